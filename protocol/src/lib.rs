@@ -1,0 +1,1 @@
+//! Plain data shared by the engine and its front ends.
