@@ -1,0 +1,82 @@
+//! What a permalink holds.
+//!
+//! The serialised keys are part of the link format: add fields with a default, and never rename or
+//! reuse one. Fields at their default are left out, which keeps links short.
+
+use serde::{Deserialize, Serialize};
+
+/// Everything needed to restore the page.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct State {
+    #[serde(skip_serializing_if = "is_default")]
+    pub settings: Settings,
+    /// The stage on show: 0 is the input, and `n` follows the `n`th pass. Absent means the last.
+    #[serde(skip_serializing_if = "is_default")]
+    pub stage: Option<usize>,
+    /// The function on show, by name. Absent means the first.
+    #[serde(skip_serializing_if = "is_default")]
+    pub function: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub tab: Tab,
+    /// Whether the output pane shows what changed rather than the plain text.
+    #[serde(skip_serializing_if = "is_default")]
+    pub diff: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub input: String,
+    /// Output from elsewhere, such as the user's own llc, which takes the place of our passes'.
+    #[serde(skip_serializing_if = "is_default")]
+    pub output: Option<String>,
+}
+
+/// What llc's flags say. Whatever is absent comes from the input, or from the target's defaults.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    /// `-mtriple`
+    #[serde(skip_serializing_if = "is_default")]
+    pub triple: Option<String>,
+    /// `-march`
+    #[serde(skip_serializing_if = "is_default")]
+    pub march: Option<String>,
+    /// `-mcpu`
+    #[serde(skip_serializing_if = "is_default")]
+    pub cpu: Option<String>,
+    /// `-mattr`, one feature an entry, with its sign: `+wavefrontsize64`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub attributes: Vec<String>,
+    /// `-run-pass`, in order.
+    #[serde(skip_serializing_if = "is_default")]
+    pub passes: Vec<String>,
+    /// `--variant`
+    #[serde(skip_serializing_if = "is_default")]
+    pub variants: Vec<String>,
+    /// `-enable-subreg-liveness`
+    #[serde(skip_serializing_if = "is_default")]
+    pub enable_subreg_liveness: Option<bool>,
+    /// `-simplify-mir`
+    #[serde(skip_serializing_if = "is_default")]
+    pub simplify_mir: bool,
+    /// `-stress-regalloc`
+    #[serde(skip_serializing_if = "is_default")]
+    pub stress_regalloc: Option<u32>,
+    /// `-mcp-use-is-copy-instr`
+    #[serde(skip_serializing_if = "is_default")]
+    pub mcp_use_is_copy_instr: bool,
+}
+
+/// The panel under the editors.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Tab {
+    Remarks,
+    Problems,
+    /// Also stands in for a tab that only a later release has.
+    #[default]
+    #[serde(other)]
+    Liveness,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

@@ -1,0 +1,79 @@
+use lanescope_protocol::link::{Error, MAX_STATE_BYTES, decode, encode};
+use lanescope_protocol::{Settings, State, Tab};
+
+fn every_field() -> State {
+    State {
+        settings: Settings {
+            triple: Some("amdgcn-amd-amdhsa".into()),
+            march: Some("amdgcn".into()),
+            cpu: Some("gfx1030".into()),
+            attributes: vec!["+wavefrontsize64".into()],
+            passes: vec!["detect-dead-lanes".into(), "register-coalescer".into()],
+            variants: vec!["remat-by-lane".into()],
+            enable_subreg_liveness: Some(false),
+            simplify_mir: true,
+            stress_regalloc: Some(3),
+            mcp_use_is_copy_instr: true,
+        },
+        stage: Some(1),
+        function: Some("f".into()),
+        tab: Tab::Remarks,
+        diff: true,
+        input: "# größe 🦀 \"quoted\"\r\nname: f\nbody: |\n  bb.0:\n    S_ENDPGM 0\n".into(),
+        output: Some(String::new()),
+    }
+}
+
+#[test]
+fn a_link_restores_every_field() {
+    for state in [State::default(), every_field()] {
+        assert_eq!(decode(&encode(&state).unwrap()), Ok(state));
+    }
+}
+
+#[test]
+fn text_around_a_link_is_ignored() {
+    let link = format!(" https://example.org/lanescope/{}).\n", encode(&every_field()).unwrap());
+    assert_eq!(decode(&link), Ok(every_field()));
+}
+
+#[test]
+fn a_link_cut_anywhere_says_so() {
+    let link = encode(&every_field()).unwrap();
+    // The last two characters may be padding.
+    for length in "#1".len()..link.len() - 2 {
+        assert_eq!(decode(&link[..length]), Err(Error::CutOff), "cut at {length}");
+    }
+}
+
+#[test]
+fn a_changed_character_never_gives_another_state() {
+    let link = encode(&every_field()).unwrap();
+    for index in "#1.".len()..link.len() {
+        let other = if &link[index..=index] == "A" { "B" } else { "A" };
+        let changed = format!("{}{other}{}", &link[..index], &link[index + 1..]);
+        assert!(decode(&changed).ok().is_none_or(|state| state == every_field()), "at {index}");
+    }
+}
+
+#[test]
+fn other_fragments_are_told_apart() {
+    assert_eq!(decode("#2.AAAA"), Err(Error::NewerRelease(2)));
+    assert_eq!(decode("#1.AAAAAAAA"), Err(Error::Damaged));
+    assert_eq!(decode("https://example.org/#readme"), Err(Error::NotALink));
+    assert_eq!(decode(""), Err(Error::NotALink));
+}
+
+#[test]
+fn a_link_never_ends_in_punctuation() {
+    for number in 0..300 {
+        let link = encode(&State { input: number.to_string(), ..State::default() }).unwrap();
+        assert!(!link.ends_with(['-', '_']), "{link}");
+    }
+}
+
+#[test]
+fn too_much_text_is_refused() {
+    let state = State { input: " ".repeat(MAX_STATE_BYTES), ..State::default() };
+    assert_eq!(encode(&state), Err(Error::TooLarge));
+}
