@@ -3,8 +3,12 @@
 //! The page links this crate and not the engine, which runs in a worker.
 
 mod diagnostic;
+pub mod lanes;
 pub mod link;
+pub mod page;
+mod position;
 mod state;
 
 pub use diagnostic::{Diagnostic, Severity, Span};
+pub use position::{LineIndex, Position, TextRange};
 pub use state::{Settings, State, Tab};

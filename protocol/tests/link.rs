@@ -1,3 +1,9 @@
+use std::io::Write;
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use flate2::Compression;
+use flate2::write::ZlibEncoder;
 use lanescope_protocol::link::{Error, MAX_STATE_BYTES, decode, encode};
 use lanescope_protocol::{Settings, State, Tab};
 
@@ -76,4 +82,29 @@ fn a_link_never_ends_in_punctuation() {
 fn too_much_text_is_refused() {
     let state = State { input: " ".repeat(MAX_STATE_BYTES), ..State::default() };
     assert_eq!(encode(&state), Err(Error::TooLarge));
+}
+
+/// A link as another program might write it.
+fn link_holding(json: &[u8]) -> String {
+    let mut encoder = ZlibEncoder::new(Vec::new(), Compression::fast());
+    encoder.write_all(json).unwrap();
+    format!("#1.{}", URL_SAFE_NO_PAD.encode(encoder.finish().unwrap()))
+}
+
+#[test]
+fn a_link_that_inflates_past_the_limit_is_refused() {
+    assert_eq!(decode(&link_holding(&vec![b' '; 2 * MAX_STATE_BYTES])), Err(Error::TooLarge));
+}
+
+#[test]
+fn fields_and_tabs_from_a_later_release_are_skipped() {
+    let link = link_holding(br#"{"tab":"later","later":[1],"input":"x"}"#);
+    assert_eq!(decode(&link), Ok(State { input: "x".into(), ..State::default() }));
+}
+
+/// Links like these are in review threads. Add to them, and never change one.
+#[test]
+fn golden_links_still_open() {
+    assert_eq!(decode("#1.ePlhdR3eq64FAAF1APk"), Ok(State::default()));
+    assert_eq!(decode(include_str!("golden/v1-every-field.txt")), Ok(every_field()));
 }
