@@ -1,0 +1,47 @@
+#pragma once
+
+#include "blob.h"
+#include "llvm/CodeGen/MachineFunction.h"
+#include "llvm/CodeGen/MachineModuleInfo.h"
+#include "llvm/CodeGen/MachineRegisterInfo.h"
+#include "llvm/CodeGen/TargetInstrInfo.h"
+#include "llvm/CodeGen/TargetRegisterInfo.h"
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Target/TargetMachine.h"
+
+using Strings = std::vector<std::string>;
+
+// What to ask LLVM about for one target. The first triple, with `richest`, answers for opcodes.
+struct TargetPlan {
+  std::string name;
+  Strings triples;
+  // Feature strings that change register facts. Each is probed with every triple.
+  Strings featureSets;
+  std::string richestCpu, richestFeatures;
+  bool probeEveryCpu = false;
+};
+
+// An empty machine function, which LLVM's hooks need in order to answer.
+class Probe {
+public:
+  Probe(const std::string &triple, const std::string &cpu, const std::string &features);
+  llvm::MachineFunction &newFunction(llvm::CallingConv::ID convention = llvm::CallingConv::C,
+                                     const std::map<std::string, std::string> &attributes = {});
+
+private:
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::TargetMachine> machine;
+  std::unique_ptr<llvm::Module> module;
+  std::unique_ptr<llvm::MachineModuleInfo> moduleInfo;
+};
+
+// Hooks abort on questions that make no sense for them. Returns whether `question` finished.
+bool survives(llvm::function_ref<void()> question);
+
+// From LLVM's opcode numbers to ours: the shared opcodes in LLVM's order, then the rest by name.
+using OpcodeNumbers = std::vector<unsigned>;
+
+void extractRegisters(Blob &blob, llvm::MachineFunction &function);
+OpcodeNumbers extractOpcodes(Blob &blob, llvm::MachineFunction &function);
+void extractSubtargets(Blob &blob, const TargetPlan &plan, const OpcodeNumbers &opcodes);

@@ -1,0 +1,123 @@
+// Opcodes: their static descriptions, and how they commute.
+#include "extract.h"
+#include "llvm/CodeGen/MachineInstrBuilder.h"
+#include <numeric>
+
+using namespace llvm;
+
+static uint64_t packOperand(const MCInstrDesc &desc, unsigned position) {
+  const MCOperandInfo &operand = desc.operands()[position];
+  return uint64_t(operand.RegClass + 1) | operand.isLookupRegClassByHwMode() << 11 | operand.isPredicate() << 12 |
+         operand.isOptionalDef() << 13 | (desc.getOperandConstraint(position, MCOI::EARLY_CLOBBER) >= 0) << 14 |
+         (desc.getOperandConstraint(position, MCOI::TIED_TO) + 1) << 16 | uint64_t(operand.OperandType) << 24;
+}
+
+// An instruction with fresh virtual registers, and with immediates `first`, `first + step`, ...
+static MachineInstr *sample(MachineFunction &function, const MCInstrDesc &desc, int first, int step) {
+  const TargetInstrInfo &info = *function.getSubtarget().getInstrInfo();
+  const TargetRegisterInfo &registers = *function.getSubtarget().getRegisterInfo();
+  MachineInstrBuilder builder = BuildMI(&function.front(), DebugLoc(), desc);
+  for (auto [position, operand] : enumerate(desc.operands())) {
+    const TargetRegisterClass *rc = registers.getAllocatableClass(info.getRegClass(desc, position));
+    if (rc)
+      builder.addReg(function.getRegInfo().createVirtualRegister(rc), getDefRegState(position < desc.getNumDefs()));
+    else if (operand.RegClass >= 0 || (operand.isPredicate() && position && desc.operands()[position - 1].isPredicate()))
+      builder.addReg(0);
+    else
+      builder.addImm(first + step * position);
+  }
+  return builder;
+}
+
+struct Commuted {
+  unsigned opcode;
+  std::vector<unsigned> changedImmediates;
+  bool exchangesTwoImmediates;
+};
+
+static std::optional<Commuted> tryCommute(MachineFunction &function, const MCInstrDesc &desc, unsigned a, unsigned b, int first,
+                                          int step) {
+  std::optional<Commuted> result;
+  survives([&] {
+    const TargetInstrInfo &info = *function.getSubtarget().getInstrInfo();
+    MachineInstr *inst = sample(function, desc, first, step);
+    std::vector<MachineOperand> before(inst->operands_begin(), inst->operands_end());
+    if (before[a].isReg() && before[b].isReg() && info.findCommutedOpIndices(*inst, a, b) &&
+        info.commuteInstruction(*inst, false, a, b)) {
+      std::vector<unsigned> changed;
+      for (unsigned position = 0; position < desc.getNumOperands(); ++position)
+        if (position >= inst->getNumOperands() || (before[position].isImm() && !before[position].isIdenticalTo(inst->getOperand(position))))
+          changed.push_back(position);
+      bool exchanged = changed.size() == 2 && changed[1] < inst->getNumOperands() &&
+                       before[changed[0]].isIdenticalTo(inst->getOperand(changed[1])) &&
+                       before[changed[1]].isIdenticalTo(inst->getOperand(changed[0]));
+      bool grew = inst->getNumOperands() != before.size();
+      result = Commuted{grew ? 0 : inst->getOpcode(), changed, exchanged};
+    }
+    inst->eraseFromParent();
+  });
+  return result;
+}
+
+// Five numbers for each pair of operands that commute: the two positions, the new opcode (0 if it
+// or an immediate depends on the operands), and two immediates that change places too (or 0, 0).
+static Row commutations(MachineFunction &function, const MCInstrDesc &desc, const OpcodeNumbers &numbers) {
+  Row row;
+  if (!desc.isCommutable() || desc.getOpcode() <= TargetOpcode::GENERIC_OP_END)
+    return row;
+  for (unsigned a = desc.getNumDefs(); a < desc.getNumOperands(); ++a) {
+    for (unsigned b = a + 1; b < desc.getNumOperands(); ++b) {
+      if (desc.operands()[a].RegClass < 0 || desc.operands()[b].RegClass < 0)
+        continue;
+      std::optional<Commuted> seen;
+      bool uniform = true;
+      for (int immediate : {0, 1, 2, 4, 7, 14}) {
+        std::optional<Commuted> commuted = tryCommute(function, desc, a, b, immediate, 0);
+        uniform &= commuted && commuted->changedImmediates.empty() && (!seen || seen->opcode == commuted->opcode);
+        if (commuted)
+          seen = commuted;
+      }
+      if (!seen)
+        continue;
+      std::optional<Commuted> distinct = tryCommute(function, desc, a, b, 0, 1);
+      bool exchanges = distinct && distinct->exchangesTwoImmediates;
+      uniform &= distinct && (exchanges || distinct->changedImmediates.empty());
+      row.insert(row.end(), {a, b, uniform ? numbers[seen->opcode] : 0, exchanges ? distinct->changedImmediates[0] : 0,
+                             exchanges ? distinct->changedImmediates[1] : 0});
+    }
+  }
+  // "The same opcode" is written as 1, so that most opcodes share a row.
+  for (size_t entry = 2; entry < row.size(); entry += 5)
+    if (row[entry] == numbers[desc.getOpcode()])
+      row[entry] = 1;
+  return row;
+}
+
+OpcodeNumbers extractOpcodes(Blob &blob, MachineFunction &function) {
+  const TargetInstrInfo &info = *function.getSubtarget().getInstrInfo();
+  const unsigned sharedCount = TargetOpcode::GENERIC_OP_END + 1;
+  std::vector<unsigned> order(info.getNumOpcodes());
+  std::iota(order.begin(), order.end(), 0);
+  std::sort(order.begin() + sharedCount, order.end(), [&](unsigned a, unsigned b) { return info.getName(a) < info.getName(b); });
+  OpcodeNumbers numbers(order.size());
+  for (auto [number, opcode] : enumerate(order))
+    numbers[opcode] = number;
+
+  // Only AMDGPU's target flags say what an opcode is. Elsewhere they are encodings, and large.
+  bool keepTargetFlags = function.getTarget().getTargetTriple().isAMDGCN();
+  blob.add("opcode.shared_count", sharedCount);
+  for (unsigned opcode : order) {
+    const MCInstrDesc &desc = info.get(opcode);
+    Row operands;
+    for (unsigned position = 0; position < desc.getNumOperands(); ++position)
+      operands.push_back(packOperand(desc, position));
+    blob.addText("opcode.name", info.getName(opcode).str());
+    blob.addShared("opcode.description",
+                   {blob.intern("opcode_flags", {desc.getFlags(), keepTargetFlags ? desc.TSFlags : 0}), desc.getNumDefs(),
+                    blob.intern("opcode_operands", operands),
+                    blob.intern("opcode_registers", Row(desc.implicit_defs().begin(), desc.implicit_defs().end())),
+                    blob.intern("opcode_registers", Row(desc.implicit_uses().begin(), desc.implicit_uses().end())),
+                    blob.intern("opcode_commutations", commutations(function, desc, numbers))});
+  }
+  return numbers;
+}

@@ -1,0 +1,186 @@
+// CPUs, features, and one profile of register facts for each triple, CPU and feature set probed.
+#include "extract.h"
+#include "llvm/CodeGen/MachineFrameInfo.h"
+
+using namespace llvm;
+
+static Row featureBytes(const FeatureBitset &features) {
+  Row bytes;
+  for (unsigned bit = 0; bit < features.size(); ++bit)
+    if (features[bit])
+      setBit(bytes, bit);
+  return bytes;
+}
+
+static Row reservedBytes(const MachineFunction &function) {
+  Row bytes;
+  for (unsigned reg : function.getRegInfo().getReservedRegs().set_bits())
+    setBit(bytes, reg);
+  return bytes;
+}
+
+// Registers as runs of three numbers: the first, the step and how many.
+static Row runs(ArrayRef<MCPhysReg> registers) {
+  Row row;
+  while (!registers.empty()) {
+    uint16_t step = registers.size() > 1 ? registers[1] - registers[0] : 0;
+    size_t count = 1;
+    while (count < registers.size() && uint16_t(registers[count] - registers[count - 1]) == step)
+      ++count;
+    row.insert(row.end(), {registers[0], step, count});
+    registers = registers.drop_front(count);
+  }
+  return row;
+}
+
+static bool canSpill(const TargetRegisterInfo &info, const TargetRegisterClass &rc) {
+  return rc.isAllocatable() && info.getSpillSize(rc) > 0;
+}
+
+// PowerPC's hooks read past a table when asked about a class that the CPU cannot spill.
+static bool isAbsentOnPowerPc(const TargetSubtargetInfo &subtarget, StringRef name) {
+  if (!subtarget.getTargetTriple().isPPC())
+    return false;
+  if (any_of(Strings{"DMR", "WACC", "SPE", "CTR", "LR", "VRSAVE", "CARRY"}, [&](StringRef part) { return name.contains(part); }))
+    return true;
+  return (name.contains("ACC") || name.contains("VSRp") || name.contains("FpRC")) && !subtarget.checkFeatures("+mma");
+}
+
+// The opcode of a spill or reload, then a kind and a value for each operand. Empty unless it is one instruction.
+static Row spillTemplate(MachineFunction &function, const TargetRegisterClass *rc, bool isStore, const OpcodeNumbers &opcodes) {
+  enum Kind { Value, Slot, Immediate, Physical, Def = 8, Implicit = 16 };
+  const TargetInstrInfo &info = *function.getSubtarget().getInstrInfo();
+  const TargetRegisterInfo &registers = *function.getSubtarget().getRegisterInfo();
+  Row row;
+  if (!canSpill(registers, *rc) || isAbsentOnPowerPc(function.getSubtarget(), registers.getRegClassName(rc)))
+    return row;
+  MachineBasicBlock *block = function.CreateMachineBasicBlock();
+  function.push_back(block);
+  Register value = function.getRegInfo().createVirtualRegister(rc);
+  int slot = function.getFrameInfo().CreateSpillStackObject(registers.getSpillSize(*rc), registers.getSpillAlign(*rc));
+  bool answered = survives([&] {
+    if (isStore)
+      info.storeRegToStackSlot(*block, block->end(), value, false, slot, rc, Register());
+    else
+      info.loadRegFromStackSlot(*block, block->end(), value, slot, rc, Register());
+  });
+  if (!answered || block->size() != 1 || block->front().getOpcode() >= opcodes.size() ||
+      block->front().getOpcode() <= TargetOpcode::GENERIC_OP_END)
+    return row;
+  row = {opcodes[block->front().getOpcode()], function.getFrameInfo().getStackID(slot)};
+  for (const MachineOperand &operand : block->front().operands()) {
+    unsigned role = operand.isReg() ? operand.isDef() * Def | operand.isImplicit() * Implicit : 0;
+    if (operand.isFI())
+      row.insert(row.end(), {Slot, 0});
+    else if (operand.isImm())
+      row.insert(row.end(), {Immediate, uint64_t(operand.getImm())});
+    else if (operand.isReg() && operand.getReg() == value)
+      row.insert(row.end(), {Value | role, operand.getSubReg()});
+    else if (operand.isReg() && !operand.getReg().isVirtual())
+      row.insert(row.end(), {Physical | role, operand.getReg().id()});
+    else
+      return {};
+  }
+  return row;
+}
+
+static void extractClassFacts(Blob &blob, MachineFunction &function, const OpcodeNumbers &opcodes) {
+  const TargetRegisterInfo &info = *function.getSubtarget().getRegisterInfo();
+  Row sizes, orders, widest, spills;
+  for (const TargetRegisterClass *rc : info.regclasses()) {
+    uint64_t spillBytes = canSpill(info, *rc) ? info.getSpillSize(*rc) : 0;
+    sizes.insert(sizes.end(), {info.getRegSizeInBits(*rc).getKnownMinValue(), spillBytes, spillBytes ? info.getSpillAlign(*rc).value() : 0});
+    orders.push_back(blob.intern("allocation_order", rc->isAllocatable() ? runs(rc->getRawAllocationOrder(function)) : Row()));
+    const TargetRegisterClass *legal = rc->isAllocatable() ? info.getLargestLegalSuperClass(rc, function) : rc;
+    widest.push_back(!legal || legal == rc ? 0 : legal->getID() + 1);
+    for (bool isStore : {true, false})
+      spills.push_back(blob.intern("spill_template", spillTemplate(function, rc, isStore, opcodes)));
+  }
+  blob.addShared("profile.class_sizes", sizes);
+  blob.addShared("profile.allocation_orders", orders);
+  blob.addShared("profile.widest_legal_classes", widest);
+  blob.addShared("profile.spills", spills);
+}
+
+static Row classesByMode(const TargetInstrInfo &info) {
+  Row classes;
+  for (unsigned opcode = 0; opcode < info.getNumOpcodes(); ++opcode) {
+    for (const MCOperandInfo &operand : info.get(opcode).operands()) {
+      if (!operand.isLookupRegClassByHwMode())
+        continue;
+      classes.resize(std::max<size_t>(classes.size(), operand.RegClass + 1));
+      classes[operand.RegClass] = info.getOpRegClassID(operand) + 1;
+    }
+  }
+  return classes;
+}
+
+static void extractProfile(Blob &blob, Probe &probe, const OpcodeNumbers &opcodes) {
+  MachineFunction &callable = probe.newFunction();
+  const TargetSubtargetInfo &subtarget = callable.getSubtarget();
+  const TargetRegisterInfo &info = *subtarget.getRegisterInfo();
+  // A kernel has no fixed stack registers; a .mir file names its own.
+  auto convention = subtarget.getTargetTriple().isAMDGCN() ? CallingConv::AMDGPU_KERNEL : CallingConv::C;
+  MachineFunction &function = probe.newFunction(convention);
+
+  Row calleeSaved, indexBits, limits;
+  for (const MCPhysReg *reg = info.getCalleeSavedRegs(&callable); *reg; ++reg)
+    calleeSaved.push_back(*reg);
+  for (unsigned index = 0; index < info.getNumSubRegIndices(); ++index)
+    indexBits.insert(indexBits.end(), {uint16_t(index ? info.getSubRegIdxOffset(index) : 0), uint16_t(index ? info.getSubRegIdxSize(index) : -1)});
+  for (unsigned set = 0; set < info.getNumRegPressureSets(); ++set)
+    limits.push_back(info.getRegPressureSetLimit(function, set));
+  ArrayRef<uint8_t> costs = info.getRegisterCosts(function);
+
+  blob.addShared("profile.features", featureBytes(subtarget.getFeatureBits()));
+  blob.add("profile.flags", subtarget.enableSubRegLiveness() | subtarget.enableJoinGlobalCopies() << 1);
+  blob.addShared("profile.reserved", reservedBytes(function));
+  blob.addShared("profile.reserved_with_frame_pointer", reservedBytes(probe.newFunction(convention, {{"frame-pointer", "all"}})));
+  blob.addShared("profile.callee_saved", calleeSaved);
+  blob.addShared("profile.index_bits", indexBits);
+  blob.addShared("profile.pressure_limits", limits);
+  blob.addShared("profile.register_costs", Row(costs.begin(), costs.end()));
+  blob.addShared("profile.classes_by_mode", classesByMode(*subtarget.getInstrInfo()));
+  extractClassFacts(blob, function, opcodes);
+}
+
+void extractSubtargets(Blob &blob, const TargetPlan &plan, const OpcodeNumbers &opcodes) {
+  Probe first(plan.triples.front(), "", "");
+  const TargetSubtargetInfo &tables = first.newFunction().getSubtarget();
+  for (const SubtargetFeatureKV &feature : tables.getAllProcessorFeatures()) {
+    blob.addText("feature.name", feature.Key);
+    blob.add("feature.bit", feature.Value);
+    blob.addShared("feature.implies", featureBytes(feature.Implies.getAsBitset()));
+    blob.add("feature.is_probed", any_of(plan.featureSets, [&](const std::string &set) {
+               return any_of(split(set, ','), [&](StringRef item) { return !item.empty() && item.drop_front() == feature.Key; });
+             }));
+  }
+  Strings cpus = {""};
+  for (const SubtargetSubTypeKV &cpu : tables.getAllProcessorDescriptions()) {
+    blob.addText("cpu.name", cpu.Key);
+    blob.addShared("cpu.features", featureBytes(cpu.Implies.getAsBitset()));
+    if (plan.probeEveryCpu)
+      cpus.push_back(cpu.Key);
+  }
+  for (auto [number, triple] : enumerate(plan.triples)) {
+    blob.addText("triple.name", triple);
+    for (const std::string &cpu : cpus) {
+      for (const std::string &features : plan.featureSets) {
+        // Never freed: a hook that aborted may have left a function half built.
+        auto *probe = new Probe(triple, cpu, features);
+        const TargetSubtargetInfo *subtarget = nullptr;
+        if (!survives([&] { subtarget = &probe->newFunction().getSubtarget(); }))
+          continue;
+        if (cpu.empty() && features.empty()) {
+          // What the triple turns on whichever CPU is named is what the default CPU does not explain.
+          MCSubtargetInfo cpuAlone = *subtarget;
+          cpuAlone.setDefaultFeatures(subtarget->getCPU(), subtarget->getCPU(), "");
+          blob.addShared("triple.default_features", featureBytes(subtarget->getFeatureBits()));
+          blob.addShared("triple.forced_features", featureBytes(subtarget->getFeatureBits() & ~cpuAlone.getFeatureBits()));
+        }
+        blob.add("profile.triple", number);
+        extractProfile(blob, *probe, opcodes);
+      }
+    }
+  }
+}
