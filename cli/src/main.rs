@@ -1,1 +1,37 @@
-fn main() {}
+//! The `lanescope` command.
+
+mod arguments;
+mod input;
+mod link;
+mod liveness;
+mod run;
+
+use std::process::ExitCode;
+
+use arguments::{Command, Invocation};
+
+/// Why a command did not succeed. It has been reported by then.
+#[derive(Clone, Copy)]
+enum Failure {
+    /// The input was read, and something is wrong with what it does.
+    Finding = 1,
+    /// The input or the flags cannot be used.
+    Unusable = 2,
+}
+
+type Outcome<T = ()> = Result<T, Failure>;
+
+fn main() -> ExitCode {
+    match Invocation::from_environment().and_then(execute) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => ExitCode::from(failure as u8),
+    }
+}
+
+fn execute(Invocation { command, flags }: Invocation) -> Outcome {
+    match command {
+        Command::Run(arguments) => run::execute(&arguments, &flags),
+        Command::Liveness(arguments) => liveness::execute(&arguments, &flags),
+        Command::Link(arguments) => link::execute(&arguments, &flags),
+    }
+}

@@ -11,7 +11,18 @@ pub struct LaneTable {
     pub row_count: usize,
     pub first_row: usize,
     pub registers: Vec<Register>,
+    pub pressure_sets: Vec<PressureSet>,
     pub rows: Vec<Row>,
+}
+
+/// A kind of register that the function competes for, such as `GR64` or `VGPR_32`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PressureSet {
+    pub name: String,
+    /// What the target has, in LLVM's measure.
+    pub limit: u32,
+    /// The most that the function needs at once.
+    pub peak: u32,
 }
 
 /// A group of adjacent columns.
@@ -34,6 +45,8 @@ pub struct Row {
     pub origin: Option<TextRange>,
     /// The cells that are not empty, in column order.
     pub cells: Vec<Cell>,
+    /// For each of [`LaneTable::pressure_sets`], how much is live after the row.
+    pub pressure: Vec<u32>,
 }
 
 /// One lane at one row.

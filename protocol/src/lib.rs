@@ -3,6 +3,7 @@
 //! The page links this crate and not the engine, which runs in a worker.
 
 mod diagnostic;
+pub mod lane_text;
 pub mod lanes;
 pub mod link;
 pub mod page;

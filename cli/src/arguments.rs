@@ -1,0 +1,60 @@
+//! The command line. llc's flags are taken out first, because clap cannot spell `-mtriple`.
+
+use clap::{CommandFactory, Parser, Subcommand};
+use lanescope_core::LlcFlags;
+
+use crate::{Outcome, input, link, liveness, run};
+
+const LLC_FLAGS: &str = "\
+llc's flags, with one or two dashes and with `=` or a space:
+  -mtriple TRIPLE, -march NAME, -mcpu NAME, -mattr +A,-B
+                           the target; by default the input's module or RUN line names it
+  -run-pass A,B, -passes A,B
+                           the passes; `none` runs none
+  -start-before, -start-after, -stop-before, -stop-after PASS
+                           a stretch of the passes, in llc's order
+  --variant NAME           changes a decision inside a pass; may be repeated
+  -enable-subreg-liveness, -simplify-mir, -stress-regalloc N, -verify-machineinstrs
+  -o FILE                  where the output goes; by default standard output
+
+Exit status: 0 fine, 1 a finding, 2 unusable input or flags.";
+
+#[derive(Parser)]
+#[command(name = "lanescope", version, about, after_help = LLC_FLAGS)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Runs passes and prints the MIR
+    #[command(after_help = LLC_FLAGS)]
+    Run(run::Arguments),
+    /// Shows which lanes are live, after the passes if any are given
+    #[command(after_help = LLC_FLAGS)]
+    Liveness(liveness::Arguments),
+    /// Prints a permalink to the playground, or the MIR in one
+    #[command(after_help = LLC_FLAGS)]
+    Link(link::Arguments),
+}
+
+pub struct Invocation {
+    pub command: Command,
+    pub flags: LlcFlags,
+}
+
+impl Invocation {
+    pub fn from_environment() -> Outcome<Self> {
+        let definition = Arguments::command();
+        let own = definition
+            .get_subcommands()
+            .flat_map(clap::Command::get_arguments)
+            .filter_map(clap::Arg::get_long);
+        let own: Vec<&str> = own.chain(["help", "h", "version", "V"]).collect();
+        let words = std::env::args_os().map(|word| word.to_string_lossy().into_owned());
+        let flags = LlcFlags::parse(words, |name| own.contains(&name));
+        input::report_plain(&flags.diagnostics)?;
+        Ok(Self { command: Arguments::parse_from(&flags.rest).command, flags })
+    }
+}

@@ -1,0 +1,51 @@
+//! `lanescope link`
+
+use std::path::PathBuf;
+
+use lanescope_core::{LlcFlags, declared_settings};
+use lanescope_protocol::{Settings, State, link};
+
+use crate::Outcome;
+use crate::input::{self, Input, unusable};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The MIR, or `-` for standard input
+    #[arg(required_unless_present = "decode")]
+    file: Option<PathBuf>,
+    /// Output from elsewhere, to compare with FILE
+    after: Option<PathBuf>,
+    /// Where the playground is served
+    #[arg(long, value_name = "URL", default_value = "http://localhost:8080/")]
+    base: String,
+    /// Prints the MIR in a permalink
+    #[arg(long, value_name = "URL", conflicts_with = "file")]
+    decode: Option<String>,
+}
+
+pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
+    let Some(file) = &arguments.file else {
+        let state =
+            link::decode(arguments.decode.as_deref().unwrap_or_default()).map_err(unusable)?;
+        return input::write_output(flags, &state.input);
+    };
+    let input = Input::read(file)?.text;
+    let output = arguments.after.as_deref().map(Input::read).transpose()?.map(|after| after.text);
+    let declared = declared_settings(&input);
+    let mut settings = input::settings(flags, || declared.passes.clone())?;
+    // The page shows the target in its menus, so the link must name it.
+    if settings.triple.is_none() && settings.march.is_none() {
+        let Settings { triple, march, cpu, attributes, .. } = declared;
+        settings = Settings {
+            triple,
+            march,
+            cpu: settings.cpu.or(cpu),
+            attributes: [attributes, settings.attributes].concat(),
+            ..settings
+        };
+    }
+    let fragment =
+        link::encode(&State { settings, input, output, ..State::default() }).map_err(unusable)?;
+    let base = arguments.base.split('#').next().unwrap_or_default();
+    input::write_output(flags, &format!("{base}{fragment}\n"))
+}

@@ -1,0 +1,69 @@
+//! `lanescope liveness`
+
+use std::path::PathBuf;
+
+use lanescope_core::{Keep, LlcFlags, Stage};
+use lanescope_protocol::lanes::LaneTable;
+use lanescope_protocol::{LineIndex, lane_text};
+
+use crate::Outcome;
+use crate::input::{self, Input};
+
+/// A table has columns only for the registers in its rows, so a long function is cut into several.
+const ROWS_A_TABLE: usize = 48;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The MIR, or `-` for standard input
+    #[arg(default_value = "-")]
+    file: PathBuf,
+    #[arg(long, value_enum, default_value_t = Format::Table)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// A row for each instruction and a column for each lane
+    Table,
+    /// The text of `llc -passes='print<live-intervals>'`
+    Llvm,
+    /// One object a line for each function, with its tables
+    Json,
+    /// The table, for a review comment
+    Markdown,
+}
+
+pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
+    let input = Input::read(&arguments.file)?;
+    let document = input.open(&input::settings(flags, Vec::new)?, Keep::LastStage)?;
+    let stage = document.last_stage();
+    let text = match arguments.format {
+        Format::Llvm => stage.live_intervals(),
+        Format::Table => each_function(stage, &input, lane_text::plain) + lane_text::LEGEND + "\n",
+        Format::Markdown => {
+            each_function(stage, &input, lane_text::markdown) + lane_text::LEGEND + "\n"
+        }
+        Format::Json => each_function(stage, &input, |name, tables| {
+            format!("{}\n", serde_json::json!({ "function": name, "tables": tables }))
+        }),
+    };
+    input::write_output(flags, &text)
+}
+
+fn each_function(
+    stage: &Stage,
+    input: &Input,
+    render: impl Fn(&str, &[LaneTable]) -> String,
+) -> String {
+    let positions = LineIndex::new(&input.text);
+    let rendered = stage.function_names().enumerate().filter_map(|(function, name)| {
+        let view = stage.lanes(function)?;
+        let table =
+            |first: usize| view.table(first..first + ROWS_A_TABLE, |span| positions.range(span));
+        Some(render(
+            name,
+            &(0..view.row_count()).step_by(ROWS_A_TABLE).map(table).collect::<Vec<_>>(),
+        ))
+    });
+    rendered.collect()
+}

@@ -1,0 +1,203 @@
+//! Changing a function while its liveness stays true.
+//!
+//! An edit forgets the intervals of the registers that it touches, and they are computed again,
+//! one register at a time, when they are next asked for. Passes never patch an interval.
+
+use super::components::{Groups, split_interval};
+use super::intervals::{Lanes, Liveness};
+use super::live_range::LiveInterval;
+use super::slots::{Slot, Slots};
+use crate::mir::{Function, Inst, Instruction, Position, RegFlags, RegOperand, VReg, VRegData};
+
+/// It cannot change the CFG.
+pub struct Editor<'a> {
+    function: &'a mut Function,
+    liveness: Liveness,
+}
+
+impl<'a> Editor<'a> {
+    /// Does to the function what LLVM's `LiveIntervals` does: it drops `killed` from virtual
+    /// registers, adds `dead` and `undef`, and splits a register that has a dead def into its
+    /// unconnected parts.
+    pub fn new(function: &'a mut Function) -> Self {
+        let has_kill = |operand: &RegOperand| operand.is_killed() && operand.reg.virt().is_some();
+        let killers: Vec<Inst> =
+            function.all_insts().filter(|&inst| function[inst].regs().any(has_kill)).collect();
+        for inst in killers {
+            function.edit(inst, |instruction| {
+                instruction
+                    .regs_mut()
+                    .filter(|operand| has_kill(operand))
+                    .for_each(|operand| operand.flags.remove(RegFlags::KILLED));
+            });
+        }
+        let mut editor = Self { liveness: Liveness::new(function, Lanes::AsLlvm), function };
+        for reg in editor.function.vregs() {
+            if editor.flag_defs(reg) {
+                editor.split_components(reg);
+            }
+        }
+        editor
+    }
+
+    pub fn function(&self) -> &Function {
+        self.function
+    }
+
+    pub fn liveness(&self) -> &Liveness {
+        &self.liveness
+    }
+
+    pub fn slots(&self) -> &Slots {
+        &self.liveness.slots
+    }
+
+    pub fn interval(&self, reg: VReg) -> &LiveInterval {
+        self.liveness.interval(self.function, reg)
+    }
+
+    pub fn add_vreg_like(&mut self, model: VReg) -> VReg {
+        let reg = self.function.add_vreg_like(model);
+        self.liveness.take(reg);
+        reg
+    }
+
+    pub fn edit_vreg(&mut self, reg: VReg, change: impl FnOnce(&mut VRegData)) {
+        change(&mut self.function[reg]);
+        self.liveness.take(reg);
+    }
+
+    /// In the rare case that no number is left for it, all slots change.
+    pub fn insert(&mut self, position: Position, instruction: Instruction) -> Inst {
+        let inst = self.function.insert(position, instruction);
+        self.forget_registers_of(inst);
+        if !self.liveness.slots.insert(self.function, inst) {
+            self.liveness = Liveness::new(self.function, Lanes::AsLlvm);
+        }
+        inst
+    }
+
+    pub fn remove(&mut self, inst: Inst) {
+        self.forget_registers_of(inst);
+        self.liveness.slots.remove(self.function, inst);
+        self.function.remove(inst);
+    }
+
+    pub fn edit<T>(&mut self, inst: Inst, change: impl FnOnce(&mut Instruction) -> T) -> T {
+        // `dead` and `killed` only report liveness.
+        let deciding = |operand: &RegOperand| RegOperand {
+            flags: operand.flags - RegFlags::DEAD - RegFlags::KILLED,
+            ..*operand
+        };
+        let old: smallvec::SmallVec<[RegOperand; 8]> =
+            self.function[inst].regs().map(deciding).collect();
+        let result = self.function.edit(inst, change);
+        let instruction = &self.function[inst];
+        let is_reshaped = instruction.is_phi() || instruction.regs().count() != old.len();
+        let changed = old
+            .iter()
+            .copied()
+            .zip(instruction.regs().map(deciding))
+            .filter(|(old, new)| old != new);
+        let all = old.iter().chain(instruction.regs()).copied().filter(|_| is_reshaped);
+        for reg in changed
+            .flat_map(|(old, new)| [old, new])
+            .chain(all)
+            .filter_map(|operand| operand.reg.virt())
+        {
+            self.liveness.take(reg);
+        }
+        result
+    }
+
+    /// Marks the defs of `reg` that nothing reads `dead`, and the partial defs that have nothing to
+    /// keep `undef`. Returns whether there is a dead def.
+    pub fn flag_defs(&mut self, reg: VReg) -> bool {
+        let range = &self.liveness.interval(self.function, reg).main;
+        let mut has_dead_def = false;
+        for value in range.values() {
+            let def = range.def(value);
+            let is_dead = range.is_dead(value);
+            let is_first = self.function.tracks_lanes_of(reg) && range.value_before(def).is_none();
+            let Some(inst) =
+                (is_dead || is_first).then(|| self.liveness.slots.inst_at(def)).flatten()
+            else {
+                continue;
+            };
+            has_dead_def |= is_dead;
+            self.function.edit(inst, |instruction| {
+                for operand in instruction.operands_of_mut(reg).filter(|operand| operand.is_def()) {
+                    if is_dead {
+                        operand.flags |= RegFlags::DEAD;
+                    }
+                    if is_first && operand.sub.is_part() {
+                        operand.flags |= RegFlags::UNDEF;
+                    }
+                }
+            });
+        }
+        has_dead_def
+    }
+
+    /// Gives each unconnected group of values of `reg`, but the first, a new register. Returns those.
+    pub fn split_components(&mut self, reg: VReg) -> Vec<VReg> {
+        let groups = Groups::of_values(self.function, self.slots(), &self.interval(reg).main);
+        let Some(interval) = (groups.count > 1).then(|| self.liveness.take(reg)).flatten() else {
+            return Vec::new();
+        };
+        let mut regs = vec![reg];
+        regs.extend((1..groups.count).map(|_| self.function.add_vreg_like(reg)));
+        for inst in self.function.references(reg).collect::<Vec<_>>() {
+            let (function, slots) = (&*self.function, self.slots());
+            let renamed = function[inst]
+                .regs_with_positions()
+                .filter(|(_, operand)| operand.reg == reg.into());
+            let renames: Vec<(usize, VReg)> = renamed
+                .filter_map(|(position, operand)| {
+                    let value = match read_point(function, slots, inst, position) {
+                        point if operand.reads() || function[inst].is_debug() => {
+                            interval.main.value_at(point)
+                        }
+                        _ => interval.main.value_defined_at(slots.of(inst)),
+                    };
+                    Some((position, regs[groups.numbers[value?.index()]]))
+                })
+                .collect();
+            self.function.edit(inst, |instruction| rename(instruction, &renames));
+        }
+        for (&part, interval) in regs.iter().zip(split_interval(&interval, &groups)) {
+            self.liveness.set(part, interval);
+        }
+        regs.split_off(1)
+    }
+
+    fn forget_registers_of(&mut self, inst: Inst) {
+        for reg in self.function[inst].regs().filter_map(|operand| operand.reg.virt()) {
+            self.liveness.take(reg);
+        }
+    }
+}
+
+/// A point at which the value that the operand at `position` reads is live.
+pub fn read_point(function: &Function, slots: &Slots, inst: Inst, position: usize) -> Slot {
+    let instruction = &function[inst];
+    match instruction
+        .operands
+        .get(position + 1)
+        .and_then(|operand| operand.block())
+        .filter(|_| instruction.is_phi())
+    {
+        Some(from) => slots.end(from).just_before(),
+        None if slots.has_slot(inst) => slots.of(inst),
+        None => slots.before(function, Position::Before(inst)).dead(),
+    }
+}
+
+/// Puts other registers in the operands at the given positions.
+pub fn rename(instruction: &mut Instruction, renames: &[(usize, VReg)]) {
+    for &(position, reg) in renames {
+        if let Some(operand) = instruction.reg_mut(position) {
+            operand.reg = reg.into();
+        }
+    }
+}

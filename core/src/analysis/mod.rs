@@ -1,0 +1,13 @@
+//! Facts about one function: its CFG, its slot indexes, and which lanes are live where.
+
+pub mod cfg;
+pub mod components;
+pub mod editor;
+pub mod effects;
+pub mod intervals;
+pub mod live_range;
+pub mod notation;
+pub mod physical;
+pub mod pressure;
+mod reaching;
+pub mod slots;

@@ -1,0 +1,131 @@
+//! The liveness of physical registers, by register unit.
+
+use std::collections::BTreeMap;
+
+use fixedbitset::FixedBitSet;
+
+use super::intervals::Liveness;
+use super::live_range::LiveRange;
+use super::reaching::Events;
+use crate::mir::{Block, Function, Inst, LiveIn};
+use crate::target::{OpcodeTrait, PhysReg, RegUnit, Target};
+
+/// The units of a live-in register that its lane mask lists.
+pub fn live_in_units(target: &Target, live_in: LiveIn) -> impl Iterator<Item = RegUnit> + use<> {
+    target
+        .units_with_lanes(live_in.reg)
+        .filter(move |(_, lanes)| lanes.overlaps(live_in.lanes))
+        .map(|(unit, _)| unit)
+}
+
+/// The live range of every unit that the function names. A reserved register is always live, so
+/// its range shows only its defs.
+pub fn unit_ranges(function: &Function, liveness: &Liveness) -> BTreeMap<RegUnit, LiveRange> {
+    let (target, slots) = (function.target(), &liveness.slots);
+    let mut events: BTreeMap<RegUnit, Events> = BTreeMap::new();
+    for block in function.blocks() {
+        // Elsewhere a live-in comes from a def, which the reads find by themselves.
+        if Some(block) == function.entry() || function[block].is_landing_pad() {
+            for unit in
+                function[block].live_ins.iter().flat_map(|&live_in| live_in_units(target, live_in))
+            {
+                events.entry(unit).or_default().defs.push(slots.start(block));
+            }
+        }
+        for inst in function.insts(block).filter(|&inst| slots.has_slot(inst)) {
+            for operand in function[inst].regs() {
+                let Some(reg) = operand.reg.phys() else { continue };
+                let slot = slots.of(inst).for_operand(function[inst].acts_early(operand));
+                if operand.is_def() {
+                    target
+                        .units(reg)
+                        .for_each(|unit| events.entry(unit).or_default().defs.push(slot));
+                } else if operand.reads() && !function.is_reserved(reg) {
+                    target
+                        .units(reg)
+                        .for_each(|unit| events.entry(unit).or_default().reads.push((block, slot)));
+                }
+            }
+        }
+    }
+    events.into_iter().map(|(unit, events)| (unit, liveness.live_range(function, events))).collect()
+}
+
+/// The units that are live at one point, for walking backwards through a block.
+#[derive(Clone)]
+pub struct LiveUnits {
+    target: &'static Target,
+    units: FixedBitSet,
+}
+
+impl LiveUnits {
+    pub fn new(target: &'static Target) -> Self {
+        Self { target, units: FixedBitSet::with_capacity(target.unit_count()) }
+    }
+
+    pub fn overlaps(&self, reg: PhysReg) -> bool {
+        self.target.units(reg).any(|unit| self.units.contains(unit.index()))
+    }
+
+    pub fn add(&mut self, reg: PhysReg) {
+        self.units.extend(self.target.units(reg).map(RegUnit::index));
+    }
+
+    /// Adds what the block's successors list, and what the caller expects once the frame is laid out.
+    pub fn add_live_outs(&mut self, function: &Function, block: Block) {
+        let listed =
+            function[block].successors().flat_map(|successor| &function[successor].live_ins);
+        self.units.extend(
+            listed.flat_map(|&live_in| live_in_units(self.target, live_in)).map(RegUnit::index),
+        );
+        let saved: Vec<&str> = function
+            .stack
+            .values()
+            .filter_map(|object| object.fields.text("callee-saved-register")?.strip_prefix('$'))
+            .collect();
+        if saved.is_empty() {
+            return;
+        }
+        let returns = function
+            .bundles_backward(block)
+            .next()
+            .is_some_and(|last| function.bundle_is(last, OpcodeTrait::Return));
+        for reg in function
+            .callee_saved
+            .clone()
+            .unwrap_or_else(|| function.subtarget.callee_saved().collect())
+        {
+            if returns || !saved.contains(&self.target.reg_name(reg)) {
+                self.add(reg);
+            }
+        }
+    }
+
+    /// From the point after a bundle to the point before it.
+    pub fn step_backward(&mut self, function: &Function, head: Inst) {
+        let target = self.target;
+        let instructions = function
+            .bundle(head)
+            .map(|inst| &function[inst])
+            .filter(|instruction| !instruction.is_debug());
+        for instruction in instructions.clone() {
+            for unit in instruction
+                .defs()
+                .filter_map(|def| def.reg.phys())
+                .flat_map(|reg| target.units(reg))
+            {
+                self.units.remove(unit.index());
+            }
+            for mask in instruction.reg_masks() {
+                let is_clobbered =
+                    |unit: &usize| !mask.preserves(target, target.unit_root(RegUnit(*unit as u16)));
+                let clobbered: Vec<usize> = self.units.ones().filter(is_clobbered).collect();
+                clobbered.into_iter().for_each(|unit| self.units.remove(unit));
+            }
+        }
+        let reads = instructions
+            .flat_map(|instruction| instruction.uses())
+            .filter(|operand| operand.reads());
+        reads.filter_map(|operand| operand.reg.phys()).for_each(|reg| self.add(reg));
+    }
+}

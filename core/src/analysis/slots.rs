@@ -1,0 +1,169 @@
+//! Slot indexes: numbers for the points of a function, in layout order.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use cranelift_entity::SecondaryMap;
+
+use crate::mir::{Block, Function, Inst, Position};
+
+/// A point in a function, such as `48r`.
+///
+/// Each block start and each bundle has a number, 16 more than the one before, and four slots:
+/// `B` before it, `e` where early clobbers are written, `r` where other operands are read and
+/// written, and `d` where dead defs end. Below the printed number are spare bits for insertions.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Slot(u64);
+
+const SPARE_BITS: u32 = 34;
+const STEP: u64 = 16 << SPARE_BITS;
+
+impl Slot {
+    pub fn base(self) -> Self {
+        Self(self.0 & !3)
+    }
+
+    pub fn early(self) -> Self {
+        Self(self.0 & !3 | 1)
+    }
+
+    pub fn register(self) -> Self {
+        Self(self.0 & !3 | 2)
+    }
+
+    pub fn dead(self) -> Self {
+        Self(self.0 | 3)
+    }
+
+    /// Where an operand acts.
+    pub fn for_operand(self, is_early: bool) -> Self {
+        if is_early { self.early() } else { self.register() }
+    }
+
+    /// A point after everything that is before this one.
+    pub fn just_before(self) -> Self {
+        Self(self.0.saturating_sub(1))
+    }
+
+    /// Only a PHI value is defined at such a slot.
+    pub fn is_base(self) -> bool {
+        self == self.base()
+    }
+
+    /// The printed number, without the letter.
+    pub fn number(self) -> u64 {
+        self.0 >> SPARE_BITS
+    }
+}
+
+impl fmt::Display for Slot {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}{}", self.number(), ['B', 'e', 'r', 'd'][self.0 as usize & 3])
+    }
+}
+
+impl fmt::Debug for Slot {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, out)
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Slots {
+    of_insts: SecondaryMap<Inst, Slot>,
+    heads: BTreeMap<Slot, Inst>,
+    /// A block ends where the next one starts.
+    of_blocks: SecondaryMap<Block, (Slot, Slot)>,
+    starts: Vec<(Slot, Block)>,
+}
+
+impl Slots {
+    pub fn compute(function: &Function) -> Self {
+        let mut slots = Self::default();
+        let mut heads = Vec::new();
+        let mut last = Slot(0);
+        for block in function.blocks() {
+            let start = last;
+            for head in function.bundles(block) {
+                if let Some(first) =
+                    function.bundle(head).find(|&inst| !function[inst].has_no_slot())
+                {
+                    last.0 += STEP;
+                    heads.push((last, first));
+                    function.bundle(head).for_each(|inst| slots.of_insts[inst] = last);
+                }
+            }
+            last.0 += STEP;
+            slots.of_blocks[block] = (start, last);
+            slots.starts.push((start, block));
+        }
+        Self { heads: heads.into_iter().collect(), ..slots }
+    }
+
+    /// The base slot of the instruction's bundle. A debug instruction has none: see [`Self::before`].
+    pub fn of(&self, inst: Inst) -> Slot {
+        self.of_insts[inst]
+    }
+
+    pub fn has_slot(&self, inst: Inst) -> bool {
+        self.of_insts[inst] != Slot(0)
+    }
+
+    /// The base slot of the last numbered point before `position`, in its block.
+    pub fn before(&self, function: &Function, position: Position) -> Slot {
+        let block = function.block_at(position);
+        let previous = match position {
+            Position::Before(inst) => function.previous(inst),
+            Position::End(block) => function.insts_backward(block).next(),
+        };
+        let numbered = std::iter::successors(previous, |&inst| function.previous(inst))
+            .find(|&inst| self.has_slot(inst));
+        numbered.map_or(self.start(block), |inst| self.of(inst))
+    }
+
+    pub fn start(&self, block: Block) -> Slot {
+        self.of_blocks[block].0
+    }
+
+    pub fn end(&self, block: Block) -> Slot {
+        self.of_blocks[block].1
+    }
+
+    /// The first instruction of the bundle at `slot`.
+    pub fn inst_at(&self, slot: Slot) -> Option<Inst> {
+        self.heads.get(&slot.base()).copied()
+    }
+
+    pub fn block_at(&self, slot: Slot) -> Block {
+        self.starts[self.starts.partition_point(|entry| entry.0 <= slot) - 1].1
+    }
+
+    /// Numbers an instruction that was just inserted. Fails if no number is left between its neighbours.
+    pub(super) fn insert(&mut self, function: &Function, inst: Inst) -> bool {
+        let previous = self.before(function, Position::Before(inst));
+        if function[inst].is_bundled_with_previous() {
+            self.of_insts[inst] = previous;
+        } else if !function[inst].has_no_slot() {
+            let end = self.end(function.block_of(inst));
+            let next = self.heads.range(previous.dead()..end).next().map_or(end, |(slot, _)| *slot);
+            let middle = Slot(previous.0.midpoint(next.0)).base();
+            if middle == previous {
+                return false;
+            }
+            self.of_insts[inst] = middle;
+            self.heads.insert(middle, inst);
+        }
+        true
+    }
+
+    /// Forgets an instruction that is about to be removed.
+    pub(super) fn remove(&mut self, function: &Function, inst: Inst) {
+        let slot = std::mem::take(&mut self.of_insts[inst]);
+        if self.inst_at(slot) == Some(inst) {
+            match function.bundle(inst).nth(1) {
+                Some(next) => self.heads.insert(slot, next),
+                None => self.heads.remove(&slot),
+            };
+        }
+    }
+}

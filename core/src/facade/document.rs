@@ -1,0 +1,127 @@
+//! An input, read and run through a pipeline.
+
+use lanescope_protocol::{Diagnostic, Settings};
+
+use super::Stage;
+use super::setup::{self, Subtargets};
+use crate::passes::{Context, Pass};
+use crate::text::{self, MirFile, Outline};
+
+/// Far above any reduction, and low enough that a browser tab survives it.
+const MAX_INPUT_BYTES: usize = 64 << 20;
+
+/// Why there is no [`Document`].
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum OpenError {
+    /// Give `core/data/NAME.bin` to [`crate::install_tables`] and try again. This happens only
+    /// without the feature `embedded-tables`.
+    #[error("the tables `{0}` are not installed")]
+    NeedsTables(&'static str),
+    /// The input or the settings cannot be used. At least one of these is an error.
+    #[error("the input or the settings cannot be used")]
+    Unusable(Vec<Diagnostic>),
+}
+
+impl From<Diagnostic> for OpenError {
+    fn from(error: Diagnostic) -> Self {
+        Self::Unusable(vec![error])
+    }
+}
+
+/// How much of a pipeline's work a [`Document`] holds on to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Keep {
+    /// The input and each pass's output, with remarks.
+    EveryStage,
+    /// Only the final output, which is quicker.
+    LastStage,
+}
+
+/// MIR, and what a pipeline of passes makes of it.
+pub struct Document {
+    /// Never empty.
+    stages: Vec<Stage>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Document {
+    /// Reads `input` and runs the passes in `settings`. If a pass fails, the pipeline stops there
+    /// and [`Self::diagnostics`] has its error.
+    pub fn open(input: &str, settings: &Settings, keep: Keep) -> Result<Self, OpenError> {
+        let pipeline = setup::pipeline(settings)?;
+        let (file, diagnostics) = read(input, settings)?;
+        let mut document = Self { stages: vec![Stage::new(None, file, settings)], diagnostics };
+        for pass in pipeline {
+            if !document.run(pass, settings, keep) {
+                break;
+            }
+        }
+        Ok(document)
+    }
+
+    /// Warnings about the input, and the errors of a pass that failed.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    /// Under [`Keep::EveryStage`], the input and then one for each pass that finished.
+    pub fn stages(&self) -> &[Stage] {
+        &self.stages
+    }
+
+    pub fn last_stage(&self) -> &Stage {
+        &self.stages[self.stages.len() - 1]
+    }
+
+    /// Returns whether the pass took every function.
+    fn run(&mut self, pass: &'static Pass, settings: &Settings, keep: Keep) -> bool {
+        let last = self.stages.len() - 1;
+        let file = match keep {
+            Keep::EveryStage => self.stages[last].file.clone(),
+            Keep::LastStage => std::mem::take(&mut self.stages[last].file),
+        };
+        let mut stage = Stage::new(Some(pass), file, settings);
+        let earlier = self.diagnostics.len();
+        for function in &mut stage.file.functions {
+            let mut context =
+                Context { settings, remarks: (keep == Keep::EveryStage).then(Vec::new) };
+            if let Err(error) = pass.run(function, &mut context) {
+                let place = error.inst.and_then(|inst| function[inst].origin);
+                self.diagnostics.push(
+                    Diagnostic::error(format!("in `{}`: {}", function.name, error.message))
+                        .at(place),
+                );
+            }
+            stage.remarks.push(context.remarks.unwrap_or_default());
+        }
+        let has_finished = self.diagnostics.len() == earlier;
+        if has_finished {
+            self.stages.drain(..if keep == Keep::LastStage { last + 1 } else { 0 });
+            self.stages.push(stage);
+        }
+        has_finished
+    }
+}
+
+fn read(input: &str, settings: &Settings) -> Result<(MirFile, Vec<Diagnostic>), OpenError> {
+    if input.len() > MAX_INPUT_BYTES {
+        return Err(Diagnostic::error(format!(
+            "the input is larger than {} MB",
+            MAX_INPUT_BYTES >> 20
+        ))
+        .into());
+    }
+    let outline = Outline::of(input);
+    outline.require_functions().map_err(OpenError::Unusable)?;
+    let mut subtargets = Subtargets::new(&outline, settings)?;
+    let mut diagnostics = Vec::new();
+    let file = text::read(&outline, |ir| subtargets.for_function(ir), &mut diagnostics);
+    diagnostics.append(&mut subtargets.warnings);
+    diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+    if diagnostics.iter().any(Diagnostic::is_error) {
+        Err(OpenError::Unusable(diagnostics))
+    } else {
+        Ok((file, diagnostics))
+    }
+}

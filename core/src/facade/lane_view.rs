@@ -1,0 +1,166 @@
+//! The liveness table of one function.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use lanescope_protocol::lanes::{Cell, LaneTable, Row};
+use lanescope_protocol::{Span, TextRange};
+
+use super::lane_columns::{Column, Group, PhysicalRegister, UnitRanges, virtual_group};
+use crate::analysis::intervals::{Lanes, Liveness};
+use crate::analysis::live_range::LiveRange;
+use crate::analysis::physical;
+use crate::analysis::pressure::{Pressure, pressure};
+use crate::analysis::slots::Slot;
+use crate::mir::{Block, Function, Inst, Position, RegOperand, VReg};
+use crate::text::print::{self, Naming};
+
+/// A function's liveness, ready to be cut into tables. It shows lanes on every target, and
+/// unlike llc it renames nothing.
+pub struct LaneView {
+    function: Function,
+    liveness: Liveness,
+    units: UnitRanges,
+    physical: Vec<PhysicalRegister>,
+    pressure: Vec<Pressure>,
+    lines: Vec<Line>,
+}
+
+#[derive(Clone, Copy)]
+enum Line {
+    Label(Block),
+    Instruction(Inst),
+}
+
+impl LaneView {
+    pub(super) fn new(function: Function) -> Self {
+        let liveness = Liveness::new(&function, Lanes::Always);
+        let units = physical::unit_ranges(&function, &liveness);
+        let lines_of = |block| {
+            [Line::Label(block)].into_iter().chain(function.insts(block).map(Line::Instruction))
+        };
+        Self {
+            lines: function.blocks().flat_map(lines_of).collect(),
+            physical: PhysicalRegister::all(&function),
+            pressure: pressure(&function, &liveness, &units),
+            function,
+            liveness,
+            units,
+        }
+    }
+
+    /// One for each block label and each instruction.
+    pub fn row_count(&self) -> usize {
+        self.lines.len()
+    }
+
+    /// Some rows, with columns for the registers that are live or named in them. `place` turns an
+    /// instruction's span in the input into lines and columns.
+    pub fn table(&self, rows: Range<usize>, place: impl Fn(Span) -> TextRange) -> LaneTable {
+        let end = rows.end.min(self.lines.len());
+        let first_row = rows.start.min(end);
+        let lines = &self.lines[first_row..end];
+        let groups = self.groups(lines);
+        let columns: Vec<&Column> = groups.iter().flat_map(|group| &group.columns).collect();
+        LaneTable {
+            row_count: self.lines.len(),
+            first_row,
+            rows: lines.iter().map(|&line| self.row(line, &columns, &place)).collect(),
+            registers: groups.iter().map(|group| group.register.clone()).collect(),
+            pressure_sets: self
+                .pressure
+                .iter()
+                .map(|set| lanescope_protocol::lanes::PressureSet {
+                    name: set.name.into(),
+                    limit: set.limit,
+                    peak: set.peak(),
+                })
+                .collect(),
+        }
+    }
+
+    fn groups(&self, lines: &[Line]) -> Vec<Group<'_>> {
+        let Some((&first, &last)) = lines.first().zip(lines.last()) else { return Vec::new() };
+        let function = &self.function;
+        let (from, to) = (self.points(first).0, self.points(last).1);
+        let is_live = |range: &LiveRange| {
+            range.segments_from(from).first().is_some_and(|segment| segment.start <= to)
+        };
+        let operands = || lines.iter().flat_map(|&line| self.operands(line));
+        let mut regs: BTreeSet<VReg> =
+            operands().filter_map(|operand| operand.reg.virt()).collect();
+        regs.extend(
+            function.vregs().filter(|&reg| is_live(&self.liveness.interval(function, reg).main)),
+        );
+        let is_shown = |column: &Column| {
+            column.range.is_some_and(is_live)
+                || operands().any(|operand| column.place.is_named_by(function, operand))
+        };
+        let physical = self.physical.iter().map(|register| register.group(function, &self.units));
+        let virtuals = regs.into_iter().map(|reg| virtual_group(function, &self.liveness, reg));
+        virtuals.chain(physical.filter(|group| group.columns.iter().any(is_shown))).collect()
+    }
+
+    /// The points just before and just after a row.
+    fn points(&self, line: Line) -> (Slot, Slot) {
+        let slots = &self.liveness.slots;
+        let at = |slot| (slot, slot);
+        match line {
+            Line::Label(block) => at(slots.start(block)),
+            Line::Instruction(inst) if !slots.has_slot(inst) => {
+                at(slots.before(&self.function, Position::Before(inst)).dead())
+            }
+            Line::Instruction(inst) if self.function[inst].is_bundled_with_previous() => {
+                at(slots.of(inst).dead())
+            }
+            Line::Instruction(inst) => (slots.of(inst), slots.of(inst).dead()),
+        }
+    }
+
+    fn operands(&self, line: Line) -> impl Iterator<Item = &RegOperand> {
+        let inst =
+            if let Line::Instruction(inst) = line { Some(&self.function[inst]) } else { None };
+        inst.into_iter()
+            .filter(|instruction| !instruction.is_debug())
+            .flat_map(|instruction| instruction.regs())
+    }
+
+    fn row(&self, line: Line, columns: &[&Column], place: impl Fn(Span) -> TextRange) -> Row {
+        let function = &self.function;
+        let (before, after) = self.points(line);
+        let cell = |(position, column): (usize, &&Column)| {
+            let value_at = |slot| Some(column.range?.value_at(slot)?.0);
+            let named = || {
+                self.operands(line).filter(|operand| column.place.is_named_by(function, operand))
+            };
+            let cell = Cell {
+                column: position,
+                before: value_at(before),
+                after: value_at(after),
+                read: named().any(|operand| operand.is_use() && !operand.is_undef()),
+                written: named().any(RegOperand::is_def),
+            };
+            (cell != Cell { column: position, ..Cell::default() }).then_some(cell)
+        };
+        let (text, origin, has_slot) = match line {
+            Line::Label(block) => (
+                print::block_label(function, block, Naming::Written) + ":",
+                function[block].origin,
+                true,
+            ),
+            Line::Instruction(inst) => (
+                print::instruction_text(function, inst, Naming::Written),
+                function[inst].origin,
+                before != after,
+            ),
+        };
+        Row {
+            is_block_label: matches!(line, Line::Label(_)),
+            slot: if has_slot { before.to_string() } else { String::new() },
+            text,
+            origin: origin.map(place),
+            cells: columns.iter().enumerate().filter_map(cell).collect(),
+            pressure: self.pressure.iter().map(|set| set.at(after)).collect(),
+        }
+    }
+}

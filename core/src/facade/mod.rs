@@ -1,0 +1,12 @@
+//! What the page and the command line see of the engine.
+
+mod document;
+mod lane_columns;
+mod lane_view;
+mod setup;
+mod stage;
+
+pub use document::{Document, Keep, OpenError};
+pub use lane_view::LaneView;
+pub use setup::{declared_settings, install_tables};
+pub use stage::{Numbering, Stage};

@@ -1,0 +1,189 @@
+//! From settings and the input's own hints to a subtarget and a pipeline.
+
+use std::sync::Arc;
+
+use lanescope_protocol::{Diagnostic, Settings};
+
+use super::OpenError;
+use crate::mir::IrFunction;
+use crate::passes::{self, Pass};
+use crate::target::{Arch, Subtarget, Target, Triple};
+use crate::text::llc_flags::LlcFlags;
+use crate::text::{Outline, did_you_mean};
+
+/// Hands over the table file that [`OpenError::NeedsTables`] named. It is kept for good.
+pub fn install_tables(name: &str, bytes: Vec<u8>) -> Result<(), Diagnostic> {
+    let arch = Arch::ALL.into_iter().find(|arch| arch.table_name() == name);
+    let arch = arch.ok_or_else(|| Diagnostic::error(format!("there is no target `{name}`")))?;
+    Target::install(arch, bytes.leak())
+        .map(drop)
+        .map_err(|error| Diagnostic::error(error.to_string()))
+}
+
+/// What the input asks for by itself: the flags of its first llc RUN line, and its module's triple.
+pub fn declared_settings(input: &str) -> Settings {
+    declared(&Outline::of(input))
+}
+
+fn declared(outline: &Outline) -> Settings {
+    let flags = outline.run_lines.iter().find_map(|command| LlcFlags::of_run_line(command));
+    let mut settings = flags.map(|flags| flags.settings).unwrap_or_default();
+    if let Some(triple) = outline.triple() {
+        settings.triple = Some(triple.into());
+    }
+    for name in &mut settings.passes {
+        if let Some(pass) = passes::named(name) {
+            *name = pass.name.into();
+        }
+    }
+    settings
+}
+
+/// Gives each function its subtarget: by the settings, else its own attributes, else the RUN line.
+pub struct Subtargets<'a> {
+    pub target: &'static Target,
+    pub triple: Triple,
+    pub warnings: Vec<Diagnostic>,
+    settings: &'a Settings,
+    /// What the RUN line says, if it is for this target.
+    fallback: Settings,
+    made: Vec<(Vec<String>, Arc<Subtarget>)>,
+}
+
+impl<'a> Subtargets<'a> {
+    pub fn new(outline: &Outline, settings: &'a Settings) -> Result<Self, OpenError> {
+        let declared = declared(outline);
+        let declared_triple = triple_of(&declared, None);
+        let triple = match triple_of(settings, declared.triple.as_deref())? {
+            Some(triple) => triple,
+            None => declared_triple.clone()?.ok_or_else(|| {
+                let help = "choose one, or give it with `-mtriple=` in the flags or in a RUN line";
+                Diagnostic::error("the input does not say which target it is for").with_help(help)
+            })?,
+        };
+        let target =
+            Target::get(triple.arch).ok_or(OpenError::NeedsTables(triple.arch.table_name()))?;
+        let is_for_this_target = declared_triple
+            .is_ok_and(|declared| declared.is_none_or(|declared| declared.arch == triple.arch));
+        // Flags that name a target replace the RUN line's, as they would on llc's command line.
+        let names_target = settings.triple.is_some() || settings.march.is_some();
+        let fallback =
+            if is_for_this_target && !names_target { declared } else { Settings::default() };
+        Ok(Self { target, triple, warnings: Vec::new(), settings, fallback, made: Vec::new() })
+    }
+
+    pub fn for_function(&mut self, ir: &IrFunction) -> Arc<Subtarget> {
+        let Self { settings, fallback, .. } = self;
+        let cpu = settings
+            .cpu
+            .as_deref()
+            .or(ir.attribute("target-cpu"))
+            .or(fallback.cpu.as_deref())
+            .unwrap_or_default();
+        let own = ir
+            .attribute("target-features")
+            .into_iter()
+            .flat_map(|features| features.split(','))
+            .map(String::from);
+        let features: Vec<String> = fallback
+            .attributes
+            .iter()
+            .cloned()
+            .chain(own)
+            .chain(settings.attributes.iter().cloned())
+            .collect();
+        if let Some((_, made)) =
+            self.made.iter().find(|(known, made)| made.cpu == cpu && *known == features)
+        {
+            return made.clone();
+        }
+        let mut subtarget = Subtarget::new(self.target, self.triple.clone(), cpu, &features);
+        subtarget.tracks_lanes = settings
+            .enable_subreg_liveness
+            .or(fallback.enable_subreg_liveness)
+            .unwrap_or(subtarget.tracks_lanes);
+        let subtarget = Arc::new(subtarget);
+        self.warn_of_unknown_names(&subtarget.cpu);
+        self.made.push((features, subtarget.clone()));
+        subtarget
+    }
+
+    fn warn_of_unknown_names(&mut self, cpu: &str) {
+        let target = self.target;
+        let mut warn = |kind: &str, name: &str, known: Vec<&str>| {
+            if name.is_empty() || known.contains(&name) {
+                return;
+            }
+            let warning = Diagnostic::warning(format!(
+                "this target has no {kind} `{name}` in LLVM 22; it is ignored"
+            ));
+            let warning = Diagnostic { help: did_you_mean(name, known), ..warning };
+            if !self.warnings.contains(&warning) {
+                self.warnings.push(warning);
+            }
+        };
+        warn("CPU", cpu, target.cpu_names().chain(["generic"]).collect());
+        for feature in &self.settings.attributes {
+            warn(
+                "feature",
+                feature.trim_start_matches(['+', '-']),
+                target.feature_names().collect(),
+            );
+        }
+    }
+}
+
+/// `-march` alone changes the machine of the triple that the input states.
+fn triple_of(settings: &Settings, stated: Option<&str>) -> Result<Option<Triple>, Diagnostic> {
+    let parse = |text: &str| {
+        let help = "the targets are amdgcn, x86_64, i386, hexagon, aarch64, riscv32, riscv64, arm, thumb, powerpc, powerpc64 and s390x";
+        Triple::parse(text).ok_or_else(|| {
+            Diagnostic::error(format!("the target `{text}` is not supported")).with_help(help)
+        })
+    };
+    let Some(march) = settings.march.as_deref().map(parse).transpose()? else {
+        return settings.triple.as_deref().map(parse).transpose();
+    };
+    let base = settings.triple.as_deref().or(stated).and_then(Triple::parse);
+    Ok(Some(base.map_or(march.clone(), |base| base.with_machine(march))))
+}
+
+pub fn pipeline(settings: &Settings) -> Result<Vec<&'static Pass>, Diagnostic> {
+    let unknown = |kind: &str, name: &str, known: Vec<&str>| {
+        let help = did_you_mean(name, known.iter().copied())
+            .unwrap_or_else(|| format!("there are: {}", known.join(", ")));
+        Diagnostic::error(format!("Lanescope has no {kind} `{name}`")).with_help(help)
+    };
+    let variants: Vec<&str> = passes::REGISTRY
+        .iter()
+        .flat_map(|pass| pass.variants)
+        .map(|variant| variant.name)
+        .collect();
+    if let Some(name) = settings.variants.iter().find(|name| !variants.contains(&name.as_str())) {
+        return Err(unknown("variant", name, variants));
+    }
+    let names = || passes::REGISTRY.iter().map(|pass| pass.name).collect();
+    settings
+        .passes
+        .iter()
+        .map(|name| passes::named(name).ok_or_else(|| unknown("pass", name, names())))
+        .collect()
+}
+
+impl LlcFlags {
+    /// The passes that the flags ask for, if they do: by name, or as a stretch of llc's pipeline.
+    pub fn pipeline(&self) -> Result<Option<Vec<String>>, Diagnostic> {
+        if self.names_passes || self.bounds.is_empty() {
+            return Ok(self.names_passes.then(|| self.settings.passes.clone()));
+        }
+        let mut stretch = 0..passes::REGISTRY.len();
+        for (flag, name) in &self.bounds {
+            let named =
+                pipeline(&Settings { passes: vec![name.clone()], ..Settings::default() })?[0];
+            let before = passes::REGISTRY.iter().take_while(|pass| pass.name != named.name).count();
+            *(if flag.starts_with("start") { &mut stretch.start } else { &mut stretch.end }) =
+                before + usize::from(flag.ends_with("after"));
+        }
+        Ok(Some(stretch.map(|position| passes::REGISTRY[position].name.into()).collect()))
+    }
+}

@@ -1,0 +1,122 @@
+//! The MIR at one point of a pipeline.
+
+use std::fmt::Write;
+
+use lanescope_protocol::{Diagnostic, Settings};
+
+use super::LaneView;
+use crate::analysis::editor::Editor;
+use crate::analysis::physical;
+use crate::mir::Function;
+use crate::passes::{Note, Pass};
+use crate::text::MirFile;
+use crate::text::print::{self, Naming, Style};
+
+/// Which numbers virtual registers, blocks and stack objects are printed with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Numbering {
+    /// llc's: it numbers them afresh, in the order in which they appear.
+    Llc,
+    /// The input's, which remarks and the lane table use too.
+    AsWritten,
+}
+
+/// The functions of a [`crate::Document`] before any pass, or after one.
+pub struct Stage {
+    pub(super) pass: Option<&'static Pass>,
+    pub(super) file: MirFile,
+    /// For each function.
+    pub(super) remarks: Vec<Vec<Note>>,
+    simplify: bool,
+}
+
+impl Stage {
+    pub(super) fn new(pass: Option<&'static Pass>, file: MirFile, settings: &Settings) -> Self {
+        Self { pass, file, remarks: Vec::new(), simplify: settings.simplify_mir }
+    }
+
+    /// The pass that made this stage. The input has none.
+    pub fn pass_name(&self) -> Option<&'static str> {
+        self.pass.map(|pass| pass.name)
+    }
+
+    /// Other methods take a function by its position here.
+    pub fn function_names(&self) -> impl Iterator<Item = &str> {
+        self.file.functions.iter().map(|function| function.name.as_str())
+    }
+
+    /// A `.mir` file that llc reads.
+    pub fn mir(&self, numbering: Numbering) -> String {
+        let naming = if numbering == Numbering::Llc { Naming::Llc } else { Naming::Written };
+        print::file(&self.file, Style { naming, simplify: self.simplify }).text
+    }
+
+    /// What the pass said about its decisions, each placed at its instruction's origin in the input.
+    pub fn remarks(&self, function: usize) -> Vec<Diagnostic> {
+        let place = |note: &Note| self.file.functions[function][note.inst?].origin;
+        let notes = self.remarks.get(function).into_iter().flatten();
+        let mut remarks: Vec<Diagnostic> =
+            notes.map(|note| Diagnostic::note(&note.message).at(place(note))).collect();
+        remarks.sort_by_key(|remark| remark.span);
+        remarks
+    }
+
+    /// The liveness of one function, lane by lane.
+    pub fn lanes(&self, function: usize) -> Option<LaneView> {
+        self.file.functions.get(function).cloned().map(LaneView::new)
+    }
+
+    /// Every function's live intervals, as `llc -passes='print<live-intervals>'` prints them.
+    pub fn live_intervals(&self) -> String {
+        let mut text = String::new();
+        for function in &self.file.functions {
+            let _ = write_intervals(&mut text, &mut function.clone());
+        }
+        text
+    }
+}
+
+fn write_intervals(out: &mut String, function: &mut Function) -> std::fmt::Result {
+    let editor = Editor::new(function);
+    let (function, slots) = (editor.function(), editor.slots());
+    let target = function.target();
+    writeln!(
+        out,
+        "Live intervals for machine function: {}:\n********** INTERVALS **********",
+        function.name
+    )?;
+    for (unit, range) in physical::unit_ranges(function, editor.liveness()) {
+        // LLVM computes the other units only when a pass asks for them.
+        if range.defs.first().is_some_and(|def| def.is_base()) {
+            writeln!(out, "{} {range}", target.reg_name(target.unit_root(unit)).to_uppercase())?;
+        }
+    }
+    for reg in function.vregs().filter(|&reg| function.is_referenced(reg)) {
+        writeln!(out, "{reg} {}  weight:0.000000e+00", editor.interval(reg))?;
+    }
+    out.push_str("RegMasks:");
+    for call in function.all_insts().filter(|&inst| function[inst].reg_masks().next().is_some()) {
+        write!(out, " {}", slots.of(call).register())?;
+    }
+    writeln!(
+        out,
+        "\n********** MACHINEINSTRS **********\n# Machine code for function {}:",
+        function.name
+    )?;
+    for block in function.blocks() {
+        writeln!(
+            out,
+            "\n{}\t{}:",
+            slots.start(block),
+            print::block_label(function, block, Naming::Llc)
+        )?;
+        for inst in function.insts(block) {
+            if slots.inst_at(slots.of(inst)) == Some(inst) {
+                write!(out, "{}", slots.of(inst))?;
+            }
+            let indent = if function[inst].is_bundled_with_previous() { "    " } else { "  " };
+            writeln!(out, "\t{indent}{}", print::instruction_text(function, inst, Naming::Llc))?;
+        }
+    }
+    writeln!(out, "\n# End machine code for function {}.\n", function.name)
+}

@@ -1,0 +1,6 @@
+//! Hand-written knowledge of each target: what depends on operands or on the function, and so is
+//! not in the tables. One module a topic; passes ask here, and never name a target themselves.
+
+pub mod copies;
+pub mod reserved;
+pub mod spelling;

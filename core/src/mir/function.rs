@@ -1,0 +1,142 @@
+//! A machine function.
+
+use std::sync::Arc;
+
+use cranelift_entity::{PrimaryMap, SecondaryMap};
+
+use super::layout::Node;
+use super::vreg::References;
+use super::{Block, BlockData, Inst, KeptSection, StackObject, StackSlot, VReg, VRegData, Yaml};
+use crate::target::{PhysReg, RegSet, Subtarget, Target};
+
+/// Index it with an [`Inst`], a [`Block`] or a [`VReg`] to see one.
+#[derive(Clone)]
+pub struct Function {
+    pub name: String,
+    pub subtarget: Arc<Subtarget>,
+    pub ir: Arc<IrFunction>,
+    pub properties: Properties,
+    pub reserved: Arc<Reserved>,
+    /// The registers that hold arguments, each with the virtual register that it is copied to.
+    pub live_ins: Vec<(PhysReg, Option<VReg>)>,
+    /// Present if the function overrides its calling convention's list.
+    pub callee_saved: Option<Vec<PhysReg>>,
+    pub stack: PrimaryMap<StackSlot, StackObject>,
+    pub jump_tables: JumpTables,
+    pub kept: Arc<Vec<KeptSection>>,
+    pub(super) vregs: PrimaryMap<VReg, VRegData>,
+    /// The least register number above all written ones.
+    pub(super) unwritten_number: u32,
+    pub(super) references: SecondaryMap<VReg, References>,
+    pub(super) blocks: PrimaryMap<Block, BlockData>,
+    pub(super) first_block: Option<Block>,
+    pub(super) last_block: Option<Block>,
+    pub(super) nodes: PrimaryMap<Inst, Node>,
+}
+
+/// What the embedded IR module says about the function.
+#[derive(Clone, Debug, Default)]
+pub struct IrFunction {
+    /// The plain words of its definition and attribute groups: `amdgpu_kernel`, `optsize`, ...
+    pub keywords: Vec<String>,
+    /// String attributes: `"target-cpu"="gfx900"`.
+    pub attributes: Vec<(String, String)>,
+}
+
+impl IrFunction {
+    pub fn has_keyword(&self, keyword: &str) -> bool {
+        self.keywords.iter().any(|word| word == keyword)
+    }
+
+    pub fn attribute(&self, key: &str) -> Option<&str> {
+        self.attributes.iter().find(|entry| entry.0 == key).map(|entry| entry.1.as_str())
+    }
+}
+
+/// The registers that are never allocated, and count as live everywhere.
+#[derive(Clone, Debug, Default)]
+pub struct Reserved {
+    pub listed: RegSet,
+    /// Whatever overlaps one of these is reserved too.
+    pub with_aliases: Vec<PhysReg>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Properties {
+    /// Live-in lists and `killed` and `dead` flags can be trusted.
+    pub tracks_liveness: bool,
+    pub is_ssa: bool,
+    pub no_phis: bool,
+    pub no_vregs: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct JumpTables {
+    /// How entries are encoded, such as `block-address`.
+    pub kind: String,
+    /// Each table's number and its destinations.
+    pub tables: Vec<(u32, Vec<Block>)>,
+}
+
+impl Function {
+    pub fn new(name: String, subtarget: Arc<Subtarget>) -> Self {
+        Self {
+            name,
+            subtarget,
+            ir: Arc::default(),
+            properties: Properties::default(),
+            reserved: Arc::default(),
+            live_ins: Vec::new(),
+            callee_saved: None,
+            stack: PrimaryMap::new(),
+            jump_tables: JumpTables::default(),
+            kept: Arc::default(),
+            vregs: PrimaryMap::new(),
+            unwritten_number: 0,
+            references: SecondaryMap::new(),
+            blocks: PrimaryMap::new(),
+            first_block: None,
+            last_block: None,
+            nodes: PrimaryMap::new(),
+        }
+    }
+
+    #[inline]
+    pub fn target(&self) -> &'static Target {
+        self.subtarget.target
+    }
+
+    pub fn is_reserved(&self, reg: PhysReg) -> bool {
+        let Reserved { listed, with_aliases } = &*self.reserved;
+        listed.contains(reg)
+            || with_aliases.iter().any(|&other| self.target().regs_overlap(reg, other))
+    }
+
+    /// The value of `frameInfo` or `machineFunctionInfo`.
+    pub fn section(&self, key: &str) -> Option<&Yaml> {
+        self.kept.iter().find(|section| section.key == key)?.value.as_ref()
+    }
+
+    pub fn first_phi(&self) -> Option<Inst> {
+        self.all_insts().find(|&inst| self[inst].is_phi())
+    }
+
+    /// An instruction that keeps the function from being in SSA form: a second or a partial def.
+    pub fn first_def_outside_ssa(&self) -> Option<(VReg, Inst)> {
+        self.vregs().find_map(|reg| {
+            let mut defs = self.defs_of(reg).iter().flat_map(|&inst| {
+                self[inst]
+                    .operands_of(reg)
+                    .filter(|operand| operand.is_def())
+                    .map(move |def| (inst, def))
+            });
+            let (inst, first) = defs.next()?;
+            let offender = if first.sub.is_part() {
+                Some(inst)
+            } else {
+                defs.next().map(|(second, _)| second)
+            };
+            Some((reg, offender?))
+        })
+    }
+}

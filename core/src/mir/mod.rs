@@ -1,0 +1,26 @@
+//! The IR: functions, blocks, instructions and operands.
+//!
+//! Blocks, instructions and virtual registers are small ids into their [`Function`]'s arenas, so
+//! they keep their identity when the function is cloned and a pass edits the clone.
+
+mod block;
+mod frame;
+mod function;
+mod inline_asm;
+mod instruction;
+mod layout;
+mod memory;
+mod operand;
+mod vreg;
+mod yaml;
+
+pub use block::{Block, BlockData, LiveIn, Probability, Successor};
+pub use frame::{StackObject, StackSlot};
+pub use function::{Function, IrFunction, JumpTables, Properties, Reserved};
+pub use inline_asm::{AsmGroup, AsmTraits};
+pub use instruction::{Annotations, Inst, InstFlags, Instruction};
+pub use layout::Position;
+pub use memory::{Access, MemOperand, Pointer};
+pub use operand::{Operand, Reg, RegFlags, RegMask, RegOperand, Symbol, SymbolKind};
+pub use vreg::{VReg, VRegData};
+pub use yaml::{KeptSection, Yaml};

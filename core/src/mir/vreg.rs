@@ -1,0 +1,146 @@
+//! Virtual registers, and the lists of instructions that name them.
+
+use std::ops::{Index, IndexMut};
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::{Function, Inst, Instruction, Reg, RegOperand};
+use crate::target::{LaneMask, PhysReg, RegClass};
+
+/// A virtual register. Its index is the number that llc would print for it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct VReg(u32);
+cranelift_entity::entity_impl!(VReg, "%");
+
+#[derive(Clone, Debug, Default)]
+pub struct VRegData {
+    /// Absent before instruction selection.
+    pub class: Option<RegClass>,
+    /// GlobalISel's register bank.
+    pub bank: Option<&'static str>,
+    /// GlobalISel's type, such as `s32`.
+    pub generic_type: Option<Arc<str>>,
+    /// The name in `%name`.
+    pub name: Option<Arc<str>>,
+    /// The number that the input used. Like llc, the reader numbers registers afresh.
+    pub written_number: Option<u32>,
+    pub hint: Option<Reg>,
+    pub assigned: Option<PhysReg>,
+    pub split_from: Option<VReg>,
+    /// The target's own flags, such as `WWM_REG`.
+    pub flags: Vec<String>,
+}
+
+/// Each instruction is listed once, in the order in which it came to name the register.
+#[derive(Clone, Default)]
+pub(super) struct References {
+    defs: SmallVec<[Inst; 2]>,
+    users: SmallVec<[Inst; 4]>,
+}
+
+/// The virtual registers of one instruction, each with whether it is defined.
+pub(super) type Mentions = SmallVec<[(VReg, bool); 8]>;
+
+pub(super) fn mentions(instruction: &Instruction) -> Mentions {
+    let mention = |operand: &RegOperand| Some((operand.reg.virt()?, operand.is_def()));
+    let mut all: Mentions = instruction.regs().filter_map(mention).collect();
+    all.sort_unstable();
+    all.dedup();
+    all
+}
+
+impl Function {
+    /// A register with neither a name nor a written number gets a number that the input did not use.
+    pub fn add_vreg(&mut self, mut data: VRegData) -> VReg {
+        if data.name.is_none() {
+            let number = *data.written_number.get_or_insert(self.unwritten_number);
+            self.unwritten_number = self.unwritten_number.max(number.saturating_add(1));
+        }
+        self.vregs.push(data)
+    }
+
+    /// A new register with the class, type and flags of `model`.
+    pub fn add_vreg_like(&mut self, model: VReg) -> VReg {
+        let VRegData { class, bank, generic_type, flags, .. } = self[model].clone();
+        self.add_vreg(VRegData { class, bank, generic_type, flags, ..VRegData::default() })
+    }
+
+    pub fn vregs(&self) -> impl DoubleEndedIterator<Item = VReg> + ExactSizeIterator + use<> {
+        self.vregs.keys()
+    }
+
+    /// The instructions with a def operand of `reg`.
+    pub fn defs_of(&self, reg: VReg) -> &[Inst] {
+        &self.references[reg].defs
+    }
+
+    pub fn only_def(&self, reg: VReg) -> Option<Inst> {
+        if let [def] = self.defs_of(reg) { Some(*def) } else { None }
+    }
+
+    /// The instructions with a use operand of `reg`, debug instructions included.
+    pub fn users_and_debug_users(&self, reg: VReg) -> &[Inst] {
+        &self.references[reg].users
+    }
+
+    pub fn users(&self, reg: VReg) -> impl DoubleEndedIterator<Item = Inst> + Clone {
+        self.users_and_debug_users(reg).iter().copied().filter(|&inst| !self[inst].is_debug())
+    }
+
+    /// Whether anything but a debug instruction names `reg`.
+    pub fn is_referenced(&self, reg: VReg) -> bool {
+        !self.defs_of(reg).is_empty() || self.users(reg).next().is_some()
+    }
+
+    /// Every instruction that names `reg`, once: defs first.
+    pub fn references(&self, reg: VReg) -> impl Iterator<Item = Inst> {
+        let only_uses = move |inst: &&Inst| self[**inst].operands_of(reg).all(RegOperand::is_use);
+        self.defs_of(reg)
+            .iter()
+            .chain(self.users_and_debug_users(reg).iter().filter(only_uses))
+            .copied()
+    }
+
+    /// All the lanes that `reg` has.
+    pub fn lanes_of(&self, reg: VReg) -> LaneMask {
+        self[reg].class.map_or(LaneMask(1), |class| self.target().class_lanes(class))
+    }
+
+    /// Whether LLVM gives `reg` subranges.
+    pub fn tracks_lanes_of(&self, reg: VReg) -> bool {
+        self.subtarget.tracks_lanes
+            && self[reg].class.is_some_and(|class| self.target().has_disjoint_parts(class))
+    }
+
+    /// Brings the lists up to date for an instruction that had the mentions `old` and now has `new`.
+    pub(super) fn update_references(&mut self, inst: Inst, old: &Mentions, new: &Mentions) {
+        for &(reg, is_def) in old.iter().filter(|mention| new.binary_search(mention).is_err()) {
+            let References { defs, users } = &mut self.references[reg];
+            if is_def { remove(defs, inst) } else { remove(users, inst) }
+        }
+        for &(reg, is_def) in new.iter().filter(|mention| old.binary_search(mention).is_err()) {
+            let References { defs, users } = &mut self.references[reg];
+            if is_def { defs.push(inst) } else { users.push(inst) }
+        }
+    }
+}
+
+fn remove<A: smallvec::Array<Item = Inst>>(list: &mut SmallVec<A>, inst: Inst) {
+    if let Some(position) = list.iter().position(|&listed| listed == inst) {
+        list.remove(position);
+    }
+}
+
+impl Index<VReg> for Function {
+    type Output = VRegData;
+    fn index(&self, reg: VReg) -> &VRegData {
+        &self.vregs[reg]
+    }
+}
+
+impl IndexMut<VReg> for Function {
+    fn index_mut(&mut self, reg: VReg) -> &mut VRegData {
+        &mut self.vregs[reg]
+    }
+}

@@ -1,0 +1,98 @@
+//! `processimpdefs`: replaces `IMPLICIT_DEF` by `undef` flags on its readers.
+
+use super::{Context, Form, Note, Pass};
+use crate::mir::{Function, Inst, Instruction, Reg, RegFlags, RegOperand, VReg};
+use crate::target::{Opcode, PhysReg};
+use crate::text::print::register_name;
+
+pub const PASS: Pass = Pass {
+    name: "processimpdefs",
+    aliases: &["process-imp-defs"],
+    summary: "Deletes IMPLICIT_DEF and marks its readers undef; a copy of nothing but undefined values goes too.",
+    needs: Form::Ssa,
+    variants: &[],
+    run,
+};
+
+fn run(function: &mut Function, context: &mut Context) -> Result<(), Note> {
+    for block in function.blocks().collect::<Vec<_>>() {
+        let mut pending: Vec<Inst> = function
+            .bundles(block)
+            .filter(|&inst| function[inst].opcode == Opcode::IMPLICIT_DEF)
+            .collect();
+        while let Some(inst) = pending.pop() {
+            let reg = function[inst].reg(0).map_or(Reg::None, |def| def.reg);
+            let is_replaced = match reg {
+                Reg::Virt(reg) => {
+                    pending.extend(mark_virtual_readers(function, reg));
+                    true
+                }
+                Reg::Phys(reg) => mark_physical_readers(function, inst, reg),
+                Reg::None => continue,
+            };
+            if is_replaced {
+                context.remark(inst, || {
+                    format!(
+                        "`{}` is undefined: deleted this, and marked its readers `undef`",
+                        register_name(function, reg)
+                    )
+                });
+                function.remove(inst);
+            } else {
+                context.remark(inst, || {
+                    format!(
+                        "kept this: not every reader of `{}` can be marked `undef` from here",
+                        register_name(function, reg)
+                    )
+                });
+                function.edit(inst, |instruction| instruction.operands.truncate(1));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Returns the readers that have become `IMPLICIT_DEF` themselves.
+fn mark_virtual_readers(function: &mut Function, reg: VReg) -> Vec<Inst> {
+    let mut readers: Vec<Inst> = function.users(reg).collect();
+    readers.retain(|&reader| {
+        function.edit(reader, |instruction| {
+            instruction
+                .operands_of_mut(reg)
+                .filter(|operand| operand.is_use())
+                .for_each(|operand| operand.flags |= RegFlags::UNDEF);
+            let is_undefined =
+                only_moves_bits(instruction) && !instruction.uses().any(RegOperand::reads);
+            if is_undefined {
+                instruction.opcode = Opcode::IMPLICIT_DEF;
+            }
+            is_undefined
+        })
+    });
+    readers
+}
+
+fn only_moves_bits(instruction: &Instruction) -> bool {
+    instruction.is_phi()
+        || matches!(
+            instruction.opcode,
+            Opcode::COPY | Opcode::SUBREG_TO_REG | Opcode::INSERT_SUBREG | Opcode::REG_SEQUENCE
+        )
+}
+
+/// Marks the reads up to the next def of all of `reg`, and returns whether that left none unmarked.
+fn mark_physical_readers(function: &mut Function, def: Inst, reg: PhysReg) -> bool {
+    let target = function.target();
+    let overlaps = |operand: &RegOperand| {
+        operand.reg.phys().is_some_and(|other| target.regs_overlap(reg, other))
+    };
+    let mut later = std::iter::successors(function.next(def), |&inst| function.next(inst));
+    let Some(user) = later.find(|&inst| function[inst].regs().any(overlaps)) else { return false };
+    function.edit(user, |instruction| {
+        instruction
+            .regs_mut()
+            .filter(|operand| operand.is_use() && overlaps(operand))
+            .for_each(|operand| operand.flags |= RegFlags::UNDEF);
+    });
+    true
+}

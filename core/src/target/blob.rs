@@ -1,0 +1,201 @@
+//! The table file: named columns of little-endian integers, read in place.
+//!
+//! Each column is a name (a length byte, then text), a width in bytes, a 32-bit count and the
+//! values. `tools/extract/blob.h` writes it.
+
+/// A table file that was cut short, or that another version of the extractor wrote.
+#[derive(Debug, thiserror::Error)]
+#[error("the target's tables are damaged or from another release (at `{0}`)")]
+pub struct DamagedTables(String);
+
+pub type Loaded<T> = Result<T, DamagedTables>;
+
+pub struct Blob {
+    columns: Vec<(&'static [u8], Column)>,
+}
+
+impl Blob {
+    pub fn open(mut bytes: &'static [u8]) -> Loaded<Self> {
+        let mut columns = Vec::new();
+        while !bytes.is_empty() {
+            let column = take_column(&mut bytes);
+            columns.push(column.ok_or_else(|| DamagedTables("the end".into()))?);
+        }
+        Ok(Self { columns })
+    }
+
+    pub fn column(&self, name: &str) -> Loaded<Column> {
+        let found = self.columns.iter().find(|(key, _)| *key == name.as_bytes());
+        found.map(|(_, column)| *column).ok_or_else(|| DamagedTables(name.into()))
+    }
+
+    /// A column that was stored as the steps between its values.
+    pub fn sums(&self, name: &str) -> Loaded<Vec<u16>> {
+        let mut sum = 0u16;
+        let add = |step: u64| {
+            sum = sum.wrapping_add(step as u16);
+            sum
+        };
+        Ok(self.column(name)?.iter().map(add).collect())
+    }
+
+    pub fn lists(&self, name: &str) -> Loaded<Lists> {
+        let (items, lengths) = (self.column(name)?, self.column(&format!("{name}.lengths"))?);
+        let mut starts = Vec::with_capacity(lengths.len() + 1);
+        let mut end = 0u32;
+        starts.push(end);
+        starts.extend(lengths.iter().map(|length| {
+            end = end.saturating_add(length as u32);
+            end
+        }));
+        if end as usize != items.len() {
+            return Err(DamagedTables(name.into()));
+        }
+        Ok(Lists { items, starts })
+    }
+
+    pub fn shared(&self, name: &str) -> Loaded<SharedLists> {
+        Ok(SharedLists { numbers: self.column(name)?, rows: self.lists(&format!("{name}.rows"))? })
+    }
+}
+
+fn take_column(bytes: &mut &'static [u8]) -> Option<(&'static [u8], Column)> {
+    let name_length = *bytes.split_off_first()?;
+    let name = bytes.split_off(..usize::from(name_length))?;
+    let width = usize::from(*bytes.split_off_first().filter(|width| [1, 2, 4, 8].contains(width))?);
+    let count = u32::from_le_bytes(bytes.split_off(..4)?.try_into().ok()?);
+    let values = bytes.split_off(..(count as usize).checked_mul(width)?)?;
+    Some((name, Column { bytes: values, shift: width.trailing_zeros() as u8 }))
+}
+
+#[derive(Clone, Copy)]
+pub struct Column {
+    bytes: &'static [u8],
+    /// The base-2 logarithm of a value's width in bytes.
+    shift: u8,
+}
+
+impl Column {
+    pub const EMPTY: Self = Self { bytes: &[], shift: 0 };
+
+    #[inline]
+    pub fn len(self) -> usize {
+        self.bytes.len() >> self.shift
+    }
+
+    #[inline]
+    pub fn get(self, position: usize) -> u64 {
+        match self.shift {
+            0 => self.bytes[position].into(),
+            1 => u16::from_le_bytes(self.bytes.as_chunks().0[position]).into(),
+            2 => u32::from_le_bytes(self.bytes.as_chunks().0[position]).into(),
+            _ => u64::from_le_bytes(self.bytes.as_chunks().0[position]),
+        }
+    }
+
+    /// A value that is itself a position in a table.
+    #[inline]
+    pub fn index(self, position: usize) -> usize {
+        self.get(position) as usize
+    }
+
+    pub fn iter(self) -> impl ExactSizeIterator<Item = u64> + Clone {
+        (0..self.len()).map(move |position| self.get(position))
+    }
+
+    /// The values in groups of `N`.
+    pub fn records<const N: usize>(self) -> impl ExactSizeIterator<Item = [u64; N]> + Clone {
+        (0..self.len() / N)
+            .map(move |record| std::array::from_fn(|field| self.get(record * N + field)))
+    }
+
+    pub fn bits(self) -> Bits {
+        Bits(self.bytes)
+    }
+}
+
+/// A set of small numbers, a bit each. Trailing zeros are not stored.
+#[derive(Clone, Copy)]
+pub struct Bits(pub &'static [u8]);
+
+impl Bits {
+    #[inline]
+    pub fn contains(self, bit: usize) -> bool {
+        self.0.get(bit / 8).is_some_and(|byte| byte >> (bit % 8) & 1 == 1)
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = usize> + Clone {
+        self.common(self)
+    }
+
+    pub fn common(self, other: Bits) -> impl Iterator<Item = usize> + Clone {
+        let bytes = self.0.iter().zip(other.0).map(|(a, b)| a & b).enumerate();
+        bytes.filter(|(_, byte)| *byte != 0).flat_map(|(position, byte)| {
+            (0..8).filter(move |bit| byte >> bit & 1 == 1).map(move |bit| position * 8 + bit)
+        })
+    }
+}
+
+/// Lists of varying length, by number.
+pub struct Lists {
+    items: Column,
+    starts: Vec<u32>,
+}
+
+impl Lists {
+    pub fn len(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    #[inline]
+    pub fn get(&self, number: usize) -> Column {
+        let offset = |number: usize| (self.starts[number] as usize) << self.items.shift;
+        Column { bytes: &self.items.bytes[offset(number)..offset(number + 1)], ..self.items }
+    }
+
+    #[inline]
+    pub fn bytes(&self, number: usize) -> &'static [u8] {
+        self.get(number).bytes
+    }
+
+    pub fn text(&self, number: usize) -> &'static str {
+        std::str::from_utf8(self.bytes(number)).unwrap_or_default()
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = &'static str> {
+        (0..self.len()).map(|number| self.text(number))
+    }
+
+    pub fn position(&self, text: &str) -> Option<usize> {
+        (0..self.len()).find(|&number| self.bytes(number) == text.as_bytes())
+    }
+}
+
+/// A list for each entry, where equal lists are stored once.
+pub struct SharedLists {
+    numbers: Column,
+    rows: Lists,
+}
+
+impl SharedLists {
+    #[inline]
+    pub fn get(&self, entry: usize) -> Column {
+        self.rows.get(self.numbers.index(entry))
+    }
+}
+
+/// Binary search in `range`, where `compare` orders a position against what is sought.
+pub fn search(
+    mut range: std::ops::Range<usize>,
+    compare: impl Fn(usize) -> std::cmp::Ordering,
+) -> Option<usize> {
+    while !range.is_empty() {
+        let middle = range.start.midpoint(range.end);
+        match compare(middle) {
+            std::cmp::Ordering::Less => range.start = middle + 1,
+            std::cmp::Ordering::Equal => return Some(middle),
+            std::cmp::Ordering::Greater => range.end = middle,
+        }
+    }
+    None
+}

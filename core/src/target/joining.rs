@@ -1,0 +1,70 @@
+//! Whether parts of two virtual registers can be one and the same physical register.
+
+use super::{RegClass, SubIndex, Subtarget};
+
+/// A class whose registers hold both sides, and where in them each side lies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct JoinedClass {
+    pub class: RegClass,
+    pub places: [SubIndex; 2],
+}
+
+impl Subtarget {
+    /// The smallest class in which the part `a.1` of a register of class `a.0` is the part `b.1` of one of `b.0`.
+    pub fn joined_class(
+        &self,
+        a: (RegClass, SubIndex),
+        b: (RegClass, SubIndex),
+    ) -> Option<JoinedClass> {
+        let target = self.target;
+        let (class, places) = match (a.1.is_whole(), b.1.is_whole()) {
+            (true, true) => (target.common_sub_class(a.0, b.0)?, [SubIndex::WHOLE; 2]),
+            (false, true) => (target.matching_super_class(a.0, b.0, a.1)?, [SubIndex::WHOLE, a.1]),
+            (true, false) => (target.matching_super_class(b.0, a.0, b.1)?, [b.1, SubIndex::WHOLE]),
+            (false, false) if self.class_bits(a.0) < self.class_bits(b.0) => {
+                let JoinedClass { class, places: [second, first] } = self.join_parts(b, a)?;
+                (class, [first, second])
+            }
+            (false, false) => return self.join_parts(a, b),
+        };
+        Some(JoinedClass { class, places })
+    }
+
+    fn join_parts(
+        &self,
+        wider: (RegClass, SubIndex),
+        other: (RegClass, SubIndex),
+    ) -> Option<JoinedClass> {
+        let target = self.target;
+        let least_bits = self.class_bits(wider.0);
+        let mut best: Option<JoinedClass> = None;
+        for first in self.places_for(wider.0) {
+            let shared = target.compose(first, wider.1);
+            let lines_up =
+                |&second: &SubIndex| shared.is_part() && target.compose(second, other.1) == shared;
+            for second in self.places_for(other.0).filter(lines_up) {
+                let holds_both = |&class: &RegClass| {
+                    target.parts_lie_in(class, first, wider.0)
+                        && target.parts_lie_in(class, second, other.0)
+                };
+                let Some(class) = target.classes().find(holds_both) else { continue };
+                let bits = self.class_bits(class);
+                if bits >= least_bits && best.is_none_or(|best| bits < self.class_bits(best.class))
+                {
+                    best = Some(JoinedClass { class, places: [first, second] });
+                }
+                if bits == least_bits {
+                    return best;
+                }
+            }
+        }
+        best
+    }
+
+    /// The indexes at which a register of `class` could lie in another.
+    fn places_for(&self, class: RegClass) -> impl Iterator<Item = SubIndex> {
+        let lane_count = self.target.class_lanes(class).count();
+        let fits = move |&index: &SubIndex| self.target.index_lanes(index).count() >= lane_count;
+        [SubIndex::WHOLE].into_iter().chain(self.target.sub_indexes().filter(fits))
+    }
+}

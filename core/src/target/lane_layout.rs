@@ -1,0 +1,102 @@
+//! The lanes of a class as people see them.
+
+use super::{LaneMask, RegClass, SubIndex, Subtarget};
+
+/// LLVM's lanes, plus one for each stretch of bits that has none: `sub_32bit` has every lane of
+/// x86's `gr64`, so the top half gets a lane of its own here.
+pub struct LaneLayout<'a> {
+    subtarget: &'a Subtarget,
+    class: RegClass,
+    /// The indexes that have all of LLVM's lanes but not all the bits, narrowest first, each with
+    /// its size and the lane for the bits just above it.
+    narrowings: Vec<(u32, SubIndex, LaneMask)>,
+}
+
+impl<'a> LaneLayout<'a> {
+    pub fn new(subtarget: &'a Subtarget, class: RegClass) -> Self {
+        let (target, lanes) = (subtarget.target, subtarget.target.class_lanes(class));
+        let has_all_lanes = |&index: &SubIndex| {
+            target.index_lanes(index).covers(lanes)
+                && target.sub_class_with_index(class, index).is_some()
+        };
+        let sized = target
+            .sub_indexes()
+            .filter(has_all_lanes)
+            .filter_map(|index| Some((subtarget.index_bits(index).1?, index)));
+        let mut sizes: Vec<(u32, SubIndex)> =
+            sized.filter(|(bits, _)| *bits < subtarget.class_bits(class)).collect();
+        sizes.sort_unstable();
+        sizes.dedup_by_key(|size| size.0);
+        let spare_lanes = LaneMask(u64::MAX.unbounded_shl(64 - lanes.0.leading_zeros())).lanes();
+        let narrowings = sizes
+            .into_iter()
+            .zip(spare_lanes)
+            .map(|((bits, index), above)| (bits, index, above))
+            .collect();
+        Self { subtarget, class, narrowings }
+    }
+
+    pub fn all(&self) -> LaneMask {
+        self.lanes(SubIndex::WHOLE)
+    }
+
+    pub fn lanes(&self, index: SubIndex) -> LaneMask {
+        let target = self.subtarget.target;
+        let bits = self.subtarget.index_bits(index).1.unwrap_or(if index.is_whole() {
+            u32::MAX
+        } else {
+            0
+        });
+        let within = self.narrowings.iter().filter(|narrowing| narrowing.0 < bits);
+        within
+            .fold(target.index_lanes(index) & target.class_lanes(self.class), |lanes, narrowing| {
+                lanes | narrowing.2
+            })
+    }
+
+    /// Named parts that make up the register: its words, or smaller pieces where a mask in `cuts` divides one.
+    pub fn parts(&self, cuts: &[LaneMask]) -> Vec<(LaneMask, String)> {
+        const WORD_BITS: u32 = 32;
+        let target = self.subtarget.target;
+        let own_lanes = target.class_lanes(self.class);
+        let is_uncut =
+            |lanes: LaneMask| cuts.iter().all(|cut| cut.covers(lanes) || !cut.overlaps(lanes));
+        let is_inside = |&index: &SubIndex| {
+            own_lanes.covers(target.index_lanes(index))
+                && target.sub_class_with_index(self.class, index).is_some()
+        };
+        let mut indexes: Vec<SubIndex> = target.sub_indexes().filter(is_inside).collect();
+        let is_word = |index: SubIndex| {
+            self.subtarget.index_bits(index).1.is_none_or(|bits| bits >= WORD_BITS)
+        };
+        if !indexes.iter().any(|&index| is_word(index)) && is_uncut(self.all()) {
+            return vec![(self.all(), String::new())];
+        }
+        // The smallest words, then the largest pieces of what is left.
+        indexes.sort_by_key(|&index| {
+            let count = self.lanes(index).count() as i32;
+            (
+                !is_word(index),
+                if is_word(index) { count } else { -count },
+                target.sub_index_name(index).len(),
+            )
+        });
+        let mut parts = Vec::new();
+        let mut left = own_lanes;
+        for index in indexes {
+            let lanes = self.lanes(index);
+            if left.covers(lanes) && is_uncut(lanes) {
+                left &= !lanes;
+                parts.push((lanes, target.sub_index_name(index).into()));
+            }
+        }
+        parts.extend(left.lanes().map(|lane| (lane, format!("L{:X}", lane.0))));
+        parts.extend(
+            self.narrowings.iter().map(|&(_, index, above)| {
+                (above, format!("above {}", target.sub_index_name(index)))
+            }),
+        );
+        parts.sort_by_key(|(lanes, _)| lanes.0.trailing_zeros());
+        parts
+    }
+}

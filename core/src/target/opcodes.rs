@@ -1,0 +1,248 @@
+//! Opcodes and their static descriptions.
+
+use super::blob::{Blob, Column, Lists, Loaded, SharedLists, search};
+use super::{PhysReg, Target};
+
+/// An opcode of one target. Those that all targets share have the same number in each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Opcode(pub(super) u16);
+
+macro_rules! shared_opcodes {
+    ($($name:ident = $number:literal,)*) => {
+        impl Opcode {
+            $(pub const $name: Self = Self($number);)*
+
+            #[cfg(test)]
+            pub(super) const SHARED: &[(Self, &str)] = &[$((Self::$name, stringify!($name))),*];
+        }
+    };
+}
+
+shared_opcodes! {
+    PHI = 0,
+    INLINEASM = 1,
+    INLINEASM_BR = 2,
+    CFI_INSTRUCTION = 3,
+    EH_LABEL = 4,
+    GC_LABEL = 5,
+    ANNOTATION_LABEL = 6,
+    KILL = 7,
+    EXTRACT_SUBREG = 8,
+    INSERT_SUBREG = 9,
+    IMPLICIT_DEF = 10,
+    SUBREG_TO_REG = 12,
+    DBG_VALUE = 14,
+    DBG_VALUE_LIST = 15,
+    DBG_INSTR_REF = 16,
+    DBG_PHI = 17,
+    DBG_LABEL = 18,
+    REG_SEQUENCE = 19,
+    COPY = 20,
+    BUNDLE = 22,
+    LIFETIME_START = 23,
+    LIFETIME_END = 24,
+    PSEUDO_PROBE = 25,
+    STATEPOINT = 33,
+    LOCAL_ESCAPE = 34,
+    FAKE_USE = 44,
+    JUMP_TABLE_DEBUG_INFO = 46,
+    G_PHI = 74,
+}
+
+impl Opcode {
+    /// One that the tables lack. The instruction keeps its name.
+    pub const UNKNOWN: Self = Self(u16::MAX);
+}
+
+/// A yes-or-no fact about an opcode, numbered as the bit in LLVM's description.
+#[derive(Clone, Copy)]
+pub enum OpcodeTrait {
+    Generic = 0,
+    Variadic = 1,
+    Return = 5,
+    Call = 7,
+    Barrier = 8,
+    Terminator = 9,
+    Branch = 10,
+    IndirectBranch = 11,
+    MoveImmediate = 13,
+    MoveRegister = 14,
+    MayLoad = 19,
+    MayStore = 20,
+    MayRaiseFpException = 21,
+    Predicable = 22,
+    NotDuplicable = 23,
+    SideEffects = 24,
+    Commutable = 25,
+    ConvertibleToThreeAddress = 26,
+    Rematerializable = 29,
+    CheapAsAMove = 30,
+    ExtraSourceConstraints = 31,
+    ExtraDefConstraints = 32,
+    Convergent = 36,
+    VariadicOperandsAreDefs = 39,
+}
+
+/// What an opcode says about one explicit operand. [`super::Subtarget::operand_class`] gives its class.
+#[derive(Clone, Copy)]
+pub struct OperandInfo(pub(super) u32);
+
+impl OperandInfo {
+    pub fn is_predicate(self) -> bool {
+        self.0 >> 12 & 1 == 1
+    }
+
+    pub fn is_optional_def(self) -> bool {
+        self.0 >> 13 & 1 == 1
+    }
+
+    pub fn is_early_clobber(self) -> bool {
+        self.0 >> 14 & 1 == 1
+    }
+
+    /// On a use: the position of the def that must get the same register.
+    pub fn tied_to(self) -> Option<usize> {
+        usize::from((self.0 >> 16) as u8).checked_sub(1)
+    }
+
+    /// LLVM's operand type: 1 immediate, 2 register, 3 memory, 4 PC-relative, from 13 the target's own.
+    pub fn kind(self) -> u8 {
+        (self.0 >> 24) as u8
+    }
+
+    /// Operands of a generic opcode with the same index have the same type.
+    pub fn generic_type_index(self) -> Option<u8> {
+        self.kind().checked_sub(6).filter(|index| *index < 6)
+    }
+}
+
+/// Two operands that LLVM can exchange.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Commutation {
+    pub positions: (usize, usize),
+    /// The opcode afterwards. Absent if the answer depends on the operands or an immediate is
+    /// rewritten, as for a conditional move: the target's hooks must decide.
+    pub opcode: Option<Opcode>,
+    /// Immediates that change places along with them, as AMDGPU's source modifiers do.
+    pub companions: Option<(usize, usize)>,
+}
+
+/// The static description of an opcode. An unknown opcode may do anything, with any operands.
+#[derive(Clone, Copy)]
+pub struct OpcodeInfo {
+    tables: &'static OpcodeTables,
+    opcode: Opcode,
+    row: Option<Column>,
+}
+
+impl OpcodeInfo {
+    #[inline]
+    pub fn is(self, fact: OpcodeTrait) -> bool {
+        use OpcodeTrait::{MayLoad, MayStore, SideEffects, Variadic};
+        match self.row {
+            Some(row) => self.tables.flags.get(2 * row.index(0)) >> fact as u8 & 1 == 1,
+            None => matches!(fact, Variadic | MayLoad | MayStore | SideEffects),
+        }
+    }
+
+    /// AMDGPU's instruction flags. Zero on other targets.
+    pub fn target_flags(self) -> u64 {
+        self.row.map_or(0, |row| self.tables.flags.get(2 * row.index(0) + 1))
+    }
+
+    pub fn def_count(self) -> usize {
+        self.row.map_or(0, |row| row.index(1))
+    }
+
+    /// The explicit operands, defs first. A variadic opcode takes more.
+    pub fn operands(self) -> impl ExactSizeIterator<Item = OperandInfo> + Clone {
+        self.list(&self.tables.operands, 2).iter().map(|packed| OperandInfo(packed as u32))
+    }
+
+    pub fn operand(self, position: usize) -> Option<OperandInfo> {
+        let operands = self.list(&self.tables.operands, 2);
+        (position < operands.len()).then(|| OperandInfo(operands.get(position) as u32))
+    }
+
+    pub fn implicit_defs(self) -> impl ExactSizeIterator<Item = PhysReg> + Clone {
+        self.list(&self.tables.registers, 3).iter().map(|reg| PhysReg(reg as u16))
+    }
+
+    pub fn implicit_uses(self) -> impl ExactSizeIterator<Item = PhysReg> + Clone {
+        self.list(&self.tables.registers, 4).iter().map(|reg| PhysReg(reg as u16))
+    }
+
+    /// The pairs that commute when both are registers.
+    pub fn commutations(self) -> impl Iterator<Item = Commutation> {
+        self.list(&self.tables.commutations, 5).records().map(move |[a, b, opcode, c, d]| {
+            Commutation {
+                positions: (a as usize, b as usize),
+                opcode: match opcode {
+                    0 => None,
+                    1 => Some(self.opcode),
+                    other => Some(Opcode(other as u16)),
+                },
+                companions: (c != d).then_some((c as usize, d as usize)),
+            }
+        })
+    }
+
+    fn list(self, lists: &Lists, field: usize) -> Column {
+        self.row.map_or(Column::EMPTY, |row| lists.get(row.index(field)))
+    }
+}
+
+pub(super) struct OpcodeTables {
+    /// The shared opcodes, then the target's own in the order of their names.
+    names: Lists,
+    shared_count: usize,
+    descriptions: SharedLists,
+    flags: Column,
+    operands: Lists,
+    registers: Lists,
+    commutations: Lists,
+}
+
+impl OpcodeTables {
+    pub fn load(blob: &Blob) -> Loaded<Self> {
+        Ok(Self {
+            names: blob.lists("opcode.name")?,
+            shared_count: blob.column("opcode.shared_count")?.iter().sum::<u64>() as usize,
+            descriptions: blob.shared("opcode.description")?,
+            flags: blob.column("opcode_flags")?,
+            operands: blob.lists("opcode_operands")?,
+            registers: blob.lists("opcode_registers")?,
+            commutations: blob.lists("opcode_commutations")?,
+        })
+    }
+}
+
+impl Target {
+    pub fn opcodes(&self) -> impl Iterator<Item = Opcode> + use<> {
+        (0..self.opcodes.names.len() as u16).map(Opcode)
+    }
+
+    pub fn opcode_named(&self, name: &str) -> Option<Opcode> {
+        let OpcodeTables { names, shared_count, .. } = &self.opcodes;
+        search(*shared_count..names.len(), |at| names.bytes(at).cmp(name.as_bytes()))
+            .or_else(|| (0..*shared_count).find(|&at| names.bytes(at) == name.as_bytes()))
+            .map(|number| Opcode(number as u16))
+    }
+
+    /// Empty for [`Opcode::UNKNOWN`].
+    pub fn opcode_name(&self, opcode: Opcode) -> &'static str {
+        if opcode == Opcode::UNKNOWN { "" } else { self.opcodes.names.text(opcode.0.into()) }
+    }
+
+    /// Whether the opcode is one of those that every target has, such as `COPY` or `G_ADD`.
+    pub fn is_shared_opcode(&self, opcode: Opcode) -> bool {
+        usize::from(opcode.0) < self.opcodes.shared_count
+    }
+
+    #[inline]
+    pub fn info(&'static self, opcode: Opcode) -> OpcodeInfo {
+        let row =
+            (opcode != Opcode::UNKNOWN).then(|| self.opcodes.descriptions.get(opcode.0.into()));
+        OpcodeInfo { tables: &self.opcodes, opcode, row }
+    }
+}

@@ -1,0 +1,330 @@
+//! What a triple, a CPU and features decide.
+//!
+//! The extractor asks LLVM about many combinations and stores a *profile* for each. A subtarget
+//! works out its own features, and takes its register facts from the profile whose features are closest.
+
+use std::cmp::Reverse;
+
+use fixedbitset::FixedBitSet;
+
+use super::blob::{Bits, Blob, Column, Lists, Loaded, SharedLists};
+use super::{Arch, Opcode, OperandInfo, PhysReg, RegClass, RegSet, SubIndex, Target, Triple};
+
+pub struct Subtarget {
+    pub target: &'static Target,
+    pub triple: Triple,
+    /// Empty for the triple's default.
+    pub cpu: String,
+    /// Whether live intervals have subranges. The target decides, unless a flag overrides it.
+    pub tracks_lanes: bool,
+    features: FixedBitSet,
+    profile: usize,
+}
+
+/// The one instruction that spills or reloads a register of some class.
+pub struct SpillTemplate {
+    pub opcode: Opcode,
+    /// LLVM's number for the kind of stack that the slot is on; 0 is the ordinary one.
+    pub stack_id: u8,
+    pub operands: Vec<SpillOperand>,
+}
+
+pub enum SpillOperand {
+    Value { sub: SubIndex, is_def: bool, is_implicit: bool },
+    Slot,
+    Immediate(i64),
+    Physical { reg: Option<PhysReg>, is_def: bool, is_implicit: bool },
+}
+
+impl Subtarget {
+    /// `features` are as in `-mattr`. CPUs and features that the target lacks are ignored, as llc does.
+    pub fn new(target: &'static Target, triple: Triple, cpu: &str, features: &[String]) -> Self {
+        let tables = &target.subtargets;
+        let likeness = |&number: &usize| {
+            (
+                Triple::parse(tables.triples.text(number)).map(|known| triple.likeness(&known)),
+                Reverse(number),
+            )
+        };
+        let known_triple = (0..tables.triples.len()).max_by_key(likeness).unwrap_or(0);
+        let features = resolve_features(target, known_triple, cpu, features);
+        let profile = tables.closest_profile(known_triple, &features);
+        let tracks_lanes = tables.flags.get(profile) & 1 != 0;
+        Self { target, triple, cpu: cpu.into(), tracks_lanes, features, profile }
+    }
+
+    pub fn has_feature(&self, name: &str) -> bool {
+        self.tables().feature_bit(name).is_some_and(|bit| self.features.contains(bit))
+    }
+
+    /// Whether the coalescer takes copies across blocks before those within a block.
+    pub fn joins_global_copies_first(&self) -> bool {
+        self.tables().flags.get(self.profile) & 2 != 0
+    }
+
+    /// What every function reserves. `isa` adds what depends on the function.
+    pub fn reserved(&self, has_frame_pointer: bool) -> RegSet {
+        let tables = self.tables();
+        let sets =
+            if has_frame_pointer { &tables.reserved_with_frame_pointer } else { &tables.reserved };
+        RegSet::from_column(sets.get(self.profile))
+    }
+
+    /// Under the C calling convention.
+    pub fn callee_saved(&self) -> impl Iterator<Item = PhysReg> + use<> {
+        self.tables().callee_saved.get(self.profile).iter().map(|reg| PhysReg(reg as u16))
+    }
+
+    /// The extra cost of using a register, such as a longer encoding.
+    pub fn register_cost(&self, reg: PhysReg) -> u8 {
+        self.tables().register_costs.get(self.profile).get(reg.index()) as u8
+    }
+
+    pub fn pressure_limit(&self, set: usize) -> u32 {
+        self.tables().pressure_limits.get(self.profile).get(set) as u32
+    }
+
+    pub fn operand_class(&self, operand: OperandInfo) -> Option<RegClass> {
+        let class = RegClass::from_optional((operand.0 & 0x7ff).into())?;
+        if operand.0 >> 11 & 1 == 0 {
+            return Some(class);
+        }
+        RegClass::from_optional(self.tables().classes_by_mode.get(self.profile).get(class.index()))
+    }
+
+    /// For a scalable class, the least size.
+    pub fn class_bits(&self, class: RegClass) -> u32 {
+        self.tables().class_sizes.get(self.profile).get(3 * class.index()) as u32
+    }
+
+    /// The size and alignment of a spill slot, in bytes.
+    pub fn spill_layout(&self, class: RegClass) -> (u64, u64) {
+        let sizes = self.tables().class_sizes.get(self.profile);
+        (sizes.get(3 * class.index() + 1), sizes.get(3 * class.index() + 2))
+    }
+
+    /// The offset and size in bits that LLVM states for an index. They can be missing, and an
+    /// offset can mislead: AArch64's `dsub1` says 0.
+    pub fn index_bits(&self, index: SubIndex) -> (Option<u32>, Option<u32>) {
+        let bits = self.tables().index_bits.get(self.profile);
+        let field = |at: usize| {
+            Some(bits.get(2 * index.index() + at) as u32).filter(|bits| *bits != 0xffff)
+        };
+        (field(0), field(1))
+    }
+
+    /// The class in LLVM's order of preference, reserved registers included.
+    pub fn allocation_order(&self, class: RegClass) -> impl Iterator<Item = PhysReg> + use<> {
+        let tables = self.tables();
+        let runs =
+            tables.orders.get(tables.allocation_orders.get(self.profile).index(class.index()));
+        runs.records().flat_map(|[first, step, count]| {
+            (0..count).map(move |at| PhysReg((first + step * at) as u16))
+        })
+    }
+
+    /// The largest class that a register of `class` may grow to once its constraints are gone.
+    pub fn widest_legal_class(&self, class: RegClass) -> RegClass {
+        let widest = self.tables().widest_legal_classes.get(self.profile);
+        RegClass::from_optional(widest.get(class.index())).unwrap_or(class)
+    }
+
+    pub fn spill_template(&self, class: RegClass) -> Option<SpillTemplate> {
+        self.template(2 * class.index())
+    }
+
+    pub fn reload_template(&self, class: RegClass) -> Option<SpillTemplate> {
+        self.template(2 * class.index() + 1)
+    }
+
+    fn template(&self, entry: usize) -> Option<SpillTemplate> {
+        let tables = self.tables();
+        let mut pairs =
+            tables.spill_templates.get(tables.spills.get(self.profile).index(entry)).records();
+        let [opcode, stack_id] = pairs.next()?;
+        let operand = |[kind, value]: [u64; 2]| {
+            let (is_def, is_implicit) = (kind & 8 != 0, kind & 16 != 0);
+            match kind & 7 {
+                0 => SpillOperand::Value { sub: SubIndex(value as u16), is_def, is_implicit },
+                1 => SpillOperand::Slot,
+                2 => SpillOperand::Immediate(value as i64),
+                _ => SpillOperand::Physical {
+                    reg: (value != 0).then_some(PhysReg(value as u16)),
+                    is_def,
+                    is_implicit,
+                },
+            }
+        };
+        Some(SpillTemplate {
+            opcode: Opcode(opcode as u16),
+            stack_id: stack_id as u8,
+            operands: pairs.map(operand).collect(),
+        })
+    }
+
+    fn tables(&self) -> &'static SubtargetTables {
+        &self.target.subtargets
+    }
+}
+
+impl Target {
+    pub fn cpu_names(&self) -> impl Iterator<Item = &'static str> {
+        self.subtargets.cpu_names.texts()
+    }
+
+    pub fn feature_names(&self) -> impl Iterator<Item = &'static str> {
+        self.subtargets.feature_names.texts()
+    }
+}
+
+fn resolve_features(target: &Target, triple: usize, cpu: &str, requests: &[String]) -> FixedBitSet {
+    let tables = &target.subtargets;
+    let mut features = FixedBitSet::new();
+    match tables.cpu_names.position(cpu) {
+        Some(cpu) => {
+            tables.enable(&mut features, tables.cpu_features.get(cpu).bits().iter());
+            features.extend(tables.forced_features.get(triple).bits().iter());
+        }
+        None => features.extend(tables.default_features.get(triple).bits().iter()),
+    }
+    let bit = |name: &str| tables.feature_bit(name);
+    if target.arch == Arch::Amdgpu {
+        // Since GFX10 a wave has 32 threads unless it is asked to have 64.
+        let is_wave32 = bit("gfx10-insts").is_some_and(|bit| features.contains(bit))
+            && !requests.iter().any(|request| request.trim_start_matches('+') == "wavefrontsize64");
+        let sizes = if is_wave32 {
+            ["wavefrontsize32", "wavefrontsize64"]
+        } else {
+            ["wavefrontsize64", "wavefrontsize32"]
+        };
+        features.extend(bit(sizes[0]));
+        tables.disable(&mut features, bit(sizes[1]));
+    }
+    for request in requests {
+        match request.strip_prefix('-') {
+            Some(name) => tables.disable(&mut features, bit(name)),
+            None => tables.enable(&mut features, bit(request.trim_start_matches('+'))),
+        }
+    }
+    features
+}
+
+pub(super) struct SubtargetTables {
+    feature_names: Lists,
+    feature_bits: Column,
+    feature_implies: SharedLists,
+    feature_is_probed: Column,
+    cpu_names: Lists,
+    cpu_features: SharedLists,
+    triples: Lists,
+    default_features: SharedLists,
+    forced_features: SharedLists,
+    profile_triples: Column,
+    profile_features: SharedLists,
+    flags: Column,
+    reserved: SharedLists,
+    reserved_with_frame_pointer: SharedLists,
+    callee_saved: SharedLists,
+    index_bits: SharedLists,
+    pressure_limits: SharedLists,
+    register_costs: SharedLists,
+    classes_by_mode: SharedLists,
+    class_sizes: SharedLists,
+    allocation_orders: SharedLists,
+    orders: Lists,
+    widest_legal_classes: SharedLists,
+    spills: SharedLists,
+    spill_templates: Lists,
+}
+
+impl SubtargetTables {
+    pub fn load(blob: &Blob) -> Loaded<Self> {
+        Ok(Self {
+            feature_names: blob.lists("feature.name")?,
+            feature_bits: blob.column("feature.bit")?,
+            feature_implies: blob.shared("feature.implies")?,
+            feature_is_probed: blob.column("feature.is_probed")?,
+            cpu_names: blob.lists("cpu.name")?,
+            cpu_features: blob.shared("cpu.features")?,
+            triples: blob.lists("triple.name")?,
+            default_features: blob.shared("triple.default_features")?,
+            forced_features: blob.shared("triple.forced_features")?,
+            profile_triples: blob.column("profile.triple")?,
+            profile_features: blob.shared("profile.features")?,
+            flags: blob.column("profile.flags")?,
+            reserved: blob.shared("profile.reserved")?,
+            reserved_with_frame_pointer: blob.shared("profile.reserved_with_frame_pointer")?,
+            callee_saved: blob.shared("profile.callee_saved")?,
+            index_bits: blob.shared("profile.index_bits")?,
+            pressure_limits: blob.shared("profile.pressure_limits")?,
+            register_costs: blob.shared("profile.register_costs")?,
+            classes_by_mode: blob.shared("profile.classes_by_mode")?,
+            class_sizes: blob.shared("profile.class_sizes")?,
+            allocation_orders: blob.shared("profile.allocation_orders")?,
+            orders: blob.lists("allocation_order")?,
+            widest_legal_classes: blob.shared("profile.widest_legal_classes")?,
+            spills: blob.shared("profile.spills")?,
+            spill_templates: blob.lists("spill_template")?,
+        })
+    }
+
+    fn feature_bit(&self, name: &str) -> Option<usize> {
+        let names = &self.feature_names;
+        let found = super::blob::search(0..names.len(), |at| names.bytes(at).cmp(name.as_bytes()));
+        found.map(|feature| self.feature_bits.index(feature))
+    }
+
+    /// Each feature's bit, with the bits that it implies directly.
+    fn implications(&self) -> impl Iterator<Item = (usize, Bits)> {
+        (0..self.feature_bits.len())
+            .map(|at| (self.feature_bits.index(at), self.feature_implies.get(at).bits()))
+    }
+
+    fn enable(&self, features: &mut FixedBitSet, bits: impl IntoIterator<Item = usize>) {
+        let mut pending = Vec::from_iter(bits);
+        let mut seen = FixedBitSet::new();
+        while let Some(bit) = pending.pop() {
+            if !seen.contains(bit) {
+                seen.grow_and_insert(bit);
+                pending.extend(
+                    self.implications()
+                        .filter(|entry| entry.0 == bit)
+                        .flat_map(|entry| entry.1.iter()),
+                );
+            }
+        }
+        features.union_with(&seen);
+    }
+
+    /// Turning a feature off also turns off those that need it.
+    fn disable(&self, features: &mut FixedBitSet, bit: Option<usize>) {
+        let mut pending = Vec::from_iter(bit);
+        while let Some(bit) = pending.pop() {
+            if features.contains(bit) {
+                features.remove(bit);
+                pending.extend(
+                    self.implications().filter(|entry| entry.1.contains(bit)).map(|entry| entry.0),
+                );
+            }
+        }
+    }
+
+    fn closest_profile(&self, triple: usize, features: &FixedBitSet) -> usize {
+        let probed = (0..self.feature_bits.len()).filter(|&at| self.feature_is_probed.get(at) != 0);
+        let probed: Vec<usize> = probed.map(|at| self.feature_bits.index(at)).collect();
+        let ours: Vec<usize> = features.ones().collect();
+        let distance = |&profile: &usize| {
+            let theirs = self.profile_features.get(profile).bits();
+            let deciding =
+                probed.iter().filter(|&&bit| theirs.contains(bit) != features.contains(bit));
+            let shared = ours.iter().filter(|&&bit| theirs.contains(bit)).count();
+            let their_count = theirs.0.iter().map(|byte| byte.count_ones() as usize).sum::<usize>();
+            (deciding.count(), ours.len() + their_count - 2 * shared)
+        };
+        let profiles = 0..self.profile_triples.len();
+        profiles
+            .filter(|&at| self.profile_triples.index(at) == triple)
+            .min_by_key(distance)
+            .unwrap_or(0)
+    }
+}

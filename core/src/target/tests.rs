@@ -1,0 +1,75 @@
+use super::*;
+
+fn subtarget(triple: &str, cpu: &str, features: &[&str]) -> Subtarget {
+    let triple = Triple::parse(triple).unwrap();
+    let features: Vec<String> = features.iter().map(|feature| feature.to_string()).collect();
+    Subtarget::new(Target::get(triple.arch).unwrap(), triple, cpu, &features)
+}
+
+#[test]
+fn every_name_leads_back_to_its_entry() {
+    for target in Arch::ALL.map(|arch| Target::get(arch).unwrap()) {
+        for &(opcode, name) in Opcode::SHARED {
+            assert_eq!(target.opcode_name(opcode), name);
+        }
+        for opcode in target.opcodes() {
+            assert_eq!(target.opcode_named(target.opcode_name(opcode)), Some(opcode));
+        }
+        for reg in target.phys_regs() {
+            assert_eq!(target.reg_named(target.reg_name(reg)), Some(reg));
+            assert!(target.units(reg).is_sorted());
+        }
+    }
+}
+
+#[test]
+fn lanes_move_in_and_out_of_a_part() {
+    let target = Target::get(Arch::Amdgpu).unwrap();
+    let index = |name| target.sub_index_named(name).unwrap();
+    assert_eq!(target.compose(index("sub2_sub3"), index("sub1")), index("sub3"));
+    assert_eq!(target.lanes_outward(index("sub2_sub3"), LaneMask(0xC)), LaneMask(0xC0));
+    assert_eq!(target.lanes_inward(index("sub2_sub3"), LaneMask(0xCF)), LaneMask(0xC));
+    let tuple = target.reg_named("vgpr4_vgpr5_vgpr6_vgpr7").unwrap();
+    assert_eq!(target.sub_reg(tuple, index("sub2_sub3")), target.reg_named("vgpr6_vgpr7"));
+}
+
+#[test]
+fn classes_relate_through_indexes() {
+    let target = Target::get(Arch::X86).unwrap();
+    let class = |name| target.class_named(name).unwrap();
+    let high_byte = target.sub_index_named("sub_8bit_hi").unwrap();
+    assert_eq!(target.sub_class_with_index(class("gr32"), high_byte), Some(class("gr32_abcd")));
+    assert_eq!(
+        target.matching_super_class(class("gr64"), class("gr8"), high_byte),
+        Some(class("gr64_abcd"))
+    );
+    assert_eq!(target.common_sub_class(class("gr32"), class("gr64")), None);
+}
+
+#[test]
+fn cpus_and_features_choose_the_facts() {
+    assert!(subtarget("amdgcn", "gfx1100", &[]).has_feature("wavefrontsize32"));
+    assert!(!subtarget("amdgcn", "gfx1100", &["+wavefrontsize64"]).has_feature("wavefrontsize32"));
+    assert!(subtarget("amdgcn", "gfx900", &[]).tracks_lanes);
+    assert!(!subtarget("x86_64--", "", &[]).tracks_lanes);
+    assert!(!subtarget("x86_64--", "haswell", &["-sse4.1"]).has_feature("avx2"));
+
+    let vector_bits = |length| {
+        let hvx = subtarget("hexagon", "hexagonv66", &["+hvx", length]);
+        hvx.class_bits(hvx.target.class_named("hvxvr").unwrap())
+    };
+    assert_eq!((vector_bits("+hvx-length64b"), vector_bits("+hvx-length128b")), (512, 1024));
+
+    let is_reserved = |triple, name| {
+        let subtarget = subtarget(triple, "", &[]);
+        subtarget.reserved(false).contains(subtarget.target.reg_named(name).unwrap())
+    };
+    assert!(is_reserved("i686-linux", "r8") && !is_reserved("x86_64-linux", "r8"));
+    assert!(is_reserved("arm64-apple-ios", "x18") && !is_reserved("aarch64-linux-gnu", "x18"));
+}
+
+#[test]
+fn a_cut_table_file_is_refused() {
+    let whole = include_bytes!("../../data/systemz.bin");
+    assert!(Target::install(Arch::SystemZ, &whole[..whole.len() / 2]).is_err());
+}

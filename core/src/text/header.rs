@@ -1,0 +1,284 @@
+//! The keys of a function other than its body.
+
+use std::sync::Arc;
+
+use lanescope_protocol::{Diagnostic, Span};
+
+use super::builder::Builder;
+use super::cursor::{Cursor, Parsed};
+use super::outline::{FunctionText, Section};
+use super::source::{self, Line};
+use super::yaml;
+use crate::mir::{Block, KeptSection, Properties, Reg, StackObject, VReg, Yaml};
+
+/// Keys whose entries belong to one instruction each, which they name by block and offset.
+pub const CALL_RECORD_KEYS: [&str; 2] = ["callSites", "calledGlobals"];
+
+/// Keys that the printer writes from the IR.
+const INTERPRETED: [&str; 12] = [
+    "name",
+    "body",
+    "registers",
+    "liveins",
+    "calleeSavedRegisters",
+    "stack",
+    "fixedStack",
+    "jumpTable",
+    "tracksRegLiveness",
+    "isSSA",
+    "noPhis",
+    "noVRegs",
+];
+
+pub fn name_of(text: &FunctionText, diagnostics: &mut Vec<Diagnostic>) -> Option<(String, Span)> {
+    let name =
+        match text.section("name").map(yaml::parse) {
+            Some(Ok(Yaml::Scalar(name, span))) if !name.is_empty() => Ok((name, span)),
+            Some(Err(error)) => Err(error),
+            _ => Err(Diagnostic::error("this function has no `name:`")
+                .at(text.sections[0].lines[0].span())),
+        };
+    name.map_err(|error| diagnostics.push(error)).ok()
+}
+
+impl<'a> Builder<'a, '_> {
+    pub fn read_header(&mut self, text: &FunctionText<'a>) {
+        let mut declared = rustc_hash::FxHashSet::default();
+        let registers = self.items(text, "registers");
+        for entry in &registers {
+            let result = self.declare_register(entry).and_then(|reg| match declared.insert(reg) {
+                true => Ok(()),
+                false => Err(Box::new(
+                    Diagnostic::error("this register is listed twice").at(entry.span()),
+                )),
+            });
+            self.report(result);
+        }
+        self.each(&registers, Self::read_register_links);
+        let entries = self.items(text, "liveins");
+        self.each(&entries, Self::read_live_in);
+        if text.section("calleeSavedRegisters").is_some() {
+            let names = self.items(text, "calleeSavedRegisters");
+            self.function.callee_saved = Some(
+                self.each(&names, |this, name| this.register(name))
+                    .into_iter()
+                    .filter_map(Reg::phys)
+                    .collect(),
+            );
+        }
+        // llc numbers fixed objects from the last to the first.
+        let fixed: Vec<Yaml> = self.items(text, "fixedStack").into_iter().rev().collect();
+        self.declare_stack(&fixed, true);
+        let objects = self.items(text, "stack");
+        self.declare_stack(&objects, false);
+        if let Some(value) = text.section("jumpTable").and_then(|section| self.parse(section)) {
+            self.function.jump_tables.kind = value.text("kind").unwrap_or("block-address").into();
+            self.function.jump_tables.tables =
+                self.each(value.get("entries").map_or(&[], Yaml::items), Self::jump_table);
+        }
+        let is_kept = |section: &&Section| {
+            !INTERPRETED.contains(&section.key) && !CALL_RECORD_KEYS.contains(&section.key)
+        };
+        let kept = text.sections.iter().filter(is_kept).map(|section| self.keep(section));
+        self.function.kept = Arc::new(kept.collect());
+    }
+
+    pub fn attach_call_records(&mut self, text: &FunctionText<'a>) {
+        for key in CALL_RECORD_KEYS {
+            let records = self.items(text, key);
+            self.each(&records, |this, record| {
+                let block = this.block(number(record, "bb")?, record.span().unwrap_or_default())?;
+                let inst =
+                    this.function.insts(block).nth(number(record, "offset")? as usize).ok_or_else(
+                        || {
+                            Diagnostic::error("the block has no instruction at this offset")
+                                .at(record.span())
+                        },
+                    )?;
+                let rest = record.without(&["bb", "offset"]);
+                this.function
+                    .edit(inst, |call| call.annotations_mut().call_records.push((key, rest)));
+                Ok(())
+            });
+        }
+    }
+
+    /// A property that the text leaves out is worked out from the body, as llc does.
+    pub fn settle_properties(&mut self, text: &FunctionText<'a>) {
+        let function = &self.function;
+        let facts = [
+            (
+                "isSSA",
+                function.first_def_outside_ssa().is_none(),
+                "a register has a second or a partial def",
+            ),
+            ("noPhis", function.first_phi().is_none(), "there is a PHI"),
+            ("noVRegs", function.vregs().len() == 0, "there are virtual registers"),
+        ];
+        let [is_ssa, no_phis, no_vregs] = facts.map(|(key, holds, objection)| {
+            let stated = self.flag(text, key);
+            if stated == Some(true) && !holds {
+                let place = text.section(key).map(|section| section.lines[0].span());
+                self.diagnostics.push(
+                    Diagnostic::warning(format!("`{key}` is ignored, because {objection}"))
+                        .at(place),
+                );
+            }
+            holds && stated != Some(false)
+        });
+        let tracks_liveness = self.flag(text, "tracksRegLiveness").unwrap_or(false);
+        self.function.properties = Properties { tracks_liveness, is_ssa, no_phis, no_vregs };
+    }
+
+    fn flag(&mut self, text: &FunctionText<'a>, key: &str) -> Option<bool> {
+        let section = text.section(key)?;
+        let value = section.inline_value().to_ascii_lowercase().parse().map_err(|_| {
+            Box::new(
+                Diagnostic::error(format!("`{key}` must be `true` or `false`"))
+                    .at(section.lines[0].span()),
+            )
+        });
+        self.report(value)
+    }
+
+    fn parse(&mut self, section: &Section) -> Option<Yaml> {
+        self.report(yaml::parse(section).map_err(Box::new))
+    }
+
+    fn items(&mut self, text: &FunctionText<'a>, key: &str) -> Vec<Yaml> {
+        let Some(section) = text.section(key).filter(|section| section.inline_value() != "[]")
+        else {
+            return Vec::new();
+        };
+        match self.parse(section) {
+            Some(Yaml::List(items)) => items,
+            Some(_) if section.lines.len() > 1 || !section.inline_value().is_empty() => {
+                self.diagnostics.push(
+                    Diagnostic::error(format!("`{key}` must be a list"))
+                        .at(section.lines[0].span()),
+                );
+                Vec::new()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn each<T>(
+        &mut self,
+        entries: &[Yaml],
+        read: impl Fn(&mut Self, &Yaml) -> Parsed<T>,
+    ) -> Vec<T> {
+        let read_one = |entry| {
+            let result = read(self, entry);
+            self.report(result)
+        };
+        entries.iter().filter_map(read_one).collect()
+    }
+
+    fn declare_register(&mut self, entry: &Yaml) -> Parsed<VReg> {
+        number(entry, "id")?;
+        let (id, span) = scalar(entry, "id")?;
+        let reg = self.vreg(id, span);
+        let (class, span) = scalar(entry, "class")?;
+        self.constrain(reg, class, span)?;
+        let flags = entry.get("flags").map_or(&[][..], Yaml::items);
+        self.function[reg].flags =
+            flags.iter().filter_map(Yaml::as_text).map(String::from).collect();
+        Ok(reg)
+    }
+
+    fn read_register_links(&mut self, entry: &Yaml) -> Parsed<()> {
+        let Ok((id, span)) = scalar(entry, "id") else { return Ok(()) };
+        let reg = self.vreg(id, span);
+        self.function[reg].hint = self.register_under(entry, "preferred-register")?;
+        self.function[reg].assigned =
+            self.register_under(entry, "assigned-phys")?.and_then(Reg::phys);
+        self.function[reg].split_from =
+            self.register_under(entry, "split-from")?.and_then(Reg::virt);
+        Ok(())
+    }
+
+    fn read_live_in(&mut self, entry: &Yaml) -> Parsed<()> {
+        let reg = self.register_under(entry, "reg")?.and_then(Reg::phys);
+        let reg = reg.ok_or_else(|| {
+            Diagnostic::error("expected `reg` with a physical register").at(entry.span())
+        })?;
+        let copy = self.register_under(entry, "virtual-reg")?.and_then(Reg::virt);
+        self.function.live_ins.push((reg, copy));
+        Ok(())
+    }
+
+    fn register_under(&mut self, entry: &Yaml, key: &str) -> Parsed<Option<Reg>> {
+        entry
+            .get(key)
+            .filter(|_| entry.text(key).is_some())
+            .map(|value| self.register(value))
+            .transpose()
+    }
+
+    fn register(&mut self, value: &Yaml) -> Parsed<Reg> {
+        let span = value.span().unwrap_or_default();
+        match value.as_text().and_then(|text| text.split_at_checked(1)) {
+            Some(("$", "noreg")) => Ok(Reg::None),
+            Some(("$", name)) => self.phys_reg(name, span).map(Reg::Phys),
+            Some(("%", name)) => Ok(Reg::Virt(self.vreg(name, span))),
+            _ => Err(Box::new(
+                Diagnostic::error("expected a register, such as `$r0` or `%0`").at(span),
+            )),
+        }
+    }
+
+    fn declare_stack(&mut self, entries: &[Yaml], is_fixed: bool) {
+        for (position, entry) in entries.iter().enumerate() {
+            let Some(id) = self.report(number(entry, "id")) else { continue };
+            let name = entry.text("name").unwrap_or_default().into();
+            let object = StackObject {
+                number: position as u32,
+                written_number: id,
+                is_fixed,
+                name,
+                fields: entry.without(&["id", "name"]),
+            };
+            if self.stack.insert((is_fixed, id), self.function.stack.push(object)).is_some() {
+                self.diagnostics
+                    .push(Diagnostic::error(format!("the id {id} is used twice")).at(entry.span()));
+            }
+        }
+    }
+
+    fn jump_table(&mut self, entry: &Yaml) -> Parsed<(u32, Vec<Block>)> {
+        let destinations = self.each(entry.get("blocks").map_or(&[], Yaml::items), |this, name| {
+            let offset = name.span().unwrap_or_default().start;
+            this.block_reference(&mut Cursor::new(Line {
+                text: name.as_text().unwrap_or_default(),
+                offset,
+            }))
+        });
+        Ok((number(entry, "id")?, destinations))
+    }
+
+    fn keep(&mut self, section: &Section) -> KeptSection {
+        let is_read_by_hooks = matches!(section.key, "frameInfo" | "machineFunctionInfo");
+        let value = is_read_by_hooks.then(|| self.parse(section)).flatten();
+        KeptSection {
+            key: section.key.into(),
+            text: source::joined(&section.lines).replace('\u{a0}', " "),
+            value,
+        }
+    }
+}
+
+fn scalar<'y>(entry: &'y Yaml, key: &str) -> Parsed<(&'y str, Span)> {
+    match entry.get(key) {
+        Some(Yaml::Scalar(text, span)) => Ok((text, *span)),
+        _ => {
+            Err(Box::new(Diagnostic::error(format!("this entry has no `{key}`")).at(entry.span())))
+        }
+    }
+}
+
+fn number(entry: &Yaml, key: &str) -> Parsed<u32> {
+    let (text, span) = scalar(entry, key)?;
+    text.parse()
+        .map_err(|_| Box::new(Diagnostic::error(format!("`{key}` must be a number")).at(span)))
+}

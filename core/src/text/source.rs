@@ -1,0 +1,86 @@
+//! The input as lines, without what saving and pasting put around them.
+
+use lanescope_protocol::Span;
+
+/// A piece of one line that knows where it stands in the input.
+#[derive(Clone, Copy, Debug)]
+pub struct Line<'a> {
+    pub text: &'a str,
+    pub offset: u32,
+}
+
+impl<'a> Line<'a> {
+    pub fn span(self) -> Span {
+        Span { start: self.offset, end: self.offset + self.text.len() as u32 }
+    }
+
+    pub fn skip(self, bytes: usize) -> Self {
+        Self { text: &self.text[bytes..], offset: self.offset + bytes as u32 }
+    }
+
+    pub fn indent(self) -> usize {
+        self.text.len() - self.text.trim_start_matches(is_space).len()
+    }
+
+    pub fn trimmed(self) -> Self {
+        self.skip(self.indent())
+    }
+
+    pub fn is_blank(self) -> bool {
+        self.text.is_empty()
+    }
+}
+
+/// Web pages and chat tools turn indentation into no-break spaces.
+pub fn is_space(character: char) -> bool {
+    matches!(character, ' ' | '\t' | '\u{a0}')
+}
+
+/// The lines, less a byte order mark, line ends, code fences, and the indentation that all share.
+pub fn lines(input: &str) -> Vec<Line<'_>> {
+    let text = input.trim_start_matches('\u{feff}');
+    let mut offset = (input.len() - text.len()) as u32;
+    let line = |raw: &'_ str| {
+        let start = offset;
+        offset += raw.len() as u32;
+        Line { text: input[start as usize..offset as usize].trim_end(), offset: start }
+    };
+    dedent(inside_fences(text.split_inclusive('\n').map(line).collect()))
+}
+
+/// If there are code fences, whatever is outside them is prose.
+fn inside_fences(mut lines: Vec<Line>) -> Vec<Line> {
+    let is_fence =
+        |line: &Line| ["```", "~~~"].iter().any(|mark| line.trimmed().text.starts_with(mark));
+    if lines.iter().any(is_fence) {
+        let mut is_inside = false;
+        lines.retain(|line| {
+            is_inside ^= is_fence(line);
+            is_inside && !is_fence(line)
+        });
+    }
+    lines
+}
+
+/// A selection often starts at the first line's first character, so that line may have less.
+fn dedent(lines: Vec<Line>) -> Vec<Line> {
+    let first = lines.iter().position(|line| !line.is_blank()).unwrap_or(0);
+    let rest = lines.iter().skip(first + 1).filter(|line| !line.is_blank());
+    let is_top_level =
+        |line: &&Line| ["name:", "body:"].iter().any(|key| line.trimmed().text.starts_with(key));
+    let width =
+        |line: &Line| line.text.chars().take_while(|&character| is_space(character)).count();
+    let margin = match rest.clone().filter(is_top_level).map(width).min() {
+        Some(margin) => margin,
+        None => lines.get(first).into_iter().chain(rest).map(width).min().unwrap_or(0),
+    };
+    let strip = |line: Line<'_>| {
+        line.text.chars().take(margin).take_while(|&c| is_space(c)).map(char::len_utf8).sum()
+    };
+    lines.into_iter().map(|line| line.skip(strip(line))).collect()
+}
+
+/// The lines as one text, each with its line end.
+pub fn joined(lines: &[Line]) -> String {
+    lines.iter().flat_map(|line| [line.text, "\n"]).collect()
+}

@@ -1,0 +1,20 @@
+//! Suggestions for misspelt names.
+
+/// "did you mean `vreg_128`?", if a candidate is close enough to be what was meant.
+pub fn did_you_mean<'a>(
+    written: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<String> {
+    let written = written.to_ascii_lowercase();
+    let tolerance = (written.len() / 3).clamp(1, 3);
+    let plausible = candidates
+        .into_iter()
+        .filter(|candidate| candidate.len().abs_diff(written.len()) <= tolerance);
+    let scored = plausible.map(|candidate| {
+        let folded = candidate.to_ascii_lowercase();
+        let common_prefix = folded.bytes().zip(written.bytes()).take_while(|(a, b)| a == b).count();
+        (strsim::osa_distance(&written, &folded), std::cmp::Reverse(common_prefix), candidate)
+    });
+    let (_, _, closest) = scored.filter(|(distance, ..)| *distance <= tolerance).min()?;
+    Some(format!("did you mean `{closest}`?"))
+}
