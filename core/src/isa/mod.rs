@@ -2,5 +2,7 @@
 //! not in the tables. One module a topic; passes ask here, and never name a target themselves.
 
 pub mod copies;
+pub mod moves;
 pub mod reserved;
 pub mod spelling;
+pub mod spills;

@@ -22,6 +22,7 @@ pub struct Subtarget {
 }
 
 /// The one instruction that spills or reloads a register of some class.
+#[derive(Clone)]
 pub struct SpillTemplate {
     pub opcode: Opcode,
     /// LLVM's number for the kind of stack that the slot is on; 0 is the ordinary one.
@@ -29,6 +30,7 @@ pub struct SpillTemplate {
     pub operands: Vec<SpillOperand>,
 }
 
+#[derive(Clone, Copy)]
 pub enum SpillOperand {
     Value { sub: SubIndex, is_def: bool, is_implicit: bool },
     Slot,

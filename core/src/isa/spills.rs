@@ -1,0 +1,185 @@
+//! Spills and reloads: making them, and recognising them.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::mir::{
+    Access, Function, Instruction, MemOperand, Operand, Pointer, Reg, RegFlags, RegOperand,
+    StackObject, StackSlot, Yaml,
+};
+use crate::target::{Arch, Opcode, PhysReg, RegClass, SpillOperand, SpillTemplate, Subtarget};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    Spill,
+    Reload,
+}
+
+/// An instruction that only moves a register's bits to or from the start of a stack object.
+#[derive(Clone, Debug)]
+pub struct SlotAccess {
+    pub direction: Direction,
+    /// It need not be a spill slot.
+    pub slot: StackSlot,
+    /// The operands that are stored or loaded, lowest address first. Only a pair has two.
+    pub values: SmallVec<[usize; 2]>,
+    /// For all of them together.
+    pub bytes: u64,
+}
+
+/// Knows the opcodes that a subtarget spills and reloads with. Make one for each function.
+pub struct Recognizer {
+    forms: FxHashMap<Opcode, (Direction, SpillTemplate, u64)>,
+}
+
+impl Recognizer {
+    pub fn new(subtarget: &Subtarget) -> Self {
+        let target = subtarget.target;
+        let mut forms = FxHashMap::default();
+        for class in target.classes() {
+            for direction in [Direction::Spill, Direction::Reload] {
+                let Some(form) = template(subtarget, class, direction) else { continue };
+                let bytes = subtarget.spill_layout(class).0;
+                // Which of the two x86 takes depends on the function's stack.
+                let name = target.opcode_name(form.opcode);
+                let twin = (target.arch == Arch::X86 && name.contains("MOVAPS"))
+                    .then(|| target.opcode_named(&name.replace("MOVAPS", "MOVUPS")));
+                for opcode in twin.flatten().into_iter().chain([form.opcode]) {
+                    forms.entry(opcode).or_insert_with(|| (direction, form.clone(), bytes));
+                }
+            }
+        }
+        Self { forms }
+    }
+
+    pub fn access(&self, instruction: &Instruction) -> Option<SlotAccess> {
+        let (direction, form, bytes) = self.forms.get(&instruction.opcode)?;
+        let (mut slot, mut values) = (None, SmallVec::new());
+        for (position, wanted) in form.operands.iter().enumerate() {
+            match (wanted, instruction.operands.get(position)) {
+                (SpillOperand::Value { is_implicit: true, .. }, _)
+                | (SpillOperand::Physical { is_implicit: true, .. }, _) => {}
+                (SpillOperand::Value { .. }, Some(Operand::Reg(_))) => values.push(position),
+                (SpillOperand::Slot, Some(Operand::Stack(named))) => slot = Some(*named),
+                (SpillOperand::Immediate(wanted), Some(Operand::Imm(found))) if wanted == found => {
+                }
+                (SpillOperand::Physical { reg, .. }, Some(Operand::Reg(found)))
+                    if reg.is_some() == (found.reg != Reg::None) => {}
+                _ => return None,
+            }
+        }
+        let is_plain = !instruction.memory.iter().any(MemOperand::is_ordered);
+        Some(SlotAccess { direction: *direction, slot: slot?, values, bytes: *bytes })
+            .filter(|_| is_plain)
+    }
+}
+
+/// The largest sub-class of `class` that one instruction can spill and one can reload.
+pub fn spillable_class(subtarget: &Subtarget, class: RegClass) -> Option<RegClass> {
+    let target = subtarget.target;
+    let mut narrowed = class;
+    for direction in [Direction::Spill, Direction::Reload] {
+        let form = template(subtarget, class, direction)?;
+        for (wanted, info) in form.operands.iter().zip(target.info(form.opcode).operands()) {
+            if let SpillOperand::Value { sub, .. } = wanted
+                && sub.is_whole()
+                && let Some(allowed) = subtarget.operand_class(info)
+            {
+                narrowed = target.common_sub_class(narrowed, allowed)?;
+            }
+        }
+    }
+    // A scalar spill goes through `$m0` and `$exec`, so it cannot take them.
+    let without_special = target.class_named("sreg_32_xm0_xexec");
+    let scalar = without_special.and_then(|scalars| target.common_sub_class(narrowed, scalars));
+    Some(scalar.unwrap_or(narrowed))
+}
+
+/// Adds a spill slot for a register of `class`.
+pub fn add_slot(function: &mut Function, class: RegClass) -> StackSlot {
+    let (size, alignment) = function.subtarget.spill_layout(class);
+    let stack_id = match function.subtarget.spill_template(class).map(|form| form.stack_id) {
+        Some(1) => "sgpr-spill",
+        Some(2) => "scalable-vector",
+        Some(4) => "scalable-predicate-vector",
+        _ => "default",
+    };
+    let fields = [
+        ("type", Yaml::scalar("spill-slot")),
+        ("size", Yaml::scalar(size)),
+        ("alignment", Yaml::scalar(alignment)),
+        ("stack-id", Yaml::scalar(stack_id)),
+    ];
+    let last = function.stack.values().rfind(|object| !object.is_fixed);
+    let number = last.map_or(0, |object| object.number + 1);
+    let written = function.stack.values().map(|object| object.written_number.saturating_add(1));
+    function.stack.push(StackObject {
+        number,
+        written_number: written.max().unwrap_or(0),
+        fields: Yaml::Map(fields.map(|(key, value)| (key.into(), value)).into()),
+        ..StackObject::default()
+    })
+}
+
+/// Stores or loads `value`, which is a register of `class` or a part that is one.
+pub fn build(
+    function: &Function,
+    direction: Direction,
+    value: RegOperand,
+    class: RegClass,
+    slot: StackSlot,
+) -> Option<Instruction> {
+    let (subtarget, target) = (&function.subtarget, function.target());
+    let form = template(subtarget, class, direction)?;
+    let role = |is_def: bool, is_implicit: bool| {
+        let mut flags = RegFlags::empty();
+        flags.set(RegFlags::DEF, is_def);
+        flags.set(RegFlags::IMPLICIT, is_implicit);
+        flags
+    };
+    let operands = form.operands.iter().map(|wanted| match *wanted {
+        SpillOperand::Value { sub, is_def, is_implicit } => {
+            let sub = if value.sub.is_whole() { sub } else { target.compose(value.sub, sub) };
+            let mut operand = RegOperand::read(value.reg).part(sub).with(role(is_def, is_implicit));
+            let is_whole_in_pieces = is_def && value.sub.is_whole() && sub.is_part();
+            operand.flags.set(RegFlags::UNDEF, value.is_undef() || is_whole_in_pieces);
+            operand.into()
+        }
+        SpillOperand::Slot => Operand::Stack(slot),
+        SpillOperand::Immediate(number) => Operand::Imm(number),
+        SpillOperand::Physical { reg, is_def, is_implicit } => {
+            let reg = reg.map_or(Reg::None, |reg| own_register(function, reg).into());
+            RegOperand::read(reg).with(role(is_def, is_implicit)).into()
+        }
+    });
+    let mut instruction = Instruction::new(form.opcode, operands);
+    let (bytes, alignment) = subtarget.spill_layout(class);
+    let pointer = Pointer::Stack(slot);
+    instruction.memory.push(MemOperand {
+        access: if direction == Direction::Spill { Access::STORE } else { Access::LOAD },
+        value_type: Some(format!("s{}", 8 * bytes)),
+        base_alignment: alignment,
+        address_space: super::spelling::address_space(target, &pointer),
+        bytes: Some(bytes),
+        pointer,
+        ..MemOperand::default()
+    });
+    Some(instruction)
+}
+
+fn template(subtarget: &Subtarget, class: RegClass, direction: Direction) -> Option<SpillTemplate> {
+    match direction {
+        Direction::Spill => subtarget.spill_template(class),
+        Direction::Reload => subtarget.reload_template(class),
+    }
+}
+
+/// An AMDGPU function names its own stack pointer, for which the tables have a placeholder.
+fn own_register(function: &Function, reg: PhysReg) -> PhysReg {
+    let target = function.target();
+    let named = || {
+        let name = function.section("machineFunctionInfo")?.text("stackPtrOffsetReg")?;
+        target.reg_named(name.strip_prefix('$')?)
+    };
+    (target.reg_name(reg) == "sp_reg").then(named).flatten().unwrap_or(reg)
+}
