@@ -3,6 +3,7 @@
 
 pub mod copies;
 pub mod moves;
+pub mod remat;
 pub mod reserved;
 pub mod spelling;
 pub mod spills;
