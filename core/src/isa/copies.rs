@@ -12,15 +12,47 @@ pub fn is_block_prologue(function: &Function, inst: Inst) -> bool {
     }
     let instruction = &function[inst];
     let name = instruction.name(target);
-    let writes_exec = instruction
-        .defs()
-        .filter_map(|def| def.reg.phys())
-        .any(|reg| target.reg_name(reg).starts_with("exec"));
     name.starts_with("SI_SPILL_S")
         || name.starts_with("SI_SPILL_WWM")
-        || (writes_exec
+        || (writes_exec(function, inst)
             && instruction.opcode != Opcode::COPY
             && !function.is(inst, OpcodeTrait::Terminator))
+}
+
+fn writes_exec(function: &Function, inst: Inst) -> bool {
+    let mut written = function[inst].defs().filter_map(|def| def.reg.phys());
+    written.any(|reg| function.target().reg_name(reg).starts_with("exec"))
+}
+
+/// Where the copy from `carrier` that replaces `phi` goes, given that `start` is past the prologue.
+///
+/// On AMDGPU a prologue that reads the result gets it first. There llc also holds the copy for a
+/// block's last PHI back until its first reader, which is followed here as far as it is safe.
+pub fn phi_result_position(
+    function: &Function,
+    phi: Inst,
+    start: Position,
+    (result, carrier): (VReg, VReg),
+) -> Position {
+    if function.target().arch != Arch::Amdgpu {
+        return start;
+    }
+    let may_wait = function.after(phi) == start;
+    for inst in function.bundles(function.block_of(phi)).filter(|&inst| !function[inst].is_phi()) {
+        if !may_wait && Position::Before(inst) == start {
+            break;
+        }
+        if function[inst].uses().any(|operand| operand.reg == result.into()) {
+            return Position::Before(inst);
+        }
+        if may_wait
+            && (writes_exec(function, inst)
+                || function[inst].operands_of(carrier).any(RegOperand::is_def))
+        {
+            break;
+        }
+    }
+    start
 }
 
 /// The first place for ordinary code at or after `position`: past PHIs, labels and the prologue.

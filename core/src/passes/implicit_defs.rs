@@ -2,7 +2,7 @@
 
 use super::{Context, Form, Note, Pass};
 use crate::mir::{Function, Inst, Instruction, Reg, RegFlags, RegOperand, VReg};
-use crate::target::{Opcode, PhysReg};
+use crate::target::{Opcode, PhysReg, RegUnit};
 use crate::text::print::register_name;
 
 pub const PASS: Pass = Pass {
@@ -80,19 +80,47 @@ fn only_moves_bits(instruction: &Instruction) -> bool {
         )
 }
 
-/// Marks the reads up to the next def of all of `reg`, and returns whether that left none unmarked.
+/// Marks the reads of `reg` while it is undefined, if that lets `def` go. It must stay for a reader in
+/// another block, and for one that reads defined lanes too: `undef` there would lose them.
 fn mark_physical_readers(function: &mut Function, def: Inst, reg: PhysReg) -> bool {
     let target = function.target();
-    let overlaps = |operand: &RegOperand| {
-        operand.reg.phys().is_some_and(|other| target.regs_overlap(reg, other))
-    };
+    let mut undefined: Vec<RegUnit> = target.units(reg).collect();
+    let mut reads = Vec::new();
+    let mut is_named = false;
     let mut later = std::iter::successors(function.next(def), |&inst| function.next(inst));
-    let Some(user) = later.find(|&inst| function[inst].regs().any(overlaps)) else { return false };
-    function.edit(user, |instruction| {
-        instruction
-            .regs_mut()
-            .filter(|operand| operand.is_use() && overlaps(operand))
-            .for_each(|operand| operand.flags |= RegFlags::UNDEF);
-    });
+    while !undefined.is_empty()
+        && let Some(inst) = later.next()
+    {
+        let physical = || {
+            function[inst]
+                .regs_with_positions()
+                .filter_map(|(position, operand)| Some((position, operand, operand.reg.phys()?)))
+        };
+        is_named |= physical().any(|(_, _, other)| target.regs_overlap(reg, other));
+        for (position, _, other) in
+            physical().filter(|(_, operand, _)| operand.reads() && !function[inst].is_debug())
+        {
+            match target.units(other).filter(|unit| undefined.contains(unit)).count() {
+                0 => {}
+                count if count == target.units(other).len() => reads.push((inst, position)),
+                _ => return false,
+            }
+        }
+        for (_, _, other) in physical().filter(|(_, operand, _)| operand.is_def()) {
+            undefined.retain(|&unit| !target.units(other).any(|written| written == unit));
+        }
+    }
+    let successors = function[function.block_of(def)].successors();
+    let is_live_out = successors
+        .flat_map(|successor| &function[successor].live_ins)
+        .any(|live_in| target.units(live_in.reg).any(|unit| undefined.contains(&unit)));
+    if !is_named || is_live_out {
+        return false;
+    }
+    for (inst, position) in reads {
+        function.edit(inst, |instruction| {
+            instruction.reg_mut(position).map(|operand| operand.flags |= RegFlags::UNDEF)
+        });
+    }
     true
 }

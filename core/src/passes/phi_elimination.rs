@@ -85,16 +85,6 @@ impl Lowering {
             .collect::<Option<_>>()
             .filter(|inputs: &Vec<_>| 2 * inputs.len() + 1 == original.operands.len())
             .ok_or_else(malformed)?;
-        // A prologue that reads the result needs it earlier.
-        let reads_result = |&inst: &Inst| {
-            !function[inst].is_phi()
-                && function[inst].uses().any(|operand| operand.reg == result.into())
-        };
-        let reader = function
-            .insts(block)
-            .take_while(|&inst| Position::Before(inst) != position)
-            .find(reads_result);
-        let position = reader.map_or(position, Position::Before);
 
         if inputs.iter().all(|(reg, value, _)| is_undefined(function, *reg, value)) {
             context.remark(phi, || {
@@ -127,6 +117,7 @@ impl Lowering {
                 register_name(function, carrier)
             )
         });
+        let position = copies::phi_result_position(function, phi, position, (result, carrier));
         function.insert(
             position,
             Instruction::copy(RegOperand::def(result), RegOperand::read(carrier))

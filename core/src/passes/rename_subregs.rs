@@ -12,6 +12,7 @@ use crate::analysis::live_range::{LiveRange, SubRange};
 use crate::analysis::slots::Slot;
 use crate::isa::copies;
 use crate::mir::{Block, Function, Inst, Instruction, RegFlags, RegOperand, VReg};
+use crate::target::{LaneMask, SubIndex};
 use crate::text::print::{block_name, register_name};
 
 pub const PASS: Pass = Pass {
@@ -146,15 +147,15 @@ fn separate(
         editor.edit(inst, |instruction| rename(instruction, &renames));
     }
     let mut ranges = vec![Vec::new(); groups.count];
+    let mut lanes = vec![LaneMask::NONE; groups.count];
     for (first, subrange) in &values.subranges {
         let parts = split_range(&subrange.range, groups.count, |value| {
             groups.numbers[first + value.index()]
         });
-        ranges
-            .iter_mut()
-            .zip(parts)
-            .filter(|(_, part)| !part.is_empty())
-            .for_each(|(own, part)| own.push(part));
+        for (group, part) in parts.into_iter().enumerate().filter(|(_, part)| !part.is_empty()) {
+            ranges[group].push(part);
+            lanes[group] |= subrange.lanes;
+        }
     }
     // Inserting may renumber the slots, so all that depends on the old ones is done first.
     let gaps: Vec<_> = regs
@@ -162,10 +163,13 @@ fn separate(
         .zip(&ranges)
         .map(|(&part, ranges)| flag_partial_defs_and_find_gaps(editor, part, ranges))
         .collect();
-    for (&part, gaps) in regs.iter().zip(gaps) {
+    for ((&part, gaps), lanes) in regs.iter().zip(gaps).zip(lanes) {
         for (from, to) in gaps {
             let position = copies::edge_position(editor.function(), from, to, part);
-            let inst = editor.insert(position, Instruction::implicit_def(RegOperand::def(part)));
+            let inst = editor.insert(
+                position,
+                Instruction::implicit_def(def_of_lanes(editor.function(), part, lanes)),
+            );
             let function = editor.function();
             context.remark(inst, || {
                 format!(
@@ -177,6 +181,17 @@ fn separate(
         }
         editor.flag_defs(part);
     }
+}
+
+/// A def of all of `reg` would make its other lanes interfere, so an index is used where one fits.
+fn def_of_lanes(function: &Function, reg: VReg, lanes: LaneMask) -> RegOperand {
+    let target = function.target();
+    let fits = |&index: &SubIndex| {
+        target.index_lanes(index) == lanes
+            && function[reg].class.is_some_and(|class| target.class_has_index(class, index))
+    };
+    let def = RegOperand::def(reg);
+    target.sub_indexes().find(fits).map_or(def, |index| def.part(index).with(RegFlags::UNDEF))
 }
 
 /// Flags the partial defs that no longer have other lanes around them. Returns the edges on which
