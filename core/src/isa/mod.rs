@@ -1,6 +1,9 @@
 //! Hand-written knowledge of each target: what depends on operands or on the function, and so is
 //! not in the tables. One module a topic; passes ask here, and never name a target themselves.
 
+pub mod branches;
+pub mod build;
+pub mod commute;
 pub mod copies;
 pub mod moves;
 pub mod remat;

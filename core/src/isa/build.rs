@@ -1,0 +1,35 @@
+//! Making a target's instructions by name.
+
+use super::spelling::implicit_register;
+use crate::mir::{Instruction, Operand, RegFlags, RegOperand};
+use crate::target::{Opcode, Subtarget};
+
+/// The instruction with these explicit operands, and with the ties, early clobbers and implicit
+/// operands that its opcode prescribes. Absent if the target has no such opcode.
+pub fn named(
+    subtarget: &Subtarget,
+    name: &str,
+    explicit: impl IntoIterator<Item = Operand>,
+) -> Option<Instruction> {
+    Some(described(subtarget, subtarget.target.opcode_named(name)?, explicit))
+}
+
+pub fn described(
+    subtarget: &Subtarget,
+    opcode: Opcode,
+    explicit: impl IntoIterator<Item = Operand>,
+) -> Instruction {
+    let info = subtarget.target.info(opcode);
+    let mut instruction = Instruction::new(opcode, explicit);
+    for (operand, description) in instruction.operands.iter_mut().zip(info.operands()) {
+        if let Some(operand) = operand.reg_mut() {
+            operand.tied_to = description.tied_to().map(|def| def as u16);
+            operand.flags.set(RegFlags::EARLY_CLOBBER, description.is_early_clobber());
+        }
+    }
+    let defs = info.implicit_defs().map(|reg| RegOperand::def(implicit_register(subtarget, reg)));
+    let uses = info.implicit_uses().map(|reg| RegOperand::read(implicit_register(subtarget, reg)));
+    let implicit = defs.chain(uses).map(|operand| Operand::Reg(operand.with(RegFlags::IMPLICIT)));
+    instruction.operands.extend(implicit);
+    instruction
+}
