@@ -1,0 +1,83 @@
+//! X86 instructions that load one of their inputs, as a load and the form for registers.
+
+use crate::isa::build;
+use crate::mir::{InstFlags, Instruction, Reg, RegFlags, RegOperand};
+use crate::target::{Arch, Opcode, OpcodeTrait, RegClass, Subtarget};
+
+const MEMORY_OPERAND: u8 = 3;
+const ADDRESS_OPERANDS: usize = 5;
+
+/// The class of the register that [`split_load`] needs.
+pub fn loaded_class(subtarget: &Subtarget, instruction: &Instruction) -> Option<RegClass> {
+    register_form(subtarget, instruction).map(|(_, _, class)| class)
+}
+
+/// The load into `loaded`, and the instruction that reads it instead of memory.
+pub fn split_load(
+    subtarget: &Subtarget,
+    instruction: &Instruction,
+    loaded: Reg,
+) -> Option<[Instruction; 2]> {
+    let (opcode, position, class) = register_form(subtarget, instruction)?;
+    let mut operation = Instruction { opcode, ..instruction.clone() };
+    let value = RegOperand::read(loaded).with(RegFlags::KILLED).into();
+    let address = operation.operands.splice(position..position + ADDRESS_OPERANDS, [value]);
+    let operands: Vec<_> = [RegOperand::def(loaded).into()].into_iter().chain(address).collect();
+    let mut load = build::named(subtarget, &load_name(subtarget, instruction, class)?, operands)?;
+    load.memory = std::mem::take(&mut operation.memory);
+    Some([load.made_for(instruction), operation])
+}
+
+/// Only for instructions that read a whole register's worth of memory, and write none.
+fn register_form(
+    subtarget: &Subtarget,
+    instruction: &Instruction,
+) -> Option<(Opcode, usize, RegClass)> {
+    let target = subtarget.target;
+    if target.arch != Arch::X86
+        || instruction.flags.contains(InstFlags::OPAQUE)
+        || !instruction.is(target, OpcodeTrait::MayLoad)
+        || instruction.is(target, OpcodeTrait::MayStore)
+    {
+        return None;
+    }
+    let info = target.info(instruction.opcode);
+    let position = info.operands().position(|operand| operand.kind() == MEMORY_OPERAND)?;
+    let (before, after) = instruction.name(target).rsplit_once('m')?;
+    let opcode = target.opcode_named(&format!("{before}r{after}"))?;
+    let other = target.info(opcode);
+    let class = subtarget.operand_class(other.operand(position)?)?;
+    let bytes = u64::from(subtarget.class_bits(class) / 8);
+    let is_whole = match &instruction.memory[..] {
+        [] => !after.contains("_Int") && !after.starts_with('b'),
+        memory => memory.iter().all(|memory| memory.bytes == Some(bytes)),
+    };
+    let has_same_operands = other.operands().len() + ADDRESS_OPERANDS == info.operands().len() + 1;
+    (is_whole && has_same_operands && other.is(OpcodeTrait::Commutable))
+        .then_some((opcode, position, class))
+}
+
+fn load_name(subtarget: &Subtarget, instruction: &Instruction, class: RegClass) -> Option<String> {
+    let bits = subtarget.class_bits(class);
+    let prefix = if subtarget.has_feature("avx") { "V" } else { "" };
+    let class_name = subtarget.target.class_name(class);
+    if class_name.starts_with("gr") {
+        return Some(format!("MOV{bits}rm"));
+    }
+    if class_name.starts_with("fr32") || class_name.starts_with("fr64") {
+        let size = if bits == 32 { 'S' } else { 'D' };
+        let encoding = if subtarget.has_feature("avx512f") { "Z" } else { "" };
+        return Some(format!("{prefix}MOVS{size}{encoding}rm_alt"));
+    }
+    let is_aligned = instruction.memory.first()?.alignment() >= u64::from(bits / 8);
+    let alignment = if is_aligned { 'A' } else { 'U' };
+    let encoding = match (bits, subtarget.has_feature("avx512vl")) {
+        (128, false) => "",
+        (256, false) => "Y",
+        (128, true) => "Z128",
+        (256, true) => "Z256",
+        (512, _) => "Z",
+        _ => return None,
+    };
+    Some(format!("{prefix}MOV{alignment}PS{encoding}rm"))
+}
