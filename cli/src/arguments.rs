@@ -3,7 +3,7 @@
 use clap::{CommandFactory, Parser, Subcommand};
 use lanescope_core::LlcFlags;
 
-use crate::{Outcome, input, link, liveness, run};
+use crate::{Outcome, input, link, liveness, run, verify};
 
 const LLC_FLAGS: &str = "\
 llc's flags, with one or two dashes and with `=` or a space:
@@ -34,6 +34,9 @@ pub enum Command {
     /// Shows which lanes are live, after the passes if any are given
     #[command(after_help = LLC_FLAGS)]
     Liveness(liveness::Arguments),
+    /// Reports what LLVM's verifier rejects, and lints for what it lets through
+    #[command(after_help = LLC_FLAGS)]
+    Verify(verify::Arguments),
     /// Prints a permalink to the playground, or the MIR in one
     #[command(after_help = LLC_FLAGS)]
     Link(link::Arguments),

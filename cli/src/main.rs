@@ -5,6 +5,7 @@ mod input;
 mod link;
 mod liveness;
 mod run;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -32,6 +33,7 @@ fn execute(Invocation { command, flags }: Invocation) -> Outcome {
     match command {
         Command::Run(arguments) => run::execute(&arguments, &flags),
         Command::Liveness(arguments) => liveness::execute(&arguments, &flags),
+        Command::Verify(arguments) => verify::execute(&arguments, &flags),
         Command::Link(arguments) => link::execute(&arguments, &flags),
     }
 }

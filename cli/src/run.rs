@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use lanescope_core::{Keep, LlcFlags, Numbering, declared_settings};
+use lanescope_protocol::Diagnostic;
 
-use crate::Outcome;
 use crate::input::{self, Input};
+use crate::{Outcome, verify};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -20,11 +21,14 @@ pub struct Arguments {
 pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
     let input = Input::read(&arguments.file)?;
     let settings = input::settings(flags, || declared_settings(&input.text).passes)?;
-    let document = input
-        .open(&settings, if arguments.remarks { Keep::EveryStage } else { Keep::LastStage })?;
+    let keep = if arguments.remarks || flags.verify { Keep::EveryStage } else { Keep::LastStage };
+    let document = input.open(&settings, keep)?;
     for stage in document.stages() {
-        for function in 0..stage.function_names().count() {
+        for function in (0..stage.function_names().count()).filter(|_| arguments.remarks) {
             input.report(&stage.remarks(function));
+        }
+        if flags.verify {
+            verify::report(&input, stage, Diagnostic::is_error)?;
         }
     }
     input::write_output(flags, &document.last_stage().mir(Numbering::Llc))

@@ -39,6 +39,8 @@ mod text;
 
 mod analysis;
 
+mod verify;
+
 mod passes;
 
 mod facade;

@@ -2,7 +2,8 @@
 //!
 //! Each `# RUN: llc FLAGS` line of a file is one run (`--variant NAME` works there too). The result
 //! is its diagnostics, its remarks and the function bodies; with `-passes='print<live-intervals>'`
-//! it is the intervals. `UPDATE_EXPECT=1 cargo test --test files` rewrites the `.out` files: read
+//! it is the intervals, and with `-verify-machineinstrs` the verifier's findings.
+//! `UPDATE_EXPECT=1 cargo test --test files` rewrites the `.out` files: read
 //! the difference, and compare it with llc's output, before committing it.
 
 use std::fmt::Write;
@@ -42,6 +43,16 @@ fn run(command: &str, text: &str) -> String {
             (0..stage.function_names().count())
                 .map(|function| listed(&stage.remarks(function), text)),
         );
+    }
+    if flags.verify {
+        let stage = document.last_stage();
+        out.extend(
+            (0..stage.function_names().count())
+                .map(|function| listed(&stage.verify(function), text)),
+        );
+        if flags.settings.passes.is_empty() {
+            return out;
+        }
     }
     if command.contains("print<live-intervals>") {
         let intervals = document.last_stage().live_intervals();

@@ -17,6 +17,8 @@ pub enum Lanes {
     AsLlvm,
     /// All, even on a target where LLVM does not track lanes, with the masks of a [`LaneLayout`].
     Always,
+    /// None: a register is live as a whole.
+    Never,
 }
 
 /// Slots and intervals for one state of a function, which every method must be given.
@@ -77,7 +79,9 @@ impl Liveness {
             undefs: Vec::new(),
             reads: reads.clone().map(|read| (read.block, read.slot)).collect(),
         };
-        if layout.is_none() && !(names_parts && function.tracks_lanes_of(reg)) {
+        if layout.is_none()
+            && !(names_parts && self.lanes == Lanes::AsLlvm && function.tracks_lanes_of(reg))
+        {
             return LiveInterval { main: self.live_range(function, main), subranges: Vec::new() };
         }
 

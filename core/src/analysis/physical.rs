@@ -51,6 +51,24 @@ pub fn unit_ranges(function: &Function, liveness: &Liveness) -> BTreeMap<RegUnit
     events.into_iter().map(|(unit, events)| (unit, liveness.live_range(function, events))).collect()
 }
 
+/// The registers that the caller expects back, each with whether the function saves it. Before
+/// the frame is laid out, that is not known, and there are none.
+pub fn callee_saved(function: &Function) -> Vec<(PhysReg, bool)> {
+    let saved = function
+        .stack
+        .values()
+        .filter_map(|object| object.fields.text("callee-saved-register")?.strip_prefix('$'));
+    let saved: Vec<PhysReg> = saved.filter_map(|name| function.target().reg_named(name)).collect();
+    if saved.is_empty() {
+        return Vec::new();
+    }
+    let all = function
+        .callee_saved
+        .clone()
+        .unwrap_or_else(|| function.subtarget.callee_saved().collect());
+    all.into_iter().map(|reg| (reg, saved.contains(&reg))).collect()
+}
+
 /// The units that are live at one point, for walking backwards through a block.
 #[derive(Clone)]
 pub struct LiveUnits {
@@ -78,24 +96,10 @@ impl LiveUnits {
         self.units.extend(
             listed.flat_map(|&live_in| live_in_units(self.target, live_in)).map(RegUnit::index),
         );
-        let saved: Vec<&str> = function
-            .stack
-            .values()
-            .filter_map(|object| object.fields.text("callee-saved-register")?.strip_prefix('$'))
-            .collect();
-        if saved.is_empty() {
-            return;
-        }
-        let returns = function
-            .bundles_backward(block)
-            .next()
-            .is_some_and(|last| function.bundle_is(last, OpcodeTrait::Return));
-        for reg in function
-            .callee_saved
-            .clone()
-            .unwrap_or_else(|| function.subtarget.callee_saved().collect())
-        {
-            if returns || !saved.contains(&self.target.reg_name(reg)) {
+        let last = function.bundles_backward(block).next();
+        let returns = last.is_some_and(|last| function.bundle_is(last, OpcodeTrait::Return));
+        for (reg, is_saved) in callee_saved(function) {
+            if returns || !is_saved {
                 self.add(reg);
             }
         }

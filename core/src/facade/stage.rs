@@ -11,6 +11,7 @@ use crate::mir::Function;
 use crate::passes::{Note, Pass};
 use crate::text::MirFile;
 use crate::text::print::{self, Naming, Style};
+use crate::verify::verify;
 
 /// Which numbers virtual registers, blocks and stack objects are printed with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,6 +60,12 @@ impl Stage {
             notes.map(|note| Diagnostic::note(&note.message).at(place(note))).collect();
         remarks.sort_by_key(|remark| remark.span);
         remarks
+    }
+
+    /// What LLVM's verifier would reject in one function, as errors, and lints, as warnings.
+    pub fn verify(&self, function: usize) -> Vec<Diagnostic> {
+        let Some(function) = self.file.functions.get(function) else { return Vec::new() };
+        verify(function).iter().map(|finding| finding.diagnostic(function)).collect()
     }
 
     /// The liveness of one function, lane by lane.

@@ -106,6 +106,9 @@ fn mark_physical_readers(function: &mut Function, def: Inst, reg: PhysReg) -> bo
                 _ => return false,
             }
         }
+        for mask in function[inst].reg_masks() {
+            undefined.retain(|&unit| mask.preserves(target, target.unit_root(unit)));
+        }
         for (_, _, other) in physical().filter(|(_, operand, _)| operand.is_def()) {
             undefined.retain(|&unit| !target.units(other).any(|written| written == unit));
         }
