@@ -46,6 +46,7 @@ mod passes;
 mod facade;
 
 pub use facade::{
-    Document, Keep, LaneView, Numbering, OpenError, Stage, declared_settings, install_tables,
+    Document, Keep, LaneView, NeedsTables, Numbering, OpenError, Session, Stage, declared_settings,
+    install_tables,
 };
 pub use text::llc_flags::LlcFlags;

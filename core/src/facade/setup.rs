@@ -25,7 +25,7 @@ pub fn declared_settings(input: &str) -> Settings {
     declared(&Outline::of(input))
 }
 
-fn declared(outline: &Outline) -> Settings {
+pub fn declared(outline: &Outline) -> Settings {
     let flags = outline.run_lines.iter().find_map(|command| LlcFlags::of_run_line(command));
     let mut settings = flags.map(|flags| flags.settings).unwrap_or_default();
     if let Some(triple) = outline.triple() {

@@ -78,7 +78,7 @@ impl Triple {
     }
 
     /// How alike two triples of one [`Arch`] are. Greater is closer.
-    pub(super) fn likeness(&self, other: &Triple) -> impl Ord + use<> {
+    pub fn likeness(&self, other: &Triple) -> impl Ord + use<> {
         let pairs = self.machine.bytes().zip(other.machine.bytes());
         let common_prefix = pairs.take_while(|(a, b)| a == b).count();
         let same_machine = self.machine == other.machine;

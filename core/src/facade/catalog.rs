@@ -1,0 +1,43 @@
+//! The targets and passes that the page offers.
+
+use lanescope_protocol::page::{Catalog, PassEntry, TargetEntry, TargetInUse};
+
+use crate::passes;
+use crate::target::{Target, Triple};
+
+/// Each entry's label and triple.
+const TARGETS: [(&str, &str); 13] = [
+    ("AMDGPU", "amdgcn"),
+    ("X86", "x86_64"),
+    ("X86 (32-bit)", "i386"),
+    ("Hexagon", "hexagon"),
+    ("AArch64", "aarch64"),
+    ("RISC-V", "riscv64"),
+    ("RISC-V (32-bit)", "riscv32"),
+    ("ARM", "armv7a"),
+    ("Thumb", "thumbv7m"),
+    ("PowerPC", "powerpc64le"),
+    ("PowerPC (big-endian)", "powerpc64"),
+    ("PowerPC (32-bit)", "powerpc"),
+    ("SystemZ", "s390x"),
+];
+
+pub fn catalog() -> Catalog {
+    let target =
+        |(label, triple): (&str, &str)| TargetEntry { label: label.into(), triple: triple.into() };
+    let pass =
+        |pass: &passes::Pass| PassEntry { name: pass.name.into(), summary: pass.summary.into() };
+    Catalog {
+        targets: TARGETS.map(target).into(),
+        passes: passes::REGISTRY.iter().map(pass).collect(),
+    }
+}
+
+/// The entry that is closest to `triple`, with its CPUs.
+pub fn target_in_use(target: &Target, triple: &Triple) -> Option<TargetInUse> {
+    let entries = TARGETS.iter().filter_map(|(_, triple)| Triple::parse(triple));
+    let closest = entries
+        .filter(|entry| entry.arch == triple.arch)
+        .max_by_key(|entry| triple.likeness(entry))?;
+    Some(TargetInUse { triple: closest.text, cpus: target.cpu_names().map(String::from).collect() })
+}

@@ -1,0 +1,89 @@
+// The page as a user sees it, by its accessible names.
+
+import { test as base, expect, type Locator, type Page } from "@playwright/test";
+
+export class Playground {
+  readonly input: Locator;
+  readonly output: Locator;
+  readonly target: Locator;
+  readonly cpu: Locator;
+  readonly liveness: Locator;
+  readonly stages: Locator;
+
+  constructor(readonly page: Page) {
+    this.input = page.getByLabel("Input MIR");
+    this.output = page.getByLabel("Output MIR");
+    this.target = page.getByLabel("Target").locator("option:checked");
+    this.cpu = page.getByLabel("CPU");
+    this.liveness = page.getByLabel("Liveness");
+    this.stages = page.getByLabel("Pipeline").locator(".stage");
+  }
+
+  async open(address = "./"): Promise<void> {
+    await this.page.goto(address);
+    await expect(this.liveness).toBeVisible();
+  }
+
+  /** Replaces the input through the clipboard. */
+  async paste(text: string): Promise<void> {
+    await this.page.evaluate((text) => navigator.clipboard.writeText(text), text);
+    await this.input.press("ControlOrMeta+a");
+    await this.input.press("ControlOrMeta+v");
+  }
+
+  /** The table's cell for a lane, such as `%0.sub1`, in the row of an instruction. */
+  lane(instruction: string, lane: string): Locator {
+    const row = this.liveness.getByRole("row").filter({ hasText: instruction });
+    return row.getByTitle(`${lane}: `);
+  }
+
+  async expectLane(instruction: string, lane: string, state: string): Promise<void> {
+    await expect(this.lane(instruction, lane)).toHaveAttribute("title", `${lane}: ${state}`);
+  }
+
+  async share(): Promise<string> {
+    await this.page.getByRole("button", { name: "Share" }).click();
+    await expect(this.page.getByRole("banner").getByText("Copied")).toBeVisible();
+    await this.page.keyboard.press("Escape");
+    return this.page.evaluate(() => navigator.clipboard.readText());
+  }
+
+  /** The whole output; the editor itself draws only part of it. */
+  async copyOutput(): Promise<string> {
+    await this.page.evaluate(() => navigator.clipboard.writeText(""));
+    await this.page.getByRole("button", { name: "Copy", exact: true }).click();
+    const read = () => this.page.evaluate(() => navigator.clipboard.readText());
+    await expect.poll(read).not.toBe("");
+    return read();
+  }
+}
+
+/** Fails any test in which the page throws, breaks its security policy or calls another origin. */
+export const test = base.extend<{ playground: Playground }>({
+  playground: async ({ page, baseURL }, use) => {
+    const faults: string[] = [];
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("console", (message) => {
+      if (/Content Security Policy|panicked/.test(message.text())) faults.push(message.text());
+    });
+    page.on("request", (request) => {
+      if (!baseURL || !request.url().startsWith(baseURL)) faults.push(request.url());
+    });
+    await use(new Playground(page));
+    expect(faults).toEqual([]);
+  },
+});
+
+export function amdgpuTest(passes: string, body: string[], name = "f"): string {
+  return [
+    `# RUN: llc -mtriple=amdgcn -mcpu=gfx900 -run-pass=${passes} -o - %s`,
+    "---",
+    `name: ${name}`,
+    "tracksRegLiveness: true",
+    "body: |",
+    "  bb.0:",
+    ...body.map((line) => `    ${line}`),
+    "...",
+    "",
+  ].join("\n");
+}

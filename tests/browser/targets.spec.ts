@@ -1,0 +1,74 @@
+// The page's main job, on MIR that llc 22 printed (`-stop-before=detect-dead-lanes`).
+
+import { readFileSync } from "node:fs";
+
+import { expect } from "@playwright/test";
+
+import { Playground, test } from "./playground";
+
+interface Case {
+  file: string;
+  target: string;
+  output: string;
+  instruction: string;
+  lanes: Record<string, string>;
+}
+
+const cases: Case[] = [
+  {
+    file: "amdgpu.mir",
+    target: "AMDGPU",
+    output: "%2:vgpr_32 = COPY",
+    instruction: "V_CVT_F64_F32_e32",
+    lanes: { "%11.sub0": "defined, never read", "%11.sub1": "defined" },
+  },
+  {
+    file: "x86.mir",
+    target: "X86",
+    output: "%1:gr32 = COPY",
+    instruction: "ADD32rm",
+    lanes: { "%2.sub_8bit": "defined", "%1": "last read" },
+  },
+  {
+    file: "hexagon.mir",
+    target: "Hexagon",
+    output: "$r0 = COPY",
+    instruction: "M2_dpmpyss_acc_s0",
+    lanes: { "%7.isub_lo": "defined, never read", "%7.isub_hi": "defined" },
+  },
+];
+
+for (const { file, target, output, instruction, lanes } of cases) {
+  test(`${target}: paste, run passes, read a lane, share`, async ({ playground, page, browser }) => {
+    const expectResult = async (shown: Playground) => {
+      await expect(shown.target).toHaveText(target);
+      await expect(shown.stages).toHaveText([
+        "input",
+        /^detect-dead-lanes (changed|no change)/,
+        /^dead-mi-elimination (changed|no change)/,
+        /^phi-node-elimination (changed|no change)/,
+      ]);
+      await expect(shown.output).toContainText(instruction);
+      for (const [lane, state] of Object.entries(lanes)) {
+        await shown.expectLane(instruction, lane, state);
+      }
+    };
+
+    await playground.open();
+    await playground.paste(readFileSync(new URL(`inputs/${file}`, import.meta.url), "utf8"));
+    await expect(playground.liveness).toContainText(instruction);
+    await page.getByLabel("Add pass").selectOption("phi-node-elimination");
+    await expectResult(playground);
+    const result = await playground.copyOutput();
+    expect(result).toContain(output);
+    expect(result).not.toContain("= PHI");
+
+    const link = await playground.share();
+    const context = await browser.newContext();
+    const reader = new Playground(await context.newPage());
+    await reader.open(link);
+    await expectResult(reader);
+    expect(await reader.copyOutput()).toBe(result);
+    await context.close();
+  });
+}

@@ -1,0 +1,10 @@
+// What the page's Rust code imports.
+
+import { asset } from "./wasm";
+
+export { InputEditor } from "./editor/input";
+export { OutputEditor } from "./editor/output";
+
+export function startWorker(): Worker {
+  return new Worker(asset("worker.js"), { type: "module" });
+}

@@ -1,0 +1,30 @@
+//! Trouble that is not in the user's MIR: a link that does not open, an engine that stopped.
+
+use leptos::prelude::*;
+
+use crate::permalink::Permalink;
+use crate::results::Results;
+
+#[component]
+pub fn Banners() -> impl IntoView {
+    let permalink = expect_context::<Permalink>();
+    let results = expect_context::<Results>();
+    let link_banner = move || {
+        let error = permalink.error.get()?;
+        Some(view! { <div class="banner" role="alert"><p>{error.to_string()} "."</p></div> })
+    };
+    let engine_banner = move || {
+        let failure = results.failure.get()?;
+        Some(view! {
+            <div class="banner" role="alert">
+                <p>
+                    "The engine stopped: " {failure}
+                    ". Your text is kept, and the next edit starts a new engine. "
+                    "If it stops again, put this page's link in a bug report."
+                </p>
+                <button on:click=move |_| results.retry.notify()>"Try again"</button>
+            </div>
+        })
+    };
+    (link_banner, engine_banner)
+}

@@ -1,0 +1,78 @@
+//! Native drop-down lists.
+
+use leptos::html::Select;
+use leptos::prelude::*;
+
+#[derive(Clone, PartialEq)]
+pub struct Item {
+    pub value: String,
+    pub label: String,
+    pub hint: Option<String>,
+}
+
+impl Item {
+    pub fn new(value: impl Into<String>, label: impl Into<String>) -> Self {
+        Self { value: value.into(), label: label.into(), hint: None }
+    }
+
+    fn into_option(self) -> impl IntoView {
+        view! { <option value=self.value title=self.hint>{self.label}</option> }
+    }
+}
+
+/// A labelled list that shows the present choice.
+#[component]
+pub fn Choice(
+    label: &'static str,
+    #[prop(into)] items: Signal<Vec<Item>>,
+    #[prop(into)] value: Signal<String>,
+    #[prop(into)] on_choose: Callback<String>,
+) -> impl IntoView {
+    let select = NodeRef::<Select>::new();
+    let options = move || {
+        // The value can only be set once its option exists.
+        queue_microtask(move || {
+            if let (Some(Some(select)), Some(value)) =
+                (select.try_get_untracked(), value.try_get_untracked())
+            {
+                select.set_value(&value);
+            }
+        });
+        items.get().into_iter().map(Item::into_option).collect_view()
+    };
+    view! {
+        <span class="choice">
+            <span aria-hidden="true">{label}</span>
+            <select
+                node_ref=select
+                aria-label=label
+                prop:value=value
+                on:change:target=move |event| on_choose.run(event.target().value())
+            >
+                {options}
+            </select>
+        </span>
+    }
+}
+
+/// A list of actions, which always shows its own name.
+#[component]
+pub fn Menu(
+    label: &'static str,
+    #[prop(into)] items: Signal<Vec<Item>>,
+    #[prop(into)] on_choose: Callback<String>,
+) -> impl IntoView {
+    view! {
+        <select
+            class="menu"
+            aria-label=label
+            on:change:target=move |event| {
+                on_choose.run(event.target().value());
+                event.target().set_value("");
+            }
+        >
+            <option value="" selected hidden>{label}</option>
+            {move || items.get().into_iter().map(Item::into_option).collect_view()}
+        </select>
+    }
+}

@@ -1,0 +1,31 @@
+//! Copying text, and telling the user whether it worked.
+
+use std::time::Duration;
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use wasm_bindgen_futures::JsFuture;
+
+const STATUS_TIME: Duration = Duration::from_secs(3);
+
+#[derive(Clone, Copy, Default)]
+pub struct Clipboard {
+    status: RwSignal<&'static str>,
+}
+
+impl Clipboard {
+    pub fn copy(self, text: String) {
+        spawn_local(async move {
+            let clipboard = window().navigator().clipboard();
+            // Browsers have no clipboard for a page served over plain HTTP.
+            let copied = !clipboard.is_undefined()
+                && JsFuture::from(clipboard.write_text(&text)).await.is_ok();
+            self.status.set(if copied { "Copied" } else { "Select the text to copy it" });
+            set_timeout(move || self.status.set(""), STATUS_TIME);
+        });
+    }
+
+    pub fn status(self) -> impl IntoView {
+        view! { <span class="copy-status" role="status">{self.status}</span> }
+    }
+}

@@ -1,0 +1,113 @@
+//! Which of the table's rows and columns are worth drawing, and how wide they are, in pixels.
+
+use std::ops::Range;
+
+use lanescope_protocol::lanes::Register;
+use leptos::prelude::window;
+use web_sys::Element;
+
+pub const ROW_HEIGHT: usize = 22;
+const HEADER_CHARACTER_WIDTH: usize = 7;
+const HEADER_PADDING: usize = 8;
+const MIN_LANE_WIDTH: usize = 28;
+
+/// The drawn area moves in steps, and reaches a step beyond the visible one.
+const ROW_STEP: usize = 12;
+const WIDTH_STEP: usize = 400;
+/// Fetched rows move in longer steps, since the columns change with them.
+const FETCH_STEP: usize = 96;
+
+/// The area to draw.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Viewport {
+    first_row: usize,
+    end_row: usize,
+    left: usize,
+    right: usize,
+}
+
+impl Viewport {
+    pub fn of(scroller: &Element) -> Self {
+        // The window bounds the scroller's size, wherever the dividers are dragged.
+        let size = |size: Result<wasm_bindgen::JsValue, _>| {
+            size.ok().and_then(|size| size.as_f64()).unwrap_or_default() as usize
+        };
+        let top = scroller.scroll_top().max(0) as usize / ROW_HEIGHT / ROW_STEP * ROW_STEP;
+        let left = scroller.scroll_left().max(0) as usize / WIDTH_STEP * WIDTH_STEP;
+        Self {
+            first_row: top.saturating_sub(ROW_STEP),
+            end_row: top + size(window().inner_height()) / ROW_HEIGHT + ROW_STEP,
+            left: left.saturating_sub(WIDTH_STEP),
+            right: left + size(window().inner_width()) + WIDTH_STEP,
+        }
+    }
+
+    pub fn rows(self) -> Range<usize> {
+        self.first_row..self.end_row
+    }
+
+    pub fn rows_to_fetch(self) -> Range<usize> {
+        let start = self.first_row / FETCH_STEP * FETCH_STEP;
+        start..start + FETCH_STEP + self.rows().len().next_multiple_of(FETCH_STEP)
+    }
+}
+
+/// The columns to draw: those of every register that reaches into the viewport.
+#[derive(Default)]
+pub struct Columns<'table> {
+    pub registers: Vec<&'table Register>,
+    pub lanes: Vec<Lane<'table>>,
+    pub width_before: usize,
+    pub total_width: usize,
+}
+
+pub struct Lane<'table> {
+    pub column: usize,
+    pub label: &'table str,
+    /// With its register: `%3.sub1`.
+    pub full_name: String,
+    pub is_first: bool,
+    pub width: usize,
+}
+
+impl<'table> Columns<'table> {
+    pub fn new(registers: &'table [Register], viewport: Viewport) -> Self {
+        let mut columns = Self::default();
+        let mut first_column = 0;
+        for register in registers {
+            let left = columns.total_width;
+            let widths = register.lanes.iter().map(|lane| lane_width(register, lane));
+            columns.total_width += widths.sum::<usize>();
+            if columns.total_width <= viewport.left {
+                columns.width_before = columns.total_width;
+            } else if left < viewport.right {
+                columns.push(register, first_column);
+            }
+            first_column += register.lanes.len();
+        }
+        columns
+    }
+
+    fn push(&mut self, register: &'table Register, first_column: usize) {
+        self.registers.push(register);
+        self.lanes.extend(register.lanes.iter().enumerate().map(|(index, lane)| Lane {
+            column: first_column + index,
+            label: label(lane),
+            full_name: match lane.as_str() {
+                "" => register.name.clone(),
+                lane => format!("{}.{lane}", register.name),
+            },
+            is_first: index == 0,
+            width: lane_width(register, lane),
+        }));
+    }
+}
+
+fn label(lane: &str) -> &str {
+    lane.strip_prefix("sub_").unwrap_or(lane)
+}
+
+fn lane_width(register: &Register, lane: &str) -> usize {
+    let characters = label(lane).len().max(register.name.len().div_ceil(register.lanes.len()));
+    (characters * HEADER_CHARACTER_WIDTH + HEADER_PADDING).max(MIN_LANE_WIDTH)
+}

@@ -1,0 +1,54 @@
+//! The llc flags that are needed less often than the target and the passes.
+
+use leptos::prelude::*;
+
+use super::choice::{Choice, Item};
+use crate::workspace::Workspace;
+
+#[component]
+pub fn Options() -> impl IntoView {
+    let settings = expect_context::<Workspace>().settings;
+    let set_attributes = move |text: String| {
+        let attributes = text.split([',', ' ']).filter(|attribute| !attribute.is_empty());
+        settings.write().attributes = attributes.map(str::to_owned).collect();
+    };
+    let tracking_items =
+        vec![Item::new("", "default"), Item::new("true", "on"), Item::new("false", "off")];
+    let tracking = Signal::derive(move || {
+        settings.read().enable_subreg_liveness.map(|on| on.to_string()).unwrap_or_default()
+    });
+    let set_tracking =
+        move |value: String| settings.write().enable_subreg_liveness = value.parse().ok();
+
+    view! {
+        <button popovertarget="options">"Flags"</button>
+        <div id="options" class="popover" popover="auto">
+            <label class="choice">
+                <span>"Features (-mattr)"</span>
+                <input
+                    type="text"
+                    spellcheck="false"
+                    placeholder="+wavefrontsize64"
+                    prop:value=move || settings.read().attributes.join(",")
+                    on:change:target=move |event| set_attributes(event.target().value())
+                />
+            </label>
+            <Choice
+                label="Track sub-registers"
+                items=tracking_items
+                value=tracking
+                on_choose=set_tracking
+            />
+            <label class="choice">
+                <span>"Leave out defaults (-simplify-mir)"</span>
+                <input
+                    type="checkbox"
+                    prop:checked=move || settings.read().simplify_mir
+                    on:change:target=move |event| {
+                        settings.write().simplify_mir = event.target().checked();
+                    }
+                />
+            </label>
+        </div>
+    }
+}

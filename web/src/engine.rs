@@ -1,0 +1,135 @@
+//! The page's end of the worker: one request at a time, and a new worker if it fails or hangs.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::mem::discriminant;
+use std::rc::Rc;
+use std::time::Duration;
+
+use lanescope_protocol::page::{Request, Response};
+use leptos::prelude::*;
+use wasm_bindgen::prelude::*;
+use web_sys::{Event, MessageEvent, Worker};
+
+/// How long the engine may compute one answer. Time spent downloading does not count.
+const DEADLINE: Duration = Duration::from_secs(20);
+
+#[wasm_bindgen(raw_module = "./bridge.js")]
+extern "C" {
+    #[wasm_bindgen(js_name = startWorker)]
+    fn start_worker() -> Worker;
+
+    /// See `scripts/worker.ts`.
+    type WorkerMessage;
+    #[wasm_bindgen(method, getter)]
+    fn kind(this: &WorkerMessage) -> String;
+    #[wasm_bindgen(method, getter)]
+    fn body(this: &WorkerMessage) -> String;
+}
+
+/// The response, or why there is none.
+pub type Reply = Result<Response, String>;
+type OnReply = Box<dyn FnOnce(Reply)>;
+
+#[derive(Clone, Default)]
+pub struct Engine(Rc<RefCell<Inner>>);
+
+#[derive(Default)]
+struct Inner {
+    connection: Option<Connection>,
+    in_flight: Option<OnReply>,
+    waiting: VecDeque<(Request, OnReply)>,
+    deadline: Option<TimeoutHandle>,
+}
+
+struct Connection {
+    worker: Worker,
+    _listener: Closure<dyn Fn(Event)>,
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        self.worker.set_onmessage(None);
+        self.worker.set_onerror(None);
+        self.worker.terminate();
+    }
+}
+
+impl Engine {
+    /// Queues a request. It takes the place of a waiting one of its kind, which gets no reply.
+    pub fn send(&self, request: Request, on_reply: impl FnOnce(Reply) + 'static) {
+        {
+            let waiting = &mut self.0.borrow_mut().waiting;
+            let kind = discriminant(&request);
+            let entry = (request, Box::new(on_reply) as OnReply);
+            match waiting.iter_mut().find(|(other, _)| discriminant(other) == kind) {
+                Some(outdated) => *outdated = entry,
+                None => waiting.push_back(entry),
+            }
+        }
+        self.send_next();
+    }
+
+    fn send_next(&self) {
+        let mut inner = self.0.borrow_mut();
+        if inner.in_flight.is_some() {
+            return;
+        }
+        let Some((request, on_reply)) = inner.waiting.pop_front() else { return };
+        inner.in_flight = Some(on_reply);
+        let json = serde_json::to_string(&request).expect("a request has only string keys");
+        let connection = inner.connection.get_or_insert_with(|| self.connect());
+        connection.worker.post_message(&json.into()).expect("a string can be posted");
+    }
+
+    fn connect(&self) -> Connection {
+        let engine = self.clone();
+        let listener = Closure::<dyn Fn(Event)>::new(move |event: Event| {
+            match event.dyn_ref::<MessageEvent>() {
+                Some(event) => engine.receive(&event.data().unchecked_into()),
+                None => engine.finish(Err("its worker could not be loaded".to_owned())),
+            }
+        });
+        let worker = start_worker();
+        worker.set_onmessage(Some(listener.as_ref().unchecked_ref()));
+        worker.set_onerror(Some(listener.as_ref().unchecked_ref()));
+        Connection { worker, _listener: listener }
+    }
+
+    fn receive(&self, message: &WorkerMessage) {
+        match message.kind().as_str() {
+            "computing" => self.start_deadline(),
+            "downloading" => self.clear_deadline(),
+            "response" => {
+                self.finish(serde_json::from_str(&message.body()).map_err(|e| e.to_string()));
+            }
+            _ => self.finish(Err(message.body())),
+        }
+    }
+
+    fn finish(&self, reply: Reply) {
+        self.clear_deadline();
+        if reply.is_err() {
+            self.0.borrow_mut().connection = None;
+        }
+        let on_reply = self.0.borrow_mut().in_flight.take();
+        if let Some(on_reply) = on_reply {
+            on_reply(reply);
+        }
+        self.send_next();
+    }
+
+    fn start_deadline(&self) {
+        let engine = self.clone();
+        let give_up = move || {
+            engine.finish(Err(format!("it gave no answer in {} seconds", DEADLINE.as_secs())));
+        };
+        self.0.borrow_mut().deadline = set_timeout_with_handle(give_up, DEADLINE).ok();
+    }
+
+    fn clear_deadline(&self) {
+        if let Some(deadline) = self.0.borrow_mut().deadline.take() {
+            deadline.clear();
+        }
+    }
+}

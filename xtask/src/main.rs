@@ -1,0 +1,73 @@
+//! `cargo xtask`: builds, serves and tests the page, and installs the tools that this takes.
+
+mod dist;
+mod size;
+mod tools;
+
+use std::env;
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use xshell::{Shell, cmd};
+
+const USAGE: &str = "\
+usage: cargo xtask COMMAND
+
+  serve [TRUNK FLAGS]         open the playground, and rebuild it when a file changes
+  dist                        write the static site to dist/, and report its size
+  test                        run every test: Rust's, then the browser's
+  browser [PLAYWRIGHT FLAGS]  run the browser tests alone, on a quick unoptimised build
+  lint                        check formatting, and run Clippy, ESLint and tsc";
+
+fn main() -> Result<()> {
+    let shell = Shell::new()?;
+    shell.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."));
+    let arguments: Vec<String> = env::args().skip(1).collect();
+    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    match arguments[..] {
+        ["serve", ref flags @ ..] => serve(&shell, flags),
+        ["dist"] => release(&shell),
+        ["test"] => test(&shell),
+        ["browser", ref flags @ ..] => {
+            dist::build(&shell, dist::Profile::Quick)?;
+            test_in_browser(&shell, flags)
+        }
+        ["lint"] => lint(&shell),
+        _ => bail!(USAGE),
+    }
+}
+
+fn serve(shell: &Shell, flags: &[&str]) -> Result<()> {
+    tools::install_page_tools(shell)?;
+    Ok(cmd!(shell, "trunk serve --open {flags...}").run()?)
+}
+
+fn release(shell: &Shell) -> Result<()> {
+    let assets = dist::build(shell, dist::Profile::Small)?;
+    size::report(shell, &assets)
+}
+
+fn test(shell: &Shell) -> Result<()> {
+    // The page's crates have no native tests: the browser tests run them.
+    cmd!(shell, "cargo test --workspace --exclude lanescope-web --exclude lanescope-worker")
+        .run()?;
+    release(shell)?;
+    test_in_browser(shell, &[])
+}
+
+fn test_in_browser(shell: &Shell, flags: &[&str]) -> Result<()> {
+    tools::install_browser(shell)?;
+    Ok(cmd!(shell, "npx playwright test --config tests/browser {flags...}").run()?)
+}
+
+fn lint(shell: &Shell) -> Result<()> {
+    tools::install_wasm_target(shell)?;
+    tools::install_npm_packages(shell)?;
+    cmd!(shell, "cargo fmt --all --check").run()?;
+    let native = ["--workspace", "--exclude=lanescope-web", "--exclude=lanescope-worker"];
+    let wasm = ["--target", tools::WASM_TARGET, "-p", "lanescope-web", "-p", "lanescope-worker"];
+    for packages in [&native[..], &wasm[..]] {
+        cmd!(shell, "cargo clippy --locked --all-targets {packages...} -- -D warnings").run()?;
+    }
+    Ok(cmd!(shell, "npm run lint").run()?)
+}

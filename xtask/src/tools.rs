@@ -1,0 +1,98 @@
+//! Finds the tools that the page needs, and installs those that are missing.
+
+use std::env;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use xshell::{Shell, cmd};
+
+pub const WASM_TARGET: &str = "wasm32-unknown-unknown";
+
+struct CargoTool {
+    program: &'static str,
+    package: &'static str,
+    version: &'static str,
+    install_flags: &'static [&'static str],
+}
+
+const TRUNK: CargoTool = CargoTool {
+    program: "trunk",
+    package: "trunk",
+    version: "0.21.14",
+    install_flags: &["--locked"],
+};
+
+/// The version must equal the `wasm-bindgen` crate's, in the workspace's `Cargo.toml`.
+const WASM_BINDGEN: CargoTool = CargoTool {
+    program: "wasm-bindgen",
+    package: "wasm-bindgen-cli",
+    version: "0.2.130",
+    install_flags: &["--bin", "wasm-bindgen"],
+};
+
+pub fn install_page_tools(shell: &Shell) -> Result<()> {
+    install_wasm_target(shell)?;
+    install_npm_packages(shell)?;
+    install_cargo_tool(shell, &TRUNK)?;
+    install_cargo_tool(shell, &WASM_BINDGEN)
+}
+
+pub fn install_wasm_target(shell: &Shell) -> Result<()> {
+    let libraries = cmd!(shell, "rustc --print target-libdir --target {WASM_TARGET}").read()?;
+    if !shell.path_exists(libraries) {
+        cmd!(shell, "rustup target add {WASM_TARGET}").run()?;
+    }
+    Ok(())
+}
+
+pub fn install_npm_packages(shell: &Shell) -> Result<()> {
+    const INSTALLED_LOCK: &str = "node_modules/.installed-package-lock.json";
+    let lock = shell.read_file("package-lock.json")?;
+    if shell.read_file(INSTALLED_LOCK).ok().as_ref() != Some(&lock) {
+        cmd!(shell, "npm ci --no-audit --no-fund").run().context("the page needs Node.js 20")?;
+        shell.write_file(INSTALLED_LOCK, lock)?;
+    }
+    Ok(())
+}
+
+/// Sets `CHROMIUM` for the browser tests, or else has Playwright download its own browser.
+pub fn install_browser(shell: &Shell) -> Result<()> {
+    if shell.var_os("CHROMIUM").is_some() {
+        return Ok(());
+    }
+    let names = ["chromium", "chromium-browser", "google-chrome"];
+    match names.into_iter().find_map(|name| which::which(name).ok()) {
+        Some(path) => shell.set_var("CHROMIUM", path),
+        None => cmd!(shell, "npx playwright install --only-shell chromium")
+            .run()
+            .context("install Chromium, or set CHROMIUM to its path")?,
+    }
+    Ok(())
+}
+
+fn install_cargo_tool(shell: &Shell, tool: &CargoTool) -> Result<()> {
+    let CargoTool { program, package, version, install_flags } = *tool;
+    let is_usable = || {
+        let output = cmd!(shell, "{program} --version").read();
+        output.is_ok_and(|output| output.split_whitespace().any(|word| word == version))
+    };
+    if is_usable() {
+        return Ok(());
+    }
+    let cache = dirs::cache_dir().context("there is no cache folder to install tools in")?;
+    let root = cache.join("lanescope").join(format!("{package}-{version}"));
+    prepend_to_path(shell, root.join("bin"))?;
+    if !is_usable() {
+        // An unoptimised build takes a third of the time, and these tools do little work.
+        cmd!(shell, "cargo install {package}@{version} --debug --root {root} {install_flags...}")
+            .env("CARGO_PROFILE_DEV_DEBUG", "false")
+            .run()?;
+    }
+    Ok(())
+}
+
+fn prepend_to_path(shell: &Shell, folder: PathBuf) -> Result<()> {
+    let path = shell.var_os("PATH").unwrap_or_default();
+    shell.set_var("PATH", env::join_paths([folder].into_iter().chain(env::split_paths(&path)))?);
+    Ok(())
+}
