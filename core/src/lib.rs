@@ -45,6 +45,9 @@ mod passes;
 
 mod facade;
 
+#[cfg(test)]
+mod properties;
+
 pub use facade::{
     Document, Keep, LaneView, NeedsTables, Numbering, OpenError, Session, Stage, declared_settings,
     install_tables,

@@ -36,6 +36,11 @@ impl Stage {
         Self { pass, file, remarks: Vec::new(), simplify: settings.simplify_mir }
     }
 
+    #[cfg(test)]
+    pub(crate) fn functions(&self) -> &[Function] {
+        &self.file.functions
+    }
+
     /// The pass that made this stage. The input has none.
     pub fn pass_name(&self) -> Option<&'static str> {
         self.pass.map(|pass| pass.name)

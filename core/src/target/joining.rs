@@ -1,6 +1,6 @@
 //! Whether parts of two virtual registers can be one and the same physical register.
 
-use super::{RegClass, SubIndex, Subtarget};
+use super::{RegClass, SubIndex, Subtarget, Target};
 
 /// A class whose registers hold both sides, and where in them each side lies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,17 +37,17 @@ impl Subtarget {
     ) -> Option<JoinedClass> {
         let target = self.target;
         let least_bits = self.class_bits(wider.0);
+        let second_places: Vec<SubIndex> = self.places_for(other.0).collect();
         let mut best: Option<JoinedClass> = None;
         for first in self.places_for(wider.0) {
             let shared = target.compose(first, wider.1);
-            let lines_up =
-                |&second: &SubIndex| shared.is_part() && target.compose(second, other.1) == shared;
-            for second in self.places_for(other.0).filter(lines_up) {
-                let holds_both = |&class: &RegClass| {
-                    target.parts_lie_in(class, first, wider.0)
-                        && target.parts_lie_in(class, second, other.0)
+            let lines_up = |&second: &SubIndex| target.compose(second, other.1) == shared;
+            for second in
+                second_places.iter().copied().take_while(|_| shared.is_part()).filter(lines_up)
+            {
+                let Some(class) = target.common_holder((first, wider.0), (second, other.0)) else {
+                    continue;
                 };
-                let Some(class) = target.classes().find(holds_both) else { continue };
                 let bits = self.class_bits(class);
                 if bits >= least_bits && best.is_none_or(|best| bits < self.class_bits(best.class))
                 {
@@ -63,8 +63,30 @@ impl Subtarget {
 
     /// The indexes at which a register of `class` could lie in another.
     fn places_for(&self, class: RegClass) -> impl Iterator<Item = SubIndex> {
-        let lane_count = self.target.class_lanes(class).count();
-        let fits = move |&index: &SubIndex| self.target.index_lanes(index).count() >= lane_count;
-        [SubIndex::WHOLE].into_iter().chain(self.target.sub_indexes().filter(fits))
+        let target = self.target;
+        let (lanes, is_covered) =
+            (target.class_lanes(class).count(), target.is_covered_by_parts(class));
+        let fits = move |&index: &SubIndex| {
+            let room = target.index_lanes(index).count();
+            room == lanes || (room > lanes && !is_covered)
+        };
+        [SubIndex::WHOLE].into_iter().chain(target.sub_indexes().filter(fits))
+    }
+}
+
+impl Target {
+    /// The largest class whose members have each of the two parts in the class that is given for it.
+    fn common_holder(
+        &self,
+        first: (SubIndex, RegClass),
+        second: (SubIndex, RegClass),
+    ) -> Option<RegClass> {
+        let holds_second = |&class: &RegClass| self.parts_lie_in(class, second.0, second.1);
+        if first.0.is_whole() {
+            return self.sub_classes(first.1).find(holds_second);
+        }
+        self.classes()
+            .filter(|&class| self.parts_lie_in(class, first.0, first.1))
+            .find(holds_second)
     }
 }

@@ -46,7 +46,8 @@ impl Checker<'_, '_, '_> {
         let has_extra =
             !info.is(OpcodeTrait::Variadic) && explicit.iter().skip(described).any(is_extra);
         // LLVM lets an implicit operand stand in for the last one of a variadic opcode.
-        let may_lack_one = info.is(OpcodeTrait::Variadic) && self.instruction.operands.len() >= described;
+        let may_lack_one =
+            info.is(OpcodeTrait::Variadic) && self.instruction.operands.len() >= described;
         let fits = explicit.len() + usize::from(may_lack_one) >= described && !has_extra;
         if !fits {
             self.report.error(
