@@ -77,6 +77,11 @@ impl BlockData {
         self.has_attribute("inlineasm-br-indirect-target")
     }
 
+    /// Whether code may jump here by a way that no branch shows.
+    pub fn is_address_taken(&self) -> bool {
+        self.attributes.iter().any(|attribute| attribute.contains("address-taken"))
+    }
+
     fn has_attribute(&self, name: &str) -> bool {
         self.attributes.iter().any(|attribute| attribute == name)
     }

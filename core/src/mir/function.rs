@@ -48,6 +48,10 @@ impl IrFunction {
         self.keywords.iter().any(|word| word == keyword)
     }
 
+    pub fn is_optimized_for_size(&self) -> bool {
+        self.has_keyword("optsize") || self.has_keyword("minsize")
+    }
+
     pub fn attribute(&self, key: &str) -> Option<&str> {
         self.attributes.iter().find(|entry| entry.0 == key).map(|entry| entry.1.as_str())
     }

@@ -66,6 +66,16 @@ impl Function {
         self.add_vreg(VRegData { class, bank, generic_type, flags, ..VRegData::default() })
     }
 
+    /// Narrows the class of `reg` to registers that are also in the class of `other`, if there are any.
+    pub fn narrow_to_class_of(&mut self, reg: VReg, other: VReg) -> bool {
+        let Some((own, wanted)) = self[reg].class.zip(self[other].class) else {
+            return self[reg].class == self[other].class;
+        };
+        let common = self.target().common_sub_class(own, wanted);
+        self[reg].class = common.or(Some(own));
+        common.is_some()
+    }
+
     pub fn vregs(&self) -> impl DoubleEndedIterator<Item = VReg> + ExactSizeIterator + use<> {
         self.vregs.keys()
     }

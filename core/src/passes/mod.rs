@@ -5,6 +5,8 @@ mod dead_lanes;
 mod implicit_defs;
 mod phi_elimination;
 mod rename_subregs;
+mod tail_duplication;
+mod two_address;
 
 use lanescope_protocol::Settings;
 
@@ -13,10 +15,12 @@ use crate::text::print::register_name;
 
 /// Every pass, in the order of llc's pipeline.
 pub const REGISTRY: &[Pass] = &[
+    tail_duplication::PASS,
     dead_instructions::PASS,
     dead_lanes::PASS,
     implicit_defs::PASS,
     phi_elimination::PASS,
+    two_address::PASS,
     rename_subregs::PASS,
 ];
 

@@ -59,6 +59,8 @@ impl Opcode {
 pub enum OpcodeTrait {
     Generic = 0,
     Variadic = 1,
+    /// It emits no code.
+    Meta = 4,
     Return = 5,
     Call = 7,
     Barrier = 8,

@@ -4,7 +4,8 @@
 
 mod x86;
 
-use crate::mir::{Function, Instruction, Operand, RegOperand};
+use super::three_address;
+use crate::mir::{Function, Inst, Instruction, Operand, RegOperand};
 use crate::target::{Arch, OpcodeTrait, Target};
 
 /// The pairs of positions that [`commuted`] may accept, the lower first.
@@ -57,6 +58,21 @@ pub fn commuted(
         None => compensate(target, &mut result, positions)?,
     }
     Some(result)
+}
+
+/// Whether the target would rather have the first two inputs exchanged, if it has a preference.
+pub fn preference(function: &Function, inst: Inst) -> Option<bool> {
+    let target = function.target();
+    // The result of an X86 `LEA` that only adds is best left as the second input of an `ADD`.
+    let comes_from_plain_address = |position| {
+        let def = function.only_def(function[inst].reg(position)?.reg.virt()?)?;
+        let sum = three_address::sum(target, &function[def])?;
+        let is_plain = sum.scale == 1 && sum.displacement == Operand::Imm(0);
+        let is_near = function.block_of(def) == function.block_of(inst);
+        (is_plain && is_near && function[def].name(target).starts_with("LEA")).then_some(())
+    };
+    matches!(function[inst].name(target), "ADD32rr" | "ADD64rr").then_some(())?;
+    comes_from_plain_address(1).map(|()| true).or(comes_from_plain_address(2).map(|()| false))
 }
 
 fn exchange(instruction: &mut Instruction, (a, b): (usize, usize)) {

@@ -77,7 +77,7 @@ fn move_to_blend(function: &Function, instruction: &mut Instruction, name: &str)
 
 /// The way back. For a blend it is shorter but slower, so it is taken only for size.
 fn blend_as_move(function: &Function, name: &str, code: i64) -> Option<String> {
-    let wants_size = ["optsize", "minsize"].into_iter().any(|word| function.ir.has_keyword(word));
+    let wants_size = function.ir.is_optimized_for_size();
     match (name.trim_start_matches('V'), code) {
         ("SHUFPDrri", 0b10) => Some("MOVSDrr".into()),
         ("BLENDPDrri", 0b10) if wants_size => Some(name.replace("BLENDPDrri", "MOVSDrr")),
