@@ -1,7 +1,7 @@
 //! Making a target's instructions by name.
 
 use super::spelling::implicit_register;
-use crate::mir::{Instruction, Operand, RegFlags, RegOperand};
+use crate::mir::{Function, Instruction, Operand, RegFlags, RegOperand, VReg};
 use crate::target::{Opcode, Subtarget};
 
 /// The instruction with these explicit operands, and with the ties, early clobbers and implicit
@@ -12,6 +12,11 @@ pub fn named(
     explicit: impl IntoIterator<Item = Operand>,
 ) -> Option<Instruction> {
     Some(described(subtarget, subtarget.target.opcode_named(name)?, explicit))
+}
+
+/// A new virtual register of the class with this name.
+pub fn register(function: &mut Function, class: &str) -> Option<VReg> {
+    Some(function.add_vreg_of(function.target().class_named(class)?))
 }
 
 pub fn described(

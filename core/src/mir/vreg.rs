@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Function, Inst, Instruction, Reg, RegOperand};
+use super::{Function, Inst, Instruction, Reg, RegFlags, RegOperand};
 use crate::target::{LaneMask, PhysReg, RegClass};
 
 /// A virtual register. Its index is the number that llc would print for it.
@@ -60,6 +60,10 @@ impl Function {
         self.vregs.push(data)
     }
 
+    pub fn add_vreg_of(&mut self, class: RegClass) -> VReg {
+        self.add_vreg(VRegData { class: Some(class), ..VRegData::default() })
+    }
+
     /// A new register with the class, type and flags of `model`.
     pub fn add_vreg_like(&mut self, model: VReg) -> VReg {
         let VRegData { class, bank, generic_type, flags, .. } = self[model].clone();
@@ -110,6 +114,15 @@ impl Function {
             .iter()
             .chain(self.users_and_debug_users(reg).iter().filter(only_uses))
             .copied()
+    }
+
+    /// Takes `killed` off every read of `reg`, whose life has grown.
+    pub fn clear_kills(&mut self, reg: VReg) {
+        for user in self.users(reg).collect::<Vec<_>>() {
+            self.edit(user, |user| {
+                user.operands_of_mut(reg).for_each(|read| read.flags.remove(RegFlags::KILLED));
+            });
+        }
     }
 
     /// All the lanes that `reg` has.

@@ -3,6 +3,7 @@
 mod dead_instructions;
 mod dead_lanes;
 mod implicit_defs;
+mod load_store;
 mod phi_elimination;
 mod rename_subregs;
 mod tail_duplication;
@@ -16,6 +17,7 @@ use crate::text::print::register_name;
 /// Every pass, in the order of llc's pipeline.
 pub const REGISTRY: &[Pass] = &[
     tail_duplication::PASS,
+    load_store::PASS,
     dead_instructions::PASS,
     dead_lanes::PASS,
     implicit_defs::PASS,

@@ -191,6 +191,10 @@ fn resolve_features(target: &Target, triple: usize, cpu: &str, requests: &[Strin
     }
     let bit = |name: &str| tables.feature_bit(name);
     if target.arch == Arch::Amdgpu {
+        // Code must allow for replayed memory accesses wherever they can be switched on.
+        if bit("xnack-support").is_some_and(|bit| features.contains(bit)) {
+            features.extend(bit("xnack"));
+        }
         // Since GFX10 a wave has 32 threads unless it is asked to have 64.
         let is_wave32 = bit("gfx10-insts").is_some_and(|bit| features.contains(bit))
             && !requests.iter().any(|request| request.trim_start_matches('+') == "wavefrontsize64");

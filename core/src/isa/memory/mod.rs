@@ -1,6 +1,10 @@
 //! AMDGPU's loads and stores, each as an address, an offset and a number of 32-bit words.
 
+pub mod addresses;
+pub mod aliasing;
 mod formats;
+pub mod merged;
+pub mod pairing;
 
 use std::ops::Range;
 
@@ -131,6 +135,13 @@ fn plain(
     };
     let offset_position = count.checked_sub(after_offset + 1)?;
     let offset = instruction.imm(offset_position)?.checked_mul(offset_unit(subtarget, family))?;
+    // An offset into shared memory has no sign, though MIR may print one.
+    let offset = if family == Family::Shared { offset & 0xffff } else { offset };
+    let mut address: SmallVec<_> = (0..offset_position).filter(|&at| at != data).collect();
+    if is_store && form == "SADDR" {
+        // As in a load, the scalar part comes first.
+        address.reverse();
+    }
     let mut modes = offset_position + 1..count;
     let mut format = None;
     if family == Family::TypedBuffer {
@@ -144,7 +155,7 @@ fn plain(
         family,
         is_store,
         form,
-        address: (0..offset_position).filter(|&position| position != data).collect(),
+        address,
         offsets: offset_position..offset_position + 1,
         modes,
         format,

@@ -1,9 +1,7 @@
 //! X86's additions and small shifts, which `LEA` can also compute.
 
 use crate::isa::build;
-use crate::mir::{
-    Function, InstFlags, Instruction, Operand, Reg, RegFlags, RegOperand, VReg, VRegData,
-};
+use crate::mir::{Function, InstFlags, Instruction, Operand, Reg, RegFlags, RegOperand};
 use crate::target::{Arch, Target};
 
 /// `base + index * scale + displacement`, in the low `bits` bits of each.
@@ -119,7 +117,7 @@ impl Code<'_> {
         };
         let input = self.last_read(input);
         if opcode == "LEA64_32r" {
-            let wide = self.register(class)?;
+            let wide = build::register(self.function, class)?;
             let low = RegOperand::def(wide).part(target.sub_index_named("sub_32bit")?);
             self.instructions.push(Instruction::copy(low.with(RegFlags::UNDEF), input));
             return Some(RegOperand::read(wide).with(RegFlags::KILLED));
@@ -132,7 +130,7 @@ impl Code<'_> {
     fn through_wider_registers(&mut self, result: RegOperand, mut sum: Sum) -> Option<()> {
         let low = self.function.target().sub_index_named(&format!("sub_{}bit", sum.bits))?;
         let mut widen = |input: RegOperand| {
-            let wide = self.register("gr64_nosp")?;
+            let wide = build::register(self.function, "gr64_nosp")?;
             self.instructions.push(Instruction::implicit_def(RegOperand::def(wide)));
             let copy = Instruction::copy(RegOperand::def(wide).part(low), self.last_read(input));
             self.instructions.push(copy);
@@ -144,7 +142,7 @@ impl Code<'_> {
             true => sum.base.map(|base| RegOperand::read(base.reg)),
             false => sum.index.and_then(widen),
         };
-        let wide_result = self.register("gr32")?;
+        let wide_result = build::register(self.function, "gr32")?;
         self.address("LEA64_32r", RegOperand::def(wide_result), sum)?;
         let part = RegOperand::read(wide_result).part(low).with(RegFlags::KILLED);
         self.instructions.push(Instruction::copy(result, part));
@@ -173,11 +171,6 @@ impl Code<'_> {
         let mut read = RegOperand::read(input.reg).part(input.sub);
         read.flags.set(RegFlags::KILLED, is_last);
         read
-    }
-
-    fn register(&mut self, class: &str) -> Option<VReg> {
-        let class = Some(self.function.target().class_named(class)?);
-        Some(self.function.add_vreg(VRegData { class, ..VRegData::default() }))
     }
 }
 

@@ -8,9 +8,7 @@ use petgraph::algo::dominators::simple_fast;
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
 
-use crate::mir::{
-    Block, Function, Inst, Instruction, Operand, Position, Reg, RegFlags, RegOperand, VReg,
-};
+use crate::mir::{Block, Function, Inst, Instruction, Operand, Position, Reg, RegOperand, VReg};
 use crate::target::Opcode;
 
 /// Where a value comes from.
@@ -186,12 +184,7 @@ impl Update {
         let results = function.phis(block).filter_map(|phi| function[phi].reg(0)?.reg.virt());
         let matching = { results }.find_map(|result| self.matching_phis(function, block, result));
         for (source, reg) in matching.into_iter().flatten() {
-            // It lives longer now.
-            for user in function.users(reg).collect::<Vec<_>>() {
-                function.edit(user, |user| {
-                    user.operands_of_mut(reg).for_each(|read| read.flags.remove(RegFlags::KILLED))
-                });
-            }
+            function.clear_kills(reg);
             function.narrow_to_class_of(reg, self.reg);
             self.registers.insert(source, reg);
         }

@@ -3,9 +3,7 @@
 use super::flow::{Flow, kills};
 use super::ties::Tie;
 use crate::isa::{commute, three_address};
-use crate::mir::{
-    Function, Inst, Instruction, Position, Reg, RegFlags, RegOperand, VReg, VRegData,
-};
+use crate::mir::{Function, Inst, Instruction, Position, Reg, RegFlags, RegOperand, VReg};
 use crate::passes::Context;
 use crate::text::print::register_name;
 
@@ -172,7 +170,7 @@ fn tie_loaded_input(
 ) -> Option<()> {
     let original = function[inst].clone();
     let class = three_address::loaded_class(&function.subtarget, &original)?;
-    let loaded = function.add_vreg(VRegData { class: Some(class), ..VRegData::default() });
+    let loaded = function.add_vreg_of(class);
     let [load, operation] =
         three_address::split_load(&function.subtarget, &original, loaded.into())?;
     let (position, _) =
