@@ -99,7 +99,7 @@ fn following(source: &text::Outline, declared: &Settings, chosen: &Settings) -> 
     let names_target = declared.triple.is_some() || declared.march.is_some();
     let mut settings = if names_target { declared } else { chosen }.clone();
     let has_run_line =
-        source.run_lines.iter().any(|command| LlcFlags::of_run_line(command).is_some());
+        source.run_lines.iter().any(|run| LlcFlags::of_run_line(&run.command).is_some());
     let pipeline = if has_run_line { declared } else { chosen };
     settings.passes.clone_from(&pipeline.passes);
     settings.variants.clone_from(&pipeline.variants);

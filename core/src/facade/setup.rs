@@ -21,12 +21,37 @@ pub fn install_tables(name: &str, bytes: Vec<u8>) -> Result<(), Diagnostic> {
 }
 
 /// What the input asks for by itself: the flags of its first llc RUN line, and its module's triple.
+/// If neither names a target, it is the one that the instructions point to.
 pub fn declared_settings(input: &str) -> Settings {
     declared(&Outline::of(input))
 }
 
-pub fn declared(outline: &Outline) -> Settings {
-    let flags = outline.run_lines.iter().find_map(|command| LlcFlags::of_run_line(command));
+pub(super) fn declared(outline: &Outline) -> Settings {
+    let mut settings = stated(outline);
+    adopt_guess(outline, &mut settings);
+    settings
+}
+
+/// Fills in the target if `settings` name none, and says so.
+fn adopt_guess(outline: &Outline, settings: &mut Settings) -> Option<Diagnostic> {
+    if settings.triple.is_some() || settings.march.is_some() {
+        return None;
+    }
+    let guess = outline.guess_target()?;
+    settings.triple = Some(guess.triple.into());
+    settings.cpu = settings.cpu.take().or(guess.cpu.map(String::from));
+    let evidence: Vec<String> =
+        guess.evidence.iter().take(3).map(|name| format!("`{name}`")).collect();
+    let message =
+        format!("the target is taken to be `{}`, from {}", guess.triple, evidence.join(", "));
+    Some(
+        Diagnostic::note(message)
+            .with_help("choose another, or give it with `-mtriple=` and `-mcpu=`"),
+    )
+}
+
+fn stated(outline: &Outline) -> Settings {
+    let flags = outline.run_lines.iter().find_map(|run| LlcFlags::of_run_line(&run.command));
     let mut settings = flags.map(|flags| flags.settings).unwrap_or_default();
     if let Some(triple) = outline.triple() {
         settings.triple = Some(triple.into());
@@ -52,7 +77,10 @@ pub struct Subtargets<'a> {
 
 impl<'a> Subtargets<'a> {
     pub fn new(outline: &Outline, settings: &'a Settings) -> Result<Self, OpenError> {
-        let declared = declared(outline);
+        let mut declared = stated(outline);
+        // Flags that name a target replace the RUN line's, as they would on llc's command line.
+        let names_target = settings.triple.is_some() || settings.march.is_some();
+        let guessed = if names_target { None } else { adopt_guess(outline, &mut declared) };
         let declared_triple = triple_of(&declared, None);
         let triple = match triple_of(settings, declared.triple.as_deref())? {
             Some(triple) => triple,
@@ -65,20 +93,27 @@ impl<'a> Subtargets<'a> {
             Target::get(triple.arch).ok_or(OpenError::NeedsTables(triple.arch.table_name()))?;
         let is_for_this_target = declared_triple
             .is_ok_and(|declared| declared.is_none_or(|declared| declared.arch == triple.arch));
-        // Flags that name a target replace the RUN line's, as they would on llc's command line.
-        let names_target = settings.triple.is_some() || settings.march.is_some();
         let fallback =
             if is_for_this_target && !names_target { declared } else { Settings::default() };
-        Ok(Self { target, triple, warnings: Vec::new(), settings, fallback, made: Vec::new() })
+        Ok(Self {
+            target,
+            triple,
+            warnings: Vec::from_iter(guessed),
+            settings,
+            fallback,
+            made: Vec::new(),
+        })
     }
 
     pub fn for_function(&mut self, ir: &IrFunction) -> Arc<Subtarget> {
         let Self { settings, fallback, .. } = self;
+        let implied = self.triple.implied_cpu();
         let cpu = settings
             .cpu
             .as_deref()
             .or(ir.attribute("target-cpu"))
             .or(fallback.cpu.as_deref())
+            .or(implied.as_deref())
             .unwrap_or_default();
         let own = ir
             .attribute("target-features")

@@ -99,6 +99,16 @@ impl Function {
         block
     }
 
+    /// Adds an empty block at the start.
+    pub fn add_entry_block(&mut self) -> Block {
+        let block = self.blocks.push(BlockData { next: self.first_block, ..BlockData::default() });
+        match self.first_block.replace(block) {
+            Some(next) => self.blocks[next].previous = Some(block),
+            None => self.last_block = Some(block),
+        }
+        block
+    }
+
     /// The blocks in their order.
     pub fn blocks(&self) -> impl Iterator<Item = Block> + Clone {
         std::iter::successors(self.first_block, |&block| self.next_block(block))

@@ -16,6 +16,19 @@ bitflags::bitflags! {
     }
 }
 
+impl AsmTraits {
+    /// In the order of printing.
+    pub const KEYWORDS: [(Self, &str); 7] = [
+        (Self::SIDE_EFFECTS, "sideeffect"),
+        (Self::MAY_LOAD, "mayload"),
+        (Self::MAY_STORE, "maystore"),
+        (Self::CONVERGENT, "isconvergent"),
+        (Self::ALIGN_STACK, "alignstack"),
+        (Self::MAY_UNWIND, "unwind"),
+        (Self::INTEL_DIALECT, "inteldialect"),
+    ];
+}
+
 /// An immediate that describes the operands after it.
 #[derive(Clone, Copy)]
 pub struct AsmGroup(pub u32);
@@ -23,6 +36,12 @@ pub struct AsmGroup(pub u32);
 impl AsmGroup {
     pub const KINDS: [&str; 8] =
         ["", "reguse", "regdef", "regdef-ec", "clobber", "imm", "mem", "mem"];
+
+    /// The codes of memory constraints, by number.
+    pub const MEMORY_CONSTRAINTS: [&str; 29] = [
+        "?", "es", "i", "k", "m", "o", "v", "A", "Q", "R", "S", "T", "Um", "Un", "Uq", "Us", "Ut",
+        "Uv", "Uy", "X", "Z", "ZB", "ZC", "Zy", "p", "ZQ", "ZR", "ZS", "ZT",
+    ];
 
     pub fn kind(self) -> &'static str {
         Self::KINDS[self.0 as usize & 7]

@@ -52,6 +52,9 @@ shared_opcodes! {
 impl Opcode {
     /// One that the tables lack. The instruction keeps its name.
     pub const UNKNOWN: Self = Self(u16::MAX);
+    /// Lanescope's own: `%5 = INPUT &"%5"` gives a value to a register that a fragment only reads.
+    /// It has no effects, and its result depends on its operand alone.
+    pub const INPUT: Self = Self(u16::MAX - 1);
 }
 
 /// A yes-or-no fact about an opcode, numbered as the bit in LLVM's description.
@@ -143,6 +146,7 @@ impl OpcodeInfo {
         use OpcodeTrait::{MayLoad, MayStore, SideEffects, Variadic};
         match self.row {
             Some(row) => self.tables.flags.get(2 * row.index(0)) >> fact as u8 & 1 == 1,
+            None if self.opcode == Opcode::INPUT => matches!(fact, Variadic),
             None => matches!(fact, Variadic | MayLoad | MayStore | SideEffects),
         }
     }
@@ -153,7 +157,7 @@ impl OpcodeInfo {
     }
 
     pub fn def_count(self) -> usize {
-        self.row.map_or(0, |row| row.index(1))
+        self.row.map_or(usize::from(self.opcode == Opcode::INPUT), |row| row.index(1))
     }
 
     /// The explicit operands, defs first. A variadic opcode takes more.
@@ -229,11 +233,16 @@ impl Target {
         search(*shared_count..names.len(), |at| names.bytes(at).cmp(name.as_bytes()))
             .or_else(|| (0..*shared_count).find(|&at| names.bytes(at) == name.as_bytes()))
             .map(|number| Opcode(number as u16))
+            .or((name == "INPUT").then_some(Opcode::INPUT))
     }
 
     /// Empty for [`Opcode::UNKNOWN`].
     pub fn opcode_name(&self, opcode: Opcode) -> &'static str {
-        if opcode == Opcode::UNKNOWN { "" } else { self.opcodes.names.text(opcode.0.into()) }
+        match opcode {
+            Opcode::UNKNOWN => "",
+            Opcode::INPUT => "INPUT",
+            _ => self.opcodes.names.text(opcode.0.into()),
+        }
     }
 
     /// Whether the opcode is one of those that every target has, such as `COPY` or `G_ADD`.
@@ -243,8 +252,7 @@ impl Target {
 
     #[inline]
     pub fn info(&'static self, opcode: Opcode) -> OpcodeInfo {
-        let row =
-            (opcode != Opcode::UNKNOWN).then(|| self.opcodes.descriptions.get(opcode.0.into()));
+        let row = (opcode < Opcode::INPUT).then(|| self.opcodes.descriptions.get(opcode.0.into()));
         OpcodeInfo { tables: &self.opcodes, opcode, row }
     }
 }

@@ -235,6 +235,11 @@ impl Target {
         self.registers.mask_preserved.get(mask.0.into()).bits().contains(reg.index())
     }
 
+    /// How many registers the mask preserves.
+    pub fn mask_size(&self, mask: NamedMask) -> usize {
+        self.phys_regs().filter(|&reg| self.mask_preserves(mask, reg)).count()
+    }
+
     /// The names of GlobalISel's register banks.
     pub fn bank_names(&self) -> impl Iterator<Item = &'static str> {
         self.registers.bank_names.iter().flat_map(Lists::texts)

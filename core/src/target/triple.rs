@@ -62,6 +62,13 @@ impl Triple {
         Some(Self { arch, text: text.into(), machine, system: system_named(rest) })
     }
 
+    /// After LLVM 22, an AMDGPU triple may name the CPU: `amdgpu9.0a` is `gfx90a`.
+    pub fn implied_cpu(&self) -> Option<String> {
+        let (major, minor) =
+            self.text.strip_prefix("amdgpu")?.split('-').next()?.split_once('.')?;
+        Some(format!("gfx{major}{minor:0<2}"))
+    }
+
     pub fn is_64_bit(&self) -> bool {
         self.machine.contains("64") || matches!(self.arch, Arch::Amdgpu | Arch::SystemZ)
     }

@@ -3,7 +3,7 @@
 use lanescope_protocol::{Diagnostic, Span};
 
 use super::builder::Builder;
-use super::cursor::{Cursor, Parsed};
+use super::cursor::{Cursor, Parsed, is_name_byte};
 use super::source::Line;
 use crate::mir::{Block, Function, InstFlags, LiveIn, Operand, Position, Probability, Successor};
 use crate::target::{LaneMask, OpcodeTrait};
@@ -33,34 +33,54 @@ struct OpenBlock {
     bundle: Option<Span>,
 }
 
-fn is_label(cursor: &Cursor) -> bool {
-    cursor.sees("bb.")
+impl OpenBlock {
+    fn new(block: Block) -> Self {
+        Self { block, successors: None, bundle: None }
+    }
 }
 
 impl<'a> Builder<'a, '_> {
     /// Blocks are made first, because a branch may name a later one.
     pub fn declare_blocks(&mut self, lines: &[Line<'a>]) {
-        for mut cursor in lines.iter().map(|&line| Cursor::new(line)).filter(is_label) {
+        let mut cursors = lines.iter().map(|&line| Cursor::new(line));
+        let first = cursors.clone().find(|cursor| !cursor.is_at_end());
+        // A body with no label at all is a fragment, whatever keys it has.
+        self.is_fragment |= first.is_some() && !cursors.clone().any(|line| self.is_label(&line));
+        let unlabelled = first.filter(|first| self.is_fragment && !self.is_label(first));
+        let unlabelled = unlabelled.map(|_| self.function.add_block());
+        while let Some(mut cursor) = cursors.find(|cursor| self.is_label(cursor)) {
             let block = self.function.add_block();
             let result = self.label(&mut cursor, block);
             self.report(result);
+        }
+        if self.is_fragment {
+            self.declare_missing_blocks(lines, unlabelled);
         }
     }
 
     pub fn read_body(&mut self, lines: &[Line<'a>]) {
         let mut open: Option<OpenBlock> = None;
         let mut has_missed_label = false;
-        for mut cursor in
-            lines.iter().map(|&line| Cursor::new(line)).filter(|cursor| !cursor.is_at_end())
-        {
-            if is_label(&cursor) {
+        for &line in lines {
+            let mut cursor = Cursor::new(line);
+            if cursor.is_at_end() {
+                continue;
+            }
+            if self.is_label(&cursor) {
                 let next = open
                     .as_ref()
                     .map_or(self.function.entry(), |open| self.function.next_block(open.block));
-                let next = next.map(|block| OpenBlock { block, successors: None, bundle: None });
-                self.close(std::mem::replace(&mut open, next));
-            } else if let Some(open) = &mut open {
-                let result = self.block_line(&mut cursor, open);
+                self.close(std::mem::replace(&mut open, next.map(OpenBlock::new)));
+                continue;
+            }
+            if open.is_none() && self.is_fragment {
+                open = self.function.entry().map(OpenBlock::new);
+            }
+            if let Some(open) = &mut open {
+                let result = match self.is_listing {
+                    true => self.listing_line(line, open),
+                    false => self.block_line(&mut cursor, open),
+                };
                 self.report(result);
             } else if !std::mem::replace(&mut has_missed_label, true) {
                 self.diagnostics.push(*cursor.expected("a block label such as `bb.0:`"));
@@ -69,10 +89,14 @@ impl<'a> Builder<'a, '_> {
         self.close(open);
     }
 
+    fn is_label(&self, cursor: &Cursor) -> bool {
+        cursor.sees("bb.") || (self.is_listing && (cursor.sees("BB#") || cursor.sees("%bb.")))
+    }
+
     /// `%bb.3`, or `%bb.3.name`
     pub fn block_reference(&self, cursor: &mut Cursor) -> Parsed<Block> {
         let start = cursor.offset();
-        if !cursor.eat("%bb.") {
+        if !cursor.eat("%bb.") && !cursor.eat("BB#") {
             return Err(cursor.expected("a block such as `%bb.1`"));
         }
         let number = cursor.number()?;
@@ -84,17 +108,35 @@ impl<'a> Builder<'a, '_> {
 
     fn label(&mut self, cursor: &mut Cursor, block: Block) -> Parsed<()> {
         let start = cursor.offset();
-        cursor.expect("bb.")?;
+        let is_old = !cursor.eat("bb.") && (cursor.eat("BB#") || cursor.eat("%bb."));
         let number = cursor.number()?;
         let data = &mut self.function[block];
         if cursor.eat(".") {
-            data.name = cursor.balanced(|rest| rest.starts_with([':', ' ', '(']))?.into();
+            // A dump does not quote the name.
+            let rest = cursor.rest();
+            let unquoted = rest.find(" (").or(rest.rfind(':')).filter(|_| self.is_listing);
+            data.name = match unquoted.map(|length| cursor.advance(length)) {
+                Some(name) if name.bytes().all(is_name_byte) => name.into(),
+                Some(_) => String::new(),
+                None => cursor.balanced(|rest| rest.starts_with([':', ' ', '(']))?.into(),
+            };
         }
         (data.written_number, data.origin) = (number, Some(cursor.span_from(start)));
         if self.blocks.insert(number, block).is_some() {
             return Err(Box::new(
                 Diagnostic::error(format!("there is already a `bb.{number}`")).at(data.origin),
             ));
+        }
+        if is_old {
+            let remarks = cursor.rest();
+            let name = remarks.split_once("LLVM BB %").and_then(|(_, rest)| rest.split(',').next());
+            data.name = name
+                .filter(|name| name.parse::<u32>().is_err() && name.bytes().all(is_name_byte))
+                .unwrap_or_default()
+                .into();
+            data.attributes
+                .extend(remarks.contains("EH LANDING PAD").then(|| "landing-pad".into()));
+            return Ok(());
         }
         if cursor.eat("(") {
             while !cursor.eat(")") {
@@ -114,6 +156,41 @@ impl<'a> Builder<'a, '_> {
         }
         cursor.expect(":")?;
         if cursor.is_at_end() { Ok(()) } else { Err(cursor.expected("the end of the line")) }
+    }
+
+    /// The lines that only dumps have, old or new.
+    fn listing_line(&mut self, line: Line<'a>, open: &mut OpenBlock) -> Parsed<()> {
+        let cursor = &mut Cursor::new(line);
+        if cursor.sees("Predecessors according") || cursor.sees("Irreducible loop") {
+            return Ok(());
+        }
+        if cursor.eat("Live Ins:") {
+            while !cursor.is_at_end() {
+                self.live_in(cursor, open.block)?;
+            }
+        } else if cursor.eat("Successors according to CFG:") {
+            while !cursor.is_at_end() {
+                let block = self.block_reference(cursor)?;
+                let mut inside = *cursor;
+                let weight = cursor.sees("(").then(|| cursor.parenthesized()).transpose()?;
+                let weight = weight.and_then(|_| inside.eat("(").then(|| inside.number().ok())?);
+                let probability = Probability(weight.unwrap_or(0));
+                open.successors.get_or_insert_default().push(Successor { block, probability });
+            }
+        } else if self.is_legacy {
+            let mut instruction = self.legacy_instruction(line)?;
+            if self.function.insts(open.block).next().is_none() {
+                instruction.flags.remove(InstFlags::BUNDLED);
+            }
+            self.function.insert(Position::End(open.block), instruction);
+        } else {
+            self.block_line(cursor, open)?;
+            // The brace comes after the comment with the source location.
+            if line.text.ends_with(" {") {
+                open.bundle = open.bundle.or(Some(line.span()));
+            }
+        }
+        Ok(())
     }
 
     fn block_line(&mut self, cursor: &mut Cursor<'a>, open: &mut OpenBlock) -> Parsed<()> {
@@ -141,7 +218,9 @@ impl<'a> Builder<'a, '_> {
             if cursor.eat("}") {
                 let stray =
                     || Diagnostic::error("this `}` closes no bundle").at(cursor.span_from(start));
-                open.bundle.take().ok_or_else(stray)?;
+                if open.bundle.take().is_none() && !self.is_fragment {
+                    return Err(Box::new(stray()));
+                }
                 continue;
             }
             let mut instruction = self.instruction(cursor)?;
@@ -171,22 +250,30 @@ impl<'a> Builder<'a, '_> {
     }
 
     fn live_in(&mut self, cursor: &mut Cursor, block: Block) -> Parsed<()> {
-        let start = cursor.offset();
-        if !cursor.eat("$") {
-            return Err(cursor.expected("a physical register"));
+        let regs = self.listed_registers(cursor)?;
+        let mut lanes = LaneMask::ALL;
+        if cursor.eat(":") {
+            // Old dumps leave the `0x` out.
+            let digits = cursor.peek_word();
+            let bare = u64::from_str_radix(digits, 16)
+                .ok()
+                .filter(|_| self.is_listing && digits.len() >= 8);
+            lanes =
+                LaneMask(bare.inspect(|_| _ = cursor.word()).map_or_else(|| cursor.number(), Ok)?);
         }
-        let reg = self.phys_reg(cursor.undotted_word(), cursor.span_from(start))?;
-        let lanes = if cursor.eat(":") { LaneMask(cursor.number()?) } else { LaneMask::ALL };
-        self.function[block].live_ins.push(LiveIn { reg, lanes });
+        let lanes = if regs.len() == 1 { lanes } else { LaneMask::ALL };
+        self.function[block].live_ins.extend(regs.into_iter().map(|reg| LiveIn { reg, lanes }));
         Ok(())
     }
 
     fn close(&mut self, open: Option<OpenBlock>) {
         let Some(OpenBlock { block, successors, bundle }) = open else { return };
-        if bundle.is_some() {
+        if bundle.is_some() && !self.is_fragment {
             self.diagnostics.push(Diagnostic::error("this bundle has no `}`").at(bundle));
         }
-        let successors = successors.unwrap_or_else(|| {
+        // A dump lists every successor.
+        let stated = successors.or((self.is_listing && !self.is_fragment).then(Vec::new));
+        let successors = stated.unwrap_or_else(|| {
             let blocks = inferred_successors(&self.function, block);
             blocks
                 .into_iter()

@@ -4,18 +4,16 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 use lanescope_protocol::{Diagnostic, Span};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cursor::Parsed;
 use super::ir_module::{AddressSpaces, IrModule};
+use super::legacy;
+use super::listing::Listing;
 use super::outline::FunctionText;
-use super::suggest::did_you_mean;
 use crate::isa;
-use crate::mir::{Block, Function, StackSlot, VReg, VRegData};
-use crate::target::{Opcode, PhysReg, RegClass, SubIndex};
-
-/// Looking for a similar name scans a whole table, so only the first mistakes get a suggestion.
-const MAX_SUGGESTIONS: usize = 20;
+use crate::mir::{Block, Function, Operand, RegMask, StackSlot, VReg, VRegData, Yaml};
+use crate::target::{Opcode, RegClass, SubIndex};
 
 pub struct Builder<'a, 'b> {
     pub function: Function,
@@ -29,9 +27,30 @@ pub struct Builder<'a, 'b> {
     named: FxHashMap<Arc<str>, VReg>,
     /// Where each virtual register is first named.
     first_mentions: Vec<Span>,
-    classes: FxHashMap<Box<str>, Option<RegClass>>,
-    indexes: FxHashMap<&'a str, SubIndex>,
-    opcodes: FxHashMap<&'a str, Opcode>,
+    pub classes: FxHashMap<Box<str>, Option<RegClass>>,
+    pub indexes: FxHashMap<&'a str, SubIndex>,
+    pub opcodes: FxHashMap<&'a str, Opcode>,
+    pub listed_masks: FxHashMap<&'a str, RegMask>,
+    /// How many diagnostics are about other functions.
+    pub earlier_diagnostics: usize,
+    /// The text is a dump or loose lines, not YAML.
+    pub is_listing: bool,
+    /// What the text names and does not have is made up.
+    pub is_fragment: bool,
+    /// The syntax is that from before 2018.
+    pub is_legacy: bool,
+    /// Up to LLVM 6, `%eax` was a physical register.
+    pub percent_may_be_physical: bool,
+    /// How many fixed stack objects a dump lists.
+    pub fixed_count: i64,
+    /// Blocks that a fragment names and does not have.
+    pub added_blocks: Vec<Block>,
+    /// Registers with a class that the tables lack.
+    pub unclassed: Vec<VReg>,
+    /// Names from other versions that have had their warning.
+    pub foreign_names: FxHashSet<Box<str>>,
+    /// Present once the instruction being read has such a name: the operands that stand in for it.
+    pub foreign: Option<Vec<Operand>>,
 }
 
 impl<'a, 'b> Builder<'a, 'b> {
@@ -42,7 +61,18 @@ impl<'a, 'b> Builder<'a, 'b> {
     ) -> Self {
         Self {
             function,
+            earlier_diagnostics: diagnostics.len(),
             diagnostics,
+            listed_masks: FxHashMap::default(),
+            is_listing: false,
+            is_fragment: false,
+            is_legacy: false,
+            percent_may_be_physical: false,
+            fixed_count: 0,
+            added_blocks: Vec::new(),
+            unclassed: Vec::new(),
+            foreign_names: FxHashSet::default(),
+            foreign: None,
             blocks: FxHashMap::default(),
             stack: FxHashMap::default(),
             ir_module,
@@ -57,18 +87,38 @@ impl<'a, 'b> Builder<'a, 'b> {
     }
 
     pub fn build(mut self, text: &FunctionText<'a>) -> Function {
-        let earlier = self.diagnostics.len();
         let body = text.section("body").map_or(&[][..], |section| &section.lines[1..]);
+        self.is_fragment = text.section("name").is_none();
         self.declare_blocks(body);
         self.read_header(text);
         self.read_body(body);
-        // After a mistake, a register's class may be on the part of a line that was not read.
-        if !self.diagnostics[earlier..].iter().any(Diagnostic::is_error) {
-            self.require_classes();
-            self.attach_call_records(text);
-            self.settle_properties(text);
-        }
+        self.finish(|this| {
+            this.attach_call_records(text);
+            this.settle_properties(text);
+        })
+    }
+
+    pub fn build_listing(mut self, listing: &Listing<'a>) -> Function {
+        (self.is_listing, self.is_fragment) = (true, !listing.is_whole);
+        self.is_legacy = listing.body.iter().take(200).any(legacy::is_legacy);
+        self.percent_may_be_physical =
+            self.is_legacy || listing.body.iter().all(|line| !line.text.contains('$'));
+        self.declare_blocks(&listing.body);
+        self.read_preamble(&listing.preamble);
+        self.read_body(&listing.body);
+        self.finish(|this| this.settle_listed_properties(listing))
+    }
+
+    fn finish(mut self, settle: impl FnOnce(&mut Self)) -> Function {
         self.function.reserved = Arc::new(isa::reserved::reserved_registers(&self.function));
+        // After a mistake, a register's class may be on the part of a line that was not read.
+        if !self.diagnostics[self.earlier_diagnostics..].iter().any(Diagnostic::is_error) {
+            self.require_classes();
+            if self.is_fragment {
+                self.complete_fragment();
+            }
+            settle(&mut self);
+        }
         self.function
     }
 
@@ -97,69 +147,12 @@ impl<'a, 'b> Builder<'a, 'b> {
         reg
     }
 
-    /// Applies what follows the colon in `%0:gr32`: a class, a register bank or `_`.
-    pub fn constrain(&mut self, reg: VReg, name: &str, span: Span) -> Parsed<()> {
-        let target = self.function.target();
-        let class = match self.classes.get(name) {
-            Some(&class) => class,
-            None => *self.classes.entry(name.into()).or_insert(target.class_named(name)),
-        };
-        let Some(class) = class else {
-            let bank = target.bank_names().find(|bank| *bank == name);
-            if bank.is_none() && name != "_" {
-                let classes = target.classes().map(|class| target.class_name(class));
-                return Err(self.unknown("class", name, span, classes));
-            }
-            self.function[reg].bank = bank;
-            return Ok(());
-        };
-        match self.function[reg].class.replace(class).filter(|earlier| *earlier != class) {
-            None => Ok(()),
-            Some(earlier) => {
-                self.function[reg].class = Some(earlier);
-                let message =
-                    format!("this register has the class `{}` already", target.class_name(earlier));
-                Err(Box::new(Diagnostic::error(message).at(span)))
-            }
-        }
+    pub fn first_mention(&self, reg: VReg) -> Option<Span> {
+        self.first_mentions.get(reg.as_u32() as usize).copied()
     }
 
-    pub fn phys_reg(&self, name: &str, span: Span) -> Parsed<PhysReg> {
-        let target = self.function.target();
-        let names = target.phys_regs().map(|reg| target.reg_name(reg));
-        target.reg_named(name).ok_or_else(|| self.unknown("register", name, span, names))
-    }
-
-    pub fn sub_index(&mut self, name: &'a str, span: Span) -> Parsed<SubIndex> {
-        if let Some(&index) = self.indexes.get(name) {
-            return Ok(index);
-        }
-        let target = self.function.target();
-        let names = target.sub_indexes().map(|index| target.sub_index_name(index));
-        let index = target
-            .sub_index_named(name)
-            .ok_or_else(|| self.unknown("sub-register index", name, span, names))?;
-        self.indexes.insert(name, index);
-        Ok(index)
-    }
-
-    /// Warns once for each name that the tables lack.
-    pub fn opcode(&mut self, name: &'a str, span: Span) -> Opcode {
-        if let Some(&opcode) = self.opcodes.get(name) {
-            return opcode;
-        }
-        let target = self.function.target();
-        let opcode = target.opcode_named(name).unwrap_or_else(|| {
-            let message = format!(
-                "LLVM 22 has no opcode `{name}` for this target; it is taken to have side effects"
-            );
-            let help =
-                self.suggest(name, target.opcodes().map(|opcode| target.opcode_name(opcode)));
-            self.diagnostics.push(Diagnostic { help, ..Diagnostic::warning(message).at(span) });
-            Opcode::UNKNOWN
-        });
-        self.opcodes.insert(name, opcode);
-        opcode
+    pub fn has_vreg_named(&self, name: &str) -> bool {
+        self.named.contains_key(name)
     }
 
     pub fn block(&self, number: u32, span: Span) -> Parsed<Block> {
@@ -171,16 +164,19 @@ impl<'a, 'b> Builder<'a, 'b> {
         self.blocks.get(&number).copied().ok_or_else(missing)
     }
 
-    pub fn stack_slot(&self, is_fixed: bool, number: u32, span: Span) -> Parsed<StackSlot> {
-        self.stack.get(&(is_fixed, number)).copied().ok_or_else(|| {
-            let key = if is_fixed { "fixedStack" } else { "stack" };
-            Box::new(
-                Diagnostic::error(format!(
-                    "there is no object with the id {number} under `{key}:`"
-                ))
-                .at(span),
-            )
-        })
+    /// A fragment has whichever objects it names.
+    pub fn stack_slot(&mut self, is_fixed: bool, number: u32, span: Span) -> Parsed<StackSlot> {
+        match self.stack.get(&(is_fixed, number)) {
+            Some(&slot) => Ok(slot),
+            None if self.is_fragment => {
+                Ok(self.add_stack_object(is_fixed, number, Yaml::default()))
+            }
+            None => {
+                let key = if is_fixed { "fixedStack" } else { "stack" };
+                let message = format!("there is no object with the id {number} under `{key}:`");
+                Err(Box::new(Diagnostic::error(message).at(span)))
+            }
+        }
     }
 
     /// The address space of `%name` or `@name` in the IR module.
@@ -194,36 +190,26 @@ impl<'a, 'b> Builder<'a, 'b> {
         spaces.get(value).copied().unwrap_or(0)
     }
 
-    pub fn unknown<'n>(
-        &self,
-        kind: &str,
-        name: &str,
-        span: Span,
-        known: impl Iterator<Item = &'n str>,
-    ) -> Box<Diagnostic> {
-        let error = Diagnostic::error(format!("no {kind} `{name}`")).at(span);
-        Box::new(Diagnostic { help: self.suggest(name, known), ..error })
-    }
-
-    fn suggest<'n>(&self, name: &str, known: impl Iterator<Item = &'n str>) -> Option<String> {
-        (self.diagnostics.len() < MAX_SUGGESTIONS).then(|| did_you_mean(name, known)).flatten()
-    }
-
     fn require_classes(&mut self) {
-        for (reg, &span) in self.function.vregs().zip(&self.first_mentions) {
-            let data = &self.function[reg];
-            if data.class.is_none()
-                && data.generic_type.is_none()
-                && self.function.is_referenced(reg)
-            {
-                let name = super::print::register_name(&self.function, reg);
-                let help = format!(
-                    "write `{name}:CLASS` at one of its mentions, or list it under `registers:`"
-                );
-                self.diagnostics.push(
-                    Diagnostic::error(format!("`{name}` has no class")).at(span).with_help(help),
-                );
-            }
+        self.unclassed.sort_unstable();
+        let function = &self.function;
+        let lacks_class = |&reg: &VReg| {
+            let data = &function[reg];
+            data.class.is_none() && data.generic_type.is_none() && function.is_referenced(reg)
+        };
+        let may_assume = |reg: &VReg| {
+            self.is_fragment || self.is_listing || self.unclassed.binary_search(reg).is_ok()
+        };
+        let (assumed, missing): (Vec<_>, Vec<_>) =
+            function.vregs().filter(lacks_class).partition(may_assume);
+        for reg in missing {
+            let name = super::print::register_name(function, reg);
+            let help = format!(
+                "write `{name}:CLASS` at one of its mentions, or list it under `registers:`"
+            );
+            let error = Diagnostic::error(format!("`{name}` has no class"));
+            self.diagnostics.push(error.at(self.first_mention(reg)).with_help(help));
         }
+        self.assume_classes(assumed);
     }
 }

@@ -62,6 +62,7 @@ impl<'a> Cursor<'a> {
                 [b' ', ..] => 1,
                 [b';', ..] => text.len(),
                 [b'/', b'*', ..] => text.find("*/").map_or(text.len(), |end| end + 2),
+                [b'{', b'{', b'$', b'}', b'}'] => text.len(),
                 [b'\t' | 0xc2, ..] if text.starts_with(is_space) => self.rest.indent(),
                 _ => return token,
             };

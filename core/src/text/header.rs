@@ -6,6 +6,7 @@ use lanescope_protocol::{Diagnostic, Span};
 
 use super::builder::Builder;
 use super::cursor::{Cursor, Parsed};
+use super::listing::FRAGMENT_NAME;
 use super::outline::{FunctionText, Section};
 use super::source::{self, Line};
 use super::yaml;
@@ -35,6 +36,9 @@ pub fn name_of(text: &FunctionText, diagnostics: &mut Vec<Diagnostic>) -> Option
         match text.section("name").map(yaml::parse) {
             Some(Ok(Yaml::Scalar(name, span))) if !name.is_empty() => Ok((name, span)),
             Some(Err(error)) => Err(error),
+            None if text.section("body").is_some() => {
+                Ok((FRAGMENT_NAME.into(), text.sections[0].lines[0].span()))
+            }
             _ => Err(Diagnostic::error("this function has no `name:`")
                 .at(text.sections[0].lines[0].span())),
         };
@@ -47,14 +51,13 @@ impl<'a> Builder<'a, '_> {
         let registers = self.items(text, "registers");
         for entry in &registers {
             let result = self.declare_register(entry).and_then(|reg| match declared.insert(reg) {
-                true => Ok(()),
+                true => self.read_register_links(reg, entry),
                 false => Err(Box::new(
                     Diagnostic::error("this register is listed twice").at(entry.span()),
                 )),
             });
             self.report(result);
         }
-        self.each(&registers, Self::read_register_links);
         let entries = self.items(text, "liveins");
         self.each(&entries, Self::read_live_in);
         if text.section("calleeSavedRegisters").is_some() {
@@ -187,9 +190,7 @@ impl<'a> Builder<'a, '_> {
         Ok(reg)
     }
 
-    fn read_register_links(&mut self, entry: &Yaml) -> Parsed<()> {
-        let Ok((id, span)) = scalar(entry, "id") else { return Ok(()) };
-        let reg = self.vreg(id, span);
+    fn read_register_links(&mut self, reg: VReg, entry: &Yaml) -> Parsed<()> {
         self.function[reg].hint = self.register_under(entry, "preferred-register")?;
         self.function[reg].assigned =
             self.register_under(entry, "assigned-phys")?.and_then(Reg::phys);
@@ -199,12 +200,12 @@ impl<'a> Builder<'a, '_> {
     }
 
     fn read_live_in(&mut self, entry: &Yaml) -> Parsed<()> {
-        let reg = self.register_under(entry, "reg")?.and_then(Reg::phys);
+        let reg = self.register_under(entry, "reg")?.filter(|reg| reg.virt().is_none());
         let reg = reg.ok_or_else(|| {
             Diagnostic::error("expected `reg` with a physical register").at(entry.span())
         })?;
         let copy = self.register_under(entry, "virtual-reg")?.and_then(Reg::virt);
-        self.function.live_ins.push((reg, copy));
+        self.function.live_ins.extend(reg.phys().map(|reg| (reg, copy)));
         Ok(())
     }
 
@@ -220,7 +221,13 @@ impl<'a> Builder<'a, '_> {
         let span = value.span().unwrap_or_default();
         match value.as_text().and_then(|text| text.split_at_checked(1)) {
             Some(("$", "noreg")) => Ok(Reg::None),
-            Some(("$", name)) => self.phys_reg(name, span).map(Reg::Phys),
+            Some(("$", name)) => match self.known_register(name) {
+                Some(reg) => Ok(Reg::Phys(reg)),
+                None => Ok(self
+                    .foreign_register(name, span)?
+                    .first()
+                    .map_or(Reg::None, |&part| part.into())),
+            },
             Some(("%", name)) => Ok(Reg::Virt(self.vreg(name, span))),
             _ => Err(Box::new(
                 Diagnostic::error("expected a register, such as `$r0` or `%0`").at(span),

@@ -30,13 +30,18 @@ fn trailing_keyword(cursor: &Cursor) -> Option<&'static str> {
     TRAILING.into_iter().find(|keyword| *keyword == word)
 }
 
+pub fn ends_operands(cursor: &Cursor) -> bool {
+    cursor.is_at_end() || ends_operand(cursor.rest()) || trailing_keyword(cursor).is_some()
+}
+
 impl<'a> Builder<'a, '_> {
     pub fn instruction(&mut self, cursor: &mut Cursor<'a>) -> Parsed<Instruction> {
         let start = cursor.offset();
         let mut instruction = Instruction::new(Opcode::UNKNOWN, []);
+        self.foreign = None;
         if starts_register(cursor) {
             loop {
-                instruction.operands.push(self.register_operand(cursor, RegFlags::DEF)?.into());
+                instruction.operands.push(self.register_operand(cursor, RegFlags::DEF)?);
                 if !cursor.eat(",") {
                     break;
                 }
@@ -58,6 +63,28 @@ impl<'a> Builder<'a, '_> {
             }
         }
         instruction.origin = Some(cursor.span_from(start));
+        self.finish_instruction(instruction)
+    }
+
+    pub fn finish_instruction(&mut self, mut instruction: Instruction) -> Parsed<Instruction> {
+        if let Some(stand_ins) = self.foreign.take() {
+            instruction.operands.extend(stand_ins);
+            instruction.flags |= InstFlags::OPAQUE;
+            // What passes know of a COPY or the like does not hold for this one.
+            let target = self.function.target();
+            if target.is_shared_opcode(instruction.opcode) && !instruction.is_phi() {
+                instruction.annotations_mut().unknown_opcode =
+                    Some(target.opcode_name(instruction.opcode).into());
+                instruction.opcode = Opcode::UNKNOWN;
+            }
+        }
+        // After LLVM 22 it has no immediate.
+        if instruction.opcode == Opcode::SUBREG_TO_REG
+            && instruction.reg(1).is_some()
+            && instruction.explicit_operands().len() == 3
+        {
+            instruction.operands.insert(1, Operand::Imm(0));
+        }
         if instruction.operands.len() > MAX_OPERANDS {
             let message = format!("an instruction may have at most {MAX_OPERANDS} operands");
             return Err(Box::new(Diagnostic::error(message).at(instruction.origin)));
@@ -66,7 +93,7 @@ impl<'a> Builder<'a, '_> {
         Ok(instruction)
     }
 
-    fn flags_and_opcode(
+    pub fn flags_and_opcode(
         &mut self,
         cursor: &mut Cursor<'a>,
         instruction: &mut Instruction,
@@ -102,10 +129,10 @@ impl<'a> Builder<'a, '_> {
             cursor.eat(",");
             return Ok(());
         }
-        while !cursor.is_at_end()
-            && !ends_operand(cursor.rest())
-            && trailing_keyword(cursor).is_none()
-        {
+        if instruction.is_inline_asm() && cursor.sees("&") {
+            return self.asm_operands(cursor, instruction);
+        }
+        while !ends_operands(cursor) {
             instruction.operands.push(self.operand(cursor)?);
             if !cursor.eat(",") {
                 break;
@@ -129,7 +156,8 @@ impl<'a> Builder<'a, '_> {
             .count();
         let described = info.operands().len();
         let is_short = instruction.explicit_operands().len() < described;
-        if is_short || (written > described && !info.is(OpcodeTrait::Variadic)) {
+        let is_long = written > described && !info.is(OpcodeTrait::Variadic);
+        if (is_short || is_long) && !instruction.flags.contains(InstFlags::OPAQUE) {
             let name = instruction.name(target);
             let message = format!(
                 "`{name}` takes {described} operands in LLVM 22, not {written}; it is taken to have side effects"

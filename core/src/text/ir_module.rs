@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::listing::dump_header;
 use super::source::{self, Line};
 use crate::mir::IrFunction;
 
@@ -17,6 +18,7 @@ pub struct IrModule<'a> {
     /// The text of each `attributes #N`, by `#N`.
     groups: FxHashMap<&'a str, &'a str>,
     global_spaces: OnceCell<AddressSpaces<'a>>,
+    is_from_log: bool,
 }
 
 /// The pointers that are not in address space 0, by their name with its `%` or `@`.
@@ -44,8 +46,38 @@ impl<'a> IrModule<'a> {
         Self { lines, ..module }
     }
 
+    /// The IR that a log has before its first machine function: its last whole module, or else all
+    /// of it. It tells of the target and the functions, but is not the module that the dumps refer to.
+    pub fn in_log(lines: &[Line<'a>]) -> Self {
+        let end = lines.iter().position(|&line| dump_header(line).is_some()).unwrap_or(lines.len());
+        let is_triple = |line: &Line| line.trimmed().text.starts_with("target triple");
+        let is_banner =
+            |line: &Line| line.text.trim_start_matches([';', '#', ' ']).starts_with("***");
+        let module = match lines[..end].iter().rposition(is_triple) {
+            Some(start) => lines[start..end].split(is_banner).next().unwrap_or_default(),
+            None => &lines[..end],
+        };
+        Self { is_from_log: true, ..Self::new(module) }
+    }
+
+    /// As much of the module as the reader of one function's dump needs.
+    pub fn summary(&self, function: &str) -> String {
+        let triple = self.triple().map(|triple| format!("target triple = \"{triple}\"\n"));
+        let mut text = triple.unwrap_or_default();
+        if let Some(header) = self.lines_of(function).first() {
+            text.extend([header.trimmed().text, "\n}\n"]);
+            for (name, group) in
+                words(header.text).filter_map(|word| self.groups.get_key_value(word))
+            {
+                text.extend(["attributes ", name, " =", group, "\n"]);
+            }
+        }
+        text
+    }
+
     pub fn text(&self) -> Option<Arc<str>> {
-        self.lines.iter().any(|line| !line.is_blank()).then(|| source::joined(&self.lines).into())
+        (!self.is_from_log && self.lines.iter().any(|line| !line.is_blank()))
+            .then(|| source::joined(&self.lines).into())
     }
 
     pub fn triple(&self) -> Option<&'a str> {

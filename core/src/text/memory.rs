@@ -4,6 +4,7 @@ use lanescope_protocol::Diagnostic;
 
 use super::builder::Builder;
 use super::cursor::{Cursor, Parsed};
+use super::operand::spaced_once;
 use crate::isa;
 use crate::mir::{Access, MemOperand, Pointer};
 
@@ -55,7 +56,7 @@ impl<'a> Builder<'a, '_> {
         if cursor.sees("(") {
             let written = cursor.parenthesized()?;
             memory.bytes = self.type_bits(written).map(|bits| bits.div_ceil(8));
-            memory.value_type = Some(written.into());
+            memory.value_type = Some(spaced_once(written).into());
         } else if !cursor.eat_word("unknown-size") {
             // The older form gives bytes.
             let bytes: u32 = cursor
@@ -88,7 +89,7 @@ impl<'a> Builder<'a, '_> {
         })
     }
 
-    fn pointer(&self, cursor: &mut Cursor, memory: &mut MemOperand) -> Parsed<()> {
+    fn pointer(&mut self, cursor: &mut Cursor, memory: &mut MemOperand) -> Parsed<()> {
         let start = *cursor;
         let skip_name = |cursor: &mut Cursor| {
             cursor.balanced(|rest| rest.starts_with([',', ')', ' ', '+'])).map(drop)
@@ -104,11 +105,14 @@ impl<'a> Builder<'a, '_> {
             };
             memory.pointer = Pointer::Ir(text.into());
             return Ok(());
+        } else if cursor.eat("<unknown>") {
+            return Ok(());
         } else {
             match cursor.word() {
                 "unknown-address" => return Ok(()),
                 "stack" | "got" | "jump-table" | "constant-pool" => {}
                 "call-entry" | "custom" => skip_name(cursor)?,
+                word if word.starts_with("TargetCustom") => {}
                 _ => {
                     return Err(
                         start.expected("an IR value, a stack object or a source such as `got`")

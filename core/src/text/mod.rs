@@ -3,17 +3,25 @@
 //! Reading has two steps, because the text may be what names the target: [`Outline::of`] finds the
 //! parts of a file, and [`read`] builds its functions once the target's tables are at hand.
 
+mod asm_flags;
 mod body;
 mod builder;
+mod completion;
 mod cursor;
+mod diff;
 mod header;
 mod instruction;
 mod ir_module;
+mod legacy;
+mod listing;
 pub mod llc_flags;
 mod memory;
+mod names;
 mod operand;
 mod outline;
+mod preamble;
 pub mod print;
+mod shape;
 mod source;
 mod suggest;
 mod yaml;
@@ -27,6 +35,7 @@ pub use suggest::did_you_mean;
 
 use crate::mir::{Function, IrFunction};
 use crate::target::Subtarget;
+use builder::Builder;
 
 /// The functions of one `.mir` file.
 #[derive(Clone, Default)]
@@ -45,8 +54,7 @@ pub fn read(
     diagnostics.extend(outline.diagnostics.iter().cloned());
     let mut functions: Vec<Function> = Vec::new();
     let mut names = rustc_hash::FxHashSet::default();
-    for document in &outline.functions {
-        let Some((name, span)) = header::name_of(document, diagnostics) else { continue };
+    let mut start = |name: String, span, diagnostics: &mut Vec<Diagnostic>| {
         if !names.insert(name.clone()) {
             diagnostics.push(
                 Diagnostic::error(format!("there is already a function named `{name}`")).at(span),
@@ -55,8 +63,24 @@ pub fn read(
         let ir = outline.ir_module.function(&name);
         let mut function = Function::new(name, subtarget_for(&ir));
         function.ir = Arc::new(ir);
-        functions
-            .push(builder::Builder::new(function, &outline.ir_module, diagnostics).build(document));
+        function
+    };
+    for document in &outline.functions {
+        let Some((name, span)) = header::name_of(document, diagnostics) else { continue };
+        let function = start(name, span, diagnostics);
+        functions.push(Builder::new(function, &outline.ir_module, diagnostics).build(document));
+    }
+    for listing in &outline.listings {
+        let function = start(listing.name.clone(), listing.place, diagnostics);
+        let builder = Builder::new(function, &outline.ir_module, diagnostics);
+        functions.push(builder.build_listing(listing));
     }
     MirFile { ir_module: outline.ir_module.text(), functions }
+}
+
+/// The old and the new side, if the input is a diff of MIR or of CHECK lines.
+pub fn sides_of_diff(input: &str) -> Option<[String; 2]> {
+    let lines = source::lines(input);
+    let diff = diff::Diff::of(&lines)?;
+    Some([diff::Side::Old, diff::Side::New].map(|side| source::joined(&diff.side(side))))
 }

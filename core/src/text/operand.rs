@@ -1,8 +1,9 @@
 //! One operand of an instruction.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
-use lanescope_protocol::Diagnostic;
+use lanescope_protocol::{Diagnostic, Span};
 
 use super::builder::Builder;
 use super::cursor::{Cursor, Parsed};
@@ -56,7 +57,7 @@ fn register_flag(word: &str) -> Option<RegFlags> {
 
 pub fn starts_register(cursor: &Cursor) -> bool {
     match cursor.rest().as_bytes() {
-        [b'$', ..] | [b'%', b'0'..=b'9', ..] => true,
+        [b'$', ..] | [b'%', b'0'..=b'9', ..] | [b'[', b'[', ..] => true,
         [b'%', ..] => !NOT_REGISTERS.iter().any(|prefix| cursor.sees(prefix)),
         _ => cursor.peek_word() == "_" || register_flag(cursor.peek_word()).is_some(),
     }
@@ -77,16 +78,23 @@ impl<'a> Builder<'a, '_> {
 
     fn plain_operand(&mut self, cursor: &mut Cursor<'a>) -> Parsed<Operand> {
         if starts_register(cursor) {
-            return self.register_operand(cursor, RegFlags::empty()).map(Operand::Reg);
+            return self.register_operand(cursor, RegFlags::empty());
         }
         let start = cursor.offset();
         let kind = match cursor.rest().as_bytes() {
             [b'0'..=b'9' | b'-', ..] => return immediate(cursor),
             _ if cursor.sees("%bb.") => return self.block_reference(cursor).map(Operand::Block),
             _ if cursor.eat("%subreg.") => {
-                return self
-                    .sub_index(cursor.word(), cursor.span_from(start))
-                    .map(Operand::SubIndex);
+                let index = self.sub_index(cursor.word(), cursor.span_from(start))?;
+                return Ok(if index.is_part() {
+                    Operand::SubIndex(index)
+                } else {
+                    Operand::Imm(0)
+                });
+            }
+            _ if cursor.eat("<regmask") => {
+                let mask = self.listed_mask(cursor)?;
+                return cursor.expect(">").map(|()| mask);
             }
             _ if cursor.eat("%jump-table.") => return cursor.number().map(Operand::JumpTable),
             _ if cursor.sees("%const.") => SymbolKind::ConstantPool,
@@ -97,7 +105,25 @@ impl<'a> Builder<'a, '_> {
             [b'<' | b'.', ..] => SymbolKind::Other,
             _ => return self.keyword_operand(cursor),
         };
-        Ok(Self::symbol(kind, cursor.balanced(ends_operand)?))
+        Ok(Self::addressed(kind, cursor.balanced(ends_operand)?))
+    }
+
+    /// A symbol that may have an offset, which llc prints with spaces: `@g + 4`.
+    pub fn addressed(kind: SymbolKind, text: &str) -> Operand {
+        let has_offset = !matches!(kind, SymbolKind::Metadata | SymbolKind::Other);
+        let parts = text.rsplit_once('+').filter(|_| has_offset);
+        match parts
+            .and_then(|(base, offset)| Some((base.trim_end(), offset.trim().parse::<u64>().ok()?)))
+        {
+            Some((base, 0)) => Self::symbol(kind, base),
+            Some((base, offset)) => Self::symbol(kind, &format!("{base} + {offset}")),
+            None => Self::symbol(kind, text),
+        }
+    }
+
+    /// An operand that only holds a name: `&"name"`.
+    pub fn quoted(name: &str) -> Operand {
+        Self::symbol(SymbolKind::External, &format!("&\"{name}\""))
     }
 
     pub fn symbol(kind: SymbolKind, text: &str) -> Operand {
@@ -105,17 +131,19 @@ impl<'a> Builder<'a, '_> {
     }
 
     /// `%stack.0`, `%stack.0.name` or `%fixed-stack.0`
-    pub fn stack_reference(&self, cursor: &mut Cursor) -> Parsed<StackSlot> {
+    pub fn stack_reference(&mut self, cursor: &mut Cursor) -> Parsed<StackSlot> {
         let start = cursor.offset();
         let is_fixed = cursor.eat("%fixed-stack.");
         if !is_fixed && !cursor.eat("%stack.") {
             return Err(cursor.expected("an operand"));
         }
         let number = cursor.number()?;
-        if cursor.sees(".") {
-            cursor.word();
+        let name = if cursor.eat(".") { cursor.word() } else { "" };
+        let slot = self.stack_slot(is_fixed, number, cursor.span_from(start))?;
+        if self.is_listing && self.function.stack[slot].name.is_empty() {
+            self.function.stack[slot].name = name.into();
         }
-        self.stack_slot(is_fixed, number, cursor.span_from(start))
+        Ok(slot)
     }
 
     fn keyword_operand(&mut self, cursor: &mut Cursor<'a>) -> Parsed<Operand> {
@@ -129,7 +157,7 @@ impl<'a> Builder<'a, '_> {
                 .custom_mask(cursor)
                 .map(|set| Operand::RegMask(RegMask::Custom(Arc::new(set))));
         }
-        if let Some(mask) = target.mask_named(word) {
+        if let Some(mask) = self.named_mask(word, Span { start, end: start + word.len() as u32 }) {
             cursor.word();
             return Ok(Operand::RegMask(RegMask::Named(mask)));
         }
@@ -139,7 +167,7 @@ impl<'a> Builder<'a, '_> {
             return Ok(Self::symbol(SymbolKind::Other, &format!("{word} {value}")));
         }
         let is_integer_type =
-            word.strip_prefix(['i', 's', 'p']).is_some_and(|bits| bits.parse::<u32>().is_ok());
+            word.strip_prefix(['i', 's', 'p', 'f']).is_some_and(|bits| bits.parse::<u32>().is_ok());
         if is_integer_type || FUNCTIONAL.contains(&word) || word == "distinct" {
             return Ok(Self::symbol(SymbolKind::Other, cursor.balanced(ends_operand)?));
         }
@@ -171,16 +199,39 @@ impl<'a> Builder<'a, '_> {
         &mut self,
         cursor: &mut Cursor<'a>,
         mut flags: RegFlags,
-    ) -> Parsed<RegOperand> {
+    ) -> Parsed<Operand> {
+        let (start, is_leading) = (*cursor, !flags.is_empty());
         let operand_start = cursor.offset();
         while let Some(flag) = register_flag(cursor.peek_word()) {
             flags |= flag;
             cursor.word();
         }
-        let mut operand = RegOperand::read(self.register_name(cursor)?).with(flags);
+        let at_name = *cursor;
+        let reg = match self.register_name(cursor) {
+            Ok(reg) => reg,
+            Err(_) if at_name.sees("$") && cursor.offset() > at_name.offset() + 1 => {
+                let name = &cursor.text_since(&at_name)[1..];
+                let parts = self.foreign_register(name, cursor.span_from(at_name.offset()))?;
+                let flags = flags & (RegFlags::DEF | RegFlags::UNDEF) | RegFlags::IMPLICIT;
+                let parts = parts.into_iter().map(|part| RegOperand::read(part).with(flags).into());
+                self.foreign.get_or_insert_default().extend(parts);
+                if cursor.sees("(") {
+                    cursor.parenthesized()?;
+                }
+                let keyword = if is_leading { "def " } else { "" };
+                let text = format!("{keyword}{}", cursor.text_since(&start));
+                return Ok(Self::symbol(SymbolKind::Other, &text));
+            }
+            Err(error) => return Err(error),
+        };
+        let mut operand = RegOperand::read(reg).with(flags);
         if cursor.eat(".") {
             let start = cursor.offset();
             operand.sub = self.sub_index(cursor.undotted_word(), cursor.span_from(start))?;
+            if operand.sub.is_whole() && operand.is_def() && !operand.is_undef() {
+                let kept_lanes = RegOperand::read(reg).with(RegFlags::IMPLICIT);
+                self.foreign.get_or_insert_default().push(kept_lanes.into());
+            }
         }
         if let Some(reg) = operand.reg.virt().filter(|_| !cursor.sees("::") && cursor.eat(":")) {
             let start = cursor.offset();
@@ -193,7 +244,7 @@ impl<'a> Builder<'a, '_> {
                 cursor.expect(")")?;
             } else if let Some(reg) = operand.reg.virt() {
                 let written = cursor.parenthesized()?;
-                self.function[reg].generic_type.get_or_insert_with(|| written.into());
+                self.function[reg].generic_type.get_or_insert_with(|| spaced_once(written).into());
             } else {
                 return Err(cursor.expected("`(tied-def N)`"));
             }
@@ -209,15 +260,18 @@ impl<'a> Builder<'a, '_> {
             _ if operand.sub.is_part() && operand.reg.virt().is_none() => {
                 "only a virtual register takes a sub-register index"
             }
-            _ => return Ok(operand),
+            _ => return Ok(operand.into()),
         };
         Err(Box::new(Diagnostic::error(objection).at(cursor.span_from(operand_start))))
     }
 
-    fn register_name(&mut self, cursor: &mut Cursor<'a>) -> Parsed<Reg> {
+    pub fn register_name(&mut self, cursor: &mut Cursor<'a>) -> Parsed<Reg> {
         let start = *cursor;
         if cursor.eat_word("_") {
             return Ok(Reg::None);
+        }
+        if cursor.sees("[[") {
+            return self.check_variable(cursor);
         }
         let is_virtual = cursor.eat("%");
         let name = if is_virtual || cursor.eat("$") { cursor.undotted_word() } else { "" };
@@ -230,10 +284,41 @@ impl<'a> Builder<'a, '_> {
             {
                 Err(Box::new(Diagnostic::error("this register number is too large").at(span)))
             }
+            _ if is_virtual && self.percent_may_be_physical => {
+                Ok(self.old_register(name, span, cursor.sees(":") && !self.is_legacy))
+            }
             _ if is_virtual => Ok(Reg::Virt(self.vreg(name, span))),
             "noreg" => Ok(Reg::None),
             _ => self.phys_reg(name, span).map(Reg::Phys),
         }
+    }
+
+    /// `%vreg4`, `%noreg` or `%EAX`
+    fn old_register(&mut self, name: &str, span: Span, has_class: bool) -> Reg {
+        let number = name.strip_prefix("vreg").filter(|number| number.parse::<u32>().is_ok());
+        match self.known_register(name).filter(|_| !has_class && !self.has_vreg_named(name)) {
+            Some(reg) => reg.into(),
+            None if name == "noreg" => Reg::None,
+            None => self.vreg(number.unwrap_or(name), span).into(),
+        }
+    }
+
+    /// In a generated CHECK line, `[[COPY:%[0-9]+]]` and `[[COPY]]` are the register `%COPY`.
+    fn check_variable(&mut self, cursor: &mut Cursor<'a>) -> Parsed<Reg> {
+        let start = cursor.offset();
+        cursor.expect("[[")?;
+        let name = cursor.undotted_word();
+        cursor.balanced(|rest| rest.starts_with("]]"))?;
+        cursor.expect("]]")?;
+        Ok(self.vreg(name, cursor.span_from(start)).into())
+    }
+}
+
+/// A type as llc prints it.
+pub fn spaced_once(written: &str) -> Cow<'_, str> {
+    match written.contains(' ') {
+        true => written.split_whitespace().collect::<Vec<_>>().join(" ").into(),
+        false => written.into(),
     }
 }
 

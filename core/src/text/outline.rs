@@ -1,19 +1,31 @@
-//! The parts of a `.mir` file: its RUN lines, its IR module, and each function's top-level keys.
+//! The parts of an input: its RUN lines, its IR module, and the text of each function.
 //!
 //! This goes by lines rather than through a YAML parser, so that keys we do not interpret keep
 //! their text, bodies are read in place, and a mistake under one key does not hide the others.
 
-use lanescope_protocol::Diagnostic;
+use lanescope_protocol::{Diagnostic, Span};
 
+use super::diff::{Diff, Side};
 use super::ir_module::IrModule;
+use super::listing::{self, Listing};
+use super::shape::{self, key_of};
 use super::source::{self, Line};
+use crate::isa::guessing::{GuessedTarget, guess_target};
 
+#[derive(Default)]
 pub struct Outline<'a> {
-    /// The commands after `RUN:`, with continuation lines joined.
-    pub run_lines: Vec<String>,
+    pub run_lines: Vec<RunLine>,
     pub(super) ir_module: IrModule<'a>,
     pub(super) functions: Vec<FunctionText<'a>>,
+    /// An input has these or `functions`, not both.
+    pub(super) listings: Vec<Listing<'a>>,
     pub(super) diagnostics: Vec<Diagnostic>,
+}
+
+pub struct RunLine {
+    /// What follows `RUN:`, with continuation lines joined.
+    pub command: String,
+    pub span: Span,
 }
 
 /// One YAML document that describes a function.
@@ -45,28 +57,68 @@ impl<'a> Section<'a> {
 
 impl<'a> Outline<'a> {
     pub fn of(input: &'a str) -> Self {
-        let lines = source::lines(input);
-        let mut outline = Self {
-            run_lines: run_lines(&lines),
-            ir_module: IrModule::default(),
-            functions: Vec::new(),
-            diagnostics: Vec::new(),
-        };
+        let mut outline = Self::default();
+        let mut lines = source::lines(input);
+        if let Some(diff) = Diff::of(&lines) {
+            let note = Diagnostic::note("the input is a diff; this is its old side");
+            outline.diagnostics.push(note.with_help("a check compares the two sides"));
+            lines = diff.side(Side::Old);
+        }
+        let lines = source::dedent(lines);
+        outline.run_lines = run_lines(&lines);
+        if is_yaml(&lines) {
+            outline.add_documents(&lines);
+        } else if lines.iter().any(|&line| listing::dump_header(line).is_some()) {
+            outline.add_dumps(&lines);
+        } else if let Some(line) = lines.iter().find(|&&line| shape::is_llvm_ir(line)) {
+            outline.diagnostics.push(not_mir_yet(&lines).at(line.span()));
+        } else {
+            outline.listings = listing::fragments(&lines, &mut outline.diagnostics);
+        }
+        outline
+    }
+
+    /// Of several dumps of one function, the last is read.
+    fn add_dumps(&mut self, lines: &[Line<'a>]) {
+        self.ir_module = IrModule::in_log(lines);
+        let mut positions = rustc_hash::FxHashMap::default();
+        let mut has_several = false;
+        for listing in listing::dumps(lines) {
+            let position = *positions.entry(listing.name.clone()).or_insert(self.listings.len());
+            has_several |= position < self.listings.len();
+            match self.listings.get_mut(position) {
+                Some(earlier) => *earlier = listing,
+                None => self.listings.push(listing),
+            }
+        }
+        if has_several {
+            let note = Diagnostic::note("the input is a log; this is each function's last dump");
+            self.diagnostics.push(note.with_help("a check goes through all its steps"));
+        }
+        for line in lines {
+            if let Some(reason) = line.trimmed().text.strip_prefix("*** Bad machine code: ") {
+                let message =
+                    format!("LLVM's verifier said: {}", reason.trim_end_matches([' ', '*']));
+                self.diagnostics.push(Diagnostic::note(message).at(line.span()));
+            }
+        }
+    }
+
+    fn add_documents(&mut self, lines: &[Line<'a>]) {
         let is_marker = |line: &Line| line.text.starts_with("---") || line.text.starts_with("...");
         for document in lines.chunk_by(|_, next| !is_marker(next)) {
             let (marker, content) = document.split_at(usize::from(is_marker(&document[0])));
             let is_block = |line: &Line| line.text.trim_start_matches(['-', ' ']).starts_with('|');
             match content.iter().position(|line| !line.is_blank() && !line.text.starts_with('#')) {
                 _ if marker.first().is_some_and(is_block) => {
-                    outline.ir_module = IrModule::new(content)
+                    self.ir_module = IrModule::new(content)
                 }
                 Some(first) if content[first].trimmed().text == "|" => {
-                    outline.ir_module = IrModule::new(&content[first + 1..]);
+                    self.ir_module = IrModule::new(&content[first + 1..]);
                 }
-                _ => outline.add_functions(content),
+                _ => self.add_functions(content),
             }
         }
-        outline
     }
 
     /// The triple that the IR module states.
@@ -74,13 +126,28 @@ impl<'a> Outline<'a> {
         self.ir_module.triple()
     }
 
+    /// The target that the names in the code point to.
+    pub fn guess_target(&self) -> Option<GuessedTarget> {
+        const ENOUGH_LINES: usize = 2000;
+        const ENOUGH_NAMES: usize = 200;
+        let sections = self.functions.iter().flat_map(|function| &function.sections);
+        let sections = sections.filter(|section| matches!(section.key, "body" | "registers"));
+        let listed = self.listings.iter().flat_map(|listing| &listing.body);
+        let lines = sections.flat_map(|section| &section.lines).chain(listed).take(ENOUGH_LINES);
+        let mut seen = rustc_hash::FxHashSet::default();
+        let names =
+            lines.flat_map(|&line| shape::names(line)).filter(|name| seen.insert(name.clone()));
+        guess_target(&names.take(ENOUGH_NAMES).collect::<Vec<_>>())
+    }
+
     pub fn require_functions(&self) -> Result<(), Vec<Diagnostic>> {
-        if !self.functions.is_empty() {
+        if !self.functions.is_empty() || !self.listings.is_empty() {
             return Ok(());
         }
         let error = Diagnostic::error("there is no MIR function in the input")
-            .with_help("a function has a `name:` and a `body: |`");
-        Err(if self.diagnostics.is_empty() { vec![error] } else { self.diagnostics.clone() })
+            .with_help("paste a `.mir` file, a dump from llc, or a few instructions");
+        let has_own_error = self.diagnostics.iter().any(Diagnostic::is_error);
+        Err(if has_own_error { self.diagnostics.clone() } else { vec![error] })
     }
 
     fn add_functions(&mut self, lines: &[Line<'a>]) {
@@ -94,6 +161,10 @@ impl<'a> Outline<'a> {
             let continues = line.indent() > 0 || line.text.starts_with(['-', ']', '}', ';']);
             match (key_of(line), function.sections.last_mut()) {
                 (_, Some(section)) if continues => section.lines.push(line),
+                (Some(key), Some(section))
+                    if section.key == key
+                        && section.lines.len() == 1
+                        && section.lines[0].text == line.text => {}
                 (Some(key), _) => {
                     if function.section(key).is_some() {
                         let error =
@@ -122,26 +193,40 @@ impl<'a> Outline<'a> {
     }
 }
 
-fn key_of(line: Line<'_>) -> Option<&str> {
-    let (key, value) = line.text.split_once(':')?;
-    let key = key.trim_end();
-    let is_key = !key.is_empty()
-        && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-');
-    (is_key && (value.is_empty() || value.starts_with(source::is_space))).then_some(key)
+/// Code that comes before any key is a fragment, even if a function with keys follows it.
+fn is_yaml(lines: &[Line]) -> bool {
+    let has_key = |key: &str| lines.iter().any(|line| line.trimmed().text.starts_with(key));
+    let is_content = |line: &&Line| {
+        !line.is_blank() && line.text != "..." && !line.trimmed().text.starts_with(['#', ';'])
+    };
+    !lines.iter().find(is_content).is_some_and(|&line| shape::is_code(line))
+        && (has_key("body:")
+            || (has_key("name:")
+                && (has_key("--- |") || !lines.iter().any(|&line| shape::is_code(line)))))
 }
 
-fn run_lines(lines: &[Line]) -> Vec<String> {
-    let mut commands: Vec<String> = Vec::new();
+fn not_mir_yet(lines: &[Line]) -> Diagnostic {
+    let target = if IrModule::new(lines).triple().is_some() { "" } else { " -mtriple=amdgcn" };
+    Diagnostic::error("this is LLVM IR, not Machine IR").with_help(format!(
+        "turn it into MIR with `llc{target} -stop-before=detect-dead-lanes -simplify-mir input.ll -o input.mir`"
+    ))
+}
+
+fn run_lines(lines: &[Line]) -> Vec<RunLine> {
+    let mut runs: Vec<RunLine> = Vec::new();
     let mut is_continued = false;
     for line in lines {
         let Some(comment) = line.trimmed().text.strip_prefix(['#', ';']) else { continue };
         let Some(command) = comment.trim_start().strip_prefix("RUN:") else { continue };
         let text = command.trim_end_matches('\\');
-        match commands.last_mut() {
-            Some(earlier) if is_continued => earlier.push_str(text),
-            _ => commands.push(text.trim_start().into()),
+        match runs.last_mut() {
+            Some(earlier) if is_continued => {
+                earlier.command.push_str(text);
+                earlier.span.end = line.span().end;
+            }
+            _ => runs.push(RunLine { command: text.trim_start().into(), span: line.span() }),
         }
         is_continued = command.ends_with('\\');
     }
-    commands
+    runs
 }

@@ -3,7 +3,7 @@
 use lanescope_protocol::Span;
 
 /// A piece of one line that knows where it stands in the input.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Line<'a> {
     pub text: &'a str,
     pub offset: u32,
@@ -16,6 +16,12 @@ impl<'a> Line<'a> {
 
     pub fn skip(self, bytes: usize) -> Self {
         Self { text: &self.text[bytes..], offset: self.offset + bytes as u32 }
+    }
+
+    /// `part` must be a slice of this line's text.
+    pub fn part(self, part: &'a str) -> Self {
+        let within = part.as_ptr().addr() - self.text.as_ptr().addr();
+        Self { text: part, offset: self.offset + within as u32 }
     }
 
     pub fn indent(self) -> usize {
@@ -36,7 +42,7 @@ pub fn is_space(character: char) -> bool {
     matches!(character, ' ' | '\t' | '\u{a0}')
 }
 
-/// The lines, less a byte order mark, line ends, code fences, and the indentation that all share.
+/// The lines, less a byte order mark, line ends, quote marks and code fences.
 pub fn lines(input: &str) -> Vec<Line<'_>> {
     let text = input.trim_start_matches('\u{feff}');
     let mut offset = (input.len() - text.len()) as u32;
@@ -45,7 +51,28 @@ pub fn lines(input: &str) -> Vec<Line<'_>> {
         offset += raw.len() as u32;
         Line { text: input[start as usize..offset as usize].trim_end(), offset: start }
     };
-    dedent(inside_fences(text.split_inclusive('\n').map(line).collect()))
+    inside_fences(unquoted(text.split_inclusive('\n').map(line).collect()))
+}
+
+/// Around a quotation, sentences are the reply to it.
+fn unquoted(mut lines: Vec<Line>) -> Vec<Line> {
+    let is_quoted = |line: &Line| line.text.trim_ascii_start().starts_with('>');
+    if lines.iter().any(is_quoted) {
+        let is_sentence = |line: &Line| {
+            let mut letters = line.text.chars();
+            letters.next().is_some_and(char::is_uppercase)
+                && !line.text.contains(['%', '$', '_', '#'])
+                && line.text.contains(char::is_lowercase)
+        };
+        lines.retain(|line| !is_sentence(line));
+        for line in &mut lines {
+            while is_quoted(line) {
+                let rest = line.skip(line.text.find('>').map_or(0, |mark| mark + 1));
+                *line = rest.skip(usize::from(rest.text.starts_with(' ')));
+            }
+        }
+    }
+    lines
 }
 
 /// If there are code fences, whatever is outside them is prose.
@@ -62,8 +89,9 @@ fn inside_fences(mut lines: Vec<Line>) -> Vec<Line> {
     lines
 }
 
-/// A selection often starts at the first line's first character, so that line may have less.
-fn dedent(lines: Vec<Line>) -> Vec<Line> {
+/// Takes off the indentation that all share. A selection often starts at the first line's first
+/// character, so that line may have less.
+pub fn dedent(lines: Vec<Line>) -> Vec<Line> {
     let first = lines.iter().position(|line| !line.is_blank()).unwrap_or(0);
     let rest = lines.iter().skip(first + 1).filter(|line| !line.is_blank());
     let is_top_level =

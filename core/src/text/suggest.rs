@@ -18,3 +18,9 @@ pub fn did_you_mean<'a>(
     let (_, _, closest) = scored.filter(|(distance, ..)| *distance <= tolerance).min()?;
     Some(format!("did you mean `{closest}`?"))
 }
+
+/// Whether one keystroke, or the wrong case, makes `written` of `known`.
+pub fn is_slip(written: &str, known: &str) -> bool {
+    written.eq_ignore_ascii_case(known)
+        || (written.len().abs_diff(known.len()) <= 1 && strsim::osa_distance(written, known) <= 1)
+}

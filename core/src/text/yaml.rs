@@ -4,18 +4,27 @@ use lanescope_protocol::{Diagnostic, Span};
 use saphyr_parser::{Event, Marker, Parser};
 
 use super::outline::Section;
-use super::source;
+use super::source::Line;
 use crate::mir::Yaml;
 
 const MAX_DEPTH: usize = 32;
 
 pub fn parse(section: &Section) -> Result<Yaml, Diagnostic> {
     // The parser knows only plain spaces, and counts columns in characters, so one for one is safe.
-    let text = source::joined(&section.lines).replace(['\u{a0}', '\t'], " ");
+    let padded = |(number, line): (usize, &Line)| {
+        format!(
+            "{:1$}{2}\n",
+            "",
+            padding(section, number),
+            line.text.replace(['\u{a0}', '\t'], " ")
+        )
+    };
+    let text: String = section.lines.iter().enumerate().map(padded).collect();
     let offset = |marker: &Marker| {
-        let line = section.lines[marker.line().clamp(1, section.lines.len()) - 1];
-        let within =
-            line.text.char_indices().nth(marker.col()).map_or(line.text.len(), |(at, _)| at);
+        let number = marker.line().clamp(1, section.lines.len()) - 1;
+        let (line, column) =
+            (section.lines[number], marker.col().saturating_sub(padding(section, number)));
+        let within = line.text.char_indices().nth(column).map_or(line.text.len(), |(at, _)| at);
         line.offset + within as u32
     };
     let mut open: Vec<Vec<Yaml>> = vec![Vec::new()];
@@ -56,6 +65,12 @@ pub fn parse(section: &Section) -> Result<Yaml, Diagnostic> {
         Some(Yaml::Map(mut entries)) if !entries.is_empty() => Ok(entries.swap_remove(0).1),
         _ => Ok(Yaml::default()),
     }
+}
+
+/// llc lets a line that continues a `{ ... }` stand further out than YAML does.
+fn padding(section: &Section, line: usize) -> usize {
+    let continues = line > 0 && section.lines[line - 1].text.ends_with(',');
+    if continues { 8 } else { 0 }
 }
 
 fn map_of(keys_and_values: Vec<Yaml>) -> Yaml {

@@ -9,12 +9,6 @@ use crate::mir::{
 };
 use crate::target::{Opcode, OpcodeTrait};
 
-/// The codes of inline asm's memory constraints, by number.
-const MEMORY_CONSTRAINTS: [&str; 29] = [
-    "?", "es", "i", "k", "m", "o", "v", "A", "Q", "R", "S", "T", "Um", "Un", "Uq", "Us", "Ut",
-    "Uv", "Uy", "X", "Z", "ZB", "ZC", "Zy", "p", "ZQ", "ZR", "ZS", "ZT",
-];
-
 /// Which numbers registers and blocks go by.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Naming {
@@ -274,8 +268,9 @@ impl InstructionPrinter<'_> {
         let target = self.function.target();
         let mut comment = group.kind().to_string();
         let class = group.class_number().and_then(|number| target.class_numbered(number));
-        let constraint =
-            group.memory_constraint().and_then(|number| MEMORY_CONSTRAINTS.get(number).copied());
+        let constraint = group
+            .memory_constraint()
+            .and_then(|number| AsmGroup::MEMORY_CONSTRAINTS.get(number).copied());
         if let Some(detail) = class.map(|class| target.class_display_name(class)).or(constraint) {
             comment.extend([":", detail]);
         }
@@ -354,20 +349,7 @@ struct Context<'a> {
 }
 
 fn asm_traits_comment(traits: AsmTraits) -> String {
-    let names = [
-        (AsmTraits::SIDE_EFFECTS, "sideeffect "),
-        (AsmTraits::MAY_LOAD, "mayload "),
-        (AsmTraits::MAY_STORE, "maystore "),
-        (AsmTraits::CONVERGENT, "isconvergent "),
-        (AsmTraits::ALIGN_STACK, "alignstack "),
-        (AsmTraits::MAY_UNWIND, "unwind "),
-    ];
-    let dialect =
-        if traits.contains(AsmTraits::INTEL_DIALECT) { "inteldialect" } else { "attdialect" };
-    names
-        .iter()
-        .filter(|(bit, _)| traits.contains(*bit))
-        .map(|entry| entry.1)
-        .chain([dialect])
-        .collect()
+    let words = AsmTraits::KEYWORDS.iter().filter(|(bit, _)| traits.contains(*bit));
+    let default = (!traits.contains(AsmTraits::INTEL_DIALECT)).then_some("attdialect");
+    words.map(|entry| entry.1).chain(default).collect::<Vec<_>>().join(" ")
 }

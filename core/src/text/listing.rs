@@ -1,0 +1,144 @@
+//! Functions that come without YAML: llc's dumps, and fragments.
+
+use lanescope_protocol::{Diagnostic, Span};
+
+use super::shape::{as_check, is_code, key_of, without_slot};
+use super::source::Line;
+
+/// What a fragment is called if it does not say.
+pub const FRAGMENT_NAME: &str = "fragment";
+
+#[derive(Default)]
+pub struct Listing<'a> {
+    pub name: String,
+    pub place: Span,
+    /// What a dump says after the function's name: `IsSSA, TracksLiveness`.
+    pub properties: Option<&'a str>,
+    /// The frame objects, jump tables, constants and live-ins of a dump.
+    pub preamble: Vec<Line<'a>>,
+    /// Without slot indexes.
+    pub body: Vec<Line<'a>>,
+    /// The slot index of a line of the body, by the line's offset.
+    pub slots: Vec<(u32, u32)>,
+    /// The lines under `INTERVALS`, if they come before the dump.
+    pub intervals: Vec<Line<'a>>,
+    /// Whether both ends of the function are there.
+    pub is_whole: bool,
+}
+
+/// The function's name and properties, if this is the first line of a dump.
+pub fn dump_header(line: Line<'_>) -> Option<(&str, &str)> {
+    let text = line.text.trim_start_matches(['#', ' ', '\t', '\u{a0}']);
+    let rest = text.strip_prefix("Machine code for function ")?;
+    let rest =
+        rest.split(": Properties").next().filter(|name| name.len() < rest.len()).map_or_else(
+            || rest.rsplit_once(": ").unwrap_or((rest.trim_end_matches(':'), "")),
+            |name| (name, &rest[name.len()..]),
+        );
+    Some(rest)
+}
+
+pub fn ends_dump(line: Line) -> bool {
+    line.trimmed().text.trim_start_matches(['#', ' ']).starts_with("End machine code for")
+}
+
+pub fn starts_intervals(line: Line) -> bool {
+    line.trimmed().text.starts_with('*') && line.text.contains("* INTERVALS *")
+}
+
+impl<'a> Listing<'a> {
+    fn add_to_body(&mut self, line: Line<'a>) {
+        let (slot, line) = without_slot(line);
+        self.slots.extend(slot.map(|slot| (line.offset, slot)));
+        if !line.is_blank() {
+            self.body.push(line);
+        }
+    }
+}
+
+/// Every dump among the lines, in order. Whatever llc printed between them is passed over.
+pub fn dumps<'a>(lines: &[Line<'a>]) -> Vec<Listing<'a>> {
+    let mut listings: Vec<Listing> = Vec::new();
+    let mut intervals: Option<Vec<Line>> = None;
+    let mut is_open = false;
+    for &line in lines {
+        if let Some((name, properties)) = dump_header(line) {
+            listings.push(Listing {
+                name: name.into(),
+                place: line.span(),
+                properties: Some(properties),
+                intervals: intervals.take().unwrap_or_default(),
+                ..Listing::default()
+            });
+            is_open = true;
+        } else if starts_intervals(line) {
+            (intervals, is_open) = (Some(Vec::new()), false);
+        } else if let Some(listing) = listings.last_mut().filter(|_| is_open) {
+            let code = without_slot(line).1.text;
+            if ends_dump(line) || code.trim_start_matches(['#', ' ']).starts_with("***") {
+                (listing.is_whole, is_open) = (ends_dump(line), false);
+            } else if listing.body.is_empty()
+                && !["bb.", "BB#", "%bb."].iter().any(|label| code.starts_with(label))
+            {
+                listing.preamble.push(line.trimmed());
+            } else {
+                listing.add_to_body(line);
+            }
+        } else if let Some(intervals) = &mut intervals {
+            intervals.push(line.trimmed());
+        }
+    }
+    listings
+}
+
+/// Loose lines of code. A `name:` or a document marker starts another function.
+pub fn fragments<'a>(lines: &[Line<'a>], diagnostics: &mut Vec<Diagnostic>) -> Vec<Listing<'a>> {
+    let lines = patterns_of_checks(lines, diagnostics).unwrap_or_else(|| lines.to_vec());
+    let is_break = |line: &Line| {
+        let line = line.trimmed();
+        matches!(line.text, "..." | "---") || key_of(line) == Some("name")
+    };
+    let mut listings: Vec<Listing> = Vec::new();
+    let pieces = lines.chunk_by(|_, next| !is_break(next));
+    let is_empty = |line: &Line| {
+        line.is_blank() || line.trimmed().text.starts_with([';', '#']) || is_break(line)
+    };
+    let has_content = |piece: &&[Line]| !piece.iter().all(is_empty);
+    for (position, piece) in pieces.filter(has_content).enumerate() {
+        let Some(first) = piece.iter().position(|&line| is_code(line)) else { continue };
+        let end = piece.iter().rposition(|&line| is_code(line)).map_or(first, |last| last + 1);
+        let stated = piece[0].trimmed().text.strip_prefix("name:").map(str::trim);
+        let name = match stated.filter(|name| listings.iter().all(|other| other.name != *name)) {
+            Some(name) if !name.is_empty() => name.into(),
+            _ if position == 0 => FRAGMENT_NAME.into(),
+            _ => format!("{FRAGMENT_NAME}.{}", position + 1),
+        };
+        let mut listing = Listing { name, place: piece[first].span(), ..Listing::default() };
+        let code = piece[first..end].iter().filter(|line| !line.trimmed().text.starts_with('#'));
+        code.for_each(|&line| listing.add_to_body(line));
+        listings.push(listing);
+        let is_prose = |line: &&Line| !is_empty(line) && key_of(line.trimmed()).is_none();
+        for outside in [&piece[..first], &piece[end..]] {
+            let note = || Diagnostic::note("this does not look like MIR, and is passed over");
+            diagnostics.extend(outside.iter().find(is_prose).map(|line| note().at(line.span())));
+        }
+    }
+    listings
+}
+
+/// If there are CHECK lines and no code, the patterns of their first prefix are the code.
+fn patterns_of_checks<'a>(
+    lines: &[Line<'a>],
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Vec<Line<'a>>> {
+    if lines.iter().any(|&line| is_code(line)) {
+        return None;
+    }
+    let (prefix, _) = lines.iter().find_map(|&line| as_check(line))?;
+    diagnostics.push(Diagnostic::note(format!("the `{prefix}` lines are read as MIR")));
+    let pattern = |&line: &Line<'a>| match as_check(line) {
+        Some((own, pattern)) => (own == prefix).then_some(pattern),
+        None => (line.text == "...").then_some(line),
+    };
+    Some(lines.iter().filter_map(pattern).collect())
+}
