@@ -95,7 +95,7 @@ test("a long function's table draws only what is in view", async ({ playground, 
     `%${index}:vreg_64 = IMPLICIT_DEF`,
     `S_NOP 0, implicit %${index}.sub1`,
   ]);
-  await playground.paste(amdgpuTest("none", body));
+  await playground.input.fill(amdgpuTest("none", body));
   await playground.expectLane("implicit %0.sub1", "%0.sub1", "last read");
   expect(await playground.liveness.getByRole("row").count()).toBeLessThan(100);
 
@@ -108,6 +108,10 @@ test("a long function's table draws only what is in view", async ({ playground, 
     element.scrollBy(element.scrollWidth, 0);
   });
   await expect(playground.lane("implicit %1499.sub1", "%1499.sub1")).toBeInViewport();
+
+  await playground.input.fill(amdgpuTest("none", ["S_NOP 7"]));
+  await expect(playground.liveness.getByText("S_NOP 7")).toBeVisible();
+  expect(await playground.copyOutput()).not.toContain("IMPLICIT_DEF");
 });
 
 for (const width of [390, 1440]) {

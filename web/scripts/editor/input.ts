@@ -24,6 +24,26 @@ interface Problem {
 /** Marks a change that the page made, and so need not be told of. */
 const fromPage = Annotation.define<boolean>();
 
+/** Takes many lines that arrive as if typed. Left to the browser, a long file freezes the page. */
+const bulkInput = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    if (inputType !== "insertText" || !data?.includes("\n")) return false;
+    // The browser's selection, since the editor may not have seen its latest change yet.
+    const range = getSelection()?.getRangeAt(0);
+    if (!range) return false;
+    const from = view.posAtDOM(range.startContainer, range.startOffset);
+    const to = view.posAtDOM(range.endContainer, range.endOffset);
+    const insert = view.state.toText(data);
+    view.dispatch({
+      changes: { from, to, insert },
+      selection: { anchor: from + insert.length },
+      userEvent: "input",
+      scrollIntoView: true,
+    });
+    return true;
+  },
+});
+
 export class InputEditor {
   private readonly view: EditorView;
 
@@ -32,6 +52,7 @@ export class InputEditor {
       lintGutter(),
       commonExtensions("Input MIR"),
       history(),
+      bulkInput,
       highlightActiveLine(),
       placeholder("Paste a .mir file here, or pick an example."),
       keymap.of([...historyKeymap, ...lintKeymap]),

@@ -76,7 +76,7 @@ fn message(
             </button>
         }
     });
-    let help = help.map(|help| view! { " " <span class="hint">{with_code(help)}</span> });
+    let help = help.map(|help| view! { "; " <span class="hint">{with_code(help)}</span> });
     view! {
         <div class="message">
             <span class="kind" data-kind=kind>{kind}</span>
