@@ -3,7 +3,7 @@
 use clap::{CommandFactory, Parser, Subcommand};
 use lanescope_core::LlcFlags;
 
-use crate::{Outcome, input, link, liveness, run, verify};
+use crate::{Outcome, check, input, link, liveness, run, verify};
 
 const LLC_FLAGS: &str = "\
 llc's flags, with one or two dashes and with `=` or a space:
@@ -37,6 +37,9 @@ pub enum Command {
     /// Reports what LLVM's verifier rejects, and lints for what it lets through
     #[command(after_help = LLC_FLAGS)]
     Verify(verify::Arguments),
+    /// Says for each function whether AFTER still computes what BEFORE does
+    #[command(after_help = LLC_FLAGS)]
+    Check(check::Arguments),
     /// Prints a permalink to the playground, or the MIR in one
     #[command(after_help = LLC_FLAGS)]
     Link(link::Arguments),

@@ -1,6 +1,7 @@
 //! The `lanescope` command.
 
 mod arguments;
+mod check;
 mod input;
 mod link;
 mod liveness;
@@ -34,6 +35,7 @@ fn execute(Invocation { command, flags }: Invocation) -> Outcome {
         Command::Run(arguments) => run::execute(&arguments, &flags),
         Command::Liveness(arguments) => liveness::execute(&arguments, &flags),
         Command::Verify(arguments) => verify::execute(&arguments, &flags),
+        Command::Check(arguments) => check::execute(&arguments, &flags),
         Command::Link(arguments) => link::execute(&arguments, &flags),
     }
 }

@@ -41,6 +41,8 @@ mod analysis;
 
 mod verify;
 
+mod check;
+
 mod passes;
 
 mod facade;

@@ -51,7 +51,8 @@ impl Document {
     pub fn open(input: &str, settings: &Settings, keep: Keep) -> Result<Self, OpenError> {
         let pipeline = setup::pipeline(settings)?;
         let (file, diagnostics) = read(input, settings)?;
-        let mut document = Self { stages: vec![Stage::new(None, file, settings)], diagnostics };
+        let first = Stage { source: Some(input.into()), ..Stage::new(None, file, settings) };
+        let mut document = Self { stages: vec![first], diagnostics };
         for pass in pipeline {
             if !document.run(pass, settings, keep) {
                 break;

@@ -1,6 +1,7 @@
 //! What the page and the command line see of the engine.
 
 mod catalog;
+mod check;
 mod document;
 mod lane_columns;
 mod lane_view;

@@ -28,12 +28,14 @@ pub struct Stage {
     pub(super) file: MirFile,
     /// For each function.
     pub(super) remarks: Vec<Vec<Note>>,
-    simplify: bool,
+    /// The text that the functions were read from, unless a pass made them.
+    pub(super) source: Option<Box<str>>,
+    pub(super) simplify: bool,
 }
 
 impl Stage {
     pub(super) fn new(pass: Option<&'static Pass>, file: MirFile, settings: &Settings) -> Self {
-        Self { pass, file, remarks: Vec::new(), simplify: settings.simplify_mir }
+        Self { pass, file, remarks: Vec::new(), source: None, simplify: settings.simplify_mir }
     }
 
     #[cfg(test)]

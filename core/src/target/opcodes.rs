@@ -30,6 +30,7 @@ shared_opcodes! {
     EXTRACT_SUBREG = 8,
     INSERT_SUBREG = 9,
     IMPLICIT_DEF = 10,
+    INIT_UNDEF = 11,
     SUBREG_TO_REG = 12,
     DBG_VALUE = 14,
     DBG_VALUE_LIST = 15,

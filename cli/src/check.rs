@@ -1,0 +1,53 @@
+//! `lanescope check`
+
+use std::path::PathBuf;
+
+use lanescope_core::{Keep, LlcFlags};
+use lanescope_protocol::check::{CheckOptions, Comparison, Side, Verdict};
+use lanescope_protocol::{Diagnostic, Settings};
+
+use crate::input::{self, Input};
+use crate::{Failure, Outcome};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The MIR before the pass, or `-` for standard input
+    before: PathBuf,
+    /// The MIR after the pass
+    after: PathBuf,
+    /// Prints one JSON object for each function
+    #[arg(long)]
+    json: bool,
+    /// Takes each IMPLICIT_DEF for a value that must be kept
+    #[arg(long)]
+    implicit_def_is_value: bool,
+}
+
+pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
+    let inputs = [Input::read(&arguments.before)?, Input::read(&arguments.after)?];
+    let settings = Settings { passes: Vec::new(), ..flags.settings.clone() };
+    let before = inputs[0].open(&settings, Keep::LastStage)?;
+    let settings = before.settings_for_output(&inputs[1].text, &settings);
+    let after = inputs[1].open(&settings, Keep::LastStage)?;
+    let options = CheckOptions { implicit_def_is_value: arguments.implicit_def_is_value };
+    let comparisons = before.last_stage().check(after.last_stage(), options);
+
+    let line = if arguments.json { json_line } else { text_line };
+    input::write_output(flags, &comparisons.iter().map(line).collect::<String>())?;
+    let mut wrong = comparisons.iter().filter(|it| it.verdict == Verdict::Wrong).peekable();
+    let outcome = wrong.peek().map_or(Ok(()), |_| Err(Failure::Finding));
+    for mark in wrong.filter(|_| !arguments.json).flat_map(|comparison| &comparison.marks) {
+        let side = if mark.side == Side::Before { "before" } else { "after" };
+        let note = Diagnostic::note(format!("{side}: {}", mark.label)).at(mark.span);
+        inputs[mark.side as usize].report(&[note]);
+    }
+    outcome
+}
+
+fn text_line(comparison: &Comparison) -> String {
+    format!("{}: {}. {}\n", comparison.function, comparison.verdict, comparison.message)
+}
+
+fn json_line(comparison: &Comparison) -> String {
+    serde_json::to_string(comparison).unwrap_or_default() + "\n"
+}

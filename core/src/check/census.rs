@@ -1,0 +1,134 @@
+//! Telling a difference from a rewrite that has no model.
+//!
+//! A pass that only moves values about leaves each operation in place. So where an operation is
+//! new or has gone, the pass may have known something that the checker does not.
+
+use cranelift_entity::{EntitySet, SecondaryMap};
+use rustc_hash::FxHashSet;
+
+use super::align::Product;
+use super::program::{Operation, Program, Signature};
+use super::terms::{Call, Kind, Term, Terms};
+
+#[derive(Clone, Copy, Default)]
+struct Counts {
+    before: u32,
+    /// Those of *before* that something observable depends on.
+    needed: u32,
+    after: u32,
+}
+
+#[derive(Default)]
+pub struct Census {
+    counts: SecondaryMap<Signature, Counts>,
+    has_rewritten: bool,
+}
+
+impl Census {
+    pub fn take(
+        programs: &[Program; 2],
+        product: &Product,
+        terms: &Terms,
+        events: &[[Call; 2]],
+    ) -> Self {
+        let mut counts: SecondaryMap<Signature, Counts> = SecondaryMap::new();
+        for operation in programs[0].operations() {
+            counts[operation.signature()].before += 1;
+        }
+        for operation in programs[1].operations() {
+            counts[operation.signature()].after += 1;
+        }
+        let mut needed: FxHashSet<*const Operation> = FxHashSet::default();
+        let mut pending: Vec<Term> = Vec::new();
+        let mut need = |call: Call, pending: &mut Vec<Term>| {
+            let operation = terms.calls[call].operation;
+            counts[operation.signature()].needed += u32::from(needed.insert(operation));
+            pending.extend(terms.arguments(call));
+        };
+        events.iter().for_each(|event| need(event[0], &mut pending));
+        let (mut seen, mut seen_calls) = (EntitySet::new(), EntitySet::new());
+        while let Some(term) = pending.pop() {
+            match terms.kind(term) {
+                _ if !seen.insert(term) => {}
+                Kind::Result(call, _) if seen_calls.insert(call) => need(call, &mut pending),
+                Kind::Masked { value, .. } => pending.push(value),
+                Kind::Phi { node, first } => {
+                    let edges = 0..product.nodes[node].predecessors.len();
+                    pending.extend(edges.map(|edge| terms.phi_operand(first, edge)));
+                }
+                _ => {}
+            }
+        }
+        Self { has_rewritten: counts.values().any(|it| it.needed > it.after), counts }
+    }
+
+    /// Whether *after* lacks some operation like this one of *before*.
+    pub fn is_rewritten(&self, operation: &Operation) -> bool {
+        let counts = self.counts[operation.signature()];
+        counts.needed > counts.after
+    }
+
+    /// Whether this operation of *after* may stand for something else.
+    fn is_new(&self, operation: &Operation) -> bool {
+        let counts = self.counts[operation.signature()];
+        counts.before == 0 || (counts.after > counts.before && self.has_rewritten)
+    }
+
+    pub fn has_additions(&self) -> bool {
+        self.counts.values().any(|counts| counts.after > counts.before)
+    }
+
+    /// Whether a missing model could make these two different terms one value.
+    pub fn could_explain(&self, terms: &Terms, pair: [Term; 2]) -> bool {
+        let [ours, theirs] = pair.map(|term| terms.producer(term));
+        let operation = |call: Call| terms.calls[call].operation;
+        let is_rewritten = ours.is_some_and(|call| self.is_rewritten(operation(call)));
+        let is_later_phi =
+            |term| matches!(terms.kind(term), Kind::Later(_)) && terms.producer(term).is_none();
+        match terms.kind(pair[1]) {
+            Kind::Misfit => false,
+            // An operation of undefined inputs may be folded away, and so may a fragment's input.
+            Kind::Undefined => {
+                is_later_phi(pair[0])
+                    || ours.is_some_and(|call| {
+                        is_rewritten
+                            && (operation(call).is_input
+                                || terms.arguments(call).contains(&Term::UNDEFINED))
+                    })
+            }
+            Kind::Constant { is_new: true, .. } => true,
+            _ => {
+                is_rewritten
+                    || theirs.is_some_and(|call| self.is_new(operation(call)))
+                    || [ours, theirs].into_iter().flatten().any(|call| operation(call).is_opaque)
+                    || pair.into_iter().any(is_later_phi)
+                    || may_pass_on(terms, ours, pair[1])
+                    || may_pass_on(terms, theirs, pair[0])
+                    || ours.zip(theirs).is_some_and(|calls| are_permuted(terms, calls.into()))
+            }
+        }
+    }
+}
+
+/// Whether `value` is in the call's only input, of which the call may be a move or an extension.
+fn may_pass_on(terms: &Terms, call: Option<Call>, value: Term) -> bool {
+    call.is_some_and(|call| {
+        let operation = terms.calls[call].operation;
+        let is_value = |&term: &Term| terms.terms[term].shape == terms.terms[value].shape;
+        operation.may_move
+            && operation.forms[0].inputs.iter().any(|it| terms.input(call, it).iter().any(is_value))
+    })
+}
+
+/// Whether two forms of a commutable operation take the same inputs.
+fn are_permuted(terms: &Terms, calls: [Call; 2]) -> bool {
+    let shapes = |call: Call| {
+        let mut shapes: Vec<u32> = terms.input_shapes(call).collect();
+        shapes.sort_unstable();
+        shapes
+    };
+    let [ours, theirs] = calls.map(|call| terms.calls[call].operation);
+    ours.may_commute_otherwise
+        && theirs.may_commute_otherwise
+        && shapes(calls[0]) == shapes(calls[1])
+}

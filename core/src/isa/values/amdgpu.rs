@@ -1,0 +1,81 @@
+//! AMDGPU: constants in place of registers, and the forms of multiply-and-add.
+
+use super::{Meaning, Operation, Value};
+use crate::mir::{Function, Instruction, Operand};
+
+pub fn meaning(function: &Function, instruction: &Instruction, mut plain: Operation) -> Meaning {
+    replace_literals(function, instruction, &mut plain);
+    match (&*plain.name, &plain.inputs[..]) {
+        (
+            "S_MOV_B32"
+            | "S_MOV_B64"
+            | "S_MOV_B32_term"
+            | "S_MOV_B64_term"
+            | "V_MOV_B32_e32"
+            | "V_MOV_B32_e64"
+            | "V_MOV_B64_e32"
+            | "V_MOV_B64_PSEUDO"
+            | "S_MOV_B64_IMM_PSEUDO"
+            | "V_ACCVGPR_WRITE_B32_e64"
+            | "AV_MOV_B32_IMM_PSEUDO"
+            | "AV_MOV_B64_IMM_PSEUDO",
+            [source],
+        ) => match source {
+            Value::Fixed(Operand::Imm(value)) => {
+                Meaning::giving(Value::Constant { value: *value, bits: None }).or_else(plain)
+            }
+            Value::Fixed(_) | Value::Register(_) => plain.into(),
+            _ => Meaning::giving(source.clone()).or_else(plain),
+        },
+        (name, _) if name.contains("_mac_") || name.contains("_twoaddr") => {
+            let name = name.replace("_mac_", "_").replace("_twoaddr", "_threeaddr");
+            Operation { name: name.into(), ..plain }.into()
+        }
+        _ => multiply_add(&plain).unwrap_or(plain).into(),
+    }
+}
+
+/// Where an operand can be a register or a literal, the literal is a value like any other.
+fn replace_literals(function: &Function, instruction: &Instruction, plain: &mut Operation) {
+    let info = function.target().info(instruction.opcode);
+    for (input, described) in plain.inputs.iter_mut().zip(info.operands().skip(info.def_count())) {
+        let Value::Fixed(operand) = &*input else { continue };
+        let Some(class) = function.subtarget.operand_class(described) else { continue };
+        let bits = function.subtarget.class_bits(class);
+        *input = match operand {
+            _ if !matches!(bits, 16 | 32 | 64) => continue,
+            Operand::Imm(value) => Value::constant(*value, bits),
+            Operand::Reg(_) => continue,
+            _ => Operation::new("address", [input.clone()]).result(bits),
+        };
+    }
+}
+
+/// The accumulating forms and those with a constant, as the form with three free operands.
+fn multiply_add(plain: &Operation) -> Option<Operation> {
+    /// Three sources, each with its modifiers, then clamp, output modifier and half selection.
+    const INPUTS: usize = 9;
+    let (mnemonic, rest) = plain.name.strip_prefix("V_")?.split_once('_')?;
+    let family = match mnemonic {
+        "MAC" | "MAD" | "MADMK" | "MADAK" => "MAD",
+        "FMAC" | "FMA" | "FMAMK" | "FMAAK" => "FMA",
+        _ => return None,
+    };
+    let format = rest.trim_end_matches("_e32").trim_end_matches("_e64").trim_end_matches("_gfx9");
+    let bits = match format {
+        "F16" | "F32" | "LEGACY_F32" => 32,
+        "F64" => 64,
+        _ => return None,
+    };
+    let mut inputs: Vec<Value> = match &plain.inputs[..] {
+        sources @ [_, _, _] => {
+            sources.iter().flat_map(|it| [Value::number(0), it.clone().widened(bits)]).collect()
+        }
+        modified => modified.to_vec(),
+    };
+    inputs.resize(INPUTS.max(inputs.len()), Value::number(0));
+    // The factors go first, so that they can change places where neither is modified.
+    inputs.swap(0, 3);
+    let commutes = inputs[2].immediate() == Some(0) && inputs[3].immediate() == Some(0);
+    Some(Operation { commutes, ..Operation::new(format!("V_{family}_{format}"), inputs) })
+}

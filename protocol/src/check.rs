@@ -1,0 +1,101 @@
+//! What the checker says of a function before and after a pass.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Span;
+
+/// Whether a function still computes what it did, from best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// On every path, everything observable reads the same bits.
+    Proved,
+    /// The same, but only through a fact that the MIR no longer states.
+    Hazard,
+    /// Neither a proof nor a difference was found.
+    Unknown,
+    /// There is a path, an instruction and a lane where the value differs.
+    Wrong,
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(match self {
+            Self::Proved => "proved",
+            Self::Hazard => "hazard",
+            Self::Unknown => "unknown",
+            Self::Wrong => "wrong",
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CheckOptions {
+    /// Each `IMPLICIT_DEF` gives a value that must be kept, and not undefined lanes.
+    pub implicit_def_is_value: bool,
+}
+
+/// The verdict on one function, and the reasons for it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Comparison {
+    pub function: String,
+    pub verdict: Verdict,
+    /// Whole sentences, with MIR between backticks.
+    pub message: String,
+    /// The blocks of *after* on the way to the difference, such as `bb.0`.
+    pub path: Vec<String>,
+    /// How many lanes, of up to 32 bits each, the observable instructions read that may be
+    /// defined. A proof over none says nothing.
+    pub compared_lanes: u32,
+    /// The instructions that the message is about, the most important first.
+    pub marks: Vec<Mark>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Side {
+    Before,
+    After,
+}
+
+/// The part that an instruction plays in a finding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    /// It reads the lane, or it has no counterpart.
+    Reader,
+    /// It made the value: the one expected on the side *before*, the one found on the side *after*.
+    Source,
+    /// It moved the value found into the lane, or left the lane undefined.
+    Writer,
+    /// The difference becomes observable here.
+    Observer,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Mark {
+    pub side: Side,
+    pub role: Role,
+    /// The instruction in its side's text. A pass's output is printed with the input's numbers.
+    pub span: Option<Span>,
+    /// The line of `span`, counted from 1.
+    pub line: Option<u32>,
+    /// The instruction in the input that it was read from or made for.
+    pub origin: Option<Span>,
+    /// A few words to show beside the instruction.
+    pub label: String,
+    pub lane: Option<MarkedLane>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct MarkedLane {
+    /// The whole register: `%4`, `$vgpr0_vgpr1`.
+    pub register: String,
+    /// The part's lane mask in hexadecimal, as the lane table numbers lanes.
+    pub mask: String,
+    /// The part in words: "`%4.sub1`", "bits 32..63 of `$rax`".
+    pub name: String,
+}
