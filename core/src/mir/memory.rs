@@ -33,6 +33,16 @@ pub enum Pointer {
     Pseudo(Arc<str>),
 }
 
+/// What an IR pointer is derived from.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum IrObject {
+    Global(Arc<str>),
+    /// An `alloca` or a `noalias` argument: no other argument or global reaches it.
+    Local(Arc<str>),
+    /// Any other argument.
+    Argument,
+}
+
 /// `(volatile load (s32) from %ir.p + 4, addrspace 1)`
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct MemOperand {
@@ -44,6 +54,7 @@ pub struct MemOperand {
     /// The type, such as `s32` or `<2 x s64>`. Absent for `unknown-size`.
     pub value_type: Option<String>,
     pub pointer: Pointer,
+    pub object: Option<IrObject>,
     pub offset: i64,
     /// The alignment of the pointer, before the offset is added.
     pub base_alignment: u64,

@@ -20,7 +20,7 @@ pub use function::{Function, IrFunction, JumpTables, Properties, Reserved};
 pub use inline_asm::{AsmGroup, AsmTraits};
 pub use instruction::{Annotations, Inst, InstFlags, Instruction};
 pub use layout::Position;
-pub use memory::{Access, MemOperand, Pointer};
+pub use memory::{Access, IrObject, MemOperand, Pointer};
 pub use operand::{Operand, Reg, RegFlags, RegMask, RegOperand, Symbol, SymbolKind};
 pub use vreg::{VReg, VRegData};
 pub use yaml::{KeptSection, Yaml};

@@ -12,7 +12,8 @@ use super::legacy;
 use super::listing::Listing;
 use super::outline::FunctionText;
 use crate::isa;
-use crate::mir::{Block, Function, Operand, RegMask, StackSlot, VReg, VRegData, Yaml};
+use super::ir_objects::IrObjects;
+use crate::mir::{Block, Function, IrObject, Operand, RegMask, StackSlot, VReg, VRegData, Yaml};
 use crate::target::{Opcode, RegClass, SubIndex};
 
 pub struct Builder<'a, 'b> {
@@ -23,6 +24,7 @@ pub struct Builder<'a, 'b> {
     pub stack: FxHashMap<(bool, u32), StackSlot>,
     ir_module: &'b IrModule<'a>,
     local_spaces: OnceCell<AddressSpaces<'a>>,
+    objects: OnceCell<IrObjects<'a>>,
     numbered: FxHashMap<u32, VReg>,
     named: FxHashMap<Arc<str>, VReg>,
     /// Where each virtual register is first named.
@@ -77,6 +79,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             stack: FxHashMap::default(),
             ir_module,
             local_spaces: OnceCell::new(),
+            objects: OnceCell::new(),
             numbered: FxHashMap::default(),
             named: FxHashMap::default(),
             first_mentions: Vec::new(),
@@ -188,6 +191,13 @@ impl<'a, 'b> Builder<'a, 'b> {
                 .get_or_init(|| self.ir_module.local_address_spaces(&self.function.name))
         };
         spaces.get(value).copied().unwrap_or(0)
+    }
+
+    /// The object that an IR value, or a constant, points into.
+    pub fn object_of(&self, value: &str) -> Option<IrObject> {
+        let objects = self.objects.get_or_init(|| self.ir_module.objects(&self.function.name));
+        let is_unsure = |object: &IrObject| matches!(object, IrObject::Global(_)) && self.ir_module.has_aliases();
+        objects.of(value).filter(|object| !is_unsure(object))
     }
 
     fn require_classes(&mut self) {

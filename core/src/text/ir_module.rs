@@ -7,6 +7,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::listing::dump_header;
+use super::ir_objects::IrObjects;
 use super::source::{self, Line};
 use crate::mir::IrFunction;
 
@@ -19,6 +20,7 @@ pub struct IrModule<'a> {
     groups: FxHashMap<&'a str, &'a str>,
     global_spaces: OnceCell<AddressSpaces<'a>>,
     is_from_log: bool,
+    has_aliases: OnceCell<bool>,
 }
 
 /// The pointers that are not in address space 0, by their name with its `%` or `@`.
@@ -115,6 +117,16 @@ impl<'a> IrModule<'a> {
         self.global_spaces.get_or_init(|| address_spaces(&self.lines))
     }
 
+    pub fn objects(&self, function: &str) -> IrObjects<'a> {
+        IrObjects::new(self.lines_of(function))
+    }
+
+    /// Whether two of its global names may stand for one object.
+    pub fn has_aliases(&self) -> bool {
+        let is_alias = |line: &Line| line.trimmed().text.starts_with('@') && line.text.contains(" alias ");
+        *self.has_aliases.get_or_init(|| self.lines.iter().any(is_alias))
+    }
+
     fn lines_of(&self, function: &str) -> &[Line<'a>] {
         self.definitions.get(function).map_or(&[], |range| &self.lines[range.clone()])
     }
@@ -140,7 +152,10 @@ fn address_spaces<'a>(lines: &[Line<'a>]) -> AddressSpaces<'a> {
         if let [name, "=", operation, ..] = words[..] {
             let names_result_last =
                 matches!(operation, "alloca" | "bitcast" | "inttoptr" | "getelementptr");
-            let space = if names_result_last { stated.last() } else { stated.first() };
+            // In `load ptr, ptr addrspace(4) %p`, the space is not the result's.
+            let first_type = words.windows(2).find(|pair| pair[0] == "ptr");
+            let is_stated = first_type.is_none_or(|pair| pair[1] == "addrspace");
+            let space = if names_result_last { stated.last() } else { stated.first().filter(|_| is_stated) };
             if let Some(&space) = space
                 .filter(|_| is_name(name) && (operation != "addrspacecast" || stated.len() > 1))
             {
@@ -152,7 +167,7 @@ fn address_spaces<'a>(lines: &[Line<'a>]) -> AddressSpaces<'a> {
 }
 
 /// Names, numbers, strings and single marks, up to a comment.
-fn words(mut text: &str) -> impl Iterator<Item = &str> {
+pub fn words(mut text: &str) -> impl Iterator<Item = &str> {
     let is_name_part =
         |character: char| character.is_alphanumeric() || "_.$-%@#".contains(character);
     std::iter::from_fn(move || {

@@ -103,6 +103,7 @@ impl<'a> Builder<'a, '_> {
                 Some(constant) => constant_address_space(constant).unwrap_or(0),
                 None => self.address_space_of(&text.replacen("%ir.", "%", 1)),
             };
+            memory.object = self.object_of(text.replacen("%ir.", "%", 1).trim_matches('`'));
             memory.pointer = Pointer::Ir(text.into());
             return Ok(());
         } else if cursor.eat("<unknown>") {

@@ -12,6 +12,7 @@ mod diff;
 mod header;
 mod instruction;
 mod ir_module;
+mod ir_objects;
 mod legacy;
 mod listing;
 pub mod llc_flags;

@@ -1,7 +1,7 @@
 //! Whether two instructions may touch the same memory.
 
 use super::{Family, Transfer, describe};
-use crate::mir::{Function, Instruction, MemOperand, Pointer};
+use crate::mir::{Function, Instruction, IrObject, MemOperand, Pointer, Reg};
 use crate::target::{Arch, OpcodeTrait};
 
 /// Whether their order matters because one may write what the other reads or writes. It says
@@ -48,14 +48,14 @@ fn are_at_different_offsets(function: &Function, a: &Instruction, b: &Instructio
     else {
         return false;
     };
-    let address = |instruction: &Instruction, transfer: &Transfer| {
+    let has_one_value = |reg| match reg {
+Reg::Virt(reg) => function.defs_of(reg).len() <= 1,
+other => other.phys().is_some_and(|reg| function.target().is_constant_reg(reg)),
+};
+let address = |instruction: &Instruction, transfer: &Transfer| {
         let value = |&position: &usize| match instruction.reg(position) {
-            Some(read) => read
-                .reg
-                .virt()
-                .filter(|&reg| function.defs_of(reg).len() <= 1)
-                .map(|reg| Ok((reg, read.sub))),
-            None => Some(Err(instruction.operands[position].clone())),
+            Some(read) => has_one_value(read.reg).then_some(Ok((read.reg, read.sub))),
+None => Some(Err(instruction.operands[position].clone())),
         };
         transfer.address.iter().map(value).collect::<Option<Vec<_>>>()
     };
@@ -92,6 +92,10 @@ fn are_apart(function: &Function, a: &MemOperand, b: &MemOperand) -> bool {
     match (&a.pointer, &b.pointer) {
         (Pointer::Unknown, _) | (_, Pointer::Unknown) => false,
         (first, second) if first == second => ends_before(a, b) || ends_before(b, a),
+        (Pointer::Ir(_), Pointer::Ir(_)) => match a.object.as_ref().zip(b.object.as_ref()) {
+            Some((IrObject::Global(_), IrObject::Argument) | (IrObject::Argument, IrObject::Global(_))) | None => false,
+            Some((first, second)) => first != second,
+        },
         (Pointer::Stack(slot), Pointer::Ir(_)) | (Pointer::Ir(_), Pointer::Stack(slot)) => {
             function.stack[*slot].is_spill_slot()
         }

@@ -134,7 +134,8 @@ fn plain(
         _ => return None,
     };
     let offset_position = count.checked_sub(after_offset + 1)?;
-    let offset = instruction.imm(offset_position)?.checked_mul(offset_unit(subtarget, family))?;
+    // llc writes a negative offset either with its sign or as 32 bits.
+let offset = i64::from(instruction.imm(offset_position)? as i32) * offset_unit(subtarget, family);
     // An offset into shared memory has no sign, though MIR may print one.
     let offset = if family == Family::Shared { offset & 0xffff } else { offset };
     let mut address: SmallVec<_> = (0..offset_position).filter(|&at| at != data).collect();
@@ -151,7 +152,7 @@ fn plain(
         format = Some(fits.then_some(decoded)?);
     }
     let is_swizzled = after_offset > 1 && instruction.imm(count - 1)? != 0;
-    (!is_swizzled && i32::try_from(offset).is_ok()).then(|| Transfer {
+    (!is_swizzled).then(|| Transfer {
         family,
         is_store,
         form,

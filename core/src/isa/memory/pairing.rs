@@ -36,7 +36,8 @@ impl Candidate {
         let Transfer { family, form, is_store, .. } = transfer;
         let has_wider_form = match family {
             Family::Shared => transfer.runs.len() == 1 && transfer.words() <= 2,
-            Family::Buffer | Family::TypedBuffer => !form.contains("ADDR64"),
+            Family::TypedBuffer if is_store => form.contains("OFF"),
+ Family::Buffer | Family::TypedBuffer => !form.contains("ADDR64"),
             Family::Scalar => !is_store && form == "IMM" && transfer.words() <= 8,
             Family::ScalarBuffer => !is_store && transfer.words() <= 8,
             Family::Global | Family::Flat | Family::Image => true,
@@ -57,7 +58,7 @@ impl Candidate {
         let value = |&position: &usize| match &function[self.inst].operands[position] {
             Operand::Imm(value) => Some(Operand::Imm(*value)),
             Operand::Reg(RegOperand { reg: Reg::Phys(reg), .. })
-                if function.target().reg_name(*reg) != "sgpr_null" =>
+                if !function.target().is_constant_reg(*reg) =>
             {
                 None
             }

@@ -32,7 +32,11 @@ pub fn convert(function: &mut Function, instruction: &Instruction) -> Option<Con
     let instructions = match sum(target, instruction) {
         Some(sum) => x86_sums::as_address(function, instruction, sum)?,
         None if target.arch == Arch::Amdgpu => return amdgpu::convert(function, instruction),
-        None => vec![general_form(&function.subtarget, instruction)?],
+        None => {
+            // llc leaves the memory operands behind.
+            let general = general_form(&function.subtarget, instruction)?;
+            vec![Instruction { memory: Vec::new(), ..general }]
+        }
     };
     Some(Conversion { instructions, folded: None })
 }

@@ -92,8 +92,10 @@ fn merge_group(
     while std::mem::take(&mut is_changed) {
         refusals.clear();
         let mut kept: Vec<Member> = Vec::new();
+        let mut follows_final = false;
         for member in members {
-            let Some(previous) = kept.last() else {
+            let Some(previous) = kept.last().filter(|_| !follows_final) else {
+ follows_final = false;
                 kept.push(member);
                 continue;
             };
@@ -105,6 +107,7 @@ fn merge_group(
             match merge_pair(function, context, strategy, pair) {
                 Ok(wider) => {
                     is_changed |= wider.is_some();
+ follows_final = wider.is_none();
                     kept.pop();
                     kept.extend(wider);
                 }
