@@ -8,11 +8,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cursor::Parsed;
 use super::ir_module::{AddressSpaces, IrModule};
+use super::ir_objects::IrObjects;
 use super::legacy;
 use super::listing::Listing;
 use super::outline::FunctionText;
 use crate::isa;
-use super::ir_objects::IrObjects;
 use crate::mir::{Block, Function, IrObject, Operand, RegMask, StackSlot, VReg, VRegData, Yaml};
 use crate::target::{Opcode, RegClass, SubIndex};
 
@@ -196,7 +196,9 @@ impl<'a, 'b> Builder<'a, 'b> {
     /// The object that an IR value, or a constant, points into.
     pub fn object_of(&self, value: &str) -> Option<IrObject> {
         let objects = self.objects.get_or_init(|| self.ir_module.objects(&self.function.name));
-        let is_unsure = |object: &IrObject| matches!(object, IrObject::Global(_)) && self.ir_module.has_aliases();
+        let is_unsure = |object: &IrObject| {
+            matches!(object, IrObject::Global(_)) && self.ir_module.has_aliases()
+        };
         objects.of(value).filter(|object| !is_unsure(object))
     }
 

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::listing::dump_header;
 use super::ir_objects::IrObjects;
+use super::listing::dump_header;
 use super::source::{self, Line};
 use crate::mir::IrFunction;
 
@@ -123,7 +123,8 @@ impl<'a> IrModule<'a> {
 
     /// Whether two of its global names may stand for one object.
     pub fn has_aliases(&self) -> bool {
-        let is_alias = |line: &Line| line.trimmed().text.starts_with('@') && line.text.contains(" alias ");
+        let is_alias =
+            |line: &Line| line.trimmed().text.starts_with('@') && line.text.contains(" alias ");
         *self.has_aliases.get_or_init(|| self.lines.iter().any(is_alias))
     }
 
@@ -155,7 +156,11 @@ fn address_spaces<'a>(lines: &[Line<'a>]) -> AddressSpaces<'a> {
             // In `load ptr, ptr addrspace(4) %p`, the space is not the result's.
             let first_type = words.windows(2).find(|pair| pair[0] == "ptr");
             let is_stated = first_type.is_none_or(|pair| pair[1] == "addrspace");
-            let space = if names_result_last { stated.last() } else { stated.first().filter(|_| is_stated) };
+            let space = if names_result_last {
+                stated.last()
+            } else {
+                stated.first().filter(|_| is_stated)
+            };
             if let Some(&space) = space
                 .filter(|_| is_name(name) && (operation != "addrspacecast" || stated.len() > 1))
             {

@@ -21,7 +21,8 @@ impl<'a> IrObjects<'a> {
             is_exclusive |= word == "noalias";
             if word.starts_with('%') {
                 let is_exclusive = std::mem::take(&mut is_exclusive);
-                let object = if is_exclusive { IrObject::Local(word.into()) } else { IrObject::Argument };
+                let object =
+                    if is_exclusive { IrObject::Local(word.into()) } else { IrObject::Argument };
                 objects.0.insert(word, object);
             }
         }
@@ -49,6 +50,10 @@ impl<'a> IrObjects<'a> {
     }
 
     fn named(&self, name: &str) -> Option<IrObject> {
-        if name.starts_with('@') { Some(IrObject::Global(name.into())) } else { self.0.get(name).cloned() }
+        if name.starts_with('@') {
+            Some(IrObject::Global(name.into()))
+        } else {
+            self.0.get(name).cloned()
+        }
     }
 }

@@ -49,13 +49,13 @@ fn are_at_different_offsets(function: &Function, a: &Instruction, b: &Instructio
         return false;
     };
     let has_one_value = |reg| match reg {
-Reg::Virt(reg) => function.defs_of(reg).len() <= 1,
-other => other.phys().is_some_and(|reg| function.target().is_constant_reg(reg)),
-};
-let address = |instruction: &Instruction, transfer: &Transfer| {
+        Reg::Virt(reg) => function.defs_of(reg).len() <= 1,
+        other => other.phys().is_some_and(|reg| function.target().is_constant_reg(reg)),
+    };
+    let address = |instruction: &Instruction, transfer: &Transfer| {
         let value = |&position: &usize| match instruction.reg(position) {
             Some(read) => has_one_value(read.reg).then_some(Ok((read.reg, read.sub))),
-None => Some(Err(instruction.operands[position].clone())),
+            None => Some(Err(instruction.operands[position].clone())),
         };
         transfer.address.iter().map(value).collect::<Option<Vec<_>>>()
     };
@@ -93,7 +93,11 @@ fn are_apart(function: &Function, a: &MemOperand, b: &MemOperand) -> bool {
         (Pointer::Unknown, _) | (_, Pointer::Unknown) => false,
         (first, second) if first == second => ends_before(a, b) || ends_before(b, a),
         (Pointer::Ir(_), Pointer::Ir(_)) => match a.object.as_ref().zip(b.object.as_ref()) {
-            Some((IrObject::Global(_), IrObject::Argument) | (IrObject::Argument, IrObject::Global(_))) | None => false,
+            Some(
+                (IrObject::Global(_), IrObject::Argument)
+                | (IrObject::Argument, IrObject::Global(_)),
+            )
+            | None => false,
             Some((first, second)) => first != second,
         },
         (Pointer::Stack(slot), Pointer::Ir(_)) | (Pointer::Ir(_), Pointer::Stack(slot)) => {

@@ -64,7 +64,9 @@ impl Merger<'_> {
             Family::Image => {
                 instruction.imm(position)? | self.halves[1].instruction.imm(position)?
             }
-            family => i64::from(self.halves[self.low].candidate.rank()) / offset_unit(subtarget, family),
+            family => {
+                i64::from(self.halves[self.low].candidate.rank()) / offset_unit(subtarget, family)
+            }
         });
         if let Some(format) = format {
             operands[position + 1] = Operand::Imm(format);

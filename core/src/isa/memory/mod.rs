@@ -135,7 +135,8 @@ fn plain(
     };
     let offset_position = count.checked_sub(after_offset + 1)?;
     // llc writes a negative offset either with its sign or as 32 bits.
-let offset = i64::from(instruction.imm(offset_position)? as i32) * offset_unit(subtarget, family);
+    let offset =
+        i64::from(instruction.imm(offset_position)? as i32) * offset_unit(subtarget, family);
     // An offset into shared memory has no sign, though MIR may print one.
     let offset = if family == Family::Shared { offset & 0xffff } else { offset };
     let mut address: SmallVec<_> = (0..offset_position).filter(|&at| at != data).collect();

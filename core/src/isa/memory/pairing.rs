@@ -37,7 +37,7 @@ impl Candidate {
         let has_wider_form = match family {
             Family::Shared => transfer.runs.len() == 1 && transfer.words() <= 2,
             Family::TypedBuffer if is_store => form.contains("OFF"),
- Family::Buffer | Family::TypedBuffer => !form.contains("ADDR64"),
+            Family::Buffer | Family::TypedBuffer => !form.contains("ADDR64"),
             Family::Scalar => !is_store && form == "IMM" && transfer.words() <= 8,
             Family::ScalarBuffer => !is_store && transfer.words() <= 8,
             Family::Global | Family::Flat | Family::Image => true,

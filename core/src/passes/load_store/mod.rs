@@ -95,7 +95,7 @@ fn merge_group(
         let mut follows_final = false;
         for member in members {
             let Some(previous) = kept.last().filter(|_| !follows_final) else {
- follows_final = false;
+                follows_final = false;
                 kept.push(member);
                 continue;
             };
@@ -107,7 +107,7 @@ fn merge_group(
             match merge_pair(function, context, strategy, pair) {
                 Ok(wider) => {
                     is_changed |= wider.is_some();
- follows_final = wider.is_none();
+                    follows_final = wider.is_none();
                     kept.pop();
                     kept.extend(wider);
                 }
