@@ -3,7 +3,7 @@
 use clap::{CommandFactory, Parser, Subcommand};
 use lanescope_core::LlcFlags;
 
-use crate::{Outcome, check, input, link, liveness, run, verify};
+use crate::{Outcome, check, cover, input, link, liveness, run, verify};
 
 const LLC_FLAGS: &str = "\
 llc's flags, with one or two dashes and with `=` or a space:
@@ -40,6 +40,9 @@ pub enum Command {
     /// Says for each function whether AFTER still computes what BEFORE does
     #[command(after_help = LLC_FLAGS)]
     Check(check::Arguments),
+    /// Prints the sub-register indexes that cover some lanes of a class, one a line
+    #[command(after_help = LLC_FLAGS)]
+    Cover(cover::Arguments),
     /// Prints a permalink to the playground, or the MIR in one
     #[command(after_help = LLC_FLAGS)]
     Link(link::Arguments),

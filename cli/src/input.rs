@@ -34,12 +34,14 @@ impl Input {
         match Document::open(&self.text, settings, keep) {
             Ok(document) if self.report(document.diagnostics()) => Err(Failure::Finding),
             Ok(document) => Ok(document),
-            Err(OpenError::Unusable(diagnostics)) => {
-                self.report(&diagnostics);
-                Err(Failure::Unusable)
-            }
-            Err(other) => Err(unusable(other)),
+            Err(error) => Err(self.reject(error)),
         }
+    }
+
+    pub fn reject(&self, error: OpenError) -> Failure {
+        let OpenError::Unusable(diagnostics) = error else { return unusable(error) };
+        self.report(&diagnostics);
+        Failure::Unusable
     }
 
     /// Prints to standard error. Returns whether there was an error among them.

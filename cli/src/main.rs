@@ -2,6 +2,7 @@
 
 mod arguments;
 mod check;
+mod cover;
 mod input;
 mod link;
 mod liveness;
@@ -36,6 +37,7 @@ fn execute(Invocation { command, flags }: Invocation) -> Outcome {
         Command::Liveness(arguments) => liveness::execute(&arguments, &flags),
         Command::Verify(arguments) => verify::execute(&arguments, &flags),
         Command::Check(arguments) => check::execute(&arguments, &flags),
+        Command::Cover(arguments) => cover::execute(&arguments, &flags),
         Command::Link(arguments) => link::execute(&arguments, &flags),
     }
 }

@@ -51,7 +51,7 @@ mod facade;
 mod properties;
 
 pub use facade::{
-    Document, Keep, LaneView, NeedsTables, Numbering, OpenError, Session, Stage, declared_settings,
-    install_tables,
+    AssignmentView, Document, Keep, LaneView, NeedsTables, Numbering, OpenError, Session, Stage,
+    covering_indexes, declared_settings, install_tables,
 };
 pub use text::llc_flags::LlcFlags;

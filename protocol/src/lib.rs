@@ -2,6 +2,7 @@
 //!
 //! The page links this crate and not the engine, which runs in a worker.
 
+pub mod assignment;
 pub mod check;
 mod diagnostic;
 pub mod lane_text;

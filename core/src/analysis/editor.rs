@@ -7,12 +7,16 @@ use super::components::{Groups, split_interval};
 use super::intervals::{Lanes, Liveness};
 use super::live_range::LiveInterval;
 use super::slots::{Slot, Slots};
-use crate::mir::{Function, Inst, Instruction, Position, RegFlags, RegOperand, VReg, VRegData};
+use crate::mir::{
+    Function, Inst, Instruction, Position, RegFlags, RegOperand, StackObject, StackSlot, VReg,
+    VRegData,
+};
 
 /// It cannot change the CFG.
 pub struct Editor<'a> {
     function: &'a mut Function,
     liveness: Liveness,
+    numbering: u32,
 }
 
 impl<'a> Editor<'a> {
@@ -31,7 +35,8 @@ impl<'a> Editor<'a> {
                     .for_each(|operand| operand.flags.remove(RegFlags::KILLED));
             });
         }
-        let mut editor = Self { liveness: Liveness::new(function, Lanes::AsLlvm), function };
+        let mut editor =
+            Self { liveness: Liveness::new(function, Lanes::AsLlvm), function, numbering: 0 };
         for reg in editor.function.vregs() {
             if editor.flag_defs(reg) {
                 editor.split_components(reg);
@@ -62,6 +67,15 @@ impl<'a> Editor<'a> {
         reg
     }
 
+    pub fn add_stack_object(&mut self, object: StackObject) -> StackSlot {
+        self.function.stack.push(object)
+    }
+
+    /// Changes whenever all slots do.
+    pub fn numbering(&self) -> u32 {
+        self.numbering
+    }
+
     pub fn edit_vreg(&mut self, reg: VReg, change: impl FnOnce(&mut VRegData)) {
         change(&mut self.function[reg]);
         self.liveness.take(reg);
@@ -73,6 +87,7 @@ impl<'a> Editor<'a> {
         self.forget_registers_of(inst);
         if !self.liveness.slots.insert(self.function, inst) {
             self.liveness = Liveness::new(self.function, Lanes::AsLlvm);
+            self.numbering += 1;
         }
         inst
     }

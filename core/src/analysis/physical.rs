@@ -7,7 +7,7 @@ use fixedbitset::FixedBitSet;
 use super::intervals::Liveness;
 use super::live_range::LiveRange;
 use super::reaching::Events;
-use crate::mir::{Block, Function, Inst, LiveIn};
+use crate::mir::{Access, Block, Function, Inst, LiveIn, Operand, StackSlot};
 use crate::target::{OpcodeTrait, PhysReg, RegUnit, Target};
 
 /// The units of a live-in register that its lane mask lists.
@@ -69,6 +69,30 @@ pub fn callee_saved(function: &Function) -> Vec<(PhysReg, bool)> {
     all.into_iter().map(|reg| (reg, saved.contains(&reg))).collect()
 }
 
+/// From the spills into each slot that our allocator made to the reloads from it.
+pub fn spill_slot_ranges(
+    function: &Function,
+    liveness: &Liveness,
+) -> BTreeMap<StackSlot, LiveRange> {
+    let mut events: BTreeMap<StackSlot, Events> = BTreeMap::new();
+    for inst in function.all_insts().filter(|&inst| liveness.slots.has_slot(inst)) {
+        for operand in &function[inst].operands {
+            let &Operand::Stack(slot) = operand else { continue };
+            if function.stack[slot].holds.is_none() {
+                continue;
+            }
+            let (events, point) =
+                (events.entry(slot).or_default(), liveness.slots.of(inst).register());
+            if function[inst].memory.iter().any(|memory| memory.access.contains(Access::STORE)) {
+                events.defs.push(point);
+            } else {
+                events.reads.push((function.block_of(inst), point));
+            }
+        }
+    }
+    events.into_iter().map(|(slot, events)| (slot, liveness.live_range(function, events))).collect()
+}
+
 /// The units that are live at one point, for walking backwards through a block.
 #[derive(Clone)]
 pub struct LiveUnits {
@@ -107,12 +131,14 @@ impl LiveUnits {
 
     /// From the point after a bundle to the point before it.
     pub fn step_backward(&mut self, function: &Function, head: Inst) {
+        self.remove_written(function, head);
+        self.add_read(function, head);
+    }
+
+    /// The first half of a step: what is left lives through the bundle.
+    pub fn remove_written(&mut self, function: &Function, head: Inst) {
         let target = self.target;
-        let instructions = function
-            .bundle(head)
-            .map(|inst| &function[inst])
-            .filter(|instruction| !instruction.is_debug());
-        for instruction in instructions.clone() {
+        for instruction in function.bundle(head).map(|inst| &function[inst]) {
             for unit in instruction
                 .defs()
                 .filter_map(|def| def.reg.phys())
@@ -127,7 +153,13 @@ impl LiveUnits {
                 clobbered.into_iter().for_each(|unit| self.units.remove(unit));
             }
         }
-        let reads = instructions
+    }
+
+    pub fn add_read(&mut self, function: &Function, head: Inst) {
+        let reads = function
+            .bundle(head)
+            .map(|inst| &function[inst])
+            .filter(|instruction| !instruction.is_debug())
             .flat_map(|instruction| instruction.uses())
             .filter(|operand| operand.reads());
         reads.filter_map(|operand| operand.reg.phys()).for_each(|reg| self.add(reg));

@@ -146,7 +146,14 @@ impl Slots {
         } else if !function[inst].has_no_slot() {
             let end = self.end(function.block_of(inst));
             let next = self.heads.range(previous.dead()..end).next().map_or(end, |(slot, _)| *slot);
-            let middle = Slot(previous.0.midpoint(next.0)).base();
+            // Insertions pile up beside an instruction of the input, so most room is left there.
+            let step = (next.0 - previous.0) / 32;
+            let middle = match (previous.0.is_multiple_of(STEP), next.0.is_multiple_of(STEP)) {
+                (false, true) => Slot(previous.0 + step),
+                (true, false) => Slot(next.0 - step - 1),
+                _ => Slot(previous.0.midpoint(next.0)),
+            }
+            .base();
             if middle == previous {
                 return false;
             }

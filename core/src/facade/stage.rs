@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use lanescope_protocol::{Diagnostic, Settings};
 
-use super::LaneView;
+use super::{AssignmentView, LaneView};
 use crate::analysis::editor::Editor;
 use crate::analysis::physical;
 use crate::mir::Function;
@@ -78,6 +78,12 @@ impl Stage {
     /// The liveness of one function, lane by lane.
     pub fn lanes(&self, function: usize) -> Option<LaneView> {
         self.file.functions.get(function).cloned().map(LaneView::new)
+    }
+
+    /// Where the registers of one function are, if this stage lies between `greedy` and
+    /// `virtregrewriter`, or its input has `assigned-phys` keys.
+    pub fn assignment(&self, function: usize) -> Option<AssignmentView> {
+        AssignmentView::new(self.file.functions.get(function)?)
     }
 
     /// Every function's live intervals, as `llc -passes='print<live-intervals>'` prints them.

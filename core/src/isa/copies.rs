@@ -1,5 +1,6 @@
 //! Where, and with which instruction, a value may be copied at the edge of a block.
 
+use super::threads::switches_threads;
 use crate::mir::{Block, Function, Inst, Instruction, Position, RegFlags, RegOperand, VReg};
 use crate::target::{Arch, Opcode, OpcodeTrait};
 

@@ -1,7 +1,7 @@
 //! Target instructions that copy one register into another, such as `MOV32rr` and `ADDI $x, 0`.
 
-use crate::mir::{InstFlags, Instruction, Operand, Reg, RegOperand};
-use crate::target::{Arch, Opcode, OpcodeTrait, Target};
+use crate::mir::{Function, InstFlags, Instruction, Operand, Reg, RegOperand};
+use crate::target::{Arch, Opcode, OpcodeTrait, PhysReg, Target};
 
 /// The position of the operand whose bits a `COPY` or a move puts in its operand 0.
 ///
@@ -44,6 +44,20 @@ pub fn copy_source_position(target: &'static Target, instruction: &Instruction) 
 /// Whether the instruction states that it writes more than its operand 0.
 pub fn has_implicit_def(instruction: &Instruction) -> bool {
     instruction.defs().any(RegOperand::is_implicit)
+}
+
+/// Whether `from` can be copied straight to `to`, at no more cost than its copy to `via` had.
+pub fn is_no_dearer(function: &Function, from: PhysReg, to: PhysReg, via: PhysReg) -> bool {
+    let target = function.target();
+    // Before gfx90a, a copy between accumulators goes through a vector register.
+    let is_indirect = |to: PhysReg| {
+        [from, to].iter().all(|&reg| target.reg_name(reg).starts_with("agpr"))
+            && !function.subtarget.has_feature("gfx90a-insts")
+    };
+    target
+        .classes()
+        .any(|class| target.class_contains(class, from) && target.class_contains(class, to))
+        && (!is_indirect(to) || is_indirect(via))
 }
 
 fn amdgpu(target: &'static Target, instruction: &Instruction) -> Option<usize> {

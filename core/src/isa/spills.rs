@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use crate::mir::{
     Access, Function, Instruction, MemOperand, Operand, Pointer, Reg, RegFlags, RegOperand,
-    StackObject, StackSlot, Yaml,
+    StackObject, StackSlot, VReg, Yaml,
 };
 use crate::target::{Arch, Opcode, PhysReg, RegClass, SpillOperand, SpillTemplate, Subtarget};
 
@@ -95,8 +95,8 @@ pub fn spillable_class(subtarget: &Subtarget, class: RegClass) -> Option<RegClas
     Some(scalar.unwrap_or(narrowed))
 }
 
-/// Adds a spill slot for a register of `class`.
-pub fn add_slot(function: &mut Function, class: RegClass) -> StackSlot {
+/// A spill slot for `reg`, numbered to follow the function's other stack objects.
+pub fn slot_for(function: &Function, reg: VReg, class: RegClass) -> StackObject {
     let (size, alignment) = function.subtarget.spill_layout(class);
     let stack_id = match function.subtarget.spill_template(class).map(|form| form.stack_id) {
         Some(1) => "sgpr-spill",
@@ -112,13 +112,18 @@ pub fn add_slot(function: &mut Function, class: RegClass) -> StackSlot {
     ];
     let last = function.stack.values().rfind(|object| !object.is_fixed);
     let number = last.map_or(0, |object| object.number + 1);
-    let written = function.stack.values().map(|object| object.written_number.saturating_add(1));
-    function.stack.push(StackObject {
+    // Only the input's own numbers can be out of order.
+    let written = match last.filter(|object| object.holds.is_some()) {
+        Some(object) => Some(object.written_number),
+        None => function.stack.values().map(|object| object.written_number).max(),
+    };
+    StackObject {
         number,
-        written_number: written.max().unwrap_or(0),
+        written_number: written.map_or(0, |greatest| greatest.saturating_add(1)),
         fields: Yaml::Map(fields.map(|(key, value)| (key.into(), value)).into()),
+        holds: Some(reg),
         ..StackObject::default()
-    })
+    }
 }
 
 /// Stores or loads `value`, which is a register of `class` or a part that is one.
@@ -131,6 +136,12 @@ pub fn build(
 ) -> Option<Instruction> {
     let (subtarget, target) = (&function.subtarget, function.target());
     let form = template(subtarget, class, direction)?;
+    let is_in_pieces =
+        |wanted: &SpillOperand| matches!(wanted, SpillOperand::Value { sub, .. } if sub.is_part());
+    if form.operands.iter().any(is_in_pieces) && (value.reg.virt().is_none() || value.sub.is_part())
+    {
+        return None;
+    }
     let role = |is_def: bool, is_implicit: bool| {
         let mut flags = RegFlags::empty();
         flags.set(RegFlags::DEF, is_def);
@@ -139,9 +150,9 @@ pub fn build(
     };
     let operands = form.operands.iter().map(|wanted| match *wanted {
         SpillOperand::Value { sub, is_def, is_implicit } => {
-            let sub = if value.sub.is_whole() { sub } else { target.compose(value.sub, sub) };
+            let is_whole_in_pieces = is_def && sub.is_part();
+            let sub = if sub.is_part() { sub } else { value.sub };
             let mut operand = RegOperand::read(value.reg).part(sub).with(role(is_def, is_implicit));
-            let is_whole_in_pieces = is_def && value.sub.is_whole() && sub.is_part();
             operand.flags.set(RegFlags::UNDEF, value.is_undef() || is_whole_in_pieces);
             operand.into()
         }

@@ -1,7 +1,7 @@
 //! AMDGPU's threads: each has its own vector registers, and `$exec` switches it on or off.
 
-use crate::mir::Instruction;
-use crate::target::{Arch, PhysReg, Target};
+use crate::mir::{Function, Inst, Instruction, VReg};
+use crate::target::{Arch, PhysReg, RegClass, Target};
 
 /// The register whose bits say which threads run.
 pub fn mask_register(target: &Target) -> Option<PhysReg> {
@@ -17,4 +17,20 @@ pub fn is_per_thread(target: &Target, reg: PhysReg) -> bool {
 /// Whether a copy or a spill also moves the values of the threads that are off.
 pub fn moves_every_thread(target: &Target, instruction: &Instruction) -> bool {
     instruction.name(target).contains("WWM")
+}
+
+pub fn is_per_thread_class(target: &Target, class: RegClass) -> bool {
+    target.members(class).next().is_some_and(|reg| is_per_thread(target, reg))
+}
+
+/// Whether the register's values matter even in the threads that are off.
+pub fn is_whole_wave(function: &Function, reg: VReg) -> bool {
+    function[reg].flags.iter().any(|flag| flag == "WWM_REG")
+}
+
+/// Whether the instruction switches threads on or off.
+pub fn switches_threads(function: &Function, inst: Inst) -> bool {
+    let target = function.target();
+    let mut written = function[inst].defs().filter_map(|def| def.reg.phys());
+    target.arch == Arch::Amdgpu && written.any(|reg| target.reg_name(reg).starts_with("exec"))
 }

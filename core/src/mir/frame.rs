@@ -1,6 +1,6 @@
 //! Stack objects.
 
-use super::Yaml;
+use super::{VReg, Yaml};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct StackSlot(u32);
@@ -17,6 +17,8 @@ pub struct StackObject {
     pub name: String,
     /// Its YAML entry, without `id` and `name`.
     pub fields: Yaml,
+    /// The register that our allocator made this spill slot for.
+    pub holds: Option<VReg>,
 }
 
 impl StackObject {

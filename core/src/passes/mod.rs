@@ -1,14 +1,18 @@
 //! The passes. Adding one takes a module and a line in [`REGISTRY`].
 
+mod copy_propagation;
 mod dead_instructions;
 mod dead_lanes;
+mod greedy;
 mod implicit_defs;
 mod load_store;
 mod phi_elimination;
 mod rename_subregs;
+mod rewriter;
 mod tail_duplication;
 mod two_address;
 
+pub use greedy::COVERING_OVERLAPS;
 use lanescope_protocol::Settings;
 
 use crate::mir::{Function, Inst};
@@ -24,6 +28,9 @@ pub const REGISTRY: &[Pass] = &[
     phi_elimination::PASS,
     two_address::PASS,
     rename_subregs::PASS,
+    greedy::PASS,
+    rewriter::PASS,
+    copy_propagation::PASS,
 ];
 
 pub struct Pass {

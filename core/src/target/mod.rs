@@ -5,6 +5,7 @@
 
 mod blob;
 mod classes;
+mod covering;
 mod joining;
 mod lane_layout;
 mod lanes;
@@ -17,6 +18,7 @@ use std::sync::OnceLock;
 
 pub use blob::DamagedTables;
 pub use classes::RegClass;
+pub use covering::Overlap;
 pub use joining::JoinedClass;
 pub use lane_layout::LaneLayout;
 pub use lanes::{LaneMask, SubIndex};

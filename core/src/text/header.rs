@@ -245,6 +245,7 @@ impl<'a> Builder<'a, '_> {
                 is_fixed,
                 name,
                 fields: entry.without(&["id", "name"]),
+                holds: None,
             };
             if self.stack.insert((is_fixed, id), self.function.stack.push(object)).is_some() {
                 self.diagnostics

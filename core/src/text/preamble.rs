@@ -79,8 +79,14 @@ impl<'a> Builder<'a, '_> {
     }
 
     pub fn add_stack_object(&mut self, is_fixed: bool, id: u32, fields: Yaml) -> StackSlot {
-        let object =
-            StackObject { number: id, written_number: id, is_fixed, name: String::new(), fields };
+        let object = StackObject {
+            number: id,
+            written_number: id,
+            is_fixed,
+            name: String::new(),
+            fields,
+            holds: None,
+        };
         let slot = self.function.stack.push(object);
         self.stack.insert((is_fixed, id), slot);
         slot

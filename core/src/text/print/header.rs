@@ -85,7 +85,7 @@ fn properties(out: &mut String, function: &Function, simplify: bool) {
     let facts = [
         ("noPhis:", properties.no_phis, function.first_phi().is_none()),
         ("isSSA:", properties.is_ssa, function.first_def_outside_ssa().is_none()),
-        ("noVRegs:", properties.no_vregs, function.vregs().len() == 0),
+        ("noVRegs:", properties.no_vregs, properties.no_vregs || function.vregs().len() == 0),
     ];
     for (key, is_claimed, holds) in facts {
         if !simplify || (holds && !is_claimed) {

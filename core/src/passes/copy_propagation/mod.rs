@@ -1,0 +1,80 @@
+//! `machine-cp`: gets rid of copies between physical registers, one block at a time.
+
+mod backward;
+mod forward;
+mod operands;
+
+use super::rewriter::COPY_IGNORES_IMPLICIT_DEFS;
+use super::{Context, Form, Note, Pass};
+use crate::isa::{moves, zeroing};
+use crate::mir::{Function, Inst, Reg, RegMask};
+use crate::target::{Opcode, PhysReg};
+
+pub const PASS: Pass = Pass {
+    name: "machine-cp",
+    aliases: &[],
+    summary: "Reads through copies of physical registers, and deletes those that are dead or repeated.",
+    needs: Form::NoVirtualRegisters,
+    variants: &[COPY_IGNORES_IMPLICIT_DEFS],
+    run,
+};
+
+fn run(function: &mut Function, context: &mut Context) -> Result<(), Note> {
+    for block in function.blocks().collect::<Vec<_>>() {
+        backward::propagate(function, context, block);
+        forward::propagate(function, context, block);
+    }
+    Ok(())
+}
+
+/// A `COPY`, or with `-mcp-use-is-copy-instr` a move. Its destination is operand 0.
+#[derive(Clone, Copy)]
+struct Copy {
+    inst: Inst,
+    to: PhysReg,
+    from: PhysReg,
+    source_position: usize,
+    /// It may also zero bits around `to`, which no operand shows.
+    does_more: bool,
+}
+
+impl Copy {
+    fn at(function: &Function, context: &Context, inst: Inst) -> Option<Self> {
+        let instruction = &function[inst];
+        let is_move = instruction.opcode != Opcode::COPY;
+        if (is_move && !context.settings.mcp_use_is_copy_instr) || function.bundle(inst).count() > 1
+        {
+            return None;
+        }
+        let source_position = moves::copy_source_position(function.target(), instruction)?;
+        let (to, from) =
+            (instruction.reg(0)?.reg.phys()?, instruction.reg(source_position)?.reg.phys()?);
+        let is_plain = !is_move
+            || (moves::has_implicit_def(instruction)
+                && context.has_variant(&COPY_IGNORES_IMPLICIT_DEFS));
+        let does_more = !is_plain && zeroing::clears_above(function.target(), instruction, to);
+        (is_plain || !moves::has_implicit_def(instruction)).then_some(Self {
+            inst,
+            to,
+            from,
+            source_position,
+            does_more,
+        })
+    }
+
+    /// Only then do the two sides hold the same bits afterwards.
+    fn has_separate_sides(&self, function: &Function) -> bool {
+        !function.target().regs_overlap(self.to, self.from)
+    }
+
+    fn survives(&self, function: &Function, mask: &RegMask) -> bool {
+        mask.preserves(function.target(), self.to) && mask.preserves(function.target(), self.from)
+    }
+}
+
+/// Makes a debug instruction describe `new` where it described `old`.
+fn redirect_debug(function: &mut Function, debug: Inst, old: PhysReg, new: Reg) {
+    function.edit(debug, |instruction| {
+        instruction.operands_of_mut(old).for_each(|operand| operand.reg = new);
+    });
+}
