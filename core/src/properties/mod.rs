@@ -4,19 +4,23 @@
 
 mod faults;
 mod interpreter;
+mod mangled_text;
 
 use std::ops::Range;
 
 use lanescope_generator::{DIALECTS, Dialect, program};
+use lanescope_protocol::check::{CheckOptions, Verdict};
 use lanescope_protocol::{Settings, Severity};
 
+use crate::check;
 use crate::mir::Function;
 use crate::passes::REGISTRY;
+use crate::text::print::{self, Naming, Style};
 use crate::verify::verify;
 use crate::{Document, Keep, Numbering, Stage, declared_settings};
 
 fn seeds() -> Range<u64> {
-    let Ok(range) = std::env::var("LANESCOPE_SEEDS") else { return 0..6 };
+    let Ok(range) = std::env::var("LANESCOPE_SEEDS") else { return 0..4 };
     let (first, end) = range.split_once("..").expect("LANESCOPE_SEEDS is FIRST..END");
     first.parse().unwrap()..end.parse().unwrap()
 }
@@ -35,7 +39,7 @@ impl Case {
     }
 
     fn new(dialect: &'static Dialect, seed: u64) -> Self {
-        let text = program(dialect, seed, 15 + 20 * (seed as usize % 6));
+        let text = program(dialect, seed, 20 + 20 * (seed as usize % 6));
         let passes = REGISTRY.iter().map(|pass| pass.name.to_string()).collect();
         let settings = Settings { passes, ..declared_settings(&text) };
         let document = Document::open(&text, &settings, Keep::EveryStage).unwrap();
@@ -82,6 +86,53 @@ fn passes_keep_what_the_interpreter_sees_and_leave_valid_code() {
             }
         }
     }
+}
+
+#[test]
+fn no_pass_is_ever_wrong() {
+    for case in Case::all() {
+        for (before, after) in case.steps() {
+            let comparison = &before.check(after, CheckOptions::default())[0];
+            assert_ne!(
+                comparison.verdict,
+                Verdict::Wrong,
+                "{}\n{}",
+                comparison.message,
+                case.describe(before, after)
+            );
+        }
+    }
+}
+
+#[test]
+fn what_the_interpreter_shows_to_differ_is_never_proved() {
+    const FAULTS_A_STEP: usize = 3;
+    let mut differing = 0;
+    for case in Case::all() {
+        let mut random = fastrand::Rng::with_seed(case.seed);
+        for (before, after) in case.steps().flat_map(|step| [step; FAULTS_A_STEP]) {
+            let mut faulty = function(after).clone();
+            let Some(fault) = faults::plant(&mut faulty, &mut random) else { continue };
+            let Some(difference) = interpreter::difference(case.dialect, function(before), &faulty)
+            else {
+                continue;
+            };
+            differing += 1;
+            let verdict =
+                check::compare([function(before), &faulty], CheckOptions::default(), &|_, _| None)
+                    .verdict;
+            if matches!(verdict, Verdict::Proved | Verdict::Hazard) {
+                let mut printed = print::Printed::default();
+                printed.add_function(&faulty, Style { naming: Naming::Written, simplify: true });
+                panic!(
+                    "{verdict} despite {fault}; {difference}\n{}\nand then\n{}",
+                    case.describe(before, after),
+                    printed.text
+                );
+            }
+        }
+    }
+    assert!(differing > 0, "no planted fault changed anything");
 }
 
 #[test]

@@ -90,7 +90,15 @@ impl<'a> LaneLayout<'a> {
                 parts.push((lanes, target.sub_index_name(index).into()));
             }
         }
-        parts.extend(left.lanes().map(|lane| (lane, format!("L{:X}", lane.0))));
+        // Such a lane has an index that no operand may use, as x86's `sub_16bit_hi` does.
+        let name = |lane: LaneMask| {
+            let index = target.sub_indexes().find(|&index| target.index_lanes(index) == lane);
+            index.map_or_else(
+                || format!("L{:X}", lane.0),
+                |index| target.sub_index_name(index).into(),
+            )
+        };
+        parts.extend(left.lanes().map(|lane| (lane, name(lane))));
         parts.extend(
             self.narrowings.iter().map(|&(_, index, above)| {
                 (above, format!("above {}", target.sub_index_name(index)))
