@@ -3,7 +3,7 @@
 use clap::{CommandFactory, Parser, Subcommand};
 use lanescope_core::LlcFlags;
 
-use crate::{Outcome, check, cover, input, link, liveness, run, verify};
+use crate::{Outcome, check, cover, export, input, link, liveness, reduce, run, test, verify};
 
 const LLC_FLAGS: &str = "\
 llc's flags, with one or two dashes and with `=` or a space:
@@ -43,6 +43,14 @@ pub enum Command {
     /// Prints the sub-register indexes that cover some lanes of a class, one a line
     #[command(after_help = LLC_FLAGS)]
     Cover(cover::Arguments),
+    /// Runs a lit test's RUN lines against its CHECK lines
+    Test(test::Arguments),
+    /// Shrinks the input while its finding stays
+    #[command(after_help = LLC_FLAGS)]
+    Reduce(reduce::Arguments),
+    /// Prints a dump, a fragment or a file as MIR that llc reads, or as a lit test
+    #[command(after_help = LLC_FLAGS)]
+    Export(export::Arguments),
     /// Prints a permalink to the playground, or the MIR in one
     #[command(after_help = LLC_FLAGS)]
     Link(link::Arguments),

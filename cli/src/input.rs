@@ -4,7 +4,7 @@ use std::io::{ErrorKind, Write};
 use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use lanescope_core::{Document, Keep, LlcFlags, OpenError};
+use lanescope_core::{Document, Keep, LlcFlags, OpenError, run_lines};
 use lanescope_protocol::{Diagnostic, Settings, Severity};
 
 use crate::{Failure, Outcome};
@@ -31,11 +31,36 @@ impl Input {
 
     /// Reads the MIR and runs the passes, reporting whatever comes up.
     pub fn open(&self, settings: &Settings, keep: Keep) -> Outcome<Document> {
-        match Document::open(&self.text, settings, keep) {
-            Ok(document) if self.report(document.diagnostics()) => Err(Failure::Finding),
-            Ok(document) => Ok(document),
-            Err(error) => Err(self.reject(error)),
+        let document = self.accept(Document::open(&self.text, settings, keep))?;
+        if self.report(document.diagnostics()) { Err(Failure::Finding) } else { Ok(document) }
+    }
+
+    /// Reports why this input could not be used, if it could not.
+    pub fn accept<T>(&self, result: Result<T, OpenError>) -> Outcome<T> {
+        result.map_err(|error| self.reject(error))
+    }
+
+    /// The flags' settings. If they ask for no passes, the first RUN line that calls llc gives the
+    /// passes and their variants; those that we lack are named and left out.
+    pub fn settings_with_passes(&self, flags: &LlcFlags) -> Outcome<Settings> {
+        let mut variants = Vec::new();
+        let mut chosen = settings(flags, || {
+            let mut lines = run_lines(&self.text).into_iter();
+            let Some(line) = lines.find(|line| LlcFlags::of_run_line(&line.command).is_some())
+            else {
+                return Vec::new();
+            };
+            for name in &line.missing_passes {
+                let message = format!("Lanescope has no pass `{name}`; it is left out");
+                self.report(&[Diagnostic::warning(message).at(line.span)]);
+            }
+            variants = line.settings.variants;
+            line.settings.passes
+        })?;
+        if chosen.variants.is_empty() {
+            chosen.variants = variants;
         }
+        Ok(chosen)
     }
 
     pub fn reject(&self, error: OpenError) -> Failure {

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use lanescope_core::{LlcFlags, declared_settings};
+use lanescope_core::{LlcFlags, Log, declared_settings, diff_sides};
 use lanescope_protocol::{Settings, State, link};
 
-use crate::Outcome;
-use crate::input::{self, Input, unusable};
+use crate::input::{self, Input, refuse, unusable};
+use crate::{Outcome, check_log};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -15,6 +15,9 @@ pub struct Arguments {
     file: Option<PathBuf>,
     /// Output from elsewhere, to compare with FILE
     after: Option<PathBuf>,
+    /// Keeps one step of a log, as `check LOG` numbers them
+    #[arg(long, value_name = "FUNCTION:N", conflicts_with = "after")]
+    step: Option<String>,
     /// Where the playground is served
     #[arg(long, value_name = "URL", default_value = "http://localhost:8080/")]
     base: String,
@@ -29,8 +32,7 @@ pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
             link::decode(arguments.decode.as_deref().unwrap_or_default()).map_err(unusable)?;
         return input::write_output(flags, &state.input);
     };
-    let input = Input::read(file)?.text;
-    let output = arguments.after.as_deref().map(Input::read).transpose()?.map(|after| after.text);
+    let (input, output) = panes(Input::read(file)?.text, arguments)?;
     let declared = declared_settings(&input);
     let mut settings = input::settings(flags, || declared.passes.clone())?;
     // The page shows the target in its menus, so the link must name it.
@@ -48,4 +50,19 @@ pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
         link::encode(&State { settings, input, output, ..State::default() }).map_err(unusable)?;
     let base = arguments.base.split('#').next().unwrap_or_default();
     input::write_output(flags, &format!("{base}{fragment}\n"))
+}
+
+/// The input and, if there is one, the output from elsewhere.
+fn panes(text: String, arguments: &Arguments) -> Outcome<(String, Option<String>)> {
+    let [input, output] = if let Some(after) = &arguments.after {
+        [text, Input::read(after)?.text]
+    } else if let Some(step) = &arguments.step {
+        let log = Log::open(&text).map_err(refuse)?;
+        check_log::sides_of_step(&log.ok_or_else(|| unusable("`--step` needs a log"))?, step)?
+    } else if let Some(sides) = diff_sides(&text) {
+        sides
+    } else {
+        return Ok((text, None));
+    };
+    Ok((input, Some(output)))
 }

@@ -39,7 +39,10 @@ pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
     let stage = document.last_stage();
     let text = match arguments.format {
         Format::Llvm => stage.live_intervals(),
-        Format::Table => each_function(stage, &input, lane_text::plain) + lane_text::LEGEND + "\n",
+        Format::Table => {
+            let tables = each_function(stage, &input, lane_text::plain);
+            format!("{tables}{}\n{}", lane_text::LEGEND, pasted_intervals(stage))
+        }
         Format::Markdown => {
             each_function(stage, &input, lane_text::markdown) + lane_text::LEGEND + "\n"
         }
@@ -48,6 +51,29 @@ pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
         }),
     };
     input::write_output(flags, &text)
+}
+
+/// LLVM's own intervals, if the input has them, each with ours below it where the two differ.
+fn pasted_intervals(stage: &Stage) -> String {
+    let mut text = String::new();
+    for (function, name) in stage.function_names().enumerate() {
+        let rows = stage.pasted_intervals(function);
+        if !rows.is_empty() {
+            text += &format!("\nThe pasted intervals of {name}, against the recomputed ones:\n");
+        }
+        for row in rows {
+            let lanes = row.lanes.map(|lanes| format!(" L{lanes}")).unwrap_or_default();
+            let label = row.register + &lanes;
+            text += &match row.difference {
+                None => format!("  same     {label} {}\n", row.pasted),
+                Some(difference) => format!(
+                    "  differs  {label}: {difference}\n    pasted      {}\n    recomputed  {}\n",
+                    row.pasted, row.recomputed
+                ),
+            };
+        }
+    }
+    text
 }
 
 fn each_function(

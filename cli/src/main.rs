@@ -2,11 +2,15 @@
 
 mod arguments;
 mod check;
+mod check_log;
 mod cover;
+mod export;
 mod input;
 mod link;
 mod liveness;
+mod reduce;
 mod run;
+mod test;
 mod verify;
 
 use std::process::ExitCode;
@@ -38,6 +42,9 @@ fn execute(Invocation { command, flags }: Invocation) -> Outcome {
         Command::Verify(arguments) => verify::execute(&arguments, &flags),
         Command::Check(arguments) => check::execute(&arguments, &flags),
         Command::Cover(arguments) => cover::execute(&arguments, &flags),
+        Command::Test(arguments) => test::execute(&arguments, &flags),
+        Command::Reduce(arguments) => reduce::execute(&arguments, &flags),
+        Command::Export(arguments) => export::execute(&arguments, &flags),
         Command::Link(arguments) => link::execute(&arguments, &flags),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use lanescope_core::{Keep, LlcFlags, Numbering, declared_settings};
+use lanescope_core::{Keep, LlcFlags, Numbering};
 use lanescope_protocol::Diagnostic;
 
 use crate::input::{self, Input};
@@ -20,7 +20,7 @@ pub struct Arguments {
 
 pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
     let input = Input::read(&arguments.file)?;
-    let settings = input::settings(flags, || declared_settings(&input.text).passes)?;
+    let settings = input.settings_with_passes(flags)?;
     let keep = if arguments.remarks || flags.verify { Keep::EveryStage } else { Keep::LastStage };
     let document = input.open(&settings, keep)?;
     for stage in document.stages() {

@@ -45,6 +45,10 @@ mod check;
 
 mod passes;
 
+mod lit;
+
+mod reduce;
+
 mod facade;
 
 #[cfg(test)]
@@ -53,5 +57,9 @@ mod properties;
 pub use facade::{
     AssignmentView, Document, Keep, LaneView, NeedsTables, Numbering, OpenError, Session, Stage,
     covering_indexes, declared_settings, install_tables,
+};
+pub use facade::{
+    Log, OtherPass, Reducer, check_output, diff_sides, export_lit_test, export_mir, run_lines,
+    run_test,
 };
 pub use text::llc_flags::LlcFlags;

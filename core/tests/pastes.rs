@@ -279,3 +279,28 @@ Function Live Ins: %D0 in %vreg1
     "#]]
     .assert_eq(&read(dump));
 }
+
+#[test]
+fn a_stale_subrange_is_found_in_the_dumps_own_numbers() {
+    let dump = "
+********** INTERVALS **********
+%0 [16r,40r:0)[40r,96r:1) 0@16r 1@40r  L0000000000000003 [16r,64r:0) 0@16r  L000000000000000C [40r,96r:0) 0@40r  weight:0.000000e+00
+RegMasks:
+********** MACHINEINSTRS **********
+# Machine code for function f: NoPHIs, TracksLiveness
+
+0B\tbb.0:
+16B\t  undef %0.sub0:vreg_64 = V_MOV_B32_e32 0, implicit $exec
+40B\t  %0.sub1:vreg_64 = V_MOV_B32_e32 1, implicit $exec
+64B\t  S_NOP 0, implicit %0.sub0:vreg_64
+96B\t  S_ENDPGM 0, implicit %0:vreg_64
+
+# End machine code for function f.
+";
+    let document = Document::open(dump, &Settings::default(), Keep::LastStage).unwrap();
+    let rows = document.last_stage().pasted_intervals(0);
+    let differences: Vec<_> = rows.iter().map(|row| row.difference.as_deref()).collect();
+    let stale = "the pasted range lacks `[64r,96r)`, where the value is needed";
+    assert_eq!(differences, [None, Some(stale), None]);
+    assert_eq!((&*rows[1].pasted, &*rows[1].recomputed), ("[16r,64r)", "[16r,96r)"));
+}

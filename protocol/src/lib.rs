@@ -5,11 +5,15 @@
 pub mod assignment;
 pub mod check;
 mod diagnostic;
+pub mod intervals;
 pub mod lane_text;
 pub mod lanes;
 pub mod link;
+pub mod lit;
+pub mod log;
 pub mod page;
 mod position;
+pub mod reduce;
 mod state;
 
 pub use diagnostic::{Diagnostic, Severity, Span};

@@ -6,9 +6,10 @@ use lanescope_protocol::check::{CheckOptions, Comparison, Side, Verdict};
 use lanescope_protocol::{Settings, Span};
 use rustc_hash::FxHashMap;
 
-use super::{Document, Stage, declared_settings};
+use super::{Document, Stage, declared_settings, setup};
 use crate::check;
 use crate::mir::{Function, Inst};
+use crate::text::Outline;
 use crate::text::print::{self, Naming, Printed, Style};
 
 impl Document {
@@ -21,7 +22,7 @@ impl Document {
             (&self.stages()[0], settings.triple.is_some() || settings.march.is_some());
         if let Some(function) = input.file.functions.first()
             && !is_named
-            && declared_settings(output).triple.is_none()
+            && setup::stated(&Outline::of(output)).triple.is_none()
         {
             let declared = input.source.as_deref().map(declared_settings).unwrap_or_default();
             settings.triple = Some(function.subtarget.triple.text.clone());

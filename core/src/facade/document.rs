@@ -49,16 +49,21 @@ impl Document {
     /// Reads `input` and runs the passes in `settings`. If a pass fails, the pipeline stops there
     /// and [`Self::diagnostics`] has its error.
     pub fn open(input: &str, settings: &Settings, keep: Keep) -> Result<Self, OpenError> {
-        let pipeline = setup::pipeline(settings)?;
+        setup::pipeline(settings)?;
         let (file, diagnostics) = read(input, settings)?;
         let first = Stage { source: Some(input.into()), ..Stage::new(None, file, settings) };
         let mut document = Self { stages: vec![first], diagnostics };
-        for pass in pipeline {
-            if !document.run(pass, settings, keep) {
+        document.run_passes(settings, keep)?;
+        Ok(document)
+    }
+
+    pub(super) fn run_passes(&mut self, settings: &Settings, keep: Keep) -> Result<(), Diagnostic> {
+        for pass in setup::pipeline(settings)? {
+            if !self.run(pass, settings, keep) {
                 break;
             }
         }
-        Ok(document)
+        Ok(())
     }
 
     /// Warnings about the input, and the errors of a pass that failed.

@@ -32,6 +32,29 @@ pub(super) fn declared(outline: &Outline) -> Settings {
     settings
 }
 
+/// `settings`, with as much of what the input declares as a reader would have taken from it.
+pub fn spelled_out(input: &str, settings: &Settings) -> Settings {
+    let declared = declared_settings(input);
+    if settings.triple.is_some() || settings.march.is_some() {
+        let stated = || Outline::of(input).triple().map(String::from);
+        return Settings { triple: settings.triple.clone().or_else(stated), ..settings.clone() };
+    }
+    Settings {
+        triple: declared.triple,
+        march: declared.march,
+        cpu: settings.cpu.clone().or(declared.cpu),
+        attributes: [declared.attributes, settings.attributes.clone()].concat(),
+        enable_subreg_liveness: settings.enable_subreg_liveness.or(declared.enable_subreg_liveness),
+        ..settings.clone()
+    }
+}
+
+/// The passes that we have, by their current names, and the others.
+pub fn known_passes(names: Vec<String>) -> (Vec<String>, Vec<String>) {
+    let known = names.iter().filter_map(|name| Some(passes::named(name)?.name.into())).collect();
+    (known, names.into_iter().filter(|name| passes::named(name).is_none()).collect())
+}
+
 /// Fills in the target if `settings` name none, and says so.
 fn adopt_guess(outline: &Outline, settings: &mut Settings) -> Option<Diagnostic> {
     if settings.triple.is_some() || settings.march.is_some() {
@@ -50,7 +73,8 @@ fn adopt_guess(outline: &Outline, settings: &mut Settings) -> Option<Diagnostic>
     )
 }
 
-fn stated(outline: &Outline) -> Settings {
+/// What the input says outright.
+pub fn stated(outline: &Outline) -> Settings {
     let flags = outline.run_lines.iter().find_map(|run| LlcFlags::of_run_line(&run.command));
     let mut settings = flags.map(|flags| flags.settings).unwrap_or_default();
     if let Some(triple) = outline.triple() {

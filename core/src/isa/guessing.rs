@@ -7,7 +7,8 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use crate::target::{Arch, RegClass, Target};
+use crate::mir::{Function, RegFlags, RegOperand};
+use crate::target::{Arch, PhysReg, RegClass, Target};
 
 /// Names that speak for one target.
 struct Cues {
@@ -116,4 +117,42 @@ pub fn plain_class(target: &Target) -> Option<RegClass> {
         Arch::PowerPc => "gprc",
         Arch::SystemZ => "gr64bit",
     })
+}
+
+/// The registers that an AMDGPU function names under `machineFunctionInfo`, which a dump leaves out.
+/// Being reserved, they are never `renamable`, and are read with no def or live-in before.
+pub fn named_registers(function: &Function) -> Vec<(&'static str, PhysReg)> {
+    let target = function.target();
+    if target.arch != Arch::Amdgpu {
+        return Vec::new();
+    }
+    let mut unexplained: Vec<PhysReg> = Vec::new();
+    for block in function.blocks() {
+        let mut known: Vec<PhysReg> = function[block].live_ins.iter().map(|it| it.reg).collect();
+        for instruction in function.insts(block).map(|inst| &function[inst]) {
+            let is_fixed = |operand: &&RegOperand| !operand.flags.contains(RegFlags::RENAMABLE);
+            let reads = instruction.uses().filter(|operand| operand.reads()).filter(is_fixed);
+            for reg in reads.filter_map(|operand| operand.reg.phys()) {
+                let is_candidate =
+                    target.reg_name(reg).starts_with("sgpr") && !unexplained.contains(&reg);
+                if is_candidate && !known.iter().any(|&other| target.regs_overlap(reg, other)) {
+                    unexplained.push(reg);
+                }
+            }
+            for reg in instruction.defs().filter_map(|def| def.reg.phys()) {
+                if !known.contains(&reg) {
+                    known.push(reg);
+                }
+            }
+        }
+    }
+    let find = |is_wanted: fn(&str) -> bool| {
+        unexplained.iter().copied().find(|&reg| is_wanted(target.reg_name(reg)))
+    };
+    let roles = [
+        ("scratchRSrcReg", find(|name| name.split('_').count() == 4)),
+        ("frameOffsetReg", find(|name| name == "sgpr33")),
+        ("stackPtrOffsetReg", find(|name| name == "sgpr32")),
+    ];
+    roles.into_iter().filter_map(|(key, reg)| Some((key, reg?))).collect()
 }

@@ -65,3 +65,8 @@ pub fn pointer_bits(subtarget: &Subtarget, address_space: u64) -> u64 {
         _ => 32,
     }
 }
+
+/// Whether a word of an IR function's definition is a calling convention.
+pub fn is_convention(word: &str) -> bool {
+    word.ends_with("cc") || word.ends_with("_pcs") || word.starts_with("amdgpu_")
+}

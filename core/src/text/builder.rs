@@ -109,6 +109,9 @@ impl<'a, 'b> Builder<'a, 'b> {
         self.declare_blocks(&listing.body);
         self.read_preamble(&listing.preamble);
         self.read_body(&listing.body);
+        if listing.properties.is_some() {
+            self.assume_function_info();
+        }
         self.finish(|this| this.settle_listed_properties(listing))
     }
 

@@ -31,6 +31,11 @@ impl<'a, 'b> Diff<'a, 'b> {
         Some(Self { lines, margin, prefix })
     }
 
+    /// For lines that are known to be a diff, with the marks in the first column.
+    pub fn at_margin(lines: &'b [Line<'a>]) -> Self {
+        Self { lines, margin: 0, prefix: None }
+    }
+
     /// Hunks are kept apart by `...`, since what lies between them is not known.
     pub fn side(&self, side: Side) -> Vec<Line<'a>> {
         let (own, other) = if side == Side::Old { ('-', '+') } else { ('+', '-') };

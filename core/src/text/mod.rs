@@ -11,11 +11,13 @@ mod cursor;
 mod diff;
 mod header;
 mod instruction;
+pub mod intervals;
 mod ir_module;
 mod ir_objects;
 mod legacy;
 mod listing;
 pub mod llc_flags;
+pub mod log;
 mod memory;
 mod names;
 mod operand;
@@ -23,7 +25,8 @@ mod outline;
 mod preamble;
 pub mod print;
 mod shape;
-mod source;
+pub mod source;
+pub mod standalone;
 mod suggest;
 mod yaml;
 
@@ -31,7 +34,7 @@ use std::sync::Arc;
 
 use lanescope_protocol::Diagnostic;
 
-pub use outline::Outline;
+pub use outline::{Outline, RunLine};
 pub use suggest::did_you_mean;
 
 use crate::mir::{Function, IrFunction};

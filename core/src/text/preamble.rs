@@ -2,13 +2,18 @@
 
 use std::sync::Arc;
 
+use cranelift_entity::SecondaryMap;
 use lanescope_protocol::Diagnostic;
 
 use super::builder::Builder;
 use super::cursor::{Cursor, Parsed};
 use super::listing::Listing;
 use super::source::Line;
-use crate::mir::{KeptSection, Operand, Pointer, Properties, StackObject, StackSlot, Yaml};
+use crate::isa;
+use crate::mir::{
+    KeptSection, MemOperand, Operand, Pointer, Properties, StackObject, StackSlot, Yaml,
+};
+use crate::target::Opcode;
 
 impl<'a> Builder<'a, '_> {
     pub fn read_preamble(&mut self, lines: &[Line<'a>]) {
@@ -31,6 +36,23 @@ impl<'a> Builder<'a, '_> {
         }
         if !constants.is_empty() {
             self.keep_text("constants", format!("constants:\n{constants}"));
+        }
+    }
+
+    pub fn assume_function_info(&mut self) {
+        let target = self.function.target();
+        let named = isa::guessing::named_registers(&self.function).into_iter();
+        let named: Vec<_> =
+            named.map(|(key, reg)| (key, format!("${}", target.reg_name(reg)))).collect();
+        if !named.is_empty() {
+            let lines: String =
+                named.iter().map(|(key, reg)| format!("  {key}: '{reg}'\n")).collect();
+            let entries = named.into_iter().map(|(key, reg)| (key.into(), Yaml::scalar(reg)));
+            Arc::make_mut(&mut self.function.kept).push(KeptSection {
+                key: "machineFunctionInfo".into(),
+                text: format!("machineFunctionInfo:\n{lines}"),
+                value: Some(Yaml::Map(entries.collect())),
+            });
         }
     }
 
@@ -61,9 +83,7 @@ impl<'a> Builder<'a, '_> {
                 self.keep_text(key, format!("{key}: true\n"));
             }
         }
-        if !claims_ssa {
-            self.mark_spill_slots();
-        }
+        self.mark_spill_slots();
     }
 
     /// The object that a dump calls `fi#N`. Fixed ones are negative there, and count from 0 in MIR.
@@ -154,25 +174,29 @@ impl<'a> Builder<'a, '_> {
     /// each instruction that has their address only accesses them, from their start.
     fn mark_spill_slots(&mut self) {
         let function = &mut self.function;
-        let mut is_private: Vec<bool> = vec![true; function.stack.len()];
-        for inst in function.all_insts().filter(|&inst| !function[inst].is_debug()) {
-            let instruction = &function[inst];
-            for operand in &instruction.operands {
+        let mut is_private: SecondaryMap<StackSlot, Option<bool>> = SecondaryMap::new();
+        for instruction in function.all_insts().map(|inst| &function[inst]) {
+            let is_marker =
+                matches!(instruction.opcode, Opcode::LIFETIME_START | Opcode::LIFETIME_END);
+            for operand in
+                instruction.operands.iter().filter(|_| !is_marker && !instruction.is_debug())
+            {
                 let Operand::Stack(slot) = *operand else { continue };
-                is_private[slot.as_u32() as usize] &= instruction.memory.iter().any(|memory| {
+                let accesses = |memory: &MemOperand| {
                     memory.pointer == Pointer::Stack(slot)
                         && memory.offset == 0
                         && !memory.is_ordered()
-                });
-                let is_lane_spill =
+                };
+                let is_in_lanes =
                     function.stack[slot].fields.text("stack-id") == Some("sgpr-spill");
-                is_private[slot.as_u32() as usize] |= is_lane_spill;
+                *is_private[slot].get_or_insert(true) &=
+                    is_in_lanes || instruction.memory.iter().any(accesses);
             }
         }
-        for (object, is_private) in function.stack.values_mut().zip(is_private) {
+        for (slot, object) in function.stack.iter_mut() {
             let is_plain = !object.is_fixed && object.name.is_empty();
             if let Yaml::Map(fields) = &mut object.fields
-                && is_private
+                && is_private[slot] == Some(true)
                 && is_plain
                 && fields.iter().all(|field| field.0 != "type")
             {

@@ -227,7 +227,7 @@ fn flow(out: &mut String, value: &Yaml) {
     }
 }
 
-fn scalar(out: &mut String, text: &str) {
+pub fn scalar(out: &mut String, text: &str) {
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'-');
     if text.contains(char::is_control) {
         out.push('"');

@@ -78,6 +78,13 @@ impl Printed {
     }
 }
 
+/// A function's name as YAML has it.
+pub fn quoted_name(name: &str) -> String {
+    let mut text = String::new();
+    header::scalar(&mut text, name);
+    text
+}
+
 /// `bb.2.loop (align 16)`
 pub fn block_label(function: &Function, block: Block, naming: Naming) -> String {
     let data = &function[block];

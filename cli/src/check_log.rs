@@ -1,0 +1,72 @@
+//! `lanescope check LOG`
+
+use std::collections::BTreeMap;
+
+use lanescope_core::{LlcFlags, Log};
+use lanescope_protocol::check::{CheckOptions, Comparison, Verdict};
+use lanescope_protocol::log::LogStep;
+
+use crate::input::{self, unusable};
+use crate::{Failure, Outcome};
+
+pub fn execute(log: &Log, is_json: bool, options: CheckOptions, flags: &LlcFlags) -> Outcome {
+    let mut text = String::new();
+    let mut counts: BTreeMap<Verdict, usize> = BTreeMap::new();
+    let (mut unchanged, mut culprits) = (0, String::new());
+    for (function, logged) in log.functions().iter().enumerate() {
+        let mut culprit = None;
+        for (position, step) in logged.steps.iter().enumerate() {
+            let checked =
+                log.check(function, position, &flags.settings, options).map_err(unusable)?;
+            let Some(comparison) = checked else { continue };
+            if is_json {
+                text += &json_line(position + 1, step, &comparison);
+            } else if step.has_changed {
+                text += &text_line(position + 1, step, &comparison);
+            }
+            *(if step.has_changed {
+                counts.entry(comparison.verdict).or_default()
+            } else {
+                &mut unchanged
+            }) += 1;
+            if comparison.verdict == Verdict::Wrong {
+                culprit.get_or_insert(format!("step {}, {}", position + 1, step.pass));
+            }
+        }
+        culprits.extend(
+            culprit.map(|step| format!("{}: the first wrong pass is {step}\n", logged.name)),
+        );
+    }
+    if !is_json {
+        let counts = counts.iter().map(|(verdict, count)| format!("{count} {verdict}, "));
+        text += &format!(
+            "\nSteps: {}{unchanged} with no change.\n{culprits}",
+            counts.collect::<String>()
+        );
+    }
+    input::write_output(flags, &text)?;
+    if culprits.is_empty() { Ok(()) } else { Err(Failure::Finding) }
+}
+
+/// The two dumps of one step, by `NAME:NUMBER`, or by `NUMBER` in the first function.
+pub fn sides_of_step(log: &Log, step: &str) -> Outcome<[String; 2]> {
+    let (name, number) = step.rsplit_once(':').unwrap_or((&log.functions()[0].name, step));
+    let function = log.functions().iter().position(|function| function.name == name);
+    let position = number.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
+    let sides = function.zip(position).and_then(|(function, step)| log.sides(function, step));
+    sides.ok_or_else(|| unusable(format!("the log has no step `{step}`")))
+}
+
+fn text_line(number: usize, step: &LogStep, comparison: &Comparison) -> String {
+    let Comparison { function, verdict, message, .. } = comparison;
+    let reason = if *verdict == Verdict::Proved { String::new() } else { format!(". {message}") };
+    format!("{function}:{number} {}: {verdict}{reason}\n", step.pass)
+}
+
+fn json_line(number: usize, step: &LogStep, comparison: &Comparison) -> String {
+    let mut object = serde_json::json!(comparison);
+    object["step"] = number.into();
+    object["pass"] = step.pass.as_str().into();
+    object["changed"] = step.has_changed.into();
+    format!("{object}\n")
+}

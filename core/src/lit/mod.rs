@@ -1,0 +1,12 @@
+//! Lit tests: RUN lines, CHECK lines as FileCheck evaluates them, and CHECK lines written afresh.
+
+mod directives;
+mod generate;
+mod matching;
+mod options;
+mod pattern;
+mod run_line;
+
+pub use generate::with_checks;
+pub use matching::evaluate;
+pub use run_line::Run;

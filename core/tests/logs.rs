@@ -1,0 +1,108 @@
+//! Logs and diffs, which hold both sides of a check.
+
+use lanescope_core::{Document, Keep, Log, diff_sides};
+use lanescope_protocol::Settings;
+use lanescope_protocol::check::{CheckOptions, Verdict};
+
+fn verdict([before, after]: [String; 2]) -> Verdict {
+    let open = |text: &str| Document::open(text, &Settings::default(), Keep::LastStage).unwrap();
+    open(&before).last_stage().check(open(&after).last_stage(), CheckOptions::default())[0].verdict
+}
+
+fn dump(banner: &str, function: &str, code: &str) -> String {
+    format!(
+        "# *** IR Dump {banner} ***:\n# Machine code for function {function}: TracksLiveness\n\n\
+         bb.0:\n  liveins: $d0\n{code}\n  PS_jmpret $r31, implicit-def $pc, implicit $r0\n\n\
+         # End machine code for function {function}.\n\n"
+    )
+}
+
+#[test]
+fn each_step_of_a_log_gets_a_verdict() {
+    let copies = "  %0:doubleregs = COPY $d0\n  $r0 = COPY %0.isub_hi:doubleregs";
+    let text = [
+        "*** IR Dump After Lowering (lower) ***\ntarget triple = \"hexagon-unknown-elf\"\n".into(),
+        dump("After Selection (isel)", "f", copies),
+        dump("After Selection (isel)", "only_once", copies),
+        dump("After Numbering (slotindexes)", "f", &copies.replacen("  ", "16B\t  ", 1)),
+        dump("After Rewriter (rewriter)", "f", "  $r0 = COPY $r1"),
+        dump("After Old Cleanup", "f", "  $r0 = COPY $r0"),
+        dump("After Vendor Pass (vendor)", "f", "  $r0 = COPY ?"),
+        "# Machine code for function f: TracksLiveness\nbb.0:\nStack dump:".into(),
+    ];
+    let log = Log::open(&text.concat()).unwrap().unwrap();
+    let [function] = log.functions() else { panic!("one function has steps") };
+    let steps = function.steps.iter().enumerate().map(|(position, step)| {
+        let checked = log.check(0, position, &Settings::default(), CheckOptions::default());
+        (step.pass.as_str(), step.has_changed, checked.unwrap().unwrap().verdict)
+    });
+    let expected = [
+        ("slotindexes", false, Verdict::Proved),
+        ("rewriter", true, Verdict::Proved),
+        ("Old Cleanup", true, Verdict::Wrong),
+        ("vendor", true, Verdict::Unknown),
+    ];
+    assert_eq!(steps.collect::<Vec<_>>(), expected);
+    let kept = log.sides(0, 2).unwrap();
+    assert!(kept[0].starts_with("target triple = \"hexagon-unknown-elf\""));
+    assert_eq!(verdict(kept), Verdict::Wrong);
+}
+
+#[test]
+fn a_log_of_changes_as_diffs_is_read_by_its_new_sides() {
+    let first = dump("After Selection (isel) on f", "f", "  $r0 = A2_tfr $r1");
+    let context = |line: &str| format!("{}{line}\n", if line.contains("***") { "" } else { " " });
+    let second: String =
+        first.replace("Selection (isel)", "Peephole (peep)").lines().map(context).collect();
+    let second = second.replace("   $r0 = A2_tfr $r1", "-  $r0 = A2_tfr $r1\n+  $r0 = A2_tfr $r0");
+    let log = Log::open(&(first + &second)).unwrap().unwrap();
+    assert_eq!(log.functions()[0].steps[0].pass, "peep");
+    assert_eq!(verdict(log.sides(0, 0).unwrap()), Verdict::Wrong);
+}
+
+#[test]
+fn a_hunk_of_mir_is_a_before_and_an_after() {
+    let hunk = |new: &str| {
+        format!(
+            "--- a/f.mir\n+++ b/f.mir\n@@ -7,3 +7,2 @@ body: |\n-    %2:vgpr_32 = COPY %1.sub1\n\
+             -    S_NOP 0, implicit %2\n+    S_NOP 0, implicit {new}\n     S_ENDPGM 0, implicit %1:vreg_64\n"
+        )
+    };
+    assert_eq!(verdict(diff_sides(&hunk("%1.sub1")).unwrap()), Verdict::Proved);
+    assert_eq!(verdict(diff_sides(&hunk("%1.sub0")).unwrap()), Verdict::Wrong);
+}
+
+#[test]
+fn changed_check_lines_are_the_subject_and_not_the_input_below_them() {
+    let review = "
+     ; CHECK-NEXT: [[COPY:%[0-9]+]]:vreg_64 = COPY $vgpr0_vgpr1
+-    ; CHECK-NEXT: S_ENDPGM 0, implicit [[COPY]].sub0
++    ; CHECK-NEXT: S_ENDPGM 0, implicit [[COPY]].sub1
+     %0:vreg_64 = COPY $vgpr0_vgpr1
+";
+    assert_eq!(verdict(diff_sides(review).unwrap()), Verdict::Wrong);
+}
+
+#[test]
+fn a_yaml_list_is_not_a_diff() {
+    assert_eq!(diff_sides("name: f\nflags:\n  - WWM_REG\nbody: |\n  bb.0:\n"), None);
+}
+
+#[test]
+fn old_dumps_show_a_phi_operand_that_lost_its_index() {
+    let listing = |operand: &str| {
+        format!(
+            "# Machine code for function f: SSA
+BB#0: derived from LLVM BB %entry
+    Live Ins: %D0
+        %vreg0<def> = COPY %D0; DoubleRegs:%vreg0
+    Successors according to CFG: BB#1
+BB#1: derived from LLVM BB %exit
+        %vreg1<def> = PHI {operand}, <BB#0>; IntRegs:%vreg1 DoubleRegs:%vreg0
+        %R0<def> = COPY %vreg1; IntRegs:%vreg1
+        JMPret %R31, %PC<imp-def,dead>, %R0<imp-use>
+# End machine code for function f."
+        )
+    };
+    assert_eq!(verdict(["%vreg0:subreg_loreg", "%vreg0"].map(listing)), Verdict::Wrong);
+}

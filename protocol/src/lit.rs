@@ -1,0 +1,52 @@
+//! A lit test's RUN lines, and what came of them.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Diagnostic, Settings, Span};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RunLine {
+    pub command: String,
+    pub span: Span,
+    /// What its llc flags say, with only the passes that Lanescope has.
+    pub settings: Settings,
+    /// The passes that are left out.
+    pub missing_passes: Vec<String>,
+    /// Why the line cannot be run here, if it cannot: "it runs llc through to assembly".
+    pub obstacle: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct RunResult {
+    /// One for each CHECK line with the RUN line's prefixes.
+    pub checks: Vec<CheckResult>,
+    /// Errors that fail the run outside any CHECK line: a pass's own, or the verifier's.
+    pub errors: Vec<Diagnostic>,
+    /// What the CHECK lines were matched against.
+    pub output: String,
+}
+
+impl RunResult {
+    pub fn has_passed(&self) -> bool {
+        self.errors.is_empty()
+            && self.checks.iter().all(|check| check.outcome == CheckOutcome::Passed)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CheckResult {
+    /// The directive in the test. `-implicit-check-not` has none.
+    pub span: Option<Span>,
+    pub outcome: CheckOutcome,
+    /// The line of the output, counted from 1, where it matched or where the search began.
+    pub output_line: Option<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum CheckOutcome {
+    Passed,
+    /// With the reason.
+    Failed(String),
+    /// An earlier directive under the same label failed.
+    NotReached,
+}
