@@ -10,8 +10,10 @@ use crate::mir::{Function, Inst, Reg, RegOperand};
 use crate::target::OpcodeTrait;
 use crate::text::print::register_name;
 
-/// The most instructions that an access is moved past. It keeps the pass linear.
+/// The most instructions, and of those the most stores, that an access is moved past. They keep
+/// the pass linear.
 const DISTANCE_LIMIT: usize = 2000;
+const STORE_LIMIT: usize = 128;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Strategy {
@@ -43,6 +45,11 @@ pub fn meet(
         later.take_while(|&inst| inst != second).take(DISTANCE_LIMIT + 1).collect();
     if between.len() > DISTANCE_LIMIT {
         return Err(format!("they are more than {DISTANCE_LIMIT} instructions apart"));
+    }
+    if between.iter().filter(|&&inst| function.is(inst, OpcodeTrait::MayStore)).count()
+        > STORE_LIMIT
+    {
+        return Err(format!("more than {STORE_LIMIT} stores lie between them"));
     }
     if strategy == Strategy::HoistLoads && function.is(first, OpcodeTrait::MayLoad) {
         between.iter().try_for_each(|&other| can_pass(function, strategy, second, other))?;

@@ -38,22 +38,21 @@ fn extend_phi(
     let Some(&input) = positions.first().and_then(|&first| function[phi].reg(first)) else {
         return;
     };
-    let mut inputs: Vec<_> = match input.reg.virt().and_then(|reg| duplication.stand_ins.get(&reg))
-    {
+    let inputs: Vec<_> = match input.reg.virt().and_then(|reg| duplication.stand_ins.get(&reg)) {
         Some(stand_ins) => stand_ins
             .iter()
             .map(|&(from, reg)| (RegOperand { reg: reg.into(), ..input }, from))
             .collect(),
         None => duplication.receivers.iter().map(|&from| (input, from)).collect(),
     };
+    let mut inputs = inputs.into_iter();
     function.edit(phi, |phi| {
         if is_dead {
             for &repeated in positions[1..].iter().rev() {
                 phi.operands.drain(repeated..repeated + 2);
             }
-            let (value, from) = inputs.remove(0);
-            phi.operands
-                .splice(positions[0]..positions[0] + 2, [value.into(), Operand::Block(from)]);
+            let first = inputs.next().map(|(value, from)| [value.into(), Operand::Block(from)]);
+            phi.operands.splice(positions[0]..positions[0] + 2, first.into_iter().flatten());
         }
         for (value, from) in inputs {
             let value = if drops_indexes { value.part(SubIndex::WHOLE) } else { value };

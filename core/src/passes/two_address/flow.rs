@@ -189,7 +189,9 @@ impl<'a> Flow<'a> {
         let goes_home = instruction.as_copy().is_some_and(|(to, from)| {
             to.reg.phys().zip(self.source(from.reg)).is_some_and(|(a, b)| target.regs_overlap(a, b))
         });
-        if goes_home {
+        let writes_physical = instruction.defs().any(|def| def.reg.phys().is_some())
+            || instruction.reg_masks().next().is_some();
+        if goes_home || !writes_physical {
             return;
         }
         self.copied_from.retain(|&source, copies| {
