@@ -5,6 +5,8 @@
 pub mod assignment;
 pub mod check;
 mod diagnostic;
+pub mod explore;
+mod focus;
 pub mod intervals;
 pub mod lane_text;
 pub mod lanes;
@@ -17,5 +19,6 @@ pub mod reduce;
 mod state;
 
 pub use diagnostic::{Diagnostic, Severity, Span};
+pub use focus::{CellAddress, Focus, LaneOptions};
 pub use position::{LineIndex, Position, TextRange};
 pub use state::{Settings, State, Tab};

@@ -3,10 +3,12 @@
 //! The page sends an [`Update`], then queries the result by stage, function and row range. Both
 //! sides always come from one release, so these messages, unlike links, may change freely.
 
+use std::mem::discriminant;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use crate::explore::{Answer, Question};
 use crate::lanes::LaneTable;
 use crate::{Settings, Severity, TextRange};
 
@@ -16,6 +18,19 @@ pub enum Request {
     Update(Box<Update>),
     Stage(Selection),
     Lanes(Selection, Range<usize>),
+    Explore(Box<Question>),
+}
+
+impl Request {
+    /// Whether the answer to `earlier` is of no use once this one has been made.
+    pub fn replaces(&self, earlier: &Self) -> bool {
+        match (self, earlier) {
+            (Self::Explore(new), Self::Explore(old)) => {
+                discriminant(&new.query) == discriminant(&old.query)
+            }
+            _ => discriminant(self) == discriminant(earlier),
+        }
+    }
 }
 
 /// Queries are answered from the last input that could be read, and with `None` before any could.
@@ -25,6 +40,7 @@ pub enum Response {
     Update(Box<Summary>),
     Stage(Option<StageView>),
     Lanes(Option<LaneTable>),
+    Explore(Option<Box<Answer>>),
 }
 
 /// What the user can choose from.

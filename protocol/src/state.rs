@@ -5,6 +5,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::{Focus, LaneOptions};
+
 /// Everything needed to restore the page.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -22,6 +24,10 @@ pub struct State {
     /// Whether the output pane shows what changed rather than the plain text.
     #[serde(skip_serializing_if = "is_default")]
     pub diff: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub lanes: LaneOptions,
+    #[serde(skip_serializing_if = "is_default")]
+    pub focus: Focus,
     #[serde(skip_serializing_if = "is_default")]
     pub input: String,
     /// Output from elsewhere, such as the user's own llc, which takes the place of our passes'.
@@ -70,6 +76,8 @@ pub struct Settings {
 #[serde(rename_all = "lowercase")]
 pub enum Tab {
     Remarks,
+    Cfg,
+    Registers,
     Problems,
     /// Also stands in for a tab that only a later release has.
     #[default]
@@ -77,6 +85,6 @@ pub enum Tab {
     Liveness,
 }
 
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }

@@ -27,6 +27,7 @@ fn every_field() -> State {
         diff: true,
         input: "# größe 🦀 \"quoted\"\r\nname: f\nbody: |\n  bb.0:\n    S_ENDPGM 0\n".into(),
         output: Some(String::new()),
+        ..State::default()
     }
 }
 

@@ -4,6 +4,8 @@ import { asset } from "./wasm";
 
 export { InputEditor } from "./editor/input";
 export { OutputEditor } from "./editor/output";
+export { EditorLanes } from "./lanes/connection";
+export { layOutGraph } from "./lanes/layout";
 
 export function startWorker(): Worker {
   return new Worker(asset("worker.js"), { type: "module" });

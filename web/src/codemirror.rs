@@ -45,7 +45,7 @@ impl InputEditor {
     }
 }
 
-fn to_js(value: &(impl Serialize + ?Sized)) -> JsValue {
+pub fn to_js(value: &(impl Serialize + ?Sized)) -> JsValue {
     let json = serde_json::to_string(value).expect("messages have only string keys");
     js_sys::JSON::parse(&json).expect("serde_json writes valid JSON")
 }

@@ -2,7 +2,6 @@
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
-use std::mem::discriminant;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -60,9 +59,8 @@ impl Engine {
     pub fn send(&self, request: Request, on_reply: impl FnOnce(Reply) + 'static) {
         {
             let waiting = &mut self.0.borrow_mut().waiting;
-            let kind = discriminant(&request);
             let entry = (request, Box::new(on_reply) as OnReply);
-            match waiting.iter_mut().find(|(other, _)| discriminant(other) == kind) {
+            match waiting.iter_mut().find(|(other, _)| entry.0.replaces(other)) {
                 Some(outdated) => *outdated = entry,
                 None => waiting.push_back(entry),
             }

@@ -1,8 +1,6 @@
 //! What the engine last said about the workspace, kept up to date as the workspace changes.
 
-use std::ops::Range;
-
-use lanescope_protocol::lanes::LaneTable;
+use lanescope_protocol::explore::{Answer, Question};
 use lanescope_protocol::page::{
     Catalog, Outline, Problem, Request, Response, StageView, Summary, TargetInUse, Update,
 };
@@ -16,12 +14,9 @@ pub struct Results {
     pub catalog: RwSignal<Catalog>,
     pub target: RwSignal<Option<TargetInUse>>,
     pub problems: RwSignal<Vec<Problem>>,
-    /// This, `stage` and `lanes` describe the last input that could be read.
+    /// This and `stage` describe the last input that could be read.
     pub outline: RwSignal<Option<Outline>>,
     pub stage: RwSignal<StageView>,
-    pub lanes: RwSignal<LaneTable>,
-    /// The rows that `lanes` should hold.
-    pub wanted_rows: RwSignal<Range<usize>>,
     /// Whether the last input that could be read is not the present one.
     pub stale: RwSignal<bool>,
     /// Whether the latest edit is still unanswered.
@@ -30,18 +25,30 @@ pub struct Results {
     pub failure: RwSignal<Option<String>>,
     /// Notify this to send the same input again.
     pub retry: Trigger,
+    engine: StoredValue<Engine, LocalStorage>,
 }
 
 impl Results {
     pub fn connect(workspace: Workspace) -> Self {
         let results = Self::default();
-        let engine = Engine::default();
+        let engine = results.engine.get_value();
         results.follow_edits(workspace, engine.clone());
-        results.query(engine.clone(), move || Request::Stage(workspace.selection()));
-        results.query(engine, move || {
-            Request::Lanes(workspace.selection(), results.wanted_rows.get())
-        });
+        results.query(engine, move || Request::Stage(workspace.selection()));
         results
+    }
+
+    /// A later question of the same kind may take this one's place, and then there is no answer.
+    pub fn explore(self, question: Question, on_answer: impl FnOnce(Option<Answer>) + 'static) {
+        self.engine.get_value().send(
+            Request::Explore(Box::new(question)),
+            move |reply| match reply {
+                Ok(Response::Explore(answer)) => on_answer(answer.map(|answer| *answer)),
+                other => {
+                    self.receive(other);
+                    on_answer(None);
+                }
+            },
+        );
     }
 
     fn follow_edits(self, workspace: Workspace, engine: Engine) {
@@ -83,8 +90,7 @@ impl Results {
             Ok(Response::Catalog(catalog)) => self.catalog.set(catalog),
             Ok(Response::Update(summary)) => self.show(*summary),
             Ok(Response::Stage(Some(stage))) => self.stage.set(stage),
-            Ok(Response::Lanes(Some(lanes))) => self.lanes.set(lanes),
-            Ok(Response::Stage(None) | Response::Lanes(None)) => {}
+            Ok(Response::Stage(None) | Response::Lanes(_) | Response::Explore(_)) => {}
             Err(failure) => {
                 self.failure.set(Some(failure));
                 self.stale.set(true);

@@ -1,7 +1,7 @@
 //! What the user has entered and chosen: a [`State`], with a signal for each field.
 
 use lanescope_protocol::page::Selection;
-use lanescope_protocol::{Settings, State, Tab};
+use lanescope_protocol::{Focus, LaneOptions, Settings, State, Tab};
 use leptos::prelude::*;
 
 #[derive(Clone, Copy, Default)]
@@ -12,6 +12,8 @@ pub struct Workspace {
     pub function: RwSignal<Option<String>>,
     pub tab: RwSignal<Tab>,
     pub diff: RwSignal<bool>,
+    pub lanes: RwSignal<LaneOptions>,
+    pub focus: RwSignal<Focus>,
     output: RwSignal<Option<String>>,
     /// What the input's triple and RUN line last asked for; see `Update::previously_declared`.
     pub declared: StoredValue<Option<Settings>>,
@@ -22,7 +24,7 @@ pub struct Workspace {
 impl Workspace {
     /// Restores a state exactly, even where its settings contradict its RUN line.
     pub fn load(self, state: State) {
-        let State { settings, stage, function, tab, diff, input, output } = state;
+        let State { settings, stage, function, tab, diff, lanes, focus, input, output } = state;
         self.loads.update_value(|loads| *loads += 1);
         self.declared.set_value(None);
         self.input.set(input);
@@ -31,6 +33,8 @@ impl Workspace {
         self.function.set(function);
         self.tab.set(tab);
         self.diff.set(diff);
+        self.lanes.set(lanes);
+        self.focus.set(focus);
         self.output.set(output);
     }
 
@@ -48,6 +52,8 @@ impl Workspace {
             function: self.function.get(),
             tab: self.tab.get(),
             diff: self.diff.get(),
+            lanes: self.lanes.get(),
+            focus: self.focus.get(),
             input: self.input.get(),
             output: self.output.get(),
         }

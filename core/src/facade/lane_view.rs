@@ -18,23 +18,27 @@ use crate::text::print::{self, Naming};
 /// A function's liveness, ready to be cut into tables. It shows lanes on every target, and
 /// unlike llc it renames nothing.
 pub struct LaneView {
-    function: Function,
-    liveness: Liveness,
-    units: UnitRanges,
-    physical: Vec<PhysicalRegister>,
-    pressure: Vec<Pressure>,
-    lines: Vec<Line>,
+    pub(super) function: Function,
+    pub(super) liveness: Liveness,
+    pub(super) units: UnitRanges,
+    pub(super) physical: Vec<PhysicalRegister>,
+    pub(super) pressure: Vec<Pressure>,
+    pub(super) lines: Vec<Line>,
 }
 
 #[derive(Clone, Copy)]
-enum Line {
+pub(super) enum Line {
     Label(Block),
     Instruction(Inst),
 }
 
 impl LaneView {
     pub(super) fn new(function: Function) -> Self {
-        let liveness = Liveness::new(&function, Lanes::Always);
+        Self::tracking(function, Lanes::Always)
+    }
+
+    pub(super) fn tracking(function: Function, lanes: Lanes) -> Self {
+        let liveness = Liveness::new(&function, lanes);
         let units = physical::unit_ranges(&function, &liveness);
         let lines_of = |block| {
             [Line::Label(block)].into_iter().chain(function.insts(block).map(Line::Instruction))
@@ -79,7 +83,7 @@ impl LaneView {
         }
     }
 
-    fn groups(&self, lines: &[Line]) -> Vec<Group<'_>> {
+    pub(super) fn groups(&self, lines: &[Line]) -> Vec<Group<'_>> {
         let Some((&first, &last)) = lines.first().zip(lines.last()) else { return Vec::new() };
         let function = &self.function;
         let (from, to) = (self.points(first).0, self.points(last).1);
@@ -102,7 +106,7 @@ impl LaneView {
     }
 
     /// The points just before and just after a row.
-    fn points(&self, line: Line) -> (Slot, Slot) {
+    pub(super) fn points(&self, line: Line) -> (Slot, Slot) {
         let slots = &self.liveness.slots;
         let at = |slot| (slot, slot);
         match line {
@@ -117,7 +121,7 @@ impl LaneView {
         }
     }
 
-    fn operands(&self, line: Line) -> impl Iterator<Item = &RegOperand> {
+    pub(super) fn operands(&self, line: Line) -> impl Iterator<Item = &RegOperand> {
         let inst =
             if let Line::Instruction(inst) = line { Some(&self.function[inst]) } else { None };
         inst.into_iter()
@@ -125,7 +129,12 @@ impl LaneView {
             .flat_map(|instruction| instruction.regs())
     }
 
-    fn row(&self, line: Line, columns: &[&Column], place: impl Fn(Span) -> TextRange) -> Row {
+    pub(super) fn row(
+        &self,
+        line: Line,
+        columns: &[&Column],
+        place: impl Fn(Span) -> TextRange,
+    ) -> Row {
         let function = &self.function;
         let (before, after) = self.points(line);
         let cell = |(position, column): (usize, &&Column)| {

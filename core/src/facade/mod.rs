@@ -5,6 +5,7 @@ mod catalog;
 mod check;
 mod cover;
 mod document;
+mod explore;
 mod lane_columns;
 mod lane_view;
 mod lit;

@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
+use lanescope_protocol::explore::{Answer, Question};
 use lanescope_protocol::lanes::LaneTable;
 use lanescope_protocol::page::{
     Outline, PassOutcome, Problem, Remark, Request, Response, Selection, StageView, Summary, Update,
 };
 use lanescope_protocol::{Diagnostic, LineIndex, Settings};
 
+use super::explore::Explorer;
 use super::setup::{self, Subtargets};
 use super::{Document, Keep, LaneView, Numbering, OpenError, catalog};
 use crate::text::llc_flags::LlcFlags;
@@ -31,6 +33,7 @@ struct Current {
     texts: Vec<String>,
     /// The table last asked for, by stage and function, since scrolling asks for it again.
     lanes: Option<((usize, usize), LaneView)>,
+    explorer: Explorer,
 }
 
 impl Session {
@@ -39,6 +42,9 @@ impl Session {
         Ok(match request {
             Request::Catalog => Response::Catalog(catalog::catalog()),
             Request::Update(update) => Response::Update(Box::new(self.update(update)?)),
+            Request::Explore(question) => {
+                Response::Explore(current.and_then(|current| current.explore(question)))
+            }
             Request::Stage(selection) => {
                 Response::Stage(current.map(|current| current.stage(selection)))
             }
@@ -120,7 +126,7 @@ fn problems(input: &str, diagnostics: Vec<Diagnostic>) -> Vec<Problem> {
 impl Current {
     fn new(input: String, document: Document) -> Self {
         let texts = document.stages().iter().map(|stage| stage.mir(Numbering::AsWritten)).collect();
-        Self { input, document, texts, lanes: None }
+        Self { input, document, texts, lanes: None, explorer: Explorer::default() }
     }
 
     fn outline(&self, pass_count: usize) -> Outline {
@@ -164,6 +170,13 @@ impl Current {
         let table = view.table(rows, |span| lines.range(span));
         self.lanes = Some((key, view));
         Some(table)
+    }
+
+    fn explore(&mut self, question: &Question) -> Option<Box<Answer>> {
+        let key @ (stage, _) = self.resolve(&question.selection);
+        self.explorer
+            .answer(question, &self.document.stages()[stage], key, &self.input)
+            .map(Box::new)
     }
 
     /// The positions of the stage and of the function.

@@ -5,6 +5,9 @@ import { highlightSelectionMatches, searchKeymap } from "@codemirror/search";
 import type { Extension } from "@codemirror/state";
 import { EditorView, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
 
+import { rangeGutter } from "../lanes/gutter";
+import { registerMarking } from "../lanes/hovering";
+import { words } from "../lanes/words";
 import { folding } from "./folding";
 import { mir } from "./language";
 
@@ -13,6 +16,9 @@ export function commonExtensions(accessibleName: string): Extension {
     lineNumbers(),
     folding,
     mir,
+    rangeGutter,
+    registerMarking,
+    words,
     highlightSpecialChars(),
     highlightSelectionMatches(),
     keymap.of([...defaultKeymap, ...searchKeymap]),

@@ -4,6 +4,7 @@ use lanescope_protocol::TextRange;
 use leptos::html::Div;
 use leptos::prelude::*;
 
+use super::liveness::{RangesSwitch, Subject, explain_editor};
 use crate::codemirror::InputEditor;
 use crate::results::Results;
 use crate::workspace::Workspace;
@@ -29,6 +30,7 @@ pub fn InputPane() -> impl IntoView {
         let Some(host) = host.get() else { return };
         let editor = InputEditor::new(&host, &input.read_untracked(), move |text| input.set(text));
         let editor = StoredValue::new_local(editor);
+        explain_editor(&host, Subject::Input);
         Effect::new(move || editor.get_value().set_text(&input.read()));
         Effect::new(move || editor.get_value().set_problems(&results.problems.read()));
         Effect::new(move || {
@@ -40,7 +42,7 @@ pub fn InputPane() -> impl IntoView {
 
     view! {
         <section class="pane">
-            <div class="pane-bar"><h2>"Input"</h2></div>
+            <div class="pane-bar"><h2>"Input"</h2> <span class="caption"></span> <RangesSwitch /></div>
             <div class="editor" node_ref=host></div>
         </section>
     }

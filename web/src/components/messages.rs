@@ -88,7 +88,7 @@ fn message(
 }
 
 /// Sets what is between backquotes as code.
-fn with_code(text: &str) -> Vec<AnyView> {
+pub fn with_code(text: &str) -> Vec<AnyView> {
     let part = |(index, part): (usize, &str)| match index % 2 {
         0 => part.to_owned().into_any(),
         _ => view! { <code>{part.to_owned()}</code> }.into_any(),

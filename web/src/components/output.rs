@@ -4,6 +4,7 @@ use leptos::html::Div;
 use leptos::prelude::*;
 
 use super::clipboard::Clipboard;
+use super::liveness::{Subject, explain_editor};
 use super::messages::FirstError;
 use crate::codemirror::OutputEditor;
 use crate::results::Results;
@@ -19,6 +20,7 @@ pub fn OutputPane() -> impl IntoView {
     Effect::new(move || {
         let Some(host) = host.get() else { return };
         let editor = StoredValue::new_local(OutputEditor::new(&host));
+        explain_editor(&host, Subject::SelectedStage);
         Effect::new(move |revealed: Option<Option<String>>| {
             let stage = results.stage.read();
             let original = stage.previous_text.as_deref().filter(|_| workspace.diff.get());

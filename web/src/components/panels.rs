@@ -6,7 +6,7 @@ use leptos::html::Button;
 use leptos::prelude::*;
 
 use super::choice::{Choice, Item};
-use super::liveness::{Legend, Liveness};
+use super::liveness::{Cfg, Liveness, Registers};
 use super::messages::{Problems, Remarks};
 use crate::results::Results;
 use crate::workspace::Workspace;
@@ -27,6 +27,13 @@ const PANELS: &[Panel] = &[
         count: |results| results.stage.read().remarks.len(),
         view: || Remarks().into_any(),
     },
+    Panel { tab: Tab::Cfg, title: "CFG", count: |_| 0, view: || Cfg().into_any() },
+    Panel {
+        tab: Tab::Registers,
+        title: "Registers",
+        count: |_| 0,
+        view: || Registers().into_any(),
+    },
     Panel {
         tab: Tab::Problems,
         title: "Problems",
@@ -46,7 +53,6 @@ pub fn Panels() -> impl IntoView {
             <div class="pane-bar">
                 <Tabs open />
                 <FunctionPicker />
-                <Show when=move || tab.get() == Tab::Liveness><Legend /></Show>
             </div>
             <div class="panel" role="tabpanel">{move || (PANELS[open.get()].view)()}</div>
         </section>

@@ -2,14 +2,16 @@
 
 use std::ops::Range;
 
-use lanescope_protocol::lanes::Register;
+use lanescope_protocol::explore::{ChartColumn, ChartRegister, abbreviate};
 use leptos::prelude::window;
 use web_sys::Element;
+
+use super::cell::{full_name, short_name};
 
 pub const ROW_HEIGHT: usize = 22;
 const HEADER_CHARACTER_WIDTH: usize = 7;
 const HEADER_PADDING: usize = 8;
-const MIN_LANE_WIDTH: usize = 28;
+const MIN_LANE_WIDTH: usize = 34;
 
 /// The drawn area moves in steps, and reaches a step beyond the visible one.
 const ROW_STEP: usize = 12;
@@ -54,60 +56,68 @@ impl Viewport {
 
 /// The columns to draw: those of every register that reaches into the viewport.
 #[derive(Default)]
-pub struct Columns<'table> {
-    pub registers: Vec<&'table Register>,
-    pub lanes: Vec<Lane<'table>>,
+pub struct Columns<'chart> {
+    pub registers: Vec<&'chart ChartRegister>,
+    pub lanes: Vec<Lane<'chart>>,
     pub width_before: usize,
     pub total_width: usize,
 }
 
-pub struct Lane<'table> {
+pub struct Lane<'chart> {
     pub column: usize,
-    pub label: &'table str,
+    pub register: &'chart str,
+    /// The first of the register's parts that it stands for.
+    pub part: usize,
+    pub label: String,
     /// With its register: `%3.sub1`.
     pub full_name: String,
     pub is_first: bool,
     pub width: usize,
 }
 
-impl<'table> Columns<'table> {
-    pub fn new(registers: &'table [Register], viewport: Viewport) -> Self {
+impl<'chart> Columns<'chart> {
+    pub fn new(registers: &'chart [ChartRegister], viewport: Viewport) -> Self {
         let mut columns = Self::default();
         let mut first_column = 0;
         for register in registers {
             let left = columns.total_width;
-            let widths = register.lanes.iter().map(|lane| lane_width(register, lane));
-            columns.total_width += widths.sum::<usize>();
+            columns.total_width += widths(register).sum::<usize>();
             if columns.total_width <= viewport.left {
                 columns.width_before = columns.total_width;
             } else if left < viewport.right {
                 columns.push(register, first_column);
             }
-            first_column += register.lanes.len();
+            first_column += register.columns.len();
         }
         columns
     }
 
-    fn push(&mut self, register: &'table Register, first_column: usize) {
+    fn push(&mut self, register: &'chart ChartRegister, first_column: usize) {
         self.registers.push(register);
-        self.lanes.extend(register.lanes.iter().enumerate().map(|(index, lane)| Lane {
+        let lanes = register.columns.iter().zip(widths(register)).enumerate();
+        self.lanes.extend(lanes.map(|(index, (column, width))| Lane {
             column: first_column + index,
-            label: label(lane),
-            full_name: match lane.as_str() {
-                "" => register.name.clone(),
-                lane => format!("{}.{lane}", register.name),
-            },
+            register: &register.name,
+            part: column.parts.start,
+            label: short_name(&column.name),
+            full_name: full_name(register, column),
             is_first: index == 0,
-            width: lane_width(register, lane),
+            width,
         }));
     }
 }
 
-fn label(lane: &str) -> &str {
-    lane.strip_prefix("sub_").unwrap_or(lane)
+/// Where a column starts and ends, counted from the first.
+pub fn extent(registers: &[ChartRegister], column: usize) -> Range<usize> {
+    let mut all = registers.iter().flat_map(widths);
+    let start = all.by_ref().take(column).sum();
+    start..start + all.next().unwrap_or_default()
 }
 
-fn lane_width(register: &Register, lane: &str) -> usize {
-    let characters = label(lane).len().max(register.name.len().div_ceil(register.lanes.len()));
-    (characters * HEADER_CHARACTER_WIDTH + HEADER_PADDING).max(MIN_LANE_WIDTH)
+fn widths(register: &ChartRegister) -> impl Iterator<Item = usize> {
+    let share = abbreviate(&register.name).chars().count().div_ceil(register.columns.len());
+    register.columns.iter().map(move |ChartColumn { name, .. }| {
+        let characters = short_name(name).chars().count().max(share);
+        (characters * HEADER_CHARACTER_WIDTH + HEADER_PADDING).max(MIN_LANE_WIDTH)
+    })
 }

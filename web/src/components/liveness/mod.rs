@@ -1,24 +1,39 @@
-//! The liveness table. Only the rows and columns near the viewport are drawn.
+//! Seeing lanes: the liveness table, the ranges beside the editors, the graph and the register view.
 
+mod ask;
 mod cell;
+mod controls;
+mod editors;
+mod graph;
+mod inspector;
 mod layout;
+mod registers;
+mod select;
+mod table;
 
-use std::ops::Range;
-
-use lanescope_protocol::lanes::{LaneTable, Row};
-use leptos::ev;
+use lanescope_protocol::explore::{Answer, Chart, Query};
+use leptos::ev::{self, KeyboardEvent};
 use leptos::html::Div;
 use leptos::prelude::*;
+use web_sys::Element;
 
-pub use self::cell::Legend;
-use self::cell::lane_cell;
-use self::layout::{Columns, ROW_HEIGHT, Viewport};
+pub use self::ask::Subject;
+use self::ask::{ask, ask_about_focus};
+use self::cell::Legend;
+use self::controls::Controls;
+pub use self::controls::RangesSwitch;
+pub use self::editors::explain_editor;
+pub use self::graph::Cfg;
+use self::inspector::Inspector;
+use self::layout::{ROW_HEIGHT, Viewport};
+pub use self::registers::Registers;
 use super::input::Reveal;
-use crate::results::Results;
+use crate::workspace::Workspace;
 
+/// The table. Only the rows and columns near the viewport are drawn.
 #[component]
 pub fn Liveness() -> impl IntoView {
-    let results = expect_context::<Results>();
+    let (workspace, reveal) = (expect_context::<Workspace>(), expect_context::<Reveal>());
     let scroller = NodeRef::<Div>::new();
     let viewport = RwSignal::new(Viewport::default());
     let measure = move || {
@@ -27,118 +42,103 @@ pub fn Liveness() -> impl IntoView {
         if now != viewport.get_untracked() {
             viewport.set(now);
         }
-        if now.rows_to_fetch() != results.wanted_rows.get_untracked() {
-            results.wanted_rows.set(now.rows_to_fetch());
-        }
     };
     Effect::new(measure);
     let resize_listener = window_event_listener(ev::resize, move |_| measure());
     on_cleanup(move || resize_listener.remove());
 
-    view! {
-        <div class="lanes result" tabindex="0" node_ref=scroller on:scroll=move |_| measure()>
-            {move || table(&results.lanes.read(), viewport.get())}
-        </div>
-    }
-}
+    let answer =
+        ask(Subject::SelectedStage, move || Some(Query::Table(viewport.get().rows_to_fetch())));
+    let chart = Memo::new(move |_| match answer.get() {
+        Some(Answer::Chart(chart)) => chart,
+        _ => Chart::default(),
+    });
+    let account = ask_about_focus();
+    follow_selection(workspace, chart, scroller);
 
-fn table(table: &LaneTable, viewport: Viewport) -> AnyView {
-    if table.row_count == 0 {
-        return view! { <p class="empty">"The live lanes of a function appear here."</p> }
-            .into_any();
-    }
-    let columns = Columns::new(&table.registers, viewport);
-    let drawn = intersection(viewport.rows(), table.first_row..table.first_row + table.rows.len());
-    let rows =
-        drawn.clone().map(|index| row(&table.rows[index - table.first_row], index, &columns));
-    let longest_text = table.rows.iter().map(|row| row.text.len()).max().unwrap_or_default();
-    let geometry = format!(
-        "--row-height: {ROW_HEIGHT}px; --rows: {}; --rows-above: {}; --lanes-width: {}px; \
-         --text-length: {longest_text}",
-        table.row_count,
-        drawn.start.min(table.row_count),
-        columns.total_width,
-    );
-    view! {
-        <div class="lanes-extent" style=geometry>
-            <table aria-label="Liveness" aria-rowcount=table.row_count + HEADER_ROWS>
-                {header(&columns)}
-                <tbody>
-                    <tr class="rows-above" aria-hidden="true"></tr>
-                    {rows.collect_view()}
-                </tbody>
-            </table>
-        </div>
-    }
-    .into_any()
-}
-
-const HEADER_ROWS: usize = 2;
-
-fn header(columns: &Columns) -> impl IntoView + use<> {
-    let width = |pixels: usize| view! { <col style=format!("width: {pixels}px") /> };
-    let registers = columns.registers.iter().map(|register| {
-        let class = register.class.as_ref().map(|class| format!(":{class}"));
-        let title = format!("{}{}", register.name, class.as_deref().unwrap_or_default());
-        view! {
-            <th scope="colgroup" class="first" colspan=register.lanes.len() title=title>
-                {register.name.clone()} <span class="hint">{class}</span>
-            </th>
+    let on_key = move |event: KeyboardEvent| {
+        let is_plain = !(event.ctrl_key() || event.meta_key() || event.alt_key());
+        let is_on_table = event.target() == event.current_target();
+        if is_plain && is_on_table && press(workspace, reveal, &chart.read(), &event.key()) {
+            event.prevent_default();
         }
-    });
-    let lanes = columns.lanes.iter().map(|lane| {
-        view! {
-            <th scope="col" class:first=lane.is_first title=lane.full_name.clone()>
-                {lane.label.to_owned()}
-            </th>
-        }
-    });
+    };
     view! {
-        <colgroup>
-            <col class="slot" />
-            <col class="instruction" />
-            {width(columns.width_before)}
-            {columns.lanes.iter().map(|lane| width(lane.width)).collect_view()}
-            <col />
-        </colgroup>
-        <thead>
-            <tr>
-                <th scope="col" class="slot" rowspan=HEADER_ROWS>"Slot"</th>
-                <th scope="col" class="instruction" rowspan=HEADER_ROWS>"Instruction"</th>
-                <td rowspan=HEADER_ROWS></td>
-                {registers.collect_view()}
-                <td class="first" rowspan=HEADER_ROWS></td>
-            </tr>
-            <tr>{lanes.collect_view()}</tr>
-        </thead>
-    }
-}
-
-fn row(row: &Row, index: usize, columns: &Columns) -> impl IntoView + use<> {
-    let reveal = expect_context::<Reveal>();
-    let origin = row.origin;
-    let cells = columns.lanes.iter().map(|lane| {
-        let found = row.cells.binary_search_by_key(&lane.column, |cell| cell.column);
-        lane_cell(lane, found.ok().map(|position| row.cells[position]))
-    });
-    view! {
-        <tr class:block=row.is_block_label aria-rowindex=HEADER_ROWS + index + 1>
-            <td class="slot">{row.slot.clone()}</td>
-            <th
-                scope="row"
-                class="instruction"
-                title=row.text.clone()
-                on:click=move |_| reveal.show(origin)
+        <div class="lane-panel">
+            <Controls />
+            <div
+                class="lanes result"
+                tabindex="0"
+                role="group"
+                aria-label="Lanes; the arrow keys select a cell"
+                node_ref=scroller
+                on:scroll=move |_| measure()
+                on:keydown=on_key
             >
-                {row.text.clone()}
-            </th>
-            <td></td>
-            {cells.collect_view()}
-            <td class="first"></td>
-        </tr>
+                {move || table::table(&chart.read(), viewport.get(), account.read().as_ref())}
+            </div>
+            <Legend />
+            <Inspector chart account />
+        </div>
     }
 }
 
-fn intersection(one: Range<usize>, other: Range<usize>) -> Range<usize> {
-    one.start.max(other.start)..one.end.min(other.end)
+/// Returns whether the key means something in the table.
+fn press(workspace: Workspace, reveal: Reveal, chart: &Chart, key: &str) -> bool {
+    let cell = workspace.focus.read().cell.clone();
+    match (key, &cell) {
+        ("Escape", _) => select::clear(workspace),
+        ("p", Some(cell)) => select::toggle_pin(workspace, &cell.register),
+        ("c", Some(cell)) => select::toggle_compared(workspace, &cell.register),
+        ("Enter", Some(cell)) => {
+            let row = cell.row.checked_sub(chart.first_row).and_then(|row| chart.rows.get(row));
+            reveal.show(row.and_then(|row| row.origin));
+        }
+        _ => match select::moved(chart, cell.as_ref(), key) {
+            Some(next) => select::select_cell(workspace, Some(next)),
+            None => return false,
+        },
+    }
+    true
+}
+
+/// Scrolls to each newly selected cell: to its row, and then, once that is fetched, to its column.
+fn follow_selection(workspace: Workspace, chart: Memo<Chart>, scroller: NodeRef<Div>) {
+    let cell = Memo::new(move |_| workspace.focus.read().cell.clone());
+    let reached = StoredValue::new(None);
+    Effect::new(move || {
+        let (Some(cell), Some(scroller), chart) = (cell.get(), scroller.get(), chart.read()) else {
+            return reached.set_value(None);
+        };
+        if cell.row >= chart.row_count || reached.read_value().as_ref() == Some(&cell) {
+            return;
+        }
+        let row = cell.row;
+        let is_fetched = (chart.first_row..chart.first_row + chart.rows.len()).contains(&row);
+        let column = select::column_of(&chart, &cell).filter(|_| is_fetched);
+        let extent = column.map(|column| layout::extent(&chart.registers, column));
+        reached.set_value(is_fetched.then_some(cell));
+        request_animation_frame(move || {
+            let (top, bottom) = (row * ROW_HEIGHT, (row + 1 + table::HEADER_ROWS) * ROW_HEIGHT);
+            let lowest = bottom as i32 - scroller.client_height();
+            scroller.set_scroll_top(scroller.scroll_top().max(lowest).min(top as i32));
+            if let Some(extent) = extent {
+                scroll_sideways(&scroller, extent.start as i32, extent.end as i32);
+            }
+        });
+    });
+}
+
+fn scroll_sideways(scroller: &Element, start: i32, end: i32) {
+    let edges =
+        |selector| Some(scroller.query_selector(selector).ok()??.get_bounding_client_rect());
+    let Some((table, (fixed, lanes))) =
+        edges("table").zip(edges("thead .instruction").zip(edges(".lanes-start")))
+    else {
+        return;
+    };
+    let first = (lanes.left() - table.left()) as i32;
+    let covered = (fixed.right() - scroller.get_bounding_client_rect().left()) as i32;
+    let least = first + end - scroller.client_width();
+    scroller.set_scroll_left(scroller.scroll_left().max(least).min(first + start - covered));
 }

@@ -1,0 +1,214 @@
+//! A function's liveness, with its rows and registers ready to be looked up.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use cranelift_entity::SecondaryMap;
+use lanescope_protocol::explore::{LiveRegister, Quote};
+use lanescope_protocol::{LaneOptions, LineIndex};
+
+use crate::analysis::intervals::{Lanes, Liveness};
+use crate::analysis::live_range::LiveRange;
+use crate::analysis::slots::{Slot, Slots};
+use crate::facade::LaneView;
+use crate::facade::lane_columns::{Column, Group, Place, virtual_group};
+use crate::facade::lane_view::Line;
+use crate::mir::{Block, Function, Inst, RegOperand, VReg};
+use crate::target::LaneMask;
+use crate::text::print::register_name;
+
+pub struct Sheet {
+    pub view: LaneView,
+    pub is_whole: bool,
+    /// Each block's label and instructions.
+    pub block_rows: SecondaryMap<Block, Range<usize>>,
+    pub inst_rows: SecondaryMap<Inst, usize>,
+    /// The line of each row in the printed stage.
+    pub printed_lines: OnceCell<Vec<Option<u32>>>,
+    as_llvm: OnceCell<Liveness>,
+}
+
+impl Sheet {
+    pub fn new(function: Function, lanes: Lanes) -> Self {
+        let view = LaneView::tracking(function, lanes);
+        let (mut block_rows, mut inst_rows) = (SecondaryMap::new(), SecondaryMap::new());
+        for (row, &line) in view.lines.iter().enumerate() {
+            match line {
+                Line::Label(block) => {
+                    block_rows[block] = row..row + 1 + view.function.insts(block).count();
+                }
+                Line::Instruction(inst) => inst_rows[inst] = row,
+            }
+        }
+        Self {
+            view,
+            is_whole: lanes == Lanes::Never,
+            block_rows,
+            inst_rows,
+            printed_lines: OnceCell::new(),
+            as_llvm: OnceCell::new(),
+        }
+    }
+
+    pub fn function(&self) -> &Function {
+        &self.view.function
+    }
+
+    pub fn slots(&self) -> &Slots {
+        &self.view.liveness.slots
+    }
+
+    pub fn inst_at(&self, row: usize) -> Option<Inst> {
+        if let Line::Instruction(inst) = self.view.lines[row] { Some(inst) } else { None }
+    }
+
+    pub fn block_at(&self, row: usize) -> Block {
+        match self.view.lines[row] {
+            Line::Label(block) => block,
+            Line::Instruction(inst) => self.function().block_of(inst),
+        }
+    }
+
+    /// The row of the bundle at `slot`, or else of the label of its block.
+    pub fn row_at(&self, slot: Slot) -> usize {
+        match self.slots().inst_at(slot) {
+            Some(inst) => self.inst_rows[inst],
+            None => self.block_rows[self.slots().block_at(slot)].start,
+        }
+    }
+
+    pub fn quote(&self, row: usize, source: &LineIndex) -> Quote {
+        let row = self.view.row(self.view.lines[row], &[], |span| source.range(span));
+        Quote { slot: row.slot, text: row.text, origin: row.origin }
+    }
+
+    /// The operands of a row that name some of a column's lanes.
+    pub fn operands(&self, row: usize, place: Place) -> impl Iterator<Item = &RegOperand> {
+        let all = self.view.operands(self.view.lines[row]);
+        all.filter(move |operand| place.is_named_by(self.function(), operand))
+    }
+
+    /// Whether the row has an `undef` def of other lanes of the column's register, and none of these.
+    pub fn leaves_undefined(&self, row: usize, place: Place) -> bool {
+        let Place::Lanes(reg, _) = place else { return false };
+        let mut defs = self.operands(row, Place::Lanes(reg, LaneMask::ALL));
+        defs.any(|operand| operand.is_def() && operand.is_undef())
+            && !self.operands(row, place).any(RegOperand::is_def)
+    }
+
+    pub fn group_named(&self, name: &str) -> Option<Group<'_>> {
+        let function = self.function();
+        match vreg_named(function, name) {
+            Some(reg) => Some(self.in_mode(virtual_group(function, &self.view.liveness, reg))),
+            None => self.physical_groups().find(|group| group.register.name == name),
+        }
+    }
+
+    /// Where registers are tracked whole, a virtual one has one column. Units stay apart, as in LLVM.
+    pub fn in_mode<'a>(&self, mut group: Group<'a>) -> Group<'a> {
+        if let (true, Some(reg)) = (self.is_whole, virtual_of(&group)) {
+            let place = Place::Lanes(reg, LaneMask::ALL);
+            group.columns = vec![Column { range: group.columns[0].range, place }];
+            group.register.lanes = vec![String::new()];
+        }
+        group
+    }
+
+    /// The registers that have a lane of which `is_live` holds, and that the options let through.
+    pub fn live_registers(
+        &self,
+        options: &LaneOptions,
+        is_live: impl Fn(&LiveRange) -> bool,
+        is_read: impl Fn(Place) -> bool,
+    ) -> Vec<LiveRegister> {
+        let (function, liveness) = (self.function(), &self.view.liveness);
+        let virtuals = function
+            .vregs()
+            .filter(|&reg| {
+                is_live(&liveness.interval(function, reg).main)
+                    || is_read(Place::Lanes(reg, LaneMask::ALL))
+            })
+            .map(|reg| self.in_mode(virtual_group(function, liveness, reg)));
+        let live = |group: Group| {
+            let is_live =
+                |column: &Column| column.range.is_some_and(&is_live) || is_read(column.place);
+            let parts: Vec<bool> = group.columns.iter().map(is_live).collect();
+            let text = parts.contains(&true).then(|| parts_text(&group, &parts))?;
+            Some(LiveRegister { name: group.register.name, text, parts })
+        };
+        let groups = virtuals.chain(self.physical_groups());
+        let mut all: Vec<LiveRegister> =
+            groups.filter(|group| is_wanted(group, options)).filter_map(live).collect();
+        all.sort_by_key(|register| !options.pinned.contains(&register.name));
+        all
+    }
+
+    /// The interval as llc prints it: the main range, then each subrange. For a physical register, its units.
+    pub fn notation(&self, group: &Group) -> Vec<String> {
+        let (function, target) = (self.function(), self.function().target());
+        let Some(reg) = virtual_of(group) else {
+            let line = |column: &Column| {
+                let Place::Unit(unit) = column.place else { return None };
+                let name = target.reg_name(target.unit_root(unit)).to_uppercase();
+                Some(format!("{name} {}", column.range?))
+            };
+            return group.columns.iter().filter_map(line).collect();
+        };
+        let liveness = if self.is_whole {
+            &self.view.liveness
+        } else {
+            self.as_llvm.get_or_init(|| Liveness::new(function, Lanes::AsLlvm))
+        };
+        let interval = liveness.interval(function, reg);
+        let subranges = interval.subranges.iter().map(ToString::to_string);
+        [interval.main.to_string()].into_iter().chain(subranges).collect()
+    }
+
+    fn physical_groups(&self) -> impl Iterator<Item = Group<'_>> {
+        self.view.physical.iter().map(|register| register.group(self.function(), &self.view.units))
+    }
+}
+
+pub fn vreg_named(function: &Function, name: &str) -> Option<VReg> {
+    function.vregs().find(|&reg| register_name(function, reg) == name)
+}
+
+pub fn virtual_of(group: &Group) -> Option<VReg> {
+    if let Place::Lanes(reg, _) = group.columns.first()?.place { Some(reg) } else { None }
+}
+
+/// Whether the register is pinned or passes the filter. `%1` does not match `%10`.
+pub fn is_wanted(group: &Group, options: &LaneOptions) -> bool {
+    let (name, class) = (&group.register.name, group.register.class.as_deref().unwrap_or_default());
+    let matches = |word: &str| match word.trim_start_matches('%').parse::<u32>() {
+        Ok(number) => *name == format!("%{number}"),
+        Err(_) => name.contains(word) || class.contains(word),
+    };
+    let mut words = options.filter.split([' ', ',']).filter(|word| !word.is_empty()).peekable();
+    words.peek().is_none() || words.any(matches) || options.pinned.contains(name)
+}
+
+/// `sub1`, or `sub2..sub7`.
+pub fn run_name(lanes: &[String]) -> String {
+    match lanes {
+        [first, .., last] => format!("{first}..{last}"),
+        _ => lanes.concat(),
+    }
+}
+
+/// A register with some of its parts: `%3.sub0,sub2..sub3`, or `%3` for all.
+pub fn parts_text(group: &Group, is_included: &[bool]) -> String {
+    let register = &group.register;
+    if !is_included.contains(&false) {
+        return register.name.clone();
+    }
+    let mut runs = Vec::new();
+    let mut start = 0;
+    for run in is_included.chunk_by(|a, b| a == b) {
+        if run[0] {
+            runs.push(run_name(&register.lanes[start..start + run.len()]));
+        }
+        start += run.len();
+    }
+    format!("{}.{}", register.name, runs.join(","))
+}

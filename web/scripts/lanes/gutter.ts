@@ -1,0 +1,131 @@
+// The gutter of live ranges at an editor's right edge, and the headings above it.
+
+import { type Range, RangeSet } from "@codemirror/state";
+import { type EditorView, gutter, GutterMarker, showPanel, ViewPlugin, type ViewUpdate } from "@codemirror/view";
+
+import { connections, rangesArrived } from "./connection";
+import { element } from "./dom";
+import { drawHeadings, drawRow, fitting, type Row } from "./ranges";
+
+/** How much of the editor's width the ranges may take. */
+const SHARE = 0.3;
+/** Ranges are fetched for this many lines beyond those in view. */
+const MARGIN = 12;
+
+class Marker extends GutterMarker {
+  constructor(
+    private readonly draw: () => HTMLElement,
+    /** For what stands between this line and the one before, such as a diff's deleted lines. */
+    readonly above?: Marker,
+  ) {
+    super();
+  }
+
+  override toDOM(): HTMLElement {
+    return this.draw();
+  }
+}
+
+class RangeGutter {
+  markers = RangeSet.empty as RangeSet<Marker>;
+  readonly headings = element("div", "range-headings");
+  private fetched = { from: 0, to: 0 };
+  private width = 0;
+
+  constructor(private readonly view: EditorView) {
+    this.headings.ariaHidden = "true";
+    this.build();
+    this.measure();
+  }
+
+  update(update: ViewUpdate): void {
+    this.markers = this.markers.map(update.changes);
+    if (update.transactions.some(({ effects }) => effects.some((effect) => effect.is(rangesArrived)))) {
+      this.build();
+      this.measure();
+    } else if (update.geometryChanged) {
+      this.measure();
+    }
+  }
+
+  measure(): void {
+    this.view.requestMeasure({
+      key: this,
+      read: (view) => {
+        const { scrollTop, clientHeight, offsetWidth } = view.scrollDOM;
+        const line = (position: number) => view.state.doc.lineAt(position).number;
+        const from = line(view.lineBlockAtHeight(scrollTop).from) - 1;
+        return { from, to: line(view.lineBlockAtHeight(scrollTop + clientHeight).to), width: offsetWidth };
+      },
+      write: ({ from, to, width }, view) => {
+        const connection = connections.get(view);
+        if (!connection) return;
+        // The gutter's width changes how lines wrap, so a small change must not fetch again.
+        if (from < this.fetched.from || to > this.fetched.to || this.fetched.to > to + 4 * MARGIN) {
+          this.fetched = { from: Math.max(0, from - MARGIN), to: to + MARGIN };
+          connection.onLines(this.fetched.from, this.fetched.to);
+        }
+        if (width === this.width) return;
+        this.width = width;
+        queueMicrotask(() => {
+          connection.show(connection.ranges);
+        });
+      },
+    });
+  }
+
+  private build(): void {
+    const connection = connections.get(this.view);
+    if (!connection) return;
+    const { doc } = this.view.state;
+    const { registers, rows } = connection.ranges;
+    const shown = fitting(registers, SHARE * (this.width || this.view.scrollDOM.offsetWidth));
+    const hidden = registers.length - shown.length;
+    this.headings.replaceChildren(...(shown.length > 0 ? drawHeadings(shown, hidden, connection.onPin) : []));
+
+    const markers: Range<Marker>[] = [];
+    const onward = (row?: Row) => new Marker(() => drawRow(shown, row, true));
+    const placed = rows.filter(({ line }) => line < doc.lines && shown.length > 0);
+    placed.forEach((row, index) => {
+      const above = onward(row.label ? undefined : placed[index - 1]);
+      markers.push(new Marker(() => drawRow(shown, row, false), above).range(doc.line(row.line + 1).from));
+      const next = placed[index + 1];
+      for (let line = row.line + 1; next && line < next.line; line++) {
+        markers.push(onward(row).range(doc.line(line + 1).from));
+      }
+    });
+    this.markers = RangeSet.of(markers, true);
+  }
+}
+
+const plugin = ViewPlugin.fromClass(RangeGutter, {
+  eventObservers: {
+    scroll() {
+      this.measure();
+    },
+  },
+});
+
+const markersOf = (view: EditorView) => view.plugin(plugin)?.markers ?? (RangeSet.empty as RangeSet<Marker>);
+
+export const rangeGutter = [
+  plugin,
+  gutter({
+    class: "range-gutter",
+    side: "after",
+    markers: markersOf,
+    widgetMarker(view, _, block) {
+      const next = markersOf(view).iter(block.from);
+      return next.from === block.from ? (next.value?.above ?? next.value) : null;
+    },
+    lineMarkerChange: ({ transactions }) => transactions.some(({ effects }) => effects.length > 0),
+    domEventHandlers: {
+      click(view, _, { target }) {
+        const { column, row } = (target as HTMLElement).dataset;
+        if (column && row) connections.get(view)?.onPick(Number(column), Number(row));
+        return true;
+      },
+    },
+  }),
+  showPanel.of((view) => ({ dom: view.plugin(plugin)?.headings ?? element("div", ""), top: true })),
+];

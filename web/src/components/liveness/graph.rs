@@ -1,0 +1,187 @@
+//! The control-flow graph, with the live lanes on its edges and a path drawn on it.
+
+use lanescope_protocol::explore::{Answer, Edge, Graph, LiveRegister, Node, Query, abbreviate};
+use leptos::prelude::*;
+use serde::Deserialize;
+use wasm_bindgen::prelude::*;
+
+use super::ask::{Subject, ask, ask_about_focus};
+use super::controls::Controls;
+use super::table::with_registers;
+use crate::codemirror::to_js;
+use crate::components::input::Reveal;
+use crate::workspace::Workspace;
+
+// In pixels. `static/liveness.css` sets type to match.
+const LINE_HEIGHT: usize = 17;
+const CHARACTER_WIDTH: usize = 7;
+const PADDING: usize = 12;
+const MAX_NODE_WIDTH: usize = 320;
+const LANE_WIDTH: usize = 9;
+
+const LISTED_REGISTERS: usize = 6;
+/// A register with more parts than this is named with its live ones, and not drawn as a strip.
+const MAX_STRIP_PARTS: usize = 16;
+
+#[wasm_bindgen(raw_module = "./bridge.js")]
+extern "C" {
+    #[wasm_bindgen(js_name = layOutGraph)]
+    fn lay_out_graph(nodes: JsValue, edges: JsValue) -> String;
+}
+
+/// See `scripts/lanes/layout.ts`.
+#[derive(Deserialize)]
+struct Layout {
+    size: String,
+    nodes: Vec<String>,
+    labels: Vec<String>,
+    curves: Vec<String>,
+}
+
+/// Blocks in the order in which they run, and what the path shows.
+#[derive(Clone, PartialEq)]
+struct Path {
+    blocks: Vec<String>,
+    caption: String,
+}
+
+#[component]
+pub fn Cfg() -> impl IntoView {
+    let workspace = expect_context::<Workspace>();
+    let account = ask_about_focus();
+    let path = Memo::new(move |_| {
+        let account = account.get().filter(|account| !account.path.is_empty())?;
+        Some(Path { blocks: account.path, caption: account.headline })
+    });
+    let answer = ask(Subject::SelectedStage, move || {
+        let on_path = || path.read().as_ref()?.blocks.last().cloned();
+        Some(Query::Graph(workspace.focus.read().block.clone().or_else(on_path)))
+    });
+    let graph = Memo::new(move |_| match answer.get() {
+        Some(Answer::Graph(graph)) => graph,
+        _ => Graph::default(),
+    });
+    let caption = move || {
+        let graph = graph.read();
+        let part = (graph.nodes.len() < graph.block_count).then(|| {
+            let (shown, all) = (graph.nodes.len(), graph.block_count);
+            format!("{shown} of {all} blocks; select one to see those around it. ")
+        });
+        let path = path.get().map(|path| format!("{}: {}", path.caption, path.blocks.join(" → ")));
+        let key = || "Each edge lists what is live on it. A filled square is a live lane.".into();
+        part.unwrap_or_default() + &path.unwrap_or_else(key)
+    };
+    view! {
+        <div class="graph-panel">
+            <div class="graph-bar"><p class="hint">{caption}</p> <Controls /></div>
+            <div class="graph result" tabindex="0" role="group" aria-label="Control flow">
+                {move || drawing(&graph.read(), path.read().as_ref().map_or(&[], |path| &path.blocks))}
+            </div>
+        </div>
+    }
+}
+
+fn drawing(graph: &Graph, path: &[String]) -> Option<impl IntoView + use<>> {
+    let node_sizes: Vec<_> = graph.nodes.iter().map(node_size).collect();
+    let edge_sizes: Vec<_> =
+        graph.edges.iter().map(|edge| (edge.from, edge.to, label_size(edge))).collect();
+    let layout: Layout =
+        serde_json::from_str(&lay_out_graph(to_js(&node_sizes), to_js(&edge_sizes))).ok()?;
+    let ends = |edge: &Edge| [&graph.nodes[edge.from].name, &graph.nodes[edge.to].name];
+    let curves = graph.edges.iter().zip(layout.curves).map(|(edge, curve)| {
+        let is_traced = path.windows(2).any(|step| step.iter().eq(ends(edge)));
+        view! { <path d=curve class:traced=is_traced></path> }
+    });
+    let labels = graph.edges.iter().zip(layout.labels).map(|(edge, place)| {
+        let [from, to] = ends(edge);
+        label(edge, format!("{from} to {to}"), place)
+    });
+    let nodes = graph.nodes.iter().zip(layout.nodes).map(|(block, place)| node(block, place, path));
+    Some(view! {
+        <div class="graph-extent" style=layout.size>
+            <svg aria-hidden="true">{curves.collect_view()}</svg>
+            {nodes.collect_view()}
+            {labels.collect_view()}
+        </div>
+    })
+}
+
+/// What a node says under its instructions.
+fn remainder(node: &Node) -> Option<String> {
+    let counts = [
+        (node.instruction_count - node.instructions.len(), "instruction"),
+        (node.hidden_edges, "edge"),
+    ];
+    let phrase = |&(count, noun): &(usize, &str)| {
+        (count > 0).then(|| format!("{count} more {noun}{}", if count == 1 { "" } else { "s" }))
+    };
+    let phrases: Vec<String> = counts.iter().filter_map(phrase).collect();
+    (!phrases.is_empty()).then(|| phrases.join(", "))
+}
+
+fn node_size(node: &Node) -> (usize, usize) {
+    let remainder = remainder(node);
+    let lines = || node.instructions.iter().chain(&remainder);
+    let longest = lines().map(String::len).max().unwrap_or(0).max(16);
+    let width = (longest * CHARACTER_WIDTH + PADDING).min(MAX_NODE_WIDTH);
+    (width, (1 + lines().count()) * LINE_HEIGHT + PADDING)
+}
+
+fn node(node: &Node, place: String, path: &[String]) -> impl IntoView + use<> {
+    let (workspace, reveal) = (expect_context::<Workspace>(), expect_context::<Reveal>());
+    let steps = path.iter().zip(1..).filter(|(block, _)| **block == node.name);
+    let steps: Vec<String> = steps.map(|(_, step): (_, u32)| step.to_string()).collect();
+    let badge =
+        (!steps.is_empty()).then(|| view! { <span class="step">"step " {steps.join(", ")}</span> });
+    let (name, origin) = (node.name.clone(), node.origin);
+    let choose = move |_| {
+        workspace.focus.write().block = Some(name.clone());
+        reveal.show(origin);
+    };
+    let line = |text: &String| view! { <div title=text.clone()>{with_registers(text)}</div> };
+    view! {
+        <div class="node" class:traced=!steps.is_empty() style=place>
+            <button on:click=choose>{node.name.clone()} " " {badge}</button>
+            {node.instructions.iter().map(line).collect_view()}
+            <div class="hint">{remainder(node)}</div>
+        </div>
+    }
+}
+
+/// A live register's text, and the lanes to draw after it.
+fn entry(register: &LiveRegister) -> (String, &[bool]) {
+    match register.parts.len() {
+        2..=MAX_STRIP_PARTS => (abbreviate(&register.name), &register.parts),
+        _ => (abbreviate(&register.text), &[]),
+    }
+}
+
+fn label_size(edge: &Edge) -> (usize, usize) {
+    let width = |(text, lanes): (String, &[bool])| {
+        text.chars().count() * CHARACTER_WIDTH + lanes.len() * LANE_WIDTH + PADDING + 4
+    };
+    let widest = edge.live.iter().take(LISTED_REGISTERS).map(entry).map(width).max();
+    let least = if edge.live.len() > LISTED_REGISTERS { 10 * CHARACTER_WIDTH } else { 0 };
+    let lines = edge.live.len().min(LISTED_REGISTERS + 1);
+    (widest.unwrap_or(0).max(least), lines * LINE_HEIGHT + 4)
+}
+
+fn label(edge: &Edge, name: String, place: String) -> impl IntoView + use<> {
+    let line = |register: &LiveRegister| {
+        let (text, lanes) = entry(register);
+        let lanes = lanes.iter().map(|&is_live| view! { <i class:live=is_live></i> });
+        view! {
+            <div data-register=register.name.clone()><span>{text}</span> {lanes.collect_view()}</div>
+        }
+    };
+    let texts: Vec<&str> = edge.live.iter().map(|register| register.text.as_str()).collect();
+    let live = if texts.is_empty() { "nothing".to_owned() } else { texts.join(" ") };
+    let description = format!("{name}: {live}");
+    let more = edge.live.len().saturating_sub(LISTED_REGISTERS);
+    view! {
+        <div class="edge-label" class:bare=texts.is_empty() style=place role="img" title=description>
+            {edge.live.iter().take(LISTED_REGISTERS).map(line).collect_view()}
+            <div class="hint">{(more > 0).then(|| format!("{more} more"))}</div>
+        </div>
+    }
+}

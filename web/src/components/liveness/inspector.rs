@@ -1,0 +1,128 @@
+//! Beside the table: the answer about the selection, LLVM's notation, and peak pressure.
+
+use lanescope_protocol::explore::{Account, Chart, ChartPressure, ChartRegister, Step, abbreviate};
+use leptos::prelude::*;
+
+use super::select;
+use super::table::with_registers;
+use crate::components::input::Reveal;
+use crate::components::messages::with_code;
+use crate::workspace::Workspace;
+
+/// With nothing selected, the intervals of this many registers are listed.
+const LISTED_INTERVALS: usize = 24;
+
+#[component]
+pub fn Inspector(chart: Memo<Chart>, account: Memo<Option<Account>>) -> impl IntoView {
+    let focus = expect_context::<Workspace>().focus;
+    let hint = move || match &focus.read().registers[..] {
+        [one] => format!("Select a second register to see where it interferes with {one}."),
+        _ => "Click a cell to ask why, or two registers to see where they interfere.".to_owned(),
+    };
+    let answer = move || match &*account.read() {
+        Some(account) => account_view(account),
+        None => view! { <p class="hint">{hint}</p> }.into_any(),
+    };
+    let intervals = move || {
+        let (chart, focus) = (chart.read(), focus.read());
+        let is_selected = |register: &&ChartRegister| {
+            focus.registers.contains(&register.name)
+                || focus.cell.as_ref().is_some_and(|cell| cell.register == register.name)
+        };
+        let mut listed: Vec<&ChartRegister> = chart.registers.iter().collect();
+        listed.sort_by_key(|register| !is_selected(register));
+        listed.into_iter().take(LISTED_INTERVALS).cloned().collect::<Vec<_>>()
+    };
+    let boundary = move || {
+        let chart = chart.read();
+        let row = focus.read().cell.as_ref()?.row.checked_sub(chart.first_row)?;
+        let label = chart.rows.get(..=row)?.iter().rfind(|row| row.is_block_label)?;
+        let boundary = label.boundary.as_ref()?;
+        let list = |names: &[String]| {
+            with_registers(&if names.is_empty() { "nothing".to_owned() } else { names.join(" ") })
+        };
+        Some(view! {
+            <h3>"Block " {label.text.trim_end_matches(':').to_owned()}</h3>
+            <p>"Live-in: " <code>{list(&boundary.live_in)}</code></p>
+            <p>"Live-out: " <code>{list(&boundary.live_out)}</code></p>
+        })
+    };
+    view! {
+        <aside class="inspector result" aria-label="Details">
+            <div aria-live="polite">{answer}</div>
+            {boundary}
+            {move || peaks(&chart.read().pressure)}
+            <h3>"Intervals, as LLVM prints them"</h3>
+            <ul class="intervals">
+                <For each=intervals key=|register| (register.name.clone(), register.notation.clone()) children=interval />
+            </ul>
+            <p class="hint keys">
+                "In the table: " <kbd>"arrows"</kbd> " select, " <kbd>"C"</kbd> " compares, "
+                <kbd>"P"</kbd> " pins, " <kbd>"Enter"</kbd> " finds the line, " <kbd>"Esc"</kbd>
+                " clears. In an editor: " <kbd>"F1"</kbd> " explains, " <kbd>"Ctrl+Space"</kbd> " completes."
+            </p>
+        </aside>
+    }
+}
+
+fn account_view(account: &Account) -> AnyView {
+    let (workspace, reveal) = (expect_context::<Workspace>(), expect_context::<Reveal>());
+    let step = |Step { sentence, quote }: &Step| {
+        let quote = quote.clone().map(|quote| {
+            view! {
+                <button class="quote" on:click=move |_| reveal.show(quote.origin)>
+                    <span class="hint">{quote.slot} " "</span>
+                    {with_registers(&quote.text)}
+                </button>
+            }
+        });
+        view! { <li>{with_code(&abbreviate(sentence))} {quote}</li> }
+    };
+    let path = (account.path.len() > 1)
+        .then(|| view! { <p>"Path: " <code>{account.path.join(" → ")}</code></p> });
+    view! {
+        <div class="account">
+            <header>
+                <strong>{abbreviate(&account.headline)}</strong>
+                <button class="quiet" aria-label="Clear the selection" on:click=move |_| select::clear(workspace)>
+                    "×"
+                </button>
+            </header>
+            <ol>{account.steps.iter().map(step).collect_view()}</ol>
+            {path}
+        </div>
+    }
+    .into_any()
+}
+
+fn peaks(pressure: &[ChartPressure]) -> Option<impl IntoView + use<>> {
+    let peak = |ChartPressure { set, peak_by_lane, peak_by_register }: &ChartPressure| {
+        let text = format!(" {peak_by_lane} per lane, {peak_by_register} whole, of {}", set.limit);
+        view! { <p><code>{set.name.clone()}</code> {text}</p> }
+    };
+    let peaks = pressure.iter().map(peak).collect_view();
+    (!pressure.is_empty()).then(|| view! { <h3>"Peak pressure"</h3> {peaks} })
+}
+
+fn interval(ChartRegister { name, class, notation, .. }: ChartRegister) -> impl IntoView {
+    let workspace = expect_context::<Workspace>();
+    let heading = with_registers(&name);
+    let label = format!("Pin {name}");
+    let name = StoredValue::new(name);
+    view! {
+        <li>
+            <header>
+                <code>{heading} <span class="hint">{class.map(|class| format!(":{class}"))}</span></code>
+                <button
+                    class="quiet"
+                    aria-label=label
+                    aria-pressed=move || workspace.lanes.read().pinned.contains(&name.read_value()).to_string()
+                    on:click=move |_| select::toggle_pin(workspace, &name.read_value())
+                >
+                    "Pin"
+                </button>
+            </header>
+            {notation.into_iter().map(|line| view! { <code class="range">{line}</code> }).collect_view()}
+        </li>
+    }
+}
