@@ -6,6 +6,7 @@
 use super::components::{Groups, split_interval};
 use super::intervals::{Lanes, Liveness};
 use super::live_range::LiveInterval;
+use super::physical::LiveUnits;
 use super::slots::{Slot, Slots};
 use crate::mir::{
     Function, Inst, Instruction, Position, RegFlags, RegOperand, StackObject, StackSlot, VReg,
@@ -14,17 +15,28 @@ use crate::mir::{
 
 /// It cannot change the CFG.
 pub struct Editor<'a> {
-    function: &'a mut Function,
-    liveness: Liveness,
+    pub(super) function: &'a mut Function,
+    pub(super) liveness: Liveness,
     numbering: u32,
 }
 
 impl<'a> Editor<'a> {
     /// Does to the function what LLVM's `LiveIntervals` does: it drops `killed` from virtual
-    /// registers, adds `dead` and `undef`, and splits a register that has a dead def into its
-    /// unconnected parts.
+    /// registers and from those that the function is entered with, adds `dead` and `undef`, and
+    /// splits a register that has a dead def into its unconnected parts.
     pub fn new(function: &'a mut Function) -> Self {
-        let has_kill = |operand: &RegOperand| operand.is_killed() && operand.reg.virt().is_some();
+        let mut entering = LiveUnits::new(function.target());
+        for block in function.blocks() {
+            if Some(block) == function.entry() || function[block].is_landing_pad() {
+                let listed = function[block].live_ins.iter().map(|live_in| live_in.reg);
+                listed.filter(|&reg| !function.is_reserved(reg)).for_each(|reg| entering.add(reg));
+            }
+        }
+        let has_kill = |operand: &RegOperand| {
+            operand.is_killed()
+                && (operand.reg.virt().is_some()
+                    || operand.reg.phys().is_some_and(|reg| entering.overlaps(reg)))
+        };
         let killers: Vec<Inst> =
             function.all_insts().filter(|&inst| function[inst].regs().any(has_kill)).collect();
         for inst in killers {

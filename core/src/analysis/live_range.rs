@@ -76,6 +76,12 @@ impl LiveRange {
         self.segment_at(def).is_some_and(|segment| segment.end == def.dead())
     }
 
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.segments.iter().any(|own| {
+            other.segments_from(own.start).first().is_some_and(|next| next.start < own.end)
+        })
+    }
+
     /// Adds a segment after all others.
     pub fn push(&mut self, segment: Segment) {
         match self.segments.last_mut() {

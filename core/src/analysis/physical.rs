@@ -7,7 +7,7 @@ use fixedbitset::FixedBitSet;
 use super::intervals::Liveness;
 use super::live_range::LiveRange;
 use super::reaching::Events;
-use crate::mir::{Access, Block, Function, Inst, LiveIn, Operand, StackSlot};
+use crate::mir::{Access, Block, Function, Inst, Instruction, LiveIn, Operand, RegOperand, StackSlot};
 use crate::target::{OpcodeTrait, PhysReg, RegUnit, Target};
 
 /// The units of a live-in register that its lane mask lists.
@@ -91,6 +91,27 @@ pub fn spill_slot_ranges(
         }
     }
     events.into_iter().map(|(slot, events)| (slot, liveness.live_range(function, events))).collect()
+}
+
+/// Whether anything may read the value that `unit` has after `inst`. A reserved unit is always live.
+pub fn is_unit_live_after(function: &Function, inst: Inst, unit: RegUnit) -> bool {
+    let (target, root) = (function.target(), function.target().unit_root(unit));
+    let names_unit = |operand: &RegOperand| {
+        operand.reg.phys().is_some_and(|reg| target.units(reg).any(|own| own == unit))
+    };
+    let later = std::iter::successors(function.next(inst), |&inst| function.next(inst));
+    let mut later = later.map(|inst| &function[inst]).filter(|later| !later.is_debug());
+    let is_read_next = |later: &Instruction| {
+        let is_read = later.uses().any(|operand| operand.reads() && names_unit(operand));
+        let is_clobbered = || later.reg_masks().any(|mask| !mask.preserves(target, root));
+        (is_read || later.defs().any(names_unit) || is_clobbered()).then_some(is_read)
+    };
+    (function.is_reserved(root) && !target.is_artificial_reg(root))
+        || later.find_map(is_read_next).unwrap_or_else(|| {
+            let mut live = LiveUnits::new(target);
+            live.add_live_outs(function, function.block_of(inst));
+            live.overlaps(root)
+        })
 }
 
 /// The units that are live at one point, for walking backwards through a block.

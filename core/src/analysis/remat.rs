@@ -13,17 +13,23 @@ const LOOK_AHEAD: usize = 10;
 
 /// Whether the instruction can be repeated wherever it has no [`changed_inputs`].
 pub fn is_rematerializable(function: &Function, constants: &ConstantRegisters, inst: Inst) -> bool {
+    is_repeatable(function, constants, inst) && !function[inst].defs().any(RegOperand::reads)
+}
+
+/// Likewise, but only for the lanes that it writes: a partial def may also keep others.
+pub fn is_repeatable(function: &Function, constants: &ConstantRegisters, inst: Inst) -> bool {
     use OpcodeTrait::{MayLoad, MayRaiseFpException, MayStore, NotDuplicable, SideEffects};
     let is_pure = || {
-        let is_allowed = |(position, operand): (usize, &RegOperand)| match operand.reg {
+        let result = function[inst].reg(0).map(|def| def.reg);
+        let is_allowed = |operand: &RegOperand| match operand.reg {
             Reg::None => true,
             Reg::Phys(reg) => operand.is_use() && constants.contains(function, reg),
-            Reg::Virt(_) => position == 0 && !operand.reads(),
+            Reg::Virt(_) => operand.is_def() && Some(operand.reg) == result,
         };
         let effects = [NotDuplicable, MayStore, MayRaiseFpException, SideEffects];
         !effects.into_iter().any(|fact| function.is(inst, fact))
             && (!function.is(inst, MayLoad) || is_invariant_load(function, inst))
-            && function[inst].regs_with_positions().all(is_allowed)
+            && function[inst].regs().all(is_allowed)
     };
     match remat::repetition(function, inst) {
         Repetition::Never => false,

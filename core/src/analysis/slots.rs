@@ -134,6 +134,11 @@ impl Slots {
         self.heads.get(&slot.base()).copied()
     }
 
+    /// The first instruction of each bundle whose base slot is from `start` up to, but not at, `end`.
+    pub fn insts_in(&self, start: Slot, end: Slot) -> impl Iterator<Item = Inst> + use<'_> {
+        self.heads.range(start..end.max(start)).map(|(_, inst)| *inst)
+    }
+
     pub fn block_at(&self, slot: Slot) -> Block {
         self.starts[self.starts.partition_point(|entry| entry.0 <= slot) - 1].1
     }

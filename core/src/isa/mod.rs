@@ -4,6 +4,7 @@
 pub mod address_spaces;
 pub mod branches;
 pub mod build;
+pub mod coalescing;
 pub mod commute;
 pub mod constants;
 pub mod copies;

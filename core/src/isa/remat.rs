@@ -2,7 +2,9 @@
 
 use fixedbitset::FixedBitSet;
 
-use crate::mir::{Access, Function, Inst, InstFlags, Instruction, Operand, Reg, RegOperand};
+use crate::mir::{
+    Access, Function, Inst, InstFlags, Instruction, Operand, Reg, RegFlags, RegOperand,
+};
 use crate::target::{Arch, Opcode, OpcodeTrait, PhysReg, RegUnit};
 
 /// The bits of AMDGPU's instruction flags for scalar and vector arithmetic.
@@ -102,6 +104,7 @@ pub fn is_ignorable_use(function: &Function, inst: Inst, operand: &RegOperand) -
 /// The physical registers that have one value throughout a function.
 pub struct ConstantRegisters {
     written: FixedBitSet,
+    assumed: Vec<PhysReg>,
 }
 
 impl ConstantRegisters {
@@ -109,12 +112,18 @@ impl ConstantRegisters {
         let target = function.target();
         let defs = function.all_insts().flat_map(|inst| function[inst].defs());
         let units = defs.filter_map(|def| def.reg.phys()).flat_map(|reg| target.units(reg));
-        Self { written: units.map(RegUnit::index).collect() }
+        Self { written: units.map(RegUnit::index).collect(), assumed: Vec::new() }
+    }
+
+    /// With `regs` counted as constant, whether or not they are.
+    pub fn assuming(&self, regs: impl Iterator<Item = PhysReg>) -> Self {
+        Self { written: self.written.clone(), assumed: regs.collect() }
     }
 
     pub fn contains(&self, function: &Function, reg: PhysReg) -> bool {
         let target = function.target();
         target.is_constant_reg(reg)
+            || self.assumed.contains(&reg)
             || (!target.units(reg).any(|unit| self.written.contains(unit.index()))
                 && (function.is_reserved(reg) || !target.is_in_allocatable_class(reg)))
     }
@@ -143,6 +152,10 @@ pub fn repeated(function: &Function, inst: Inst, is_free: impl Fn(PhysReg) -> bo
     sparing_flags().unwrap_or_else(|| {
         let mut clone = instruction.clone();
         clone.flags.remove(InstFlags::BUNDLED);
+        clone.regs_mut().for_each(|operand| operand.flags.remove(RegFlags::KILLED));
+        if clone.trailing("debug-instr-number").is_some() {
+            clone.annotations_mut().trailing.retain(|entry| entry.0 != "debug-instr-number");
+        }
         clone
     })
 }

@@ -1,5 +1,6 @@
 //! The passes. Adding one takes a module and a line in [`REGISTRY`].
 
+mod coalescer;
 mod copy_propagation;
 mod dead_instructions;
 mod dead_lanes;
@@ -27,6 +28,7 @@ pub const REGISTRY: &[Pass] = &[
     implicit_defs::PASS,
     phi_elimination::PASS,
     two_address::PASS,
+    coalescer::PASS,
     rename_subregs::PASS,
     greedy::PASS,
     rewriter::PASS,

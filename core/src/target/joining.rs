@@ -1,6 +1,6 @@
 //! Whether parts of two virtual registers can be one and the same physical register.
 
-use super::{RegClass, SubIndex, Subtarget, Target};
+use super::{Arch, RegClass, SubIndex, Subtarget, Target};
 
 /// A class whose registers hold both sides, and where in them each side lies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,8 +19,8 @@ impl Subtarget {
         let target = self.target;
         let (class, places) = match (a.1.is_whole(), b.1.is_whole()) {
             (true, true) => (target.common_sub_class(a.0, b.0)?, [SubIndex::WHOLE; 2]),
-            (false, true) => (target.matching_super_class(a.0, b.0, a.1)?, [SubIndex::WHOLE, a.1]),
-            (true, false) => (target.matching_super_class(b.0, a.0, b.1)?, [b.1, SubIndex::WHOLE]),
+            (false, true) => (self.holding_class(a, b.0)?, [SubIndex::WHOLE, a.1]),
+            (true, false) => (self.holding_class(b, a.0)?, [b.1, SubIndex::WHOLE]),
             (false, false) if self.class_bits(a.0) < self.class_bits(b.0) => {
                 let JoinedClass { class, places: [second, first] } = self.join_parts(b, a)?;
                 (class, [first, second])
@@ -28,6 +28,21 @@ impl Subtarget {
             (false, false) => return self.join_parts(a, b),
         };
         Some(JoinedClass { class, places })
+    }
+
+    /// The largest sub-class whose members all have `index`. Outside 64-bit mode, only the x86
+    /// registers that have a high byte have a low one.
+    pub fn class_with_part(&self, class: RegClass, index: SubIndex) -> Option<RegClass> {
+        let target = self.target;
+        let is_scarce = target.arch == Arch::X86
+            && target.sub_index_name(index) == "sub_8bit"
+            && !self.has_feature("64bit-mode");
+        let index = if is_scarce { target.sub_index_named("sub_8bit_hi")? } else { index };
+        target.sub_class_with_index(class, index)
+    }
+
+    fn holding_class(&self, whole: (RegClass, SubIndex), part: RegClass) -> Option<RegClass> {
+        self.target.matching_super_class(self.class_with_part(whole.0, whole.1)?, part, whole.1)
     }
 
     fn join_parts(

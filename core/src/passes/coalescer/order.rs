@@ -1,0 +1,93 @@
+//! The order in which copies are tried. An early join can rule out a later one, so those that
+//! run most often go first.
+
+use std::cmp::Reverse;
+
+use super::pair::CopyOperands;
+use super::{Coalescer, Outcome};
+use crate::analysis::editor::Editor;
+use crate::analysis::loops::Loops;
+use crate::mir::{Block, Function, Inst, VReg};
+
+pub fn try_all_copies(coalescer: &mut Coalescer) {
+    let function = coalescer.function();
+    let loops = Loops::compute(function);
+    let mut blocks: Vec<Block> = function.blocks().collect();
+    blocks.sort_by_cached_key(|&block| {
+        let edges = function[block].predecessors().len() + function[block].edges().len();
+        Reverse((loops.depth(block), edges))
+    });
+    let defers_local_copies = function.subtarget.joins_global_copies_first();
+
+    let mut postponed = Vec::new();
+    for level in blocks.chunk_by(|&a, &b| loops.depth(a) == loops.depth(b)) {
+        let mut deferred = Vec::new();
+        for &block in level {
+            let editor = &coalescer.editor;
+            let (local, mut global): (Vec<Inst>, Vec<Inst>) = copies_of(editor, block)
+                .partition(|&copy| defers_local_copies && is_local(editor, copy));
+            deferred.extend(local);
+            try_each(coalescer, &mut global);
+            postponed.extend(global);
+        }
+        try_each(coalescer, &mut deferred);
+        postponed.extend(deferred);
+    }
+    while try_each(coalescer, &mut postponed) {}
+}
+
+/// Leaves in the list what may be worth another try. Returns whether a copy went away.
+fn try_each(coalescer: &mut Coalescer, copies: &mut Vec<Inst>) -> bool {
+    let mut has_removed = false;
+    copies.retain(|&copy| {
+        let outcome = coalescer.function().contains(copy).then(|| coalescer.try_copy(copy));
+        has_removed |= outcome == Some(Outcome::Removed);
+        outcome == Some(Outcome::Postponed)
+    });
+    has_removed
+}
+
+fn copies_of(editor: &Editor, block: Block) -> impl Iterator<Item = Inst> + use<> {
+    let function = editor.function();
+    let mut copies: Vec<CopyOperands> =
+        function.bundles(block).filter_map(|inst| CopyOperands::of(function, inst)).collect();
+    copies.sort_by_cached_key(|copy| should_wait(editor, copy));
+    copies.into_iter().map(|copy| copy.inst)
+}
+
+/// Whether one of the copy's registers lives within a single block.
+fn is_local(editor: &Editor, inst: Inst) -> bool {
+    let Some((to, from)) = editor.function()[inst].as_copy() else { return false };
+    let regs = to.reg.virt().zip(from.reg.virt()).filter(|_| !from.is_undef());
+    regs.is_some_and(|(to, from)| is_in_one_block(editor, to) || is_in_one_block(editor, from))
+}
+
+pub fn is_in_one_block(editor: &Editor, reg: VReg) -> bool {
+    let (slots, segments) = (editor.slots(), &editor.interval(reg).main.segments);
+    segments.first().zip(segments.last()).is_some_and(|(first, last)| {
+        !first.start.is_base() && last.end < slots.end(slots.block_at(first.start))
+    })
+}
+
+/// LLVM's terminal rule. A destination that has no other copy gains only this one, so it lets a
+/// rival for the same source go first, if that rival may gain more.
+fn should_wait(editor: &Editor, copy: &CopyOperands) -> bool {
+    let function = editor.function();
+    let Some((destination, source)) = copy.virtual_registers() else { return false };
+    let is_rival = |other: CopyOperands| {
+        other.virtual_registers().is_some_and(|(to, from)| {
+            let rival = if to == source { from } else { to };
+            other_copies(function, rival, other.inst).next().is_some()
+                && editor.interval(rival).main.overlaps(&editor.interval(destination).main)
+        })
+    };
+    other_copies(function, destination, copy.inst).next().is_none()
+        && other_copies(function, source, copy.inst)
+            .filter(|other| function.block_of(other.inst) == function.block_of(copy.inst))
+            .any(is_rival)
+}
+
+fn other_copies(function: &Function, reg: VReg, copy: Inst) -> impl Iterator<Item = CopyOperands> {
+    let others = function.defs_of(reg).iter().copied().chain(function.users(reg));
+    others.filter(move |&inst| inst != copy).filter_map(|inst| CopyOperands::of(function, inst))
+}
