@@ -1,10 +1,11 @@
 //! Changing a function while its liveness stays true.
 //!
 //! An edit forgets the intervals of the registers that it touches, and they are computed again,
-//! one register at a time, when they are next asked for. Passes never patch an interval.
+//! one register at a time, when they are next asked for. Only a join, in
+//! [`super::joining`], merges the intervals that it has. Passes never patch an interval.
 
 use super::components::{Groups, split_interval};
-use super::intervals::{Lanes, Liveness};
+use super::intervals::{Computed, Lanes, Liveness};
 use super::live_range::LiveInterval;
 use super::physical::LiveUnits;
 use super::slots::{Slot, Slots};
@@ -169,7 +170,9 @@ impl<'a> Editor<'a> {
     /// Gives each unconnected group of values of `reg`, but the first, a new register. Returns those.
     pub fn split_components(&mut self, reg: VReg) -> Vec<VReg> {
         let groups = Groups::of_values(self.function, self.slots(), &self.interval(reg).main);
-        let Some(interval) = (groups.count > 1).then(|| self.liveness.take(reg)).flatten() else {
+        let Some(Computed { interval, read_undefined }) =
+            (groups.count > 1).then(|| self.liveness.take(reg)).flatten()
+        else {
             return Vec::new();
         };
         let mut regs = vec![reg];
@@ -193,7 +196,7 @@ impl<'a> Editor<'a> {
             self.function.edit(inst, |instruction| rename(instruction, &renames));
         }
         for (&part, interval) in regs.iter().zip(split_interval(&interval, &groups)) {
-            self.liveness.set(part, interval);
+            self.liveness.set(part, Computed { interval, read_undefined });
         }
         regs.split_off(1)
     }

@@ -26,8 +26,15 @@ pub enum Lanes {
 pub struct Liveness {
     pub slots: Slots,
     lanes: Lanes,
-    intervals: SecondaryMap<VReg, OnceCell<LiveInterval>>,
+    intervals: SecondaryMap<VReg, OnceCell<Computed>>,
     workspace: RefCell<Workspace>,
+}
+
+#[derive(Clone)]
+pub(super) struct Computed {
+    pub interval: LiveInterval,
+    /// The lanes that may be read where they have no value. All 64, if the whole register may be.
+    pub read_undefined: LaneMask,
 }
 
 /// One operand, as liveness sees it.
@@ -46,23 +53,33 @@ impl Liveness {
     }
 
     pub fn interval(&self, function: &Function, reg: VReg) -> &LiveInterval {
-        self.intervals[reg].get_or_init(|| self.compute(function, reg))
+        &self.computed(function, reg).interval
+    }
+
+    pub(super) fn computed(&self, function: &Function, reg: VReg) -> &Computed {
+        self.intervals[reg].get_or_init(|| self.compute(function, reg, |_| None))
     }
 
     /// Forgets the interval, and makes room for it if the register is new.
-    pub(super) fn take(&mut self, reg: VReg) -> Option<LiveInterval> {
+    pub(super) fn take(&mut self, reg: VReg) -> Option<Computed> {
         self.intervals[reg].take()
     }
 
-    pub(super) fn set(&mut self, reg: VReg, interval: LiveInterval) {
-        self.intervals[reg] = interval.into();
+    pub(super) fn set(&mut self, reg: VReg, computed: Computed) {
+        self.intervals[reg] = computed.into();
     }
 
     pub(super) fn live_range(&self, function: &Function, events: Events) -> LiveRange {
-        self.workspace.borrow_mut().live_range(function, &self.slots, events)
+        self.workspace.borrow_mut().live_range(function, &self.slots, events).0
     }
 
-    fn compute(&self, function: &Function, reg: VReg) -> LiveInterval {
+    /// `known` may supply the subrange of some lanes, or the main range, to save computing it.
+    pub(super) fn compute(
+        &self,
+        function: &Function,
+        reg: VReg,
+        known: impl Fn(Option<LaneMask>) -> Option<LiveRange>,
+    ) -> Computed {
         let mut accesses = self.accesses(function, reg);
         let names_parts = accesses.iter().any(|access| access.operand.sub.is_part());
         let layout = function[reg]
@@ -74,44 +91,60 @@ impl Liveness {
         }
         let defs = accesses.iter().filter(|access| access.operand.is_def());
         let reads = accesses.iter().filter(|access| access.operand.reads());
-        let mut main = Events {
-            defs: defs.clone().map(|def| def.slot).collect(),
-            undefs: Vec::new(),
-            reads: reads.clone().map(|read| (read.block, read.slot)).collect(),
-        };
-        if layout.is_none()
-            && !(names_parts && self.lanes == Lanes::AsLlvm && function.tracks_lanes_of(reg))
-        {
-            return LiveInterval { main: self.live_range(function, main), subranges: Vec::new() };
-        }
-
+        let has_subranges = layout.is_some()
+            || (names_parts && self.lanes == Lanes::AsLlvm && function.tracks_lanes_of(reg));
         let all_lanes = layout.map_or(function.lanes_of(reg), |layout| layout.all());
         let undefs = |lanes: LaneMask| {
             let forgets = |def: &&Access| def.operand.is_undef() && !def.lanes.covers(lanes);
             defs.clone().filter(forgets).map(|def| def.slot).collect()
         };
-        let subrange = |lanes: LaneMask| {
-            let uses =
-                reads.clone().filter(|read| read.operand.is_use() && read.lanes.overlaps(lanes));
-            let events = Events {
-                defs: defs
-                    .clone()
-                    .filter(|def| def.lanes.overlaps(lanes))
-                    .map(|def| def.slot)
-                    .collect(),
-                undefs: undefs(lanes),
-                reads: uses.map(|read| (read.block, read.slot)).collect(),
+        let mut read_undefined = LaneMask::NONE;
+        let mut walk = |lanes: LaneMask, events: Events| {
+            // Lanes that are never written have no subrange.
+            let (range, is_always_defined) = if events.defs.is_empty() && lanes != LaneMask::ALL {
+                (LiveRange::default(), events.reads.is_empty())
+            } else {
+                self.workspace.borrow_mut().live_range(function, &self.slots, events)
             };
-            (!events.defs.is_empty())
-                .then(|| SubRange { lanes, range: self.live_range(function, events) })
+            if !is_always_defined {
+                read_undefined |= lanes;
+            }
+            range
         };
-        let subranges: Vec<SubRange> =
-            lane_groups(&accesses).into_iter().filter_map(subrange).collect();
-        let written =
-            subranges.iter().flat_map(|subrange| &subrange.range.defs).filter(|def| !def.is_base());
-        main.defs = written.copied().collect();
-        main.undefs = undefs(all_lanes);
-        LiveInterval { main: self.live_range(function, main), subranges }
+
+        let mut subranges = Vec::new();
+        for lanes in if has_subranges { lane_groups(&accesses) } else { Vec::new() } {
+            let range = known(Some(lanes)).unwrap_or_else(|| {
+                let written = defs.clone().filter(|def| def.lanes.overlaps(lanes));
+                let uses =
+                    reads.clone().filter(|it| it.operand.is_use() && it.lanes.overlaps(lanes));
+                let events = Events {
+                    defs: written.map(|def| def.slot).collect(),
+                    undefs: undefs(lanes),
+                    reads: uses.map(|read| (read.block, read.slot)).collect(),
+                };
+                walk(lanes, events)
+            });
+            if !range.is_empty() {
+                subranges.push(SubRange { lanes, range });
+            }
+        }
+        let main = known(None).unwrap_or_else(|| {
+            let reads = reads.clone().map(|read| (read.block, read.slot)).collect();
+            let events = if has_subranges {
+                let values = subranges.iter().flat_map(|subrange| &subrange.range.defs);
+                let defs = values.filter(|def| !def.is_base()).copied().collect();
+                Events { defs, undefs: undefs(all_lanes), reads }
+            } else {
+                Events {
+                    defs: defs.clone().map(|def| def.slot).collect(),
+                    undefs: Vec::new(),
+                    reads,
+                }
+            };
+            walk(LaneMask::ALL, events)
+        });
+        Computed { interval: LiveInterval { main, subranges }, read_undefined }
     }
 
     /// The operands that define or read `reg`: defs from last to first, then uses, as LLVM lists them.

@@ -1,7 +1,9 @@
 //! The editor's joins: making two virtual registers one, with flags and liveness to match.
 
 use super::editor::Editor;
-use super::merging::merge_intervals;
+use super::intervals::Computed;
+use super::live_range::LiveInterval;
+use super::merging::{Former, Merger};
 use super::slots::Slot;
 use crate::mir::{Inst, RegFlags, RegOperand, VReg};
 use crate::target::{LaneMask, RegClass, SubIndex};
@@ -33,9 +35,9 @@ impl Editor<'_> {
         let mut erased: Vec<Slot> =
             join.redundant.iter().map(|&inst| self.slots().of(inst)).collect();
         erased.sort_unstable();
-        let sides = [kept, absorbed].map(|member| {
-            let lanes = self.function.lanes_of(member.reg);
-            (member.place, lanes, self.liveness.take(member.reg).unwrap_or_default())
+        let formers = [kept, absorbed].map(|Member { reg, place }| {
+            let computed = self.liveness.take(reg)?;
+            Some(Former { computed, lanes: self.function.lanes_of(reg), place })
         });
 
         self.set_flags(&flags);
@@ -44,12 +46,24 @@ impl Editor<'_> {
         self.move_operands(absorbed, kept.reg);
         self.function[kept.reg].class = Some(join.class);
         join.superseded.iter().for_each(|&inst| self.remove_undefined_def(inst, kept.reg));
-        if join.superseded.is_empty()
-            && let Some(merged) =
-                merge_intervals(self.function, &self.liveness, kept.reg, &sides, &erased)
-        {
-            self.liveness.set(kept.reg, merged);
+        if let ([Some(first), Some(second)], []) = (formers, join.superseded) {
+            self.merge_intervals(kept.reg, &[first, second], &erased);
         }
+    }
+
+    fn merge_intervals(&mut self, reg: VReg, formers: &[Former; 2], erased: &[Slot]) {
+        let merger = Merger { function: self.function, slots: self.slots(), formers, erased };
+        let names_parts =
+            |it: &Former| it.place.is_part() || !it.computed.interval.subranges.is_empty();
+        let merged = if self.function.tracks_lanes_of(reg) && formers.iter().any(names_parts) {
+            Some(self.liveness.compute(self.function, reg, |lanes| merger.range(lanes)))
+        } else {
+            merger.range(None).map(|main| Computed {
+                interval: LiveInterval { main, subranges: Vec::new() },
+                read_undefined: LaneMask::NONE,
+            })
+        };
+        merged.into_iter().for_each(|merged| self.liveness.set(reg, merged));
     }
 
     /// Makes a register the part `member.place` of itself, in a wider class.
@@ -133,9 +147,13 @@ impl Editor<'_> {
         let mut changes = Vec::new();
         for &inst in defs.iter().filter(|&&inst| function.contains(inst)) {
             for (position, def) in function[inst].regs_with_positions() {
-                let live = || interval.live_lanes_at(self.slots().of(inst), LaneMask::ALL);
+                let keeps_lanes = || {
+                    let kept = !function.target().index_lanes(def.sub);
+                    let mut parts = interval.subranges.iter().filter(|it| it.lanes.overlaps(kept));
+                    parts.any(|part| part.range.is_live_at(self.slots().of(inst)))
+                };
                 let is_partial = def.reg == reg.into() && def.is_def() && def.reads();
-                if is_partial && function.target().index_lanes(def.sub).covers(live()) {
+                if is_partial && !keeps_lanes() {
                     changes.push(NewFlags { inst, position, flags: def.flags | RegFlags::UNDEF });
                 }
             }
@@ -145,8 +163,9 @@ impl Editor<'_> {
 
     /// Marks `undef` the uses of `reg` that name only lanes without a value. Returns whether there were any.
     pub fn flag_undefined_uses(&mut self, reg: VReg) -> bool {
-        let (function, interval) = (&*self.function, self.interval(reg));
-        if interval.subranges.is_empty() {
+        let Computed { interval, read_undefined } = self.liveness.computed(self.function, reg);
+        let function = &*self.function;
+        if interval.subranges.is_empty() || read_undefined.is_empty() {
             return false;
         }
         let mut changes = Vec::new();

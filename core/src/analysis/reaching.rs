@@ -55,12 +55,13 @@ pub struct Workspace {
 }
 
 impl Workspace {
+    /// Also tells whether every read finds a value, on every path.
     pub fn live_range(
         &mut self,
         function: &Function,
         slots: &Slots,
         mut events: Events,
-    ) -> LiveRange {
+    ) -> (LiveRange, bool) {
         events.undefs.sort_unstable();
         let (defs, segments) = dead_defs(&events.defs);
         let Self { states, touched, dominators } = self;
@@ -73,13 +74,15 @@ impl Workspace {
             undefs: &events.undefs,
             segments,
             defs,
+            is_always_defined: true,
         };
         for &(block, slot) in &events.reads {
             if walk.extend_within(block, slot) == Arrival::Nothing {
                 walk.extend_from_entry(block, slot);
             }
         }
-        walk.finish()
+        let is_always_defined = walk.is_always_defined;
+        (walk.finish(), is_always_defined)
     }
 }
 
@@ -114,6 +117,7 @@ struct Walk<'a> {
     /// Those that start at a def. The others are in `states`.
     segments: Vec<Segment>,
     defs: Vec<Slot>,
+    is_always_defined: bool,
 }
 
 /// The blocks that one read needs a value on entry to.
@@ -136,7 +140,10 @@ impl Walk<'_> {
         let since = latest.as_ref().map_or(start, |(_, end)| **end);
         let first_undef = self.undefs.get(self.undefs.partition_point(|&undef| undef < since));
         match latest {
-            _ if first_undef.is_some_and(|&undef| undef < slot.just_before()) => Arrival::Undefined,
+            _ if first_undef.is_some_and(|&undef| undef < slot.just_before()) => {
+                self.is_always_defined = false;
+                Arrival::Undefined
+            }
             Some((value, end)) => {
                 *end = slot.max(*end);
                 Arrival::Value(value)
@@ -167,6 +174,7 @@ impl Walk<'_> {
                 }
             }
         }
+        self.is_always_defined &= !meets_undefined;
         if region.blocks.len() > 4 {
             region.blocks.sort_unstable();
         }

@@ -60,6 +60,12 @@ impl Subtarget {
             for second in
                 second_places.iter().copied().take_while(|_| shared.is_part()).filter(lines_up)
             {
+                // Lanes outside the best class so far cannot be in a smaller one.
+                let needed = target.lanes_outward(first, target.class_lanes(wider.0))
+                    | target.lanes_outward(second, target.class_lanes(other.0));
+                if best.is_some_and(|best| !target.class_lanes(best.class).covers(needed)) {
+                    continue;
+                }
                 let Some(class) = target.common_holder((first, wider.0), (second, other.0)) else {
                     continue;
                 };
@@ -101,6 +107,7 @@ impl Target {
             return self.sub_classes(first.1).find(holds_second);
         }
         self.classes()
+            .filter(|&class| self.class_lanes(class).covers(self.index_lanes(first.0)))
             .filter(|&class| self.parts_lie_in(class, first.0, first.1))
             .find(holds_second)
     }

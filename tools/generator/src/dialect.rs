@@ -9,7 +9,7 @@ pub struct Dialect {
     pub flags: &'static str,
     /// The class of one *word*, the unit that programs compute with.
     pub word: &'static str,
-    /// The index of each word of the widest tuple.
+    /// The index of each word of the widest tuple that joins can make.
     pub word_indexes: &'static [&'static str],
     /// Each class with its number of words.
     pub tuples: &'static [(&'static str, usize)],
@@ -33,7 +33,12 @@ pub const DIALECTS: &[Dialect] = &[
         name: "amdgpu",
         flags: "-mtriple=amdgcn -mcpu=gfx900",
         word: "vgpr_32",
-        word_indexes: &["sub0", "sub1", "sub2", "sub3", "sub4", "sub5", "sub6", "sub7"],
+        word_indexes: &[
+            "sub0", "sub1", "sub2", "sub3", "sub4", "sub5", "sub6", "sub7", "sub8", "sub9",
+            "sub10", "sub11", "sub12", "sub13", "sub14", "sub15", "sub16", "sub17", "sub18",
+            "sub19", "sub20", "sub21", "sub22", "sub23", "sub24", "sub25", "sub26", "sub27",
+            "sub28", "sub29", "sub30", "sub31",
+        ],
         tuples: &[("vreg_64", 2), ("vreg_96", 3), ("vreg_128", 4), ("vreg_256", 8)],
         spans: &[
             ("sub0_sub1", 0, 2),
@@ -136,7 +141,9 @@ pub const DIALECTS: &[Dialect] = &[
         name: "arm",
         flags: "-mtriple=armv7-none-eabi -mattr=+neon",
         word: "dpr",
-        word_indexes: &["dsub_0", "dsub_1", "dsub_2", "dsub_3"],
+        word_indexes: &[
+            "dsub_0", "dsub_1", "dsub_2", "dsub_3", "dsub_4", "dsub_5", "dsub_6", "dsub_7",
+        ],
         tuples: &[("qpr", 2), ("qqpr", 4)],
         spans: &[("qsub_0", 0, 2), ("qsub_1", 2, 2)],
         argument: "$d0",

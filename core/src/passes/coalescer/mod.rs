@@ -28,7 +28,7 @@ use crate::isa::remat::ConstantRegisters;
 use crate::mir::{Block, Function, Inst, VReg};
 use crate::target::RegClass;
 use explain::Obstacle;
-use pair::{CopyOperands, Pair};
+use pair::{CopyOperands, JoinedClasses, Pair, VirtualPair};
 
 pub const PASS: Pass = Pass {
     name: "register-coalescer",
@@ -56,6 +56,7 @@ fn run(function: &mut Function, context: &mut Context) -> Result<(), Note> {
         context,
         block_ranks,
         policy: Policy::default(),
+        joined_classes: JoinedClasses::default(),
         large_attempts: SecondaryMap::new(),
         reclassed: Vec::new(),
         reasons: BTreeMap::new(),
@@ -76,6 +77,7 @@ struct Coalescer<'a, 'settings> {
     /// A block ranks after those that dominate it.
     block_ranks: SecondaryMap<Block, u32>,
     policy: Policy,
+    joined_classes: JoinedClasses,
     /// How many joins were tried on a register with very many values.
     large_attempts: SecondaryMap<VReg, u32>,
     /// The class that each join gave its register. It may be narrower than the operands left need.
@@ -101,14 +103,14 @@ impl Coalescer<'_, '_> {
 
     fn try_copy(&mut self, inst: Inst) -> Outcome {
         let Some(copy) = CopyOperands::of(self.function(), inst) else { return Outcome::Settled };
-        match Pair::of(self.function(), &copy) {
+        match Pair::of(self.editor.function(), &copy, &mut self.joined_classes) {
             Ok(Pair::Virtual(pair)) => self.try_virtual_copy(&copy, pair),
             Ok(Pair::Physical { virt, phys }) => self.try_physical_copy(&copy, virt, phys),
             Err(obstacle) => self.keep(&copy, obstacle, None, Outcome::Settled),
         }
     }
 
-    fn try_virtual_copy(&mut self, copy: &CopyOperands, pair: pair::VirtualPair) -> Outcome {
+    fn try_virtual_copy(&mut self, copy: &CopyOperands, pair: VirtualPair) -> Outcome {
         if let Some(obstacle) = self.target_objection(copy, &pair) {
             return self.keep(copy, obstacle, None, Outcome::Settled);
         }

@@ -3,6 +3,8 @@
 
 use std::cmp::Reverse;
 
+use rustc_hash::FxHashMap;
+
 use super::pair::CopyOperands;
 use super::{Coalescer, Outcome};
 use crate::analysis::editor::Editor;
@@ -51,7 +53,8 @@ fn copies_of(editor: &Editor, block: Block) -> impl Iterator<Item = Inst> + use<
     let function = editor.function();
     let mut copies: Vec<CopyOperands> =
         function.bundles(block).filter_map(|inst| CopyOperands::of(function, inst)).collect();
-    copies.sort_by_cached_key(|copy| should_wait(editor, copy));
+    let rivals = rivals(function, &copies);
+    copies.sort_by_cached_key(|copy| should_wait(editor, copy, &rivals));
     copies.into_iter().map(|copy| copy.inst)
 }
 
@@ -71,23 +74,31 @@ pub fn is_in_one_block(editor: &Editor, reg: VReg) -> bool {
 
 /// LLVM's terminal rule. A destination that has no other copy gains only this one, so it lets a
 /// rival for the same source go first, if that rival may gain more.
-fn should_wait(editor: &Editor, copy: &CopyOperands) -> bool {
-    let function = editor.function();
+fn should_wait(editor: &Editor, copy: &CopyOperands, rivals: &Rivals) -> bool {
     let Some((destination, source)) = copy.virtual_registers() else { return false };
-    let is_rival = |other: CopyOperands| {
-        other.virtual_registers().is_some_and(|(to, from)| {
-            let rival = if to == source { from } else { to };
-            other_copies(function, rival, other.inst).next().is_some()
-                && editor.interval(rival).main.overlaps(&editor.interval(destination).main)
-        })
-    };
-    other_copies(function, destination, copy.inst).next().is_none()
-        && other_copies(function, source, copy.inst)
-            .filter(|other| function.block_of(other.inst) == function.block_of(copy.inst))
-            .any(is_rival)
+    let overlaps =
+        |&rival: &VReg| editor.interval(rival).main.overlaps(&editor.interval(destination).main);
+    !has_other_copy(editor.function(), destination, copy.inst)
+        && rivals.get(&source).is_some_and(|rivals| rivals.iter().any(overlaps))
 }
 
-fn other_copies(function: &Function, reg: VReg, copy: Inst) -> impl Iterator<Item = CopyOperands> {
-    let others = function.defs_of(reg).iter().copied().chain(function.users(reg));
-    others.filter(move |&inst| inst != copy).filter_map(|inst| CopyOperands::of(function, inst))
+/// For each register, those that a block copies it to or from, and that have further copies.
+type Rivals = FxHashMap<VReg, Vec<VReg>>;
+
+fn rivals(function: &Function, copies: &[CopyOperands]) -> Rivals {
+    let mut rivals = Rivals::default();
+    for copy in copies {
+        let Some((to, from)) = copy.virtual_registers() else { continue };
+        for (reg, rival) in [(to, from), (from, to)] {
+            if has_other_copy(function, rival, copy.inst) {
+                rivals.entry(reg).or_default().push(rival);
+            }
+        }
+    }
+    rivals
+}
+
+fn has_other_copy(function: &Function, reg: VReg, copy: Inst) -> bool {
+    let mut references = function.defs_of(reg).iter().copied().chain(function.users(reg));
+    references.any(|inst| inst != copy && CopyOperands::of(function, inst).is_some())
 }

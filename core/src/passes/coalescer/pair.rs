@@ -1,9 +1,14 @@
 //! What a copy connects, and what register could hold both of its sides.
 
+use rustc_hash::FxHashMap;
+
 use super::explain::Obstacle;
 use crate::analysis::joining::Member;
 use crate::mir::{Function, Inst, Reg, RegOperand, VReg};
-use crate::target::{JoinedClass, Opcode, PhysReg, RegClass};
+use crate::target::{JoinedClass, Opcode, PhysReg, RegClass, SubIndex};
+
+/// The search for a class is slow, and few questions come up many times.
+pub type JoinedClasses = FxHashMap<[(RegClass, SubIndex); 2], Option<JoinedClass>>;
 
 /// A `COPY`, or a `SUBREG_TO_REG` seen as a copy into a part.
 #[derive(Clone, Copy)]
@@ -64,7 +69,11 @@ pub struct VirtualPair {
 }
 
 impl Pair {
-    pub fn of(function: &Function, copy: &CopyOperands) -> Result<Self, Obstacle> {
+    pub fn of(
+        function: &Function,
+        copy: &CopyOperands,
+        known: &mut JoinedClasses,
+    ) -> Result<Self, Obstacle> {
         let CopyOperands { to, from, .. } = *copy;
         match (to.reg, from.reg) {
             (Reg::Virt(destination), Reg::Virt(source)) => {
@@ -74,7 +83,11 @@ impl Pair {
                 let side = |reg: VReg, sub| Some((function[reg].class?, sub));
                 let sides = side(source, from.sub).zip(side(destination, to.sub));
                 let JoinedClass { class, places } = sides
-                    .and_then(|(from, to)| function.subtarget.joined_class(from, to))
+                    .and_then(|(from, to)| {
+                        *known
+                            .entry([from, to])
+                            .or_insert_with(|| function.subtarget.joined_class(from, to))
+                    })
                     .ok_or(Obstacle::NoCommonClass)?;
                 Ok(Self::Virtual(VirtualPair {
                     source: Member { reg: source, place: places[0] },
