@@ -1,10 +1,12 @@
 //! Groups of values that flow into one another, and so must stay in one register.
 
+use std::collections::BTreeSet;
+
 use petgraph::unionfind::UnionFind;
 
 use super::live_range::{LiveInterval, LiveRange, Segment, SubRange, ValueNumber};
 use super::slots::Slots;
-use crate::mir::Function;
+use crate::mir::{Function, Inst};
 
 /// The pairs of values that are connected: a PHI value with its inputs, and a def with the value
 /// that is live up to it, which it may be modifying.
@@ -17,15 +19,41 @@ pub fn connections(
     for value in range.values() {
         let def = range.def(value);
         if def.is_base() {
-            let ends =
-                function[slots.block_at(def)].predecessors().iter().map(|&block| slots.end(block));
-            pairs
-                .extend(ends.filter_map(|end| range.value_before(end)).map(|input| (value, input)));
+            pairs.extend(phi_inputs(function, slots, range, value).map(|input| (value, input)));
         } else {
             pairs.extend(range.value_before(def).map(|earlier| (value, earlier)));
         }
     }
     pairs
+}
+
+/// The instructions whose result `value` may be, looking through PHI values.
+pub fn reaching_defs(
+    function: &Function,
+    slots: &Slots,
+    range: &LiveRange,
+    value: ValueNumber,
+) -> BTreeSet<Inst> {
+    let (mut pending, mut seen) = (vec![value], BTreeSet::new());
+    while let Some(value) = pending.pop() {
+        if seen.insert(value) {
+            pending.extend(phi_inputs(function, slots, range, value));
+        }
+    }
+    seen.into_iter().filter_map(|value| slots.inst_at(range.def(value))).collect()
+}
+
+/// The values that meet in a PHI value. Any other value has none.
+pub fn phi_inputs(
+    function: &Function,
+    slots: &Slots,
+    range: &LiveRange,
+    value: ValueNumber,
+) -> impl Iterator<Item = ValueNumber> {
+    let def = range.def(value);
+    let predecessors =
+        if def.is_base() { function[slots.block_at(def)].predecessors() } else { &[] };
+    predecessors.iter().filter_map(|&block| range.value_before(slots.end(block)))
 }
 
 /// A group number for each element, counting in the order in which the groups first appear.

@@ -74,6 +74,12 @@ impl<'a> Editor<'a> {
         self.liveness.interval(self.function, reg)
     }
 
+    /// What [`Self::interval`] would give if nothing had been kept from before the edits.
+    #[cfg(test)]
+    pub fn recomputed_interval(&self, reg: VReg) -> LiveInterval {
+        self.liveness.compute(self.function, reg, |_| None).interval
+    }
+
     pub fn add_vreg_like(&mut self, model: VReg) -> VReg {
         let reg = self.function.add_vreg_like(model);
         self.liveness.take(reg);
@@ -153,16 +159,19 @@ impl<'a> Editor<'a> {
                 continue;
             };
             has_dead_def |= is_dead;
-            self.function.edit(inst, |instruction| {
-                for operand in instruction.operands_of_mut(reg).filter(|operand| operand.is_def()) {
-                    if is_dead {
-                        operand.flags |= RegFlags::DEAD;
-                    }
-                    if is_first && operand.sub.is_part() {
-                        operand.flags |= RegFlags::UNDEF;
-                    }
-                }
-            });
+            let flagged = |operand: &RegOperand| {
+                let mut flags = RegFlags::empty();
+                flags.set(RegFlags::DEAD, is_dead && operand.is_def());
+                flags.set(RegFlags::UNDEF, is_first && operand.is_def() && operand.sub.is_part());
+                operand.with(flags)
+            };
+            if self.function[inst].operands_of(reg).any(|operand| flagged(operand) != *operand) {
+                self.function.edit(inst, |instruction| {
+                    instruction
+                        .operands_of_mut(reg)
+                        .for_each(|operand| *operand = flagged(operand));
+                });
+            }
         }
         has_dead_def
     }

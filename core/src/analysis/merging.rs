@@ -5,13 +5,17 @@
 //! is computed from the operands.
 
 use petgraph::unionfind::UnionFind;
+use smallvec::{SmallVec, smallvec};
 
-use super::components::Groups;
+use super::components::{Groups, phi_inputs};
 use super::intervals::Computed;
 use super::live_range::{LiveRange, Segment, ValueNumber};
 use super::slots::{Slot, Slots};
 use crate::mir::Function;
 use crate::target::{LaneMask, SubIndex};
+
+/// Most ranges have few values.
+type PerValue<T> = SmallVec<[T; 16]>;
 
 /// One of the two registers, as it was before the join.
 pub struct Former {
@@ -36,7 +40,11 @@ impl Merger<'_> {
             self.formers.each_ref().map(|it| self.former_range(it, lanes, &nothing));
         let values = Values { ranges: [first?, second?] };
         let copied = self.copied_values(&values)?;
-        self.are_all_read(&values, &copied).then(|| values.union(&copied))?
+        if let Some(empty) = values.ranges.iter().position(|range| range.is_empty()) {
+            return Some(values.ranges[1 - empty].clone());
+        }
+        let is_copied = copied.iter().any(Option::is_some);
+        (!is_copied || self.are_all_read(&values, &copied)).then(|| values.union(&copied))?
     }
 
     /// Lanes that were read without a value may get one from the other register, so they have none.
@@ -65,8 +73,8 @@ impl Merger<'_> {
     }
 
     /// For each value that a deleted copy defined, the other register's value that takes its place.
-    fn copied_values(&self, values: &Values) -> Option<Vec<Option<usize>>> {
-        let mut copied = vec![None; values.count()];
+    fn copied_values(&self, values: &Values) -> Option<PerValue<Option<usize>>> {
+        let mut copied: PerValue<_> = smallvec![None; values.count()];
         for (side, range) in values.ranges.into_iter().enumerate() {
             for &slot in self.erased {
                 if let Some(value) = range.value_defined_at(slot) {
@@ -84,21 +92,17 @@ impl Merger<'_> {
             let end = segment.end;
             !end.is_base() && end != end.dead() && !self.is_erased(end)
         };
-        let mut pending: Vec<usize> =
+        let mut pending: PerValue<usize> =
             values.segments().filter(ends_at_reader).map(|it| it.0).collect();
-        let mut is_read = vec![false; values.count()];
+        let mut is_read: PerValue<bool> = smallvec![false; values.count()];
         while let Some(number) = pending.pop() {
             if std::mem::replace(&mut is_read[number], true) {
                 continue;
             }
             pending.extend(copied[number]);
-            let (side, def) = values.side_and_def(number);
-            if def.is_base() {
-                let from = self.function[self.slots.block_at(def)].predecessors().iter();
-                let inputs =
-                    from.filter_map(|&it| values.ranges[side].value_before(self.slots.end(it)));
-                pending.extend(inputs.map(|input| values.number(side, input)));
-            }
+            let (side, value) = values.side_and_value(number);
+            let inputs = phi_inputs(self.function, self.slots, values.ranges[side], value);
+            pending.extend(inputs.map(|input| values.number(side, input)));
         }
         copied.iter().zip(is_read).all(|(source, is_read)| source.is_none() || is_read)
     }
@@ -118,11 +122,14 @@ impl Values<'_> {
         side * self.ranges[0].defs.len() + value.index()
     }
 
-    fn side_and_def(&self, number: usize) -> (usize, Slot) {
-        match number.checked_sub(self.ranges[0].defs.len()) {
-            None => (0, self.ranges[0].defs[number]),
-            Some(index) => (1, self.ranges[1].defs[index]),
-        }
+    fn side_and_value(&self, number: usize) -> (usize, ValueNumber) {
+        let side = usize::from(number >= self.ranges[0].defs.len());
+        (side, ValueNumber((number - side * self.ranges[0].defs.len()) as u32))
+    }
+
+    fn def(&self, number: usize) -> Slot {
+        let (side, value) = self.side_and_value(number);
+        self.ranges[side].def(value)
     }
 
     fn segments(&self) -> impl Iterator<Item = (usize, &Segment)> {
@@ -135,7 +142,7 @@ impl Values<'_> {
     fn union(&self, copied: &[Option<usize>]) -> Option<LiveRange> {
         let mut sets = UnionFind::new(self.count());
         for (number, source) in copied.iter().enumerate() {
-            let (side, def) = self.side_and_def(number);
+            let (side, def) = (self.side_and_value(number).0, self.def(number));
             let other = self.ranges[1 - side];
             let twin = || other.value_at(def).filter(|&twin| other.def(twin) == def);
             if let Some(same) = source.or_else(|| twin().map(|twin| self.number(1 - side, twin))) {
@@ -143,16 +150,16 @@ impl Values<'_> {
             }
         }
         let groups = Groups::new(sets);
-        let mut defs = vec![None; groups.count];
+        let mut defs: PerValue<_> = smallvec![None; groups.count];
         for number in (0..self.count()).filter(|&number| copied[number].is_none()) {
-            defs[groups.numbers[number]] = Some(self.side_and_def(number).1);
+            defs[groups.numbers[number]] = Some(self.def(number));
         }
 
         let renumbered = |(number, segment): (usize, &Segment)| Segment {
             value: ValueNumber(groups.numbers[number] as u32),
             ..*segment
         };
-        let mut segments: Vec<Segment> = self.segments().map(renumbered).collect();
+        let mut segments: PerValue<Segment> = self.segments().map(renumbered).collect();
         segments.sort_by_key(|segment| segment.start);
         let defs = defs.into_iter().collect::<Option<_>>()?;
         let mut union = LiveRange { segments: Vec::with_capacity(segments.len()), defs };

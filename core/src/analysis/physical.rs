@@ -7,7 +7,9 @@ use fixedbitset::FixedBitSet;
 use super::intervals::Liveness;
 use super::live_range::LiveRange;
 use super::reaching::Events;
-use crate::mir::{Access, Block, Function, Inst, Instruction, LiveIn, Operand, RegOperand, StackSlot};
+use crate::mir::{
+    Access, Block, Function, Inst, Instruction, LiveIn, Operand, RegOperand, StackSlot,
+};
 use crate::target::{OpcodeTrait, PhysReg, RegUnit, Target};
 
 /// The units of a live-in register that its lane mask lists.

@@ -45,10 +45,9 @@ fn is_plain_amdgpu_operation(function: &Function, inst: Inst) -> bool {
     let is_constant_scalar_load = instruction.name(target).starts_with("S_")
         && !memory.is_empty()
         && memory.iter().all(|it| it.access.contains(Access::LOAD | Access::INVARIANT));
-    let implicit = || instruction.regs().filter(|operand| operand.is_implicit());
+    let mut implicit = instruction.regs().filter(|operand| operand.is_implicit());
     (info.target_flags() & (AMDGPU_SCALAR | AMDGPU_VECTOR) != 0 || is_constant_scalar_load)
-        && implicit().all(RegOperand::is_use)
-        && implicit().count() == info.implicit_uses().len()
+        && implicit.all(|operand| operand.is_use() && operand.reg.phys().is_some())
         && !function.is(inst, OpcodeTrait::MayRaiseFpException)
 }
 

@@ -19,7 +19,7 @@ use crate::text::print::{self, Naming, Style};
 use crate::verify::verify;
 use crate::{Document, Keep, Numbering, Stage, declared_settings};
 
-fn seeds() -> Range<u64> {
+pub fn seeds() -> Range<u64> {
     let Ok(range) = std::env::var("LANESCOPE_SEEDS") else { return 0..4 };
     let (first, end) = range.split_once("..").expect("LANESCOPE_SEEDS is FIRST..END");
     first.parse().unwrap()..end.parse().unwrap()

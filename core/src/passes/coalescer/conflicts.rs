@@ -41,7 +41,8 @@ pub fn compare(
 ) -> Result<Leftovers, Conflict> {
     let mut comparison =
         Comparison { editor, pair, sides: members.map(|member| Side::new(editor, member)) };
-    let mut order: Vec<(u32, Slot, usize, ValueNumber)> = Vec::new();
+    let count = comparison.sides.iter().map(|side| side.values.len()).sum();
+    let mut order: Vec<(u32, Slot, usize, ValueNumber)> = Vec::with_capacity(count);
     for (side, Side { interval, .. }) in comparison.sides.iter().enumerate() {
         order.extend(interval.main.values().map(|value| {
             let def = interval.main.def(value);

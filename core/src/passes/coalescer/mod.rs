@@ -14,6 +14,8 @@ mod pair;
 mod remat;
 mod reserved;
 mod rewrites;
+#[cfg(test)]
+mod tests;
 mod zero_extension;
 
 use std::collections::BTreeMap;
@@ -46,21 +48,7 @@ pub const PASS: Pass = Pass {
 };
 
 fn run(function: &mut Function, context: &mut Context) -> Result<(), Note> {
-    let mut block_ranks = SecondaryMap::with_default(u32::MAX);
-    for (block, rank) in post_order(function).into_iter().rev().zip(0..) {
-        block_ranks[block] = rank;
-    }
-    let mut coalescer = Coalescer {
-        constants: ConstantRegisters::of(function),
-        editor: Editor::new(function),
-        context,
-        block_ranks,
-        policy: Policy::default(),
-        joined_classes: JoinedClasses::default(),
-        large_attempts: SecondaryMap::new(),
-        reclassed: Vec::new(),
-        reasons: BTreeMap::new(),
-    };
+    let mut coalescer = Coalescer::new(function, context);
     order::try_all_copies(&mut coalescer);
     let Coalescer { mut editor, reclassed, reasons, .. } = coalescer;
     classes::relax(&mut editor, reclassed);
@@ -96,7 +84,25 @@ enum Outcome {
     Postponed,
 }
 
-impl Coalescer<'_, '_> {
+impl<'a, 'settings> Coalescer<'a, 'settings> {
+    fn new(function: &'a mut Function, context: &'a mut Context<'settings>) -> Self {
+        let mut block_ranks = SecondaryMap::with_default(u32::MAX);
+        for (block, rank) in post_order(function).into_iter().rev().zip(0..) {
+            block_ranks[block] = rank;
+        }
+        Self {
+            constants: ConstantRegisters::of(function),
+            editor: Editor::new(function),
+            context,
+            block_ranks,
+            policy: Policy::default(),
+            joined_classes: JoinedClasses::default(),
+            large_attempts: SecondaryMap::new(),
+            reclassed: Vec::new(),
+            reasons: BTreeMap::new(),
+        }
+    }
+
     fn function(&self) -> &Function {
         self.editor.function()
     }

@@ -2,8 +2,8 @@
 
 use super::Coalescer;
 use super::pair::{CopyOperands, VirtualPair};
+use crate::analysis::components::phi_inputs;
 use crate::analysis::editor::read_point;
-use crate::analysis::live_range::{LiveRange, ValueNumber};
 use crate::isa::commute;
 use crate::mir::{Block, Inst, Instruction, Position, RegFlags, RegOperand, VReg};
 use crate::text::print::{block_name, register_name};
@@ -63,7 +63,10 @@ impl Coalescer<'_, '_> {
         // A tied use or a partial def needs the value to be in `A` itself.
         let is_bound = |it: &RegOperand| it.tied_to.is_some() || (it.is_def() && it.reads());
         if meets_other_value
-            || self.flows_into_phi(of_a, value)
+            || of_a
+                .values()
+                .flat_map(|phi| phi_inputs(function, slots, of_a, phi))
+                .any(|input| input == value)
             || readers.iter().any(|&reader| function[reader].operands_of(a).any(is_bound))
         {
             return None;
@@ -106,13 +109,6 @@ impl Coalescer<'_, '_> {
         let result = commuted.reg_mut(result)?;
         (result.reg, result.flags) = (b.into(), result.flags - RegFlags::DEAD);
         Some(commuted)
-    }
-
-    fn flows_into_phi(&self, range: &LiveRange, value: ValueNumber) -> bool {
-        let slots = self.editor.slots();
-        let merges = range.defs.iter().filter(|def| def.is_base()).map(|&def| slots.block_at(def));
-        let mut inputs = merges.flat_map(|block| self.function()[block].predecessors());
-        inputs.any(|&from| range.value_before(slots.end(from)) == Some(value))
     }
 
     /// Where one of two predecessors ends with `A = COPY B`, only the other needs the copy.

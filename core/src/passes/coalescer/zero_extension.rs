@@ -1,10 +1,9 @@
 //! `SUBREG_TO_REG` claims that its source's def also set the rest of a wider register. A join
 //! deletes it, and the claim with it, unless the def is made to say so itself.
 
-use rustc_hash::FxHashSet;
-
 use super::Coalescer;
 use super::pair::{CopyOperands, VirtualPair};
+use crate::analysis::components::reaching_defs;
 use crate::mir::{Inst, RegFlags, RegOperand, VReg};
 use crate::passes::Variant;
 use crate::target::{Opcode, SubIndex};
@@ -41,33 +40,15 @@ impl Coalescer<'_, '_> {
             let Some((to, from)) = copy.virtual_registers() else { continue };
             let member = if to == pair.source.reg { pair.source } else { pair.destination };
             let joined = |index| function.target().compose(member.place, index);
-            let defs = self.reaching_defs(inst, from).into_iter();
-            let is_free = |&def: &Inst| {
-                !self.editor.interval(to).main.is_live_at(self.editor.slots().of(def).dead())
-            };
+            let (slots, source) = (self.editor.slots(), &self.editor.interval(from).main);
+            let value = source.value_at(slots.of(inst)).into_iter();
+            let defs = value.flat_map(|value| reaching_defs(function, slots, source, value));
+            let is_free =
+                |&def: &Inst| !self.editor.interval(to).main.is_live_at(slots.of(def).dead());
             let claim = |def| Claim { def, named: joined(copy.to.sub), set: joined(claimed) };
             claims.extend(defs.filter(is_free).map(claim));
         }
         claims
-    }
-
-    /// The instructions whose value of `reg` may be the one before `inst`.
-    fn reaching_defs(&self, inst: Inst, reg: VReg) -> Vec<Inst> {
-        let (slots, range) = (self.editor.slots(), &self.editor.interval(reg).main);
-        let mut pending: Vec<_> = range.value_at(slots.of(inst)).into_iter().collect();
-        let (mut seen, mut defs) = (FxHashSet::default(), Vec::new());
-        while let Some(value) = pending.pop() {
-            let def = range.def(value);
-            if !seen.insert(value) {
-                continue;
-            }
-            defs.extend(slots.inst_at(def));
-            if def.is_base() {
-                let inputs = self.function()[slots.block_at(def)].predecessors().iter();
-                pending.extend(inputs.filter_map(|&from| range.value_before(slots.end(from))));
-            }
-        }
-        defs
     }
 
     pub(super) fn state_claims(&mut self, reg: VReg, claims: Vec<Claim>) {
