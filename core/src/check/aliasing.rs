@@ -1,7 +1,8 @@
-//! Which accesses of memory may change places, going by their memory operands.
+//! Which accesses of memory may change places.
 
 use super::program::Operation;
 use crate::isa::address_spaces;
+use crate::isa::memory::aliasing::may_conflict;
 use crate::mir::{Access, Function, MemOperand, Pointer};
 use crate::target::OpcodeTrait;
 
@@ -14,35 +15,31 @@ pub fn are_independent(function: &Function, operations: [&Operation; 2]) -> bool
             && memory.iter().all(|access| access.atomic.is_empty())
             && !acts.into_iter().any(|fact| function.is(operation.inst, fact))
     };
-    let [first, second] = operations.map(|operation| &function[operation.inst].memory);
+    let [first, second] = operations.map(|operation| &function[operation.inst]);
+    let is_apart_from_all = |one| second.memory.iter().all(|other| are_apart(function, one, other));
     operations.into_iter().all(is_plain)
-        && first.iter().all(|one| second.iter().all(|other| are_disjoint(function, one, other)))
+        && (!may_conflict(function, first, second)
+            || !may_conflict(function, second, first)
+            || first.memory.iter().all(is_apart_from_all))
 }
 
-fn are_disjoint(function: &Function, one: &MemOperand, other: &MemOperand) -> bool {
-    let only_reads = |access: &MemOperand| !access.access.contains(Access::STORE);
-    let is_constant =
-        |access: &MemOperand| only_reads(access) && access.access.contains(Access::INVARIANT);
-    if (only_reads(one) && only_reads(other))
+/// What LLVM's passes learn from alias analysis, as far as the MIR shows it.
+fn are_apart(function: &Function, one: &MemOperand, other: &MemOperand) -> bool {
+    let is_constant = |memory: &MemOperand| {
+        memory.access.contains(Access::INVARIANT) && !memory.access.contains(Access::STORE)
+    };
+    let are_other_objects = match (&one.pointer, &other.pointer) {
+        (Pointer::Stack(first), Pointer::Stack(second)) => {
+            first != second
+                && !(function.stack[*first].is_fixed && function.stack[*second].is_fixed)
+        }
+        (Pointer::Ir(first), Pointer::Ir(second)) => {
+            first != second && first.starts_with('@') && second.starts_with('@')
+        }
+        _ => false,
+    };
+    are_other_objects
         || is_constant(one)
         || is_constant(other)
         || address_spaces::are_disjoint(function.target(), one.address_space, other.address_space)
-    {
-        return true;
-    }
-    let ends_before = |low: &MemOperand, high: &MemOperand| {
-        low.bytes
-            .is_some_and(|bytes| i128::from(low.offset) + i128::from(bytes) <= high.offset.into())
-    };
-    match (&one.pointer, &other.pointer) {
-        (Pointer::Unknown, _) | (_, Pointer::Unknown) => false,
-        (first, second) if first == second => ends_before(one, other) || ends_before(other, one),
-        (Pointer::Stack(first), Pointer::Stack(second)) => {
-            !(function.stack[*first].is_fixed && function.stack[*second].is_fixed)
-        }
-        (Pointer::Ir(first), Pointer::Ir(second)) => {
-            first.starts_with('@') && second.starts_with('@')
-        }
-        _ => false,
-    }
 }

@@ -9,7 +9,7 @@ use cranelift_entity::{EntityRef, PrimaryMap};
 use rustc_hash::FxHashMap;
 
 use super::budget::{Budget, Exhausted};
-use super::events::{self, Event, Mismatch};
+use super::events::{self, Event, Mismatch, Pairing};
 use super::program::{Code, Program};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -24,8 +24,7 @@ impl Node {
 pub struct NodeData {
     /// For each side, the positions of its steps and of the blocks that it enters.
     pub traces: [Vec<usize>; 2],
-    /// For each event of *after*, the number of its counterpart among those of *before*.
-    pub counterparts: Vec<usize>,
+    pub pairing: Pairing,
     pub successors: Vec<Node>,
     pub predecessors: Vec<Node>,
     /// The walk stops at such a node.
@@ -65,7 +64,7 @@ impl Product {
             }
             nodes[node].traces = walks.map(|walk| walk.trace);
             match paired {
-                Ok(counterparts) => nodes[node].counterparts = counterparts,
+                Ok(pairing) => nodes[node].pairing = pairing,
                 Err(mismatch) => nodes[node].mismatch = Some(mismatch),
             }
         }

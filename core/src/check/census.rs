@@ -68,10 +68,11 @@ impl Census {
         counts.needed > counts.after
     }
 
-    /// Whether this operation of *after* may stand for something else.
-    fn is_new(&self, operation: &Operation) -> bool {
+    /// Whether this operation of *after* may stand for one that has gone, or for a constant.
+    fn is_new(&self, operation: &Operation, is_for_constant: bool) -> bool {
         let counts = self.counts[operation.signature()];
-        counts.before == 0 || (counts.after > counts.before && self.has_rewritten)
+        counts.before == 0
+            || (counts.after > counts.before && (self.has_rewritten || is_for_constant))
     }
 
     pub fn has_additions(&self) -> bool {
@@ -85,6 +86,7 @@ impl Census {
         let is_rewritten = ours.is_some_and(|call| self.is_rewritten(operation(call)));
         let is_later_phi =
             |term| matches!(terms.kind(term), Kind::Later(_)) && terms.producer(term).is_none();
+        let is_constant = matches!(terms.kind(pair[0]), Kind::Constant { .. });
         match terms.kind(pair[1]) {
             Kind::Misfit => false,
             // An operation of undefined inputs may be folded away, and so may a fragment's input.
@@ -99,7 +101,7 @@ impl Census {
             Kind::Constant { is_new: true, .. } => true,
             _ => {
                 is_rewritten
-                    || theirs.is_some_and(|call| self.is_new(operation(call)))
+                    || theirs.is_some_and(|call| self.is_new(operation(call), is_constant))
                     || [ours, theirs].into_iter().flatten().any(|call| operation(call).is_opaque)
                     || pair.into_iter().any(is_later_phi)
                     || may_pass_on(terms, ours, pair[1])
@@ -131,4 +133,35 @@ fn are_permuted(terms: &Terms, calls: [Call; 2]) -> bool {
     ours.may_commute_otherwise
         && theirs.may_commute_otherwise
         && shapes(calls[0]) == shapes(calls[1])
+}
+
+/// Whether two trees of one operation group the same leaves in different ways.
+pub fn are_reassociated(terms: &Terms, calls: [Call; 2]) -> bool {
+    const MAX_OPERATIONS: usize = 32;
+    let operation = terms.calls[calls[0]].operation;
+    let leaves = |root: Call, limit: usize| {
+        let (mut leaves, mut pending, mut opened) = (Vec::new(), vec![root], 1);
+        while let Some(call) = pending.pop() {
+            for input in terms.calls[call].operation.forms[0].inputs.iter().take(2) {
+                let inner = terms.input(call, input).first().and_then(|&term| terms.producer(term));
+                match inner
+                    .filter(|&it| terms.calls[it].operation.signature() == operation.signature())
+                {
+                    Some(inner) if opened < limit => {
+                        pending.push(inner);
+                        opened += 1;
+                    }
+                    _ => leaves.push(terms.input_shape(call, input)),
+                }
+            }
+        }
+        leaves.sort_unstable();
+        (leaves, opened)
+    };
+    if leaves(calls[0], 1) == leaves(calls[1], 1) {
+        return false;
+    }
+    let [ours, theirs] = calls.map(|call| leaves(call, MAX_OPERATIONS));
+    let is_too_large = ours.1 == MAX_OPERATIONS && theirs.1 == MAX_OPERATIONS;
+    ours == theirs || (is_too_large && operation.forms.len() > 1)
 }

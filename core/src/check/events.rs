@@ -27,22 +27,30 @@ impl Mismatch {
     }
 }
 
-/// For each event of *after*, the number of its counterpart in *before*.
+#[derive(Default)]
+pub struct Pairing {
+    /// For each event of *after*, the number of its counterpart among those of *before*.
+    pub counterparts: Vec<usize>,
+    /// Some stores were paired by their order alone, which the pass may have changed.
+    pub is_guess: bool,
+}
+
 pub fn pair(
     programs: &[Program; 2],
     events: [&[Event]; 2],
     budget: &mut Budget,
-) -> Result<Result<Vec<usize>, Mismatch>, Exhausted> {
-    let counterparts = match counterparts(programs, events) {
-        Ok(counterparts) => counterparts,
+) -> Result<Result<Pairing, Mismatch>, Exhausted> {
+    let pairing = match by_signature(programs, events) {
+        Ok(pairing) => pairing,
         Err(mismatch) => return Ok(Err(mismatch)),
     };
+    let counterparts = &pairing.counterparts;
     if counterparts.is_sorted() {
-        return Ok(Ok(counterparts));
+        return Ok(Ok(pairing));
     }
     let [before, after] = events;
     let mut waiting: BTreeSet<usize> = (0..before.len()).collect();
-    for (&event, &number) in after.iter().zip(&counterparts) {
+    for (&event, &number) in after.iter().zip(counterparts) {
         waiting.remove(&number);
         for &overtaken in waiting.range(..number) {
             budget.spend(1)?;
@@ -58,11 +66,12 @@ pub fn pair(
             }
         }
     }
-    Ok(Ok(counterparts))
+    Ok(Ok(pairing))
 }
 
-fn counterparts(programs: &[Program; 2], events: [&[Event]; 2]) -> Result<Vec<usize>, Mismatch> {
+fn by_signature(programs: &[Program; 2], events: [&[Event]; 2]) -> Result<Pairing, Mismatch> {
     let [before, after] = events;
+    let mut is_guess = false;
     let mut counterparts: Vec<Option<usize>> = vec![None; after.len()];
     let mut is_paired = vec![false; before.len()];
     // Stores may have changed places, and their memory operands tell which is which.
@@ -76,6 +85,7 @@ fn counterparts(programs: &[Program; 2], events: [&[Event]; 2]) -> Result<Vec<us
         for (number, &event) in before.iter().enumerate().filter(|it| !is_paired[it.0]) {
             queues.entry((event.signature(), memory(0, event))).or_default().push_back(number);
         }
+        is_guess |= !uses_memory && queues.values().any(|queue| queue.len() > 1);
         for (&event, counterpart) in after.iter().zip(&mut counterparts).filter(|it| it.1.is_none())
         {
             let mut keys = event.forms.iter().map(|form| (form.signature, memory(1, event)));
@@ -86,7 +96,10 @@ fn counterparts(programs: &[Program; 2], events: [&[Event]; 2]) -> Result<Vec<us
     let lost = is_paired.iter().position(|is_paired| !is_paired).map(|number| before[number]);
     let added = counterparts.iter().position(Option::is_none).map(|number| after[number]);
     if lost.is_none() && added.is_none() {
-        return Ok(counterparts.into_iter().flatten().collect());
+        return Ok(Pairing {
+            counterparts: counterparts.into_iter().flatten().collect(),
+            is_guess,
+        });
     }
     let branches = |events: &[Event]| -> Vec<Signature> {
         events.iter().filter(|it| it.effect == Effect::Branch).map(|it| it.signature()).collect()

@@ -94,7 +94,7 @@ impl<'a> Machine<'a, '_> {
         let mut is_carried = vec![false; self.state.len()];
         is_carried[MEMORY] = true;
         for (node, data) in self.product.nodes.iter() {
-            writers[MEMORY].extend((!data.counterparts.is_empty()).then_some(node));
+            writers[MEMORY].extend((!data.pairing.counterparts.is_empty()).then_some(node));
             for side in [Side::Before, Side::After] {
                 for cell in self.programs[side as usize].threads.into_iter().flatten() {
                     is_carried[variable(side, cell)] = true;
@@ -144,7 +144,7 @@ impl<'a> Machine<'a, '_> {
         let mut events = Events {
             anchor: Anchor { depth, is_event: true, node },
             before: Vec::new(),
-            counterparts: &data.counterparts,
+            counterparts: &data.pairing.counterparts,
             done: 0,
             furthest: 0,
         };
@@ -209,7 +209,7 @@ impl<'a> Machine<'a, '_> {
                 let term = self.evaluate(source, side, &calls, threads);
                 // The threads that a copy left out do not run this instruction either.
                 arguments.push(match self.terms.kind(term) {
-                    Kind::Masked { value, threads: on }
+                    Kind::Masked { value, threads: on, .. }
                         if side == Side::After
                             && Some(on) == threads
                             && !operation.is_convergent =>
@@ -277,8 +277,8 @@ impl<'a> Machine<'a, '_> {
             Source::Misfit => self.terms.term(Kind::Misfit),
             Source::Constant { bits, is_new } => self.terms.term(Kind::Constant { bits, is_new }),
             Source::Cell(cell) => held(cell),
-            Source::Masked(cell) => {
-                threads.map_or(held(cell), |on| self.terms.masked(held(cell), on))
+            Source::Masked(cell, mover) => {
+                threads.map_or(held(cell), |on| self.terms.masked(held(cell), on, mover))
             }
             Source::Claimed(cell) => self.terms.claimed(held(cell)),
             Source::Implied(cell) => self.terms.implied(held(cell)),

@@ -15,6 +15,7 @@ mod coverage;
 mod dominance;
 mod events;
 mod execute;
+mod idle;
 mod lower;
 mod program;
 mod prove;
@@ -25,7 +26,9 @@ mod terms;
 
 use lanescope_protocol::check::{CheckOptions, Comparison, Side, Verdict};
 
-use crate::mir::Function;
+use rustc_hash::FxHashSet;
+
+use crate::mir::{Function, Inst};
 use align::{Node, Product};
 use budget::{Budget, Exhausted};
 use cells::Cells;
@@ -35,13 +38,35 @@ use program::{Effect, Program};
 use prove::{Failure, Prover};
 pub use report::Locate;
 use report::Reporter;
-use rules::{Goal, Mode, Rules};
+use rules::{Goal, Mode, Need, Rules};
 use terms::Call;
 
 /// Both functions are for one target. `locate` finds an instruction in its side's text.
 pub fn compare(functions: [&Function; 2], options: CheckOptions, locate: Locate) -> Comparison {
+    let attempt = |skipped| attempt(functions, options, skipped, locate);
+    let none = FxHashSet::default();
+    let strict = attempt([&none, &none]);
+    if strict.verdict <= Verdict::Hazard {
+        return strict;
+    }
+    // A pass may drop a branch that makes no difference.
+    let [before, after] = functions.map(idle::branches);
+    if before.len() <= after.len() {
+        return strict;
+    }
+    Some(attempt([&before, &after]))
+        .filter(|it| it.verdict <= Verdict::Hazard || strict.verdict == Verdict::Unknown)
+        .unwrap_or(strict)
+}
+
+fn attempt(
+    functions: [&Function; 2],
+    options: CheckOptions,
+    skipped: [&FxHashSet<Inst>; 2],
+    locate: Locate,
+) -> Comparison {
     let mut cells = Cells::new(functions);
-    let programs = lower::lower(functions, &mut cells, options);
+    let programs = lower::lower(functions, &mut cells, options, skipped);
     let mut reporter = Reporter::new(&programs, &mut cells, locate);
     let verdict = judge(&programs, &mut reporter).unwrap_or_else(|Exhausted| {
         reporter.say("The check stopped at its work limit.");
@@ -85,7 +110,12 @@ fn judge<'a>(
     rules.census = Census::take(programs, &product, &rules.terms, &events);
     let mut lenient = Prover::new(Mode::Lenient);
     if are_paths_paired([&mut hardware, &mut lenient], &mut rules, &events)? {
-        if let Some(failure) = first_failure(&mut lenient, &mut rules, &events)? {
+        let is_sure = |event: &[Call; 2]| {
+            let data = &rules.terms.calls[event[0]];
+            data.operation.effect != Effect::Store || !product.nodes[data.node].pairing.is_guess
+        };
+        let sure: Vec<[Call; 2]> = events.iter().copied().filter(is_sure).collect();
+        if let Some(failure) = first_failure(&mut lenient, &mut rules, &sure)? {
             reporter.difference(&rules, &failure, Verdict::Wrong);
             return Ok(Verdict::Wrong);
         }
@@ -111,7 +141,7 @@ fn judge<'a>(
 }
 
 fn reads_the_same(calls: [Call; 2]) -> Goal {
-    Goal::Inputs { calls, cells: u16::MAX }
+    Goal::Inputs { calls, need: Need::Everything }
 }
 
 fn first_failure(

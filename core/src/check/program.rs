@@ -80,7 +80,7 @@ pub enum Source {
     },
     Cell(Cell),
     /// Only the threads that are on get the cell.
-    Masked(Cell),
+    Masked(Cell, Inst),
     /// What `SUBREG_TO_REG` asserts: zero if the cell is, and otherwise undefined.
     Claimed(Cell),
     /// The same as a fact of the hardware, which the MIR does not state.
@@ -97,9 +97,10 @@ impl Source {
 
     pub fn cell(self) -> Option<Cell> {
         match self {
-            Self::Cell(cell) | Self::Masked(cell) | Self::Claimed(cell) | Self::Implied(cell) => {
-                Some(cell)
-            }
+            Self::Cell(cell)
+            | Self::Masked(cell, _)
+            | Self::Claimed(cell)
+            | Self::Implied(cell) => Some(cell),
             _ => None,
         }
     }
@@ -197,6 +198,8 @@ pub struct Input {
     /// In [`Operation::sources`].
     pub cells: Range<usize>,
     pub operand: Option<RegOperand>,
+    /// How many of the operand's lowest cells are left out.
+    pub offset: usize,
     /// How many cells a physical register like the operand has.
     pub width: Option<usize>,
     pub kind: InputKind,

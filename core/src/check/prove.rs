@@ -15,7 +15,8 @@ use super::rules::{Goal, Link, Mode, Rules, Way};
 
 /// The goals from one that was asked for down to one that has no way to hold.
 pub struct Failure {
-    pub links: Vec<Link>,
+    /// Each subgoal, with how it comes from the goal before it.
+    pub steps: Vec<(Goal, Option<Link>)>,
     pub leaf: Goal,
 }
 
@@ -57,13 +58,13 @@ impl Prover {
         if self.holds(rules, goal)? {
             return Ok(None);
         }
-        let (mut links, mut at) = (Vec::new(), &self.attempts[self.numbers[&goal] as usize]);
+        let (mut steps, mut at) = (Vec::new(), &self.attempts[self.numbers[&goal] as usize]);
         while let Some(cause) = at.cause.map(|cause| &self.attempts[cause as usize]) {
             let way = rules.way(at.goal, 0, self.mode)?.unwrap_or_default();
-            links.extend(way.into_iter().find(|step| step.0 == cause.goal).and_then(|step| step.1));
+            steps.extend(way.into_iter().find(|step| step.0 == cause.goal));
             at = cause;
         }
-        Ok(Some(Failure { links, leaf: at.goal }))
+        Ok(Some(Failure { steps, leaf: at.goal }))
     }
 
     fn number(&mut self, goal: Goal) -> u32 {

@@ -7,11 +7,15 @@ use smallvec::SmallVec;
 use super::aliasing;
 use super::align::{Node, Product};
 use super::budget::{Budget, Exhausted};
-use super::census::Census;
+use super::census::{self, Census};
 use super::program::{Effect, Form, Input, InputKind};
 use super::shift::{Edge, Shifter};
 use super::terms::{Anchor, Call, CallData, Kind, Term, Terms};
 use crate::mir::{Function, RegOperand};
+
+/// Substituting round a loop can make terms grow without end. Past these sizes a goal is given up.
+const MAX_MASKS: u32 = 2;
+const MAX_SHIFTS: u32 = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
@@ -27,10 +31,10 @@ pub enum Mode {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Goal {
     Value([Term; 2]),
-    /// The same operation of the same inputs, as far as their first `cells` go.
+    /// The same operation of the same inputs.
     Inputs {
         calls: [Call; 2],
-        cells: u16,
+        need: Need,
     },
     /// The load of *before* sees the same in both.
     Memory {
@@ -39,6 +43,16 @@ pub enum Goal {
     },
     /// An operand has another width or, where the calling convention fixes it, another register.
     SameRegister([Call; 2]),
+}
+
+/// What is asked of an operation.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Need {
+    Everything,
+    /// A part of a sum, which only so many of the inputs' lowest cells go into.
+    LowCells(u16),
+    /// The flags. A reader may test them in a way for which the order of the inputs does not matter.
+    Condition,
 }
 
 /// How a subgoal comes from its goal.
@@ -53,8 +67,9 @@ pub enum Link {
 pub struct Read {
     pub calls: [Call; 2],
     pub operands: [Option<RegOperand>; 2],
-    /// The cell's position in the operand.
-    pub position: usize,
+    pub is_of_threads: bool,
+    /// The cell's position in each operand.
+    pub positions: [usize; 2],
     /// Its position among the sources of each operation.
     pub sources: [usize; 2],
 }
@@ -77,7 +92,7 @@ impl Rules<'_> {
     pub fn way(&mut self, goal: Goal, number: usize, mode: Mode) -> Result<Option<Way>, Exhausted> {
         Ok(match goal {
             Goal::Value(pair) => self.value(pair, number, mode)?,
-            Goal::Inputs { calls, cells } => self.inputs(calls, cells.into(), number, mode),
+            Goal::Inputs { calls, need } => self.inputs(calls, need, number, mode),
             Goal::Memory { load, states } if number == 0 => self.memory(load, states)?,
             Goal::Memory { .. } | Goal::SameRegister(_) => None,
         })
@@ -101,18 +116,26 @@ impl Rules<'_> {
             }
             [Kind::Masked { value, .. }, _] if uses_hardware => then(value, after),
             [_, Kind::Masked { value, .. }] if uses_hardware => then(before, value),
+            [Kind::Masked { value, .. }, _] if self.is_deeply_masked(before) => then(value, after),
+            [_, Kind::Masked { .. }] if self.is_deeply_masked(after) => None,
+            _ if pair.into_iter().any(|term| self.has_outgrown(term, MAX_SHIFTS)) => {
+                only(Way::new()).filter(|_| mode == Mode::Lenient)
+            }
             _ if let Some(phis) = self.phis_to_split(pair) => match number {
                 0 => Some(self.split(pair, phis, Goal::Value)?),
                 _ => None,
             },
-            [Kind::Masked { value, threads }, Kind::Masked { value: other, threads: others }] => {
+            [
+                Kind::Masked { value, threads, .. },
+                Kind::Masked { value: other, threads: others, .. },
+            ] => {
                 let alike =
                     values([[value, other], [threads[0], others[0]], [threads[1], others[1]]]);
                 [alike, values([[value, after]])].into_iter().nth(number)
             }
             // Without the copy, more threads have the value.
             [Kind::Masked { value, .. }, _] => then(value, after),
-            [_, Kind::Masked { value, threads }] => {
+            [_, Kind::Masked { value, threads, .. }] => {
                 self.terms.producing_threads(before).and_then(|had| {
                     only(values([[before, value], [had[0], threads[0]], [had[1], threads[1]]]))
                 })
@@ -124,12 +147,16 @@ impl Rules<'_> {
                 if output == other && self.are_alike([ours, theirs]) =>
             {
                 let CallData { event, operation, .. } = self.terms.calls[ours];
-                let is_rewritten = mode == Mode::Lenient && self.census.is_rewritten(operation);
-                let cells = output.position().filter(|_| operation.only_carries_upward);
-                let goal = Goal::Inputs {
-                    calls: [ours, theirs],
-                    cells: cells.map_or(u16::MAX, |it| it + 1),
+                let is_rewritten = mode == Mode::Lenient
+                    && (self.census.is_rewritten(operation)
+                        || census::are_reassociated(&self.terms, [ours, theirs]));
+                let need = match output.position() {
+                    Some(position) if operation.only_carries_upward => Need::LowCells(position + 1),
+                    Some(_) => Need::Everything,
+                    None => Need::Condition,
                 };
+                let goal = Goal::Inputs { calls: [ours, theirs], need };
+
                 only(
                     (event.is_none() && !is_rewritten)
                         .then_some((goal, None))
@@ -142,6 +169,21 @@ impl Rules<'_> {
             }
             _ => None,
         })
+    }
+
+    fn has_outgrown(&self, term: Term, max_shifts: u32) -> bool {
+        self.terms.producer(term).is_some_and(|call| self.terms.calls[call].shifts > max_shifts)
+    }
+
+    fn is_deeply_masked(&self, mut term: Term) -> bool {
+        for _ in 0..=MAX_MASKS {
+            let Kind::Masked { value, threads, .. } = self.terms.kind(term) else { return false };
+            if threads.into_iter().any(|it| self.has_outgrown(it, MAX_MASKS)) {
+                break;
+            }
+            term = value;
+        }
+        true
     }
 
     /// Whether they are one event, or one operation whose inputs remain to be compared.
@@ -213,7 +255,7 @@ impl Rules<'_> {
             .transpose()
     }
 
-    fn inputs(&self, calls: [Call; 2], cells: usize, number: usize, mode: Mode) -> Option<Way> {
+    fn inputs(&self, calls: [Call; 2], need: Need, number: usize, mode: Mode) -> Option<Way> {
         let [ours, theirs] = calls.map(|call| self.terms.calls[call].operation);
         let is_lenient = mode == Mode::Lenient;
         let mut pairings: SmallVec<[Pairing; 2]> = form_pairs([&ours.forms, &theirs.forms])
@@ -221,7 +263,7 @@ impl Rules<'_> {
                 ours.inputs.iter().zip(&theirs.inputs).map(<[_; 2]>::from).collect()
             })
             .collect();
-        if is_lenient && (ours.is_opaque || ours.may_commute_otherwise) {
+        if is_lenient && (ours.is_opaque || ours.may_commute_otherwise || need == Need::Condition) {
             let written = pairings.first().cloned().unwrap_or_default();
             pairings.extend(transpositions(&written));
         }
@@ -237,6 +279,7 @@ impl Rules<'_> {
             });
         }
 
+        let cells = if let Need::LowCells(cells) = need { cells.into() } else { usize::MAX };
         let mut way = Way::new();
         for &inputs in pairings.get(number)? {
             let is_changed_immediate = inputs.iter().all(|input| input.is_immediate);
@@ -297,7 +340,13 @@ impl Rules<'_> {
                     (inputs.map(|it| it.operand), inputs.map(|it| it.cells.start + position));
                 way.push((
                     Goal::Value(pair),
-                    Some(Link::Input(Read { calls, operands, position, sources })),
+                    Some(Link::Input(Read {
+                        calls,
+                        operands,
+                        is_of_threads: inputs[0].is_threads(),
+                        positions: inputs.map(|it| it.offset + position),
+                        sources,
+                    })),
                 ));
             }
         }

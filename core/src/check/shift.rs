@@ -67,7 +67,9 @@ impl Shifter {
             (_, []) => terms.term(Kind::Later(term)),
             (Kind::Claimed(_), &[inner]) => terms.claimed(inner),
             (Kind::Implied(_), &[inner]) => terms.implied(inner),
-            (Kind::Masked { .. }, &[value, first, last]) => terms.masked(value, [first, last]),
+            (Kind::Masked { mover, .. }, &[value, first, last]) => {
+                terms.masked(value, [first, last], mover)
+            }
             (Kind::Result(call, output), _) if parts != terms.arguments(call) => {
                 let original = self.originals.get(&call).copied().unwrap_or(call);
                 let shifted =
@@ -79,9 +81,10 @@ impl Shifter {
                             node: data.node,
                             step: data.step,
                         };
-                        terms.add_call(site, arguments, None)
+                        let shifted = terms.add_call(site, arguments, None);
+                        terms.calls[shifted].shifts = data.shifts + 1;
+                        shifted
                     });
-                terms.calls[shifted].is_shifted = true;
                 self.originals.insert(shifted, original);
                 terms.term(Kind::Result(shifted, output))
             }
@@ -94,7 +97,7 @@ impl Shifter {
 fn parts(terms: &Terms, term: Term) -> SmallVec<[Term; 8]> {
     match terms.kind(term) {
         Kind::Claimed(inner) | Kind::Implied(inner) => [inner][..].into(),
-        Kind::Masked { value, threads } => [value, threads[0], threads[1]][..].into(),
+        Kind::Masked { value, threads, .. } => [value, threads[0], threads[1]][..].into(),
         Kind::Result(call, _) if terms.calls[call].event.is_none() => terms.arguments(call).into(),
         _ => SmallVec::new(),
     }

@@ -12,6 +12,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::align::Node;
 use super::cells::Cell;
 use super::program::{Input, Operation, Output};
+use crate::mir::Inst;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Term(u32);
@@ -50,6 +51,7 @@ pub enum Kind {
     Masked {
         value: Term,
         threads: [Term; 2],
+        mover: Inst,
     },
     InitialMemory,
     /// Memory after an event of *before*.
@@ -91,8 +93,8 @@ pub struct CallData<'a> {
     pub step: usize,
     /// For an event, the call of *before* that it is paired with.
     pub event: Option<Call>,
-    /// Whether it was made from another by substituting for PHIs.
-    pub is_shifted: bool,
+    /// How often PHIs were substituted to make it from a call of the program.
+    pub shifts: u32,
     /// One argument for each of the operation's sources, and then memory for a load.
     first_argument: u32,
     pub anchor: Anchor,
@@ -134,7 +136,7 @@ impl<'a> Terms<'a> {
             Kind::Claimed(inner) | Kind::Implied(inner) => {
                 (self.anchor(inner), self.terms[inner].shape)
             }
-            Kind::Masked { value, threads } => {
+            Kind::Masked { value, threads, .. } => {
                 let anchors = [value, threads[0], threads[1]].map(|term| self.anchor(term));
                 (anchors.into_iter().fold(Anchor::NONE, Anchor::max), self.terms[value].shape)
             }
@@ -162,7 +164,7 @@ impl<'a> Terms<'a> {
         }
     }
 
-    pub fn masked(&mut self, value: Term, threads: [Term; 2]) -> Term {
+    pub fn masked(&mut self, value: Term, threads: [Term; 2], mover: Inst) -> Term {
         // At the entry, the threads that are on are all the threads there are.
         let is_entry = threads.iter().all(|&it| matches!(self.kind(it), Kind::Incoming(_)));
         let is_as_narrow = match self.kind(value) {
@@ -170,7 +172,11 @@ impl<'a> Terms<'a> {
             Kind::Masked { threads: earlier, .. } => earlier == threads,
             _ => self.producing_threads(value) == Some(threads),
         };
-        if is_entry || is_as_narrow { value } else { self.term(Kind::Masked { value, threads }) }
+        if is_entry || is_as_narrow {
+            value
+        } else {
+            self.term(Kind::Masked { value, threads, mover })
+        }
     }
 
     /// The only threads that have the value, if an instruction that reads `$exec` made it.
@@ -211,7 +217,7 @@ impl<'a> Terms<'a> {
             node,
             step,
             event: None,
-            is_shifted: false,
+            shifts: 0,
             first_argument,
             anchor: anchor.unwrap_or(latest),
             shape: 0,

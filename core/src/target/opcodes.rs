@@ -71,6 +71,7 @@ pub enum OpcodeTrait {
     Terminator = 9,
     Branch = 10,
     IndirectBranch = 11,
+    Compare = 12,
     MoveImmediate = 13,
     MoveRegister = 14,
     MayLoad = 19,

@@ -95,8 +95,11 @@ impl Lowering<'_, '_> {
             }
             self.bundle(head);
             self.unwind_cells.clear();
-            let transfers: Vec<Vec<Arm>> =
-                function.bundle(head).filter_map(|inst| arms(function, block, inst)).collect();
+            let transfers: Vec<Vec<Arm>> = function
+                .bundle(head)
+                .filter(|inst| !self.skipped.contains(inst))
+                .filter_map(|inst| arms(function, block, inst))
+                .collect();
             if !transfers.is_empty() && !delayed.is_empty() {
                 assembly.fork(Some(block), std::mem::take(&mut delayed));
             }
@@ -121,9 +124,12 @@ impl Lowering<'_, '_> {
         }
         // A reduction may list successors that no branch names. The way to them is a free choice.
         let forks = assembly.forks[first_fork..].iter();
-        let reached: FxHashSet<Block> = forks.flat_map(|fork| &fork.2).flatten().copied().collect();
-        let is_left =
-            |&to: &Block| !reached.contains(&to) || Some(to) == function.next_block(block);
+        let mut reached: FxHashSet<Block> =
+            forks.flat_map(|fork| &fork.2).flatten().copied().collect();
+        let skipped = function.insts(block).filter(|inst| self.skipped.contains(inst));
+        reached.extend(skipped.filter_map(|inst| branches::destination(&function[inst])));
+        let next = function.next_block(block).filter(|&next| !function[next].is_landing_pad());
+        let is_left = |&to: &Block| !reached.contains(&to) || Some(to) == next;
         let mut left: Vec<Arm> = function[block].successors().filter(is_left).map(Some).collect();
         left.dedup();
         assembly.fork(Some(block), left);

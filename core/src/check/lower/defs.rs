@@ -154,6 +154,13 @@ impl Lowering<'_, '_> {
                 lost.extend(self.cells_around(reg).filter(|cell| !own.contains(cell)));
             } else if def.sub.is_whole() && !location.above.is_empty() {
                 lost.push(self.beyond(reg));
+            } else if is_cleared {
+                // It reads and writes the whole register, so the MIR does state these bits.
+                let beyond = self.beyond(reg);
+                for &cell in &location.above {
+                    let zero = if cell == beyond { Source::ImpliedZero } else { Source::ZERO };
+                    self.write(cell, zero, Cause::Def(inst));
+                }
             }
         } else if let Some(reg) = location.member {
             lost.extend(self.cells.shadowed(reg).iter().copied());

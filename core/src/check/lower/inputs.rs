@@ -145,6 +145,7 @@ impl Lowering<'_, '_> {
             operation.may_commute_otherwise = function.is(inst, OpcodeTrait::Commutable)
                 && (pairs.len() != 1 || operation.forms.len() == 1);
         }
+        operation.may_commute_otherwise |= function.is(inst, OpcodeTrait::Compare);
         for (operand, kind) in self.implicit_inputs(inst) {
             if !matches!(kind, InputKind::State | InputKind::Threads { .. }) {
                 let input = self.input(&mut operation, &Value::Register(operand), kind);
@@ -184,8 +185,10 @@ impl Lowering<'_, '_> {
 
     fn empty_operation(&self, inst: Inst, effect: Effect) -> Operation {
         let instruction = &self.function[inst];
-        let is_invariant =
-            effect == Effect::Load && effects::is_invariant_load(self.function, inst);
+        let is_marked = !instruction.memory.is_empty()
+            && instruction.memory.iter().all(|memory| memory.access.contains(Access::INVARIANT));
+        let is_invariant = effect == Effect::Load
+            && (is_marked || effects::is_invariant_load(self.function, inst));
         Operation {
             inst,
             effect: if is_invariant { Effect::Pure } else { effect },
@@ -245,7 +248,7 @@ impl Lowering<'_, '_> {
             Value::Register(operand) => {
                 (Some(*operand), self.locate(operand).and_then(|it| self.width(&it)))
             }
-            Value::Slice { of, offset: 0, .. } => match **of {
+            Value::Slice { of, .. } => match **of {
                 Value::Register(operand) => (Some(operand), None),
                 _ => (None, None),
             },
@@ -254,7 +257,12 @@ impl Lowering<'_, '_> {
         let is_constant = |value: &Value| matches!(value, Value::Constant { .. });
         let is_immediate =
             is_constant(value) || matches!(value, Value::Slice { of, .. } if is_constant(of));
-        Input { cells: first..operation.sources.len(), operand, width, kind, is_immediate }
+        let offset = if let Value::Slice { offset, .. } = value {
+            self.cells.needed_for(*offset)
+        } else {
+            0
+        };
+        Input { cells: first..operation.sources.len(), operand, offset, width, kind, is_immediate }
     }
 
     fn parameter(&self, operand: &Operand) -> Option<Parameter> {
@@ -271,8 +279,10 @@ impl Lowering<'_, '_> {
         let object = &self.function.stack[slot];
         if object.is_fixed {
             format!("at {}", object.fields.text("offset").unwrap_or("0"))
-        } else {
+        } else if self.shared.is_stack_renumbered {
             object.number.to_string()
+        } else {
+            object.written_number.to_string()
         }
     }
 

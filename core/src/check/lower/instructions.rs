@@ -56,7 +56,8 @@ impl Lowering<'_, '_> {
                 };
                 self.copy(inst, part.map(|(whole, index)| compose(whole, index)).as_ref());
             }
-            _ if branches::is_jump(self.function.target(), instruction) => {}
+            _ if branches::is_jump(self.function.target(), instruction)
+                || self.skipped.contains(&inst) => {}
             _ => match self.spill_access(instruction) {
                 Some(access) => self.spill(inst, &access),
                 None => self.compute(inst),
@@ -117,7 +118,7 @@ impl Lowering<'_, '_> {
         }
         for source in sources {
             if let Source::Cell(cell) = *source {
-                *source = Source::Masked(cell);
+                *source = Source::Masked(cell, inst);
             }
         }
     }
@@ -269,7 +270,12 @@ impl Lowering<'_, '_> {
     pub(super) fn meaning(&mut self, inst: Inst, instruction: &Instruction) -> Meaning {
         let meaning = values::meaning(self.function, instruction);
         let is_whole = meaning.values.is_empty() && meaning.operation.is_some();
-        if meaning.cuts_only_at(self.cells.bits) && (is_whole || !self.has_unexplained_inputs(inst))
+        let loses_effects = meaning.operation.is_none()
+            && (self.function.is(inst, OpcodeTrait::SideEffects)
+                || self.function.is(inst, OpcodeTrait::Call));
+        if meaning.cuts_only_at(self.cells.bits)
+            && !loses_effects
+            && (is_whole || !self.has_unexplained_inputs(inst))
         {
             meaning
         } else {

@@ -17,10 +17,12 @@ use crate::mir::{Function, Inst, StackSlot, VReg};
 use crate::target::{Opcode, PhysReg};
 use locations::Virtual;
 
+/// `skipped` are branches to take as not taken.
 pub fn lower<'a>(
     functions: [&'a Function; 2],
     cells: &mut Cells<'a>,
     options: CheckOptions,
+    skipped: [&FxHashSet<Inst>; 2],
 ) -> [Program<'a>; 2] {
     let shared = Shared::new(functions, cells, options);
     let mut vocabulary = Vocabulary::default();
@@ -30,6 +32,7 @@ pub fn lower<'a>(
             function,
             side,
             shared: &shared,
+            skipped: skipped[side as usize],
             cells,
             vocabulary: &mut vocabulary,
             virtuals: SecondaryMap::new(),
@@ -57,6 +60,8 @@ struct Shared {
     /// Absent if there is no spill slot.
     spills: Option<spills::Recognizer>,
     has_same_implicit_defs: bool,
+    /// llc closes the gaps between the numbers of stack objects when it reads them.
+    is_stack_renumbered: bool,
 }
 
 impl Shared {
@@ -79,7 +84,10 @@ impl Shared {
         let has_slots = functions.iter().any(|it| it.stack.values().any(|it| it.is_spill_slot()));
         let implicit_defs =
             |side| instructions(side).filter(|it| it.opcode == Opcode::IMPLICIT_DEF).count();
+        let has_gaps = functions
+            .map(|it| it.stack.values().any(|it| !it.is_fixed && it.number != it.written_number));
         Self {
+            is_stack_renumbered: has_gaps == [true, false],
             options,
             steady: reserved.iter().copied().filter(is_steady).collect(),
             reserved,
@@ -96,6 +104,7 @@ struct Lowering<'a, 'b> {
     function: &'a Function,
     side: Side,
     shared: &'b Shared,
+    skipped: &'b FxHashSet<Inst>,
     cells: &'b mut Cells<'a>,
     vocabulary: &'b mut Vocabulary,
     virtuals: SecondaryMap<VReg, Option<Virtual>>,

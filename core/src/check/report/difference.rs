@@ -4,6 +4,7 @@ use lanescope_protocol::check::{Role, Side, Verdict};
 
 use super::Reporter;
 use super::trail::Trail;
+use crate::check::cells::WORD_BITS;
 use crate::check::program::{Cause, Source, Write};
 use crate::check::prove::Failure;
 use crate::check::rules::{Goal, Read, Rules};
@@ -18,7 +19,7 @@ pub type Finding = ([Call; 2], Failure);
 
 impl Reporter<'_, '_> {
     pub fn difference(&mut self, rules: &Rules, (event, failure): &Finding, verdict: Verdict) {
-        let trail = Trail::new(rules, event[1], &failure.links);
+        let trail = Trail::new(rules, event[1], &failure.steps);
         let inst = |call: Call| rules.terms.calls[call].operation.inst;
         let reader = match (failure.leaf, trail.read()) {
             (Goal::Value(pair), Some(read)) => {
@@ -57,39 +58,6 @@ impl Reporter<'_, '_> {
         }
     }
 
-    /// `finding` is why the stated facts are not enough.
-    pub fn hazard(&mut self, rules: &Rules, (event, failure): &Finding) {
-        let trail = Trail::new(rules, event[1], &failure.links);
-        let writes = trail.writes(rules, &self.programs[1], Side::After);
-        let writer = |is_wanted: fn(Source) -> bool| {
-            writes.iter().find(|it| is_wanted(it.source))?.cause.inst()
-        };
-        let reader = trail.read().map_or(event[1], |read| read.calls[1]);
-        let reader = rules.terms.calls[reader].operation.inst;
-        let lane =
-            trail.read().and_then(|it| Some(self.lane(Side::After, it.operands[1]?, it.position)));
-        let (name, part) = (
-            self.name(Side::After, reader),
-            lane.as_ref().map_or("a lane", |it| &it.name).to_owned(),
-        );
-        self.mark(Side::After, Role::Reader, reader, "relies on an unstated fact", lane);
-        if let Some(inst) = writer(|source| source == Source::ImpliedZero) {
-            self.mark(Side::After, Role::Source, inst, "clears the bits above its def", None);
-            let writer = self.name(Side::After, inst);
-            self.say(format!("{name} needs zero in {part}. {writer} clears those bits, but the MIR no longer says so."));
-        } else if let Some(inst) = writer(|source| matches!(source, Source::Masked(_))) {
-            self.mark(Side::After, Role::Writer, inst, "runs under another `$exec`", None);
-            let writer = self.name(Side::After, inst);
-            self.say(format!("{name} reads {part} through {writer}, which moves it only for the threads that are on there."));
-            self.say("That is right only if the threads that `$exec` switches off do not matter.");
-        } else if self.programs[1].threads.is_some() {
-            self.say(format!("{name} may run under another `$exec` than before the pass."));
-            self.say("That is right only if the threads that `$exec` switches off do not matter.");
-        } else {
-            self.say(format!("{name} needs zero in {part}. The hardware clears those bits, but the MIR no longer says so."));
-        }
-    }
-
     fn operands(&mut self, insts: [Inst; 2], reader: Call) -> Call {
         for side in [Side::After, Side::Before] {
             self.mark(side, Role::Reader, insts[side as usize], "has other operands", None);
@@ -110,8 +78,10 @@ impl Reporter<'_, '_> {
         verdict: Verdict,
     ) {
         let readers = read.calls.map(|call| rules.terms.calls[call].operation.inst);
-        let lanes = SIDES
-            .map(|side| read.operands[side as usize].map(|it| self.lane(side, it, read.position)));
+        let lanes = SIDES.map(|side| {
+            read.operands[side as usize]
+                .map(|it| self.lane(side, it, read.positions[side as usize]))
+        });
         let writes = SIDES.map(|side| trail.writes(rules, &self.programs[side as usize], side));
         let part = lanes[1].as_ref().map_or("an operand", |lane| &lane.name).to_owned();
         let [before_lane, after_lane] = lanes;
@@ -130,8 +100,8 @@ impl Reporter<'_, '_> {
         let has_undef_flag = read.operands[1].is_some_and(|operand| operand.is_undef());
         match rules.terms.kind(pair[1]) {
             Kind::Undefined if has_undef_flag => self.say("The operand is marked `undef`."),
-            Kind::Undefined | Kind::Misfit => self.loss(writes[1].last()),
-            _ => self.culprit(&writes),
+            Kind::Undefined | Kind::Misfit => self.loss(&writes[1]),
+            _ => self.culprit(trail.overwriter(rules, self.programs), &writes[1]),
         }
     }
 
@@ -157,7 +127,7 @@ impl Reporter<'_, '_> {
                         let first = u32::from(at) * self.cells.bits;
                         format!(
                             "bits {first}..{} of the result of {name}",
-                            first + self.cells.bits - 1
+                            (first + 1).next_multiple_of(WORD_BITS) - 1
                         )
                     }
                     _ => format!("the result of {name}"),
@@ -178,10 +148,11 @@ impl Reporter<'_, '_> {
     }
 
     /// Why the lane is undefined.
-    fn loss(&mut self, write: Option<&Write>) {
-        let Some(&Write { cause, source, .. }) =
-            write.filter(|write| write.source.cell().is_none())
-        else {
+    fn loss(&mut self, writes: &[Write]) {
+        let is_claim = |write: &&Write| matches!(write.source, Source::Claimed(_));
+        let write =
+            writes.iter().find(is_claim).or(writes.last().filter(|it| it.source.cell().is_none()));
+        let Some(&Write { cause, source, .. }) = write else {
             return self.say("Nothing writes it on this path.");
         };
         let (inst, what) = match cause {
@@ -191,6 +162,9 @@ impl Reporter<'_, '_> {
             }
             Cause::Def(inst) if source == Source::Misfit => {
                 (inst, "copies between registers of different widths")
+            }
+            Cause::Def(inst) if source.cell().is_some() => {
+                (inst, "claims zeros that its source's def does not write")
             }
             Cause::Def(inst) => (inst, "leaves it undefined"),
             Cause::Killed(inst) => (inst, "kills it"),
@@ -202,12 +176,14 @@ impl Reporter<'_, '_> {
         self.say(format!("{} {what}.", self.name(Side::After, inst)));
     }
 
-    /// The last move that the value found went through.
-    fn culprit(&mut self, writes: &[Vec<Write>; 2]) {
-        let is_move = |write: &&Write| write.source.cell().is_some();
-        if let Some(inst) = writes[1].iter().filter(is_move).find_map(|write| write.cause.inst()) {
-            self.mark(Side::After, Role::Writer, inst, "put it there", None);
-            self.say(format!("{} put it there.", self.name(Side::After, inst)));
+    /// The instruction that overwrote the right value, or else the last move of the wrong one.
+    fn culprit(&mut self, overwriter: Option<Inst>, writes: &[Write]) {
+        let mover =
+            writes.iter().filter(|it| it.source.cell().is_some()).find_map(|it| it.cause.inst());
+        let overwriter = overwriter.map(|inst| (inst, "overwrote the right value"));
+        if let Some((inst, what)) = overwriter.or(mover.map(|inst| (inst, "put it there"))) {
+            self.mark(Side::After, Role::Writer, inst, what, None);
+            self.say(format!("{} {what}.", self.name(Side::After, inst)));
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Verdicts in words, with the instructions and lanes to mark.
 
 mod difference;
+mod hazard;
 mod lanes;
 mod trail;
 

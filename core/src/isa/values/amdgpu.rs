@@ -1,10 +1,13 @@
-//! AMDGPU: constants in place of registers, and the forms of multiply-and-add.
+//! AMDGPU: constants in place of registers, wide accesses as their words, and the forms of multiply-and-add.
 
-use super::{Meaning, Operation, Value};
+use super::{Meaning, MemoryUse, Operation, Value};
+use crate::isa::memory::{self, Family, Run};
 use crate::mir::{Function, Instruction, Operand};
 
-pub fn meaning(function: &Function, instruction: &Instruction, mut plain: Operation) -> Meaning {
-    replace_literals(function, instruction, &mut plain);
+pub fn meaning(function: &Function, instruction: &Instruction, plain: Operation) -> Meaning {
+    if let Some(meaning) = word_by_word(function, instruction, &plain) {
+        return meaning;
+    }
     match (&*plain.name, &plain.inputs[..]) {
         (
             "S_MOV_B32"
@@ -31,12 +34,15 @@ pub fn meaning(function: &Function, instruction: &Instruction, mut plain: Operat
             let name = name.replace("_mac_", "_").replace("_twoaddr", "_threeaddr");
             Operation { name: name.into(), ..plain }.into()
         }
+        ("S_SETPC_B64_return", [Value::Register(address)]) if address.is_undef() => {
+            Operation::new("SI_RETURN", []).into()
+        }
         _ => multiply_add(&plain).unwrap_or(plain).into(),
     }
 }
 
 /// Where an operand can be a register or a literal, the literal is a value like any other.
-fn replace_literals(function: &Function, instruction: &Instruction, plain: &mut Operation) {
+pub fn replace_literals(function: &Function, instruction: &Instruction, plain: &mut Operation) {
     let info = function.target().info(instruction.opcode);
     for (input, described) in plain.inputs.iter_mut().zip(info.operands().skip(info.def_count())) {
         let Value::Fixed(operand) = &*input else { continue };
@@ -49,6 +55,44 @@ fn replace_literals(function: &Function, instruction: &Instruction, plain: &mut 
             _ => Operation::new("address", [input.clone()]).result(bits),
         };
     }
+}
+
+/// A load or a store as one access for each word, so that merging neighbours changes nothing.
+fn word_by_word(
+    function: &Function,
+    instruction: &Instruction,
+    plain: &Operation,
+) -> Option<Meaning> {
+    let transfer = memory::describe(&function.subtarget, instruction)?;
+    let defs = function.target().info(instruction.opcode).def_count();
+    let input = |position: usize| plain.inputs.get(position.checked_sub(defs)?).cloned();
+    let shared = transfer.address.iter().copied().chain(transfer.modes.clone());
+    let mut shared: Vec<Value> = shared.map(input).collect::<Option<_>>()?;
+    let format = transfer.format.iter().flat_map(|it| [it.component_bytes, it.conversion]);
+    shared.extend(format.map(|field| Value::number(field.into())));
+    // The end of an image opcode's name counts its coordinates.
+    let coordinates = plain.name.rsplit("_V").next().filter(|_| transfer.family == Family::Image);
+    let name = format!(
+        "{:?} {} {} {:?}",
+        transfer.family,
+        transfer.form,
+        coordinates.unwrap_or(""),
+        plain.memory
+    );
+
+    let access = |run: &Run, word: u32| {
+        let offset = Value::number(run.offset + i64::from(word) * transfer.stride());
+        let data = transfer.is_store.then(|| Value::of(&instruction.operands[run.operand]));
+        let data = data.map(|data| data.slice(32 * (run.first_word + word), 32));
+        let inputs: Vec<Value> = shared.iter().cloned().chain([offset]).chain(data).collect();
+        Operation { memory: plain.memory, ..Operation::new(name.clone(), inputs) }
+    };
+    let words = transfer.runs.iter().flat_map(|run| (0..run.words).map(move |word| (run, word)));
+    let accesses = words.map(|(run, word)| access(run, word));
+    (transfer.words() > 0).then(|| match plain.memory {
+        MemoryUse::Store => Meaning { stores: accesses.collect(), ..Meaning::default() },
+        _ => Meaning::giving(Value::Joined(accesses.map(|load| load.result(32)).collect())),
+    })
 }
 
 /// The accumulating forms and those with a constant, as the form with three free operands.

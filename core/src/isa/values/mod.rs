@@ -3,7 +3,9 @@
 //!
 //! An instruction with no model is an operation named after its opcode, of its explicit operands.
 
+mod aarch64;
 mod amdgpu;
+mod hexagon;
 mod systemz;
 mod x86;
 
@@ -83,9 +85,14 @@ pub struct Meaning {
 /// Implicit operands are not part of the meaning: the caller adds them to `operation`.
 pub fn meaning(function: &Function, instruction: &Instruction) -> Meaning {
     let target = function.target();
-    let plain = plain_operation(function, instruction);
-    let is_ordered = instruction.memory.iter().any(MemOperand::is_ordered);
-    if instruction.flags.contains(InstFlags::OPAQUE) || is_ordered {
+    let mut plain = plain_operation(function, instruction);
+    if instruction.flags.contains(InstFlags::OPAQUE) {
+        return plain.into();
+    }
+    if target.arch == Arch::Amdgpu {
+        amdgpu::replace_literals(function, instruction, &mut plain);
+    }
+    if instruction.memory.iter().any(MemOperand::is_ordered) {
         return plain.into();
     }
     if let Some(value) = constants::materialized(target, instruction) {
@@ -98,6 +105,8 @@ pub fn meaning(function: &Function, instruction: &Instruction) -> Meaning {
         Arch::Amdgpu => amdgpu::meaning(function, instruction, plain),
         Arch::X86 => x86::meaning(function, instruction, plain),
         Arch::SystemZ => systemz::meaning(function, instruction, plain),
+        Arch::AArch64 => aarch64::meaning(plain),
+        Arch::Hexagon => hexagon::meaning(plain),
         _ => plain.into(),
     }
 }
@@ -152,6 +161,10 @@ pub fn plain_operation(function: &Function, instruction: &Instruction) -> Operat
     Operation { name, inputs, memory, ..Operation::default() }
 }
 
+fn accessed_bits(instruction: &Instruction) -> Option<u32> {
+    Some(8 * u32::from(u8::try_from(instruction.memory.first()?.bytes?).ok()?))
+}
+
 impl From<Operation> for Meaning {
     fn from(operation: Operation) -> Self {
         Self { operation: Some(operation), ..Self::default() }
@@ -203,7 +216,7 @@ impl Value {
     fn of(operand: &Operand) -> Self {
         match operand {
             Operand::Reg(register) if register.reg != Reg::None => Self::Register(*register),
-            Operand::Reg(_) => Self::Fixed(RegOperand::read(Reg::None).into()),
+            Operand::Reg(_) => Self::no_register(),
             other => Self::Fixed(other.clone()),
         }
     }
@@ -219,6 +232,10 @@ impl Value {
             Self::Computed { operation, .. } => all(&operation.inputs),
             Self::Register(_) | Self::Constant { .. } | Self::Fixed(_) => true,
         }
+    }
+
+    fn no_register() -> Self {
+        Self::Fixed(RegOperand::read(Reg::None).into())
     }
 
     fn number(value: i64) -> Self {

@@ -1,6 +1,6 @@
 //! X86: folded loads, immediate forms, and the sums that `LEA` can stand for.
 
-use super::{Meaning, MemoryUse, Operation, SlotPart, Value};
+use super::{Meaning, MemoryUse, Operation, SlotPart, Value, accessed_bits};
 use crate::mir::{Function, Instruction};
 use crate::target::{Opcode, OpcodeTrait};
 
@@ -26,7 +26,7 @@ fn with_memory(
     let position = info.operands().position(|operand| operand.kind() == MEMORY_OPERAND)?;
     let first = position.checked_sub(info.def_count())?;
     let address = plain.inputs.get(first..first + ADDRESS_OPERANDS)?;
-    let bits = u32::try_from(instruction.memory.first()?.bytes?).ok()?.checked_mul(8)?;
+    let bits = accessed_bits(instruction)?;
     let part = SlotPart::at(function, &address[0], &address[3], bits)
         .filter(|_| address[2].is_no_register() && address[4].is_no_register());
     let loaded = || match part {

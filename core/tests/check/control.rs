@@ -1,0 +1,129 @@
+//! Loops, and control flow that differs between the sides.
+
+use lanescope_protocol::check::Verdict::{Proved, Unknown, Wrong};
+
+use crate::{AMDGPU, Before, X86, before};
+
+fn swapping_loop() -> Before {
+    before(
+        X86,
+        "bb.0:
+         liveins: $edi, $esi
+         %0:gr32 = COPY $edi
+         %1:gr32 = COPY $esi
+         bb.1:
+         %2:gr32 = PHI %0, %bb.0, %3, %bb.1
+         %3:gr32 = PHI %1, %bb.0, %2, %bb.1
+         TEST32rr %2, %2, implicit-def $eflags
+         JCC_1 %bb.1, 4, implicit $eflags
+         bb.2:
+         $eax = COPY %3
+         RET64 implicit $eax",
+    )
+}
+
+#[test]
+fn phis_read_in_parallel() {
+    let phis = "bb.1:; %2:gr32 = PHI %0, %bb.0, %3, %bb.1; %3:gr32 = PHI %1, %bb.0, %2, %bb.1";
+    let copies = (phis, "bb.1:; %2:gr32 = COPY %0; %3:gr32 = COPY %1; %0 = COPY %3; %1 = COPY %2");
+    let lost = (phis, "%2:gr32 = COPY %0; bb.1:; %3:gr32 = COPY %1; %1 = COPY %3");
+    swapping_loop().expect(Proved, &[copies]).expect(Wrong, &[lost]);
+}
+
+#[test]
+fn a_difference_on_the_second_iteration_is_found() {
+    let comparison = swapping_loop().compare(&[("%bb.0, %2, %bb.1", "%bb.0, %3, %bb.1")]);
+    assert_eq!(comparison.verdict, Wrong);
+    assert_eq!(comparison.path, ["bb.0", "bb.1", "bb.1", "bb.1"]);
+}
+
+#[test]
+fn a_value_of_one_iteration_is_not_that_of_the_next() {
+    before(
+        AMDGPU,
+        "bb.0:
+         liveins: $sgpr0
+         %0:sreg_32 = COPY $sgpr0
+         bb.1:
+         %1:sreg_32 = PHI undef %0, %bb.0, %2, %bb.1
+         S_NOP 1, implicit-def %2:sreg_32
+         S_NOP 2, implicit %1
+         S_BRANCH %bb.1",
+    )
+    .expect(Proved, &[])
+    .expect(Wrong, &[("implicit %1", "implicit %2")]);
+}
+
+fn diamond() -> Before {
+    before(
+        X86,
+        "bb.0:
+         liveins: $edi, $esi
+         %0:gr32 = COPY $edi
+         %1:gr32 = COPY $esi
+         TEST32rr %0, %0, implicit-def $eflags
+         JCC_1 %bb.2, 4, implicit $eflags
+         bb.1:
+         %1 = NOT32r %1
+         bb.2:
+         %2:gr32 = BSWAP32r %1
+         $eax = COPY %2
+         RET64 implicit $eax",
+    )
+}
+
+#[test]
+fn branches_may_be_inverted_and_edges_split() {
+    let branch = "JCC_1 %bb.2, 4, implicit $eflags";
+    diamond()
+        .expect(Proved, &[(branch, "JCC_1 %bb.1, 5, implicit $eflags; bb.3:; JMP_1 %bb.2")])
+        .expect(Wrong, &[("%bb.2, 4", "%bb.2, 5")])
+        .expect(Wrong, &[("TEST32rr %0, %0", "TEST32rr %1, %1")])
+        .expect(Unknown, &[("%bb.2, 4", "%bb.2, 8")]);
+}
+
+#[test]
+fn blocks_may_be_duplicated_and_operations_moved_past_joins() {
+    let tail =
+        |reg| format!("NOT32r %1; %3:gr32 = BSWAP32r {reg}; $eax = COPY %3; RET64 implicit $eax");
+    let hoisted = [
+        ("%2:gr32 = BSWAP32r %1", ""),
+        ("TEST32rr", "%2:gr32 = BSWAP32r %1; TEST32rr"),
+        ("NOT32r %1", "NOT32r %1; %2 = BSWAP32r %1"),
+    ];
+    let ends = ("bb.1:", "bb.1:; successors:");
+    diamond()
+        .expect(Proved, &[ends, ("NOT32r %1", &tail("%1"))])
+        .expect(Wrong, &[ends, ("NOT32r %1", &tail("%0"))])
+        .expect(Proved, &hoisted)
+        .expect(Wrong, &hoisted[..2]);
+}
+
+#[test]
+fn only_a_branch_that_makes_no_difference_may_go() {
+    let dropped = [("JCC_1 %bb.2, 4, implicit $eflags", "")];
+    diamond().expect(Unknown, &dropped);
+    let idle = Before { text: diamond().edited(&[("%1 = NOT32r %1", "")]), ..diamond() };
+    idle.expect(Proved, &dropped);
+}
+
+#[test]
+fn a_long_chain_of_operations_and_blocks_overflows_no_stack() {
+    let block = |number: usize| {
+        format!(
+            "bb.{number}:\n%0:sreg_32 = S_NOT_B32 %0, implicit-def $scc\nS_CBRANCH_SCC1 %bb.{}, implicit $scc\n\
+             bb.{}:\n%0 = S_BREV_B32 %0\n",
+            number + 2,
+            number + 1
+        )
+    };
+    let chain: String = (0..3000).map(|count| block(1 + 2 * count)).collect();
+    let body = format!(
+        "bb.0:\nliveins: $sgpr0, $sgpr1\n%0 = COPY $sgpr0\n{chain}bb.6001:\nS_NOP 0, implicit %0"
+    );
+    let function = before(AMDGPU, &body);
+    let run = move || {
+        function.expect(Proved, &[]).expect(Wrong, &[("COPY $sgpr0", "COPY $sgpr1")]);
+    };
+    std::thread::Builder::new().stack_size(256 << 10).spawn(run).unwrap().join().unwrap();
+}

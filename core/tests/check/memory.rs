@@ -1,0 +1,67 @@
+//! Loads, stores and their order.
+
+use lanescope_protocol::check::Verdict::{Proved, Unknown, Wrong};
+
+use crate::{AMDGPU, X86, before};
+
+#[test]
+fn accesses_change_places_only_if_they_are_apart() {
+    let load = "%0:gr32 = MOV32rm $rdi, 1, $noreg, 0, $noreg :: (load (s32) from @a)";
+    let apart = "MOV32mi $rdi, 1, $noreg, 4, $noreg, 1 :: (store (s32) into @a + 4)";
+    let unknown = "MOV32mi $rsi, 1, $noreg, 0, $noreg, 2 :: (store (s32))";
+    let body = format!(
+        "bb.0:\nliveins: $rdi, $rsi\n{load}\n{apart}\n{unknown}\n$eax = COPY %0\nRET64 implicit $eax"
+    );
+    let mut function = before(X86, &body);
+    function.text = format!(
+        "--- |\n  @a = global i64 0\n  define void @f() {{ ret void }}\n...\n---\n{}",
+        function.text
+    );
+    let after = |first: &str, second: &str| format!("{first}; {second}");
+    function
+        .expect(Proved, &[(load, ""), (apart, &after(apart, load))])
+        .expect(Unknown, &[(load, ""), (unknown, &after(unknown, load))])
+        .expect(Unknown, &[(apart, ""), (unknown, &after(unknown, apart))])
+        .expect(Wrong, &[(apart, "")]);
+}
+
+#[test]
+fn side_effects_keep_their_order() {
+    before(AMDGPU, "bb.0:\nS_NOP 1\nS_NOP 2")
+        .expect(Wrong, &[("S_NOP 1; S_NOP 2", "S_NOP 2; S_NOP 1")]);
+}
+
+#[test]
+fn a_wide_load_is_its_words() {
+    let loads = "%1:sreg_32 = S_LOAD_DWORD_IMM %0, 8, 0 :: (load (s32)); %2:sreg_32 = S_LOAD_DWORD_IMM %0, 12, 0 :: (load (s32))";
+    let merged = "%3:sreg_64 = S_LOAD_DWORDX2_IMM %0, 8, 0 :: (load (s64)); %1:sreg_32 = COPY %3.sub0; %2:sreg_32 = COPY %3.sub1";
+    let body = format!(
+        "bb.0:\nliveins: $sgpr0_sgpr1\n%0:sreg_64 = COPY $sgpr0_sgpr1\n{loads}\nS_NOP 0, implicit %1, implicit %2"
+    );
+    before(AMDGPU, &body.replace("; ", "\n"))
+        .expect(Proved, &[(loads, merged)])
+        .expect(Wrong, &[(loads, merged), ("%3.sub0", "%3.sub1")])
+        .expect(Unknown, &[(loads, merged), ("%0, 8", "%0, 4")]);
+}
+
+#[test]
+fn a_merged_store_is_its_words() {
+    let store = |data, offset| {
+        format!(
+            "DS_WRITE_B32_gfx9 %0, {data}, {offset}, 0, implicit $exec :: (store (s32), addrspace 3)"
+        )
+    };
+    let stores = [store("$vgpr1", 8), store("$vgpr2", 0)];
+    let merged = |operands| {
+        format!(
+            "DS_WRITE2_B32_gfx9 %0, {operands}, 0, implicit $exec :: (store (s64), addrspace 3)"
+        )
+    };
+    let body = format!(
+        "bb.0:\nliveins: $vgpr0, $vgpr1, $vgpr2\n%0:vgpr_32 = COPY $vgpr0\n{}",
+        stores.join("\n")
+    );
+    before(AMDGPU, &body)
+        .expect(Proved, &[(&stores.join("; "), &merged("$vgpr2, $vgpr1, 0, 2"))])
+        .expect(Wrong, &[(&stores.join("; "), &merged("$vgpr1, $vgpr2, 0, 2"))]);
+}

@@ -1,0 +1,226 @@
+//! Each model proves the rewrite that it is for, and not its near miss.
+
+use lanescope_protocol::check::Verdict::{self, Proved, Unknown, Wrong};
+
+use crate::{AARCH64, AMDGPU, X86, before};
+
+/// `code` defines `%9` from the live-ins. Each rewrite replaces it.
+#[track_caller]
+fn rewrites(target: &'static str, live_ins: &str, code: &str, rewrites: &[(Verdict, &str)]) {
+    let body = format!("bb.0:; liveins: {live_ins}; {code}; INLINEASM &\"\", 1, implicit %9");
+    let function = before(target, &body.replace("; ", "\n"));
+    for &(verdict, rewrite) in rewrites {
+        function.expect(verdict, &[(code, rewrite)]);
+    }
+}
+
+#[test]
+fn commuted_operands() {
+    rewrites(
+        AMDGPU,
+        "$vgpr0, $vgpr1",
+        "%9:vgpr_32 = V_SUB_U32_e32 $vgpr0, $vgpr1, implicit $exec",
+        &[
+            (Proved, "%9:vgpr_32 = V_SUBREV_U32_e32 $vgpr1, $vgpr0, implicit $exec"),
+            (Wrong, "%9:vgpr_32 = V_SUB_U32_e32 $vgpr1, $vgpr0, implicit $exec"),
+            (Unknown, "%9:vgpr_32 = V_XOR_B32_e32 $vgpr0, $vgpr1, implicit $exec"),
+        ],
+    );
+    rewrites(
+        X86,
+        "$edi, $esi, $eflags",
+        "%9:gr32 = CMOV32rr $edi, $esi, 4, implicit $eflags",
+        &[
+            (Proved, "%9:gr32 = CMOV32rr $esi, $edi, 5, implicit $eflags"),
+            (Wrong, "%9:gr32 = CMOV32rr $esi, $edi, 4, implicit $eflags"),
+        ],
+    );
+}
+
+#[test]
+fn reassociation_is_unknown() {
+    let sum =
+        |first, second| format!("%0:gpr32 = ADDWrr $w0, {first}; %9:gpr32 = ADDWrr %0, {second}");
+    rewrites(
+        AARCH64,
+        "$w0, $w1, $w2",
+        &sum("$w1", "$w2"),
+        &[(Unknown, &sum("$w2", "$w1")), (Wrong, &sum("$w1", "$w1"))],
+    );
+}
+
+#[test]
+fn constants_and_literals() {
+    let pair = "%0:vreg_64 = V_MOV_B64_PSEUDO 21474836483, implicit $exec; %9:vgpr_32 = V_AND_B32_e32 %0.sub1, $vgpr0, implicit $exec";
+    rewrites(
+        AMDGPU,
+        "$vgpr0",
+        pair,
+        &[
+            (Proved, "%9:vgpr_32 = V_AND_B32_e32 5, $vgpr0, implicit $exec"),
+            (Wrong, "%9:vgpr_32 = V_AND_B32_e32 3, $vgpr0, implicit $exec"),
+            (Unknown, "%9:vgpr_32 = V_AND_B32_e32 4, $vgpr0, implicit $exec"),
+        ],
+    );
+    rewrites(
+        X86,
+        "$edi",
+        "%9:gr32 = MOV32r0 implicit-def dead $eflags",
+        &[(Proved, "%9:gr32 = MOV32ri 0"), (Wrong, "%9:gr32 = COPY $edi")],
+    );
+    rewrites(AARCH64, "$w0", "%9:gpr32 = COPY $wzr", &[(Proved, "%9:gpr32 = MOVi32imm 0")]);
+    rewrites("riscv64--", "$x10", "%9:gpr = COPY $x0", &[(Proved, "%9:gpr = ADDI $x0, 0")]);
+    rewrites(
+        "hexagon",
+        "$r0",
+        "%0:doubleregs = A2_combineii 1, 2; %9:intregs = COPY %0.isub_hi",
+        &[(Proved, "%9:intregs = A2_tfrsi 1"), (Wrong, "%9:intregs = A2_tfrsi 2")],
+    );
+}
+
+#[test]
+fn an_implicit_input_keeps_a_move_from_being_a_constant() {
+    let [first, second] = ["$m0 = COPY $sgpr0", "$m0 = COPY $sgpr1"];
+    let def = "%9:vgpr_32 = V_MOV_B32_e32 0, implicit $exec, implicit $m0";
+    rewrites(
+        AMDGPU,
+        "$sgpr0, $sgpr1",
+        &format!("{first}; {def}; {second}"),
+        &[(Wrong, &format!("{second}; {def}"))],
+    );
+}
+
+#[test]
+fn x86_sums() {
+    let flags = "implicit-def dead $eflags";
+    rewrites(
+        X86,
+        "$rdi, $rsi",
+        &format!("%9:gr32 = ADD32rr $edi, $esi, {flags}"),
+        &[
+            (Proved, "%9:gr32 = LEA64_32r $rsi, 1, $rdi, 0, $noreg"),
+            (Wrong, "%9:gr32 = LEA64_32r $rsi, 1, $rsi, 0, $noreg"),
+            (Unknown, "%9:gr32 = LEA64_32r $rsi, 2, $rdi, 0, $noreg"),
+        ],
+    );
+    rewrites(
+        X86,
+        "$rdi",
+        &format!("%9:gr16 = DEC16r $di, {flags}"),
+        &[
+            (
+                Proved,
+                "%0:gr32 = LEA64_32r $rdi, 1, $noreg, -1, $noreg; %9:gr16 = COPY %0.sub_16bit",
+            ),
+            (
+                Unknown,
+                "%0:gr32 = LEA64_32r $rdi, 1, $noreg, 1, $noreg; %9:gr16 = COPY %0.sub_16bit",
+            ),
+        ],
+    );
+    rewrites(
+        X86,
+        "$rdi",
+        &format!("%9:gr64 = SHL64ri $rdi, 2, {flags}"),
+        &[(Proved, "%9:gr64 = LEA64r $noreg, 4, $rdi, 0, $noreg")],
+    );
+}
+
+#[test]
+fn x86_comparisons_extensions_and_folded_loads() {
+    let test = |compare: &str| {
+        format!("{compare}, implicit-def $eflags; %9:gr8 = SETCCr 12, implicit $eflags")
+    };
+    rewrites(
+        X86,
+        "$edi, $esi",
+        &test("%0:gr32 = MOV32ri 7; %1:gr32 = SUB32rr $edi, %0"),
+        &[(Proved, &test("CMP32ri $edi, 7")), (Wrong, &test("CMP32ri $esi, 7"))],
+    );
+    rewrites(
+        X86,
+        "$edi",
+        "%0:gr64 = MOVSX64rr32 $edi; %9:gr32 = COPY $edi",
+        &[(Proved, "%0:gr64 = MOVSX64rr32 $edi; %9:gr32 = COPY %0.sub_32bit")],
+    );
+    let address = "1, $noreg, 0, $noreg";
+    let folded = |base| {
+        format!(
+            "%9:gr32 = IMUL32rm $esi, {base}, {address}, implicit-def dead $eflags :: (load (s32))"
+        )
+    };
+    let apart = format!(
+        "%0:gr32 = MOV32rm $rdi, {address} :: (load (s32)); %9:gr32 = IMUL32rr %0, $esi, implicit-def dead $eflags"
+    );
+    rewrites(X86, "$rdi, $rsi", &apart, &[(Proved, &folded("$rdi")), (Wrong, &folded("$rsi"))]);
+}
+
+#[test]
+fn amdgpu_multiply_and_add() {
+    let state = "implicit $mode, implicit $exec";
+    let code = format!(
+        "%0:vgpr_32 = V_MOV_B32_e32 1000, implicit $exec; %9:vgpr_32 = V_MAC_F32_e32 %0, $vgpr0, $vgpr1, {state}"
+    );
+    rewrites(
+        AMDGPU,
+        "$vgpr0, $vgpr1",
+        &code,
+        &[
+            (Proved, &format!("%9:vgpr_32 = V_MADMK_F32 $vgpr0, 1000, $vgpr1, {state}")),
+            (Wrong, &format!("%9:vgpr_32 = V_MADAK_F32 $vgpr0, $vgpr1, 1000, {state}")),
+            (
+                Proved,
+                &format!("%9:vgpr_32 = V_MAD_F32_e64 0, 1000, 0, $vgpr0, 0, $vgpr1, 0, 0, {state}"),
+            ),
+            (
+                Unknown,
+                &format!("%9:vgpr_32 = V_MAD_F32_e64 1, 1000, 0, $vgpr0, 0, $vgpr1, 0, 0, {state}"),
+            ),
+        ],
+    );
+}
+
+#[test]
+fn aarch64_moves_and_flags() {
+    rewrites(
+        AARCH64,
+        "$x0, $x1",
+        "%9:fpr64 = COPY $x0",
+        &[(Proved, "%9:fpr64 = FMOVXDr $x0"), (Wrong, "%9:fpr64 = FMOVXDr $x1")],
+    );
+    rewrites(
+        AARCH64,
+        "$w0, $w1",
+        "%9:gpr32 = SUBSWrr $w0, $w1, implicit-def dead $nzcv",
+        &[(Proved, "%9:gpr32 = SUBWrr $w0, $w1")],
+    );
+}
+
+#[test]
+fn hexagon_pairs() {
+    rewrites(
+        "hexagon",
+        "$r0, $r1",
+        "%9:doubleregs = COPY $d0",
+        &[
+            (Proved, "%9:doubleregs = A2_combinew $r1, $r0"),
+            (Wrong, "%9:doubleregs = A2_combinew $r0, $r1"),
+        ],
+    );
+}
+
+#[test]
+fn systemz_folded_spills() {
+    let folded = |spilled| {
+        format!(
+            "STG {spilled}, %stack.1, 0, $noreg; MVC %stack.0, 0, 8, %stack.1, 0; \
+             %9:gr64bit = SG $r2d, %stack.0, 0, $noreg, implicit-def dead $cc :: (load (s64) from %stack.0)"
+        )
+    };
+    rewrites(
+        "s390x-- z15",
+        "$r2d, $r3d",
+        "%9:gr64bit = SGRK $r2d, $r3d, implicit-def dead $cc",
+        &[(Proved, &folded("$r3d")), (Wrong, &folded("$r2d"))],
+    );
+}

@@ -1,0 +1,195 @@
+//! Lanes, flags, bundles, calls and spills.
+
+use lanescope_protocol::check::Verdict::{Proved, Unknown, Wrong};
+
+use crate::{AARCH64, AMDGPU, X86, before};
+
+#[test]
+fn lanes_are_followed_through_sequences_and_parts() {
+    let sequence = "%2:vreg_64 = REG_SEQUENCE %0, %subreg.sub0, %1, %subreg.sub1";
+    before(
+        AMDGPU,
+        "bb.0:
+         liveins: $vgpr0, $vgpr1
+         %0:vgpr_32 = COPY $vgpr0
+         %1:vgpr_32 = COPY $vgpr1
+         %2:vreg_64 = REG_SEQUENCE %0, %subreg.sub0, %1, %subreg.sub1
+         S_NOP 0, implicit %2.sub1",
+    )
+    .expect(Proved, &[(sequence, "undef %2.sub1:vreg_64 = COPY $vgpr1")])
+    .expect(Proved, &[("implicit %2.sub1", "implicit %1")])
+    .expect(Wrong, &[("%2.sub1", "%2.sub0")])
+    .expect(Wrong, &[("implicit %2.sub1", "implicit %2")])
+    .expect(Wrong, &[("implicit %2", "implicit undef %2")])
+    .expect(Wrong, &[(sequence, "undef %2.sub1:vreg_64 = COPY %1; undef %2.sub0 = COPY %0")])
+    .expect(Wrong, &[("S_NOP 0, implicit %2.sub1", "")]);
+}
+
+#[test]
+fn an_undefined_lane_may_become_anything_but_its_function_may_not() {
+    before(
+        AMDGPU,
+        "bb.0:
+         liveins: $vgpr0
+         %0:vgpr_32 = IMPLICIT_DEF
+         %1:vgpr_32 = V_AND_B32_e32 %0, $vgpr0, implicit $exec
+         S_NOP 0, implicit %0, implicit %1",
+    )
+    .expect(Proved, &[("IMPLICIT_DEF", "COPY $vgpr0")])
+    .expect(Wrong, &[("implicit %1", "implicit %0")]);
+}
+
+#[test]
+fn implicit_defs_can_be_taken_for_values() {
+    let mut function = before(
+        AMDGPU,
+        "bb.0:
+         %0:vreg_64 = IMPLICIT_DEF
+         S_NOP 0, implicit %0.sub1",
+    );
+    let other_lane = [("%0.sub1", "%0.sub0")];
+    let vacuous = function.expect(Proved, &other_lane).compare(&other_lane);
+    assert_eq!(vacuous.compared_lanes, 0);
+    assert!(vacuous.message.contains("says nothing"));
+    function.options.implicit_def_is_value = true;
+    assert_eq!(
+        function.expect(Wrong, &other_lane).expect(Proved, &[]).compare(&[]).compared_lanes,
+        1
+    );
+}
+
+#[test]
+fn a_copy_must_fit() {
+    before(
+        AMDGPU,
+        "bb.0:
+         liveins: $vgpr0_vgpr1
+         %0:vreg_64 = COPY $vgpr0_vgpr1
+         %1:vgpr_32 = COPY %0.sub0
+         S_NOP 0, implicit %1",
+    )
+    .expect(Wrong, &[("%0.sub0", "%0")]);
+}
+
+#[test]
+fn leftover_bits_do_not_count() {
+    before(
+        AMDGPU,
+        "bb.0:
+         liveins: $vgpr0, $vgpr1
+         $vgpr2 = COPY $vgpr1
+         $vgpr3 = V_NOT_B32_e32 $vgpr0, implicit $exec
+         bb.1:
+         liveins: $vgpr0_vgpr1:0xC, $vgpr3
+         S_NOP 0, implicit $vgpr1, implicit $vgpr3",
+    )
+    .expect(Proved, &[("$vgpr0_vgpr1:0xC", "$vgpr1")])
+    .expect(Wrong, &[(":0xC", ":0x3")])
+    .expect(Wrong, &[("COPY $vgpr1", "COPY killed $vgpr1")])
+    .expect(Wrong, &[("$vgpr3 = V_NOT", "dead $vgpr3 = V_NOT")])
+    .expect(Wrong, &[("$vgpr2 = COPY $vgpr1", "dead $vgpr1 = COPY $vgpr0")])
+    .expect(Proved, &[("$vgpr2 = COPY $vgpr1", "$vgpr1 = KILL killed $vgpr1")])
+    .expect(
+        Proved,
+        &[(
+            "$vgpr2 = COPY $vgpr1",
+            "$vgpr0 = COPY $vgpr0, implicit killed $vgpr0_vgpr1, implicit-def $vgpr0_vgpr1",
+        )],
+    );
+}
+
+#[test]
+fn a_bundle_reads_in_parallel() {
+    let swap = "$vgpr2 = COPY $vgpr0; $vgpr0 = COPY $vgpr1; $vgpr1 = COPY $vgpr2";
+    before(
+        AMDGPU,
+        "bb.0:
+         liveins: $vgpr0, $vgpr1
+         $vgpr2 = COPY $vgpr0
+         $vgpr0 = COPY $vgpr1
+         $vgpr1 = COPY $vgpr2
+         S_NOP 0, implicit $vgpr0_vgpr1",
+    )
+    .expect(Proved, &[(swap, "$vgpr0 = COPY $vgpr1 {; $vgpr1 = COPY $vgpr0; }")])
+    .expect(Wrong, &[(swap, "$vgpr0 = COPY $vgpr1 {; $vgpr1 = COPY internal $vgpr0; }")])
+    .expect(Wrong, &[(swap, "$vgpr0 = COPY $vgpr1; $vgpr1 = COPY $vgpr0")]);
+}
+
+#[test]
+fn a_register_mask_may_keep_half_a_register() {
+    let function = |class: &str, reg: &str| {
+        let body = format!(
+            "bb.0:
+             liveins: ${reg}0
+             %0:{class} = COPY ${reg}0
+             BL &g, csr_aarch64_aapcs, implicit-def dead $lr, implicit $sp
+             ${reg}0 = COPY %0
+             RET_ReallyLR implicit ${reg}0"
+        );
+        before(AARCH64, &body)
+    };
+    function("fpr64", "d")
+        .expect(Proved, &[("%0:fpr64", "$d8"), ("%0", "$d8")])
+        .expect(Wrong, &[("%0:fpr64", "$d7"), ("%0", "$d7")]);
+    function("fpr128", "q").expect(Wrong, &[("%0:fpr128", "$q8"), ("%0", "$q8")]);
+}
+
+#[test]
+fn an_argument_stays_in_its_register() {
+    before(
+        X86,
+        "bb.0:
+         liveins: $edi
+         $eax = COPY $edi
+         RET64 implicit $eax",
+    )
+    .expect(Unknown, &[("implicit $eax", "implicit $edi")]);
+}
+
+#[test]
+fn spills_and_reloads_move_bits() {
+    let spill = "MOV64mr %stack.0, 1, $noreg, 0, $noreg, $rdi :: (store (s64) into %stack.0)";
+    let reload = |slot| {
+        format!("{spill}; $rax = MOV64rm %stack.{slot}, 1, $noreg, 0, $noreg :: (load (s64))")
+    };
+    before(
+        X86,
+        "bb.0:
+         liveins: $rdi
+         $rax = COPY $rdi
+         RET64 implicit $rax",
+    )
+    .expect(Proved, &[("$rax = COPY $rdi", &reload(0))])
+    .expect(Wrong, &[("$rax = COPY $rdi", &reload(1))])
+    .expect(
+        Wrong,
+        &[("$rax = COPY $rdi", &reload(0)), ("MOV64mr", "MOV32mr"), ("$rdi ::", "$edi ::")],
+    );
+}
+
+#[test]
+fn a_register_without_a_def_is_an_input() {
+    before(
+        AMDGPU,
+        "bb.0:
+         S_NOP 0, implicit %0.sub0:vreg_64",
+    )
+    .expect(Proved, &[])
+    .expect(Wrong, &[("sub0", "sub1")]);
+}
+
+#[test]
+fn an_opaque_instruction_earns_no_false_verdict() {
+    before(
+        AMDGPU,
+        "bb.0:
+         liveins: $vgpr0, $vgpr1
+         %0:vgpr_32 = V_FUTURE_B32 $vgpr0, $vgpr1
+         S_NOP 0, implicit %0",
+    )
+    .expect(Proved, &[])
+    .expect(Unknown, &[("B32 $vgpr0, $vgpr1", "B32 $vgpr1, $vgpr0")])
+    .expect(Unknown, &[("B32 $vgpr0, $vgpr1", "B32 $vgpr0, $vgpr1, 0")])
+    .expect(Unknown, &[("implicit %0", "implicit $vgpr0")])
+    .expect(Unknown, &[("V_FUTURE_B32 $vgpr0, $vgpr1", "COPY $vgpr0")]);
+}

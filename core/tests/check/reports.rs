@@ -1,0 +1,78 @@
+//! What a verdict says, and where it points.
+
+use lanescope_core::{Document, Keep, Numbering};
+use lanescope_protocol::Settings;
+use lanescope_protocol::check::{CheckOptions, Role, Side, Verdict};
+
+use crate::{AMDGPU, Before, before};
+
+fn two_words() -> Before {
+    before(
+        AMDGPU,
+        "bb.0:
+         liveins: $vgpr0, $scc
+         undef %4.sub1:vreg_64 = V_NOT_B32_e32 $vgpr0, implicit $exec
+         %1:vgpr_32 = V_BFREV_B32_e32 $vgpr0, implicit $exec
+         S_CBRANCH_SCC1 %bb.2, implicit $scc
+         bb.1:
+         %4.sub0 = COPY %1
+         bb.2:
+         S_NOP 0, implicit %4",
+    )
+}
+
+#[test]
+fn wrong_names_the_reader_both_values_the_writer_and_the_path() {
+    let edits = [("%4.sub0 = COPY %1", "%4.sub0 = COPY %1; %4.sub1 = COPY %1")];
+    let comparison = two_words().compare(&edits);
+    assert_eq!(
+        comparison.message,
+        "`S_NOP` on line 14 reads `%4.sub1` as the result of `V_BFREV_B32_e32` on line 8; before the \
+         pass it read the result of `V_NOT_B32_e32` on line 7. `COPY` on line 12 overwrote the right \
+         value. Path: bb.0, bb.1, bb.2."
+    );
+    let places: Vec<_> =
+        comparison.marks.iter().map(|it| (it.side, it.role, it.line.unwrap())).collect();
+    assert_eq!(
+        places,
+        [
+            (Side::After, Role::Reader, 14),
+            (Side::Before, Role::Source, 7),
+            (Side::After, Role::Source, 8),
+            (Side::Before, Role::Reader, 13),
+            (Side::After, Role::Writer, 12),
+        ]
+    );
+    let (reader, text) = (&comparison.marks[0], two_words().edited(&edits));
+    let (span, lane) = (reader.span.unwrap(), reader.lane.as_ref().unwrap());
+    assert_eq!(&text[span.start as usize..span.end as usize], "S_NOP 0, implicit %4");
+    assert_eq!((&*lane.register, &*lane.mask), ("%4", "000000000000000C"));
+}
+
+#[test]
+fn a_stage_that_a_pass_made_is_marked_in_its_printed_text() {
+    let function = two_words();
+    let settings = Settings { passes: vec!["dead-mi-elimination".into()], ..function.settings() };
+    let [right, broken] =
+        [&function.text, &function.edited(&[("%4.sub0 = COPY", "undef %4.sub0 = COPY")])]
+            .map(|text| Document::open(text, &settings, Keep::EveryStage).unwrap());
+    let check = |after: &Document| {
+        right.stages()[0].check_function(0, after.last_stage(), CheckOptions::default()).unwrap()
+    };
+    assert_eq!((check(&right).verdict, check(&right).compared_lanes), (Verdict::Proved, 2));
+
+    let span = check(&broken).marks[0].span.unwrap();
+    let printed = broken.last_stage().mir(Numbering::AsWritten);
+    assert_eq!(&printed[span.start as usize..span.end as usize], "S_NOP 0, implicit %4");
+}
+
+#[test]
+fn an_output_takes_its_target_from_the_input() {
+    let text = two_words().text;
+    let input = format!("# RUN: llc -mtriple=amdgcn -mcpu=gfx900 -run-pass=none %s\n{text}");
+    let before = Document::open(&input, &Settings::default(), Keep::LastStage).unwrap();
+    let settings = before.settings_for_output(&text, &Settings::default());
+    let after = Document::open(&text, &settings, Keep::LastStage).unwrap();
+    let verdict = before.last_stage().check(after.last_stage(), CheckOptions::default())[0].verdict;
+    assert_eq!((verdict, settings.cpu.as_deref()), (Verdict::Proved, Some("gfx900")));
+}

@@ -1,0 +1,32 @@
+//! AMDGPU's `$exec`.
+
+use lanescope_protocol::check::Verdict::{Hazard, Proved, Unknown};
+
+use crate::{AMDGPU, before};
+
+#[test]
+fn what_moves_across_a_write_of_exec() {
+    let (narrow, widen) = ("S_NOP 0", "S_NOP 1, implicit %0");
+    let function = before(
+        AMDGPU,
+        "bb.0:
+         liveins: $vgpr0, $sgpr0_sgpr1
+         %0:vgpr_32 = V_NOT_B32_e32 $vgpr0, implicit $exec
+         %1:vgpr_32 = V_MOV_B32_e32 7, implicit $exec
+         %2:sreg_64 = V_CMP_EQ_U32_e64 0, $vgpr0, implicit $exec
+         %3:sreg_64 = S_AND_SAVEEXEC_B64 $sgpr0_sgpr1, implicit-def $exec, implicit-def $scc, implicit $exec
+         S_NOP 0
+         $exec = S_OR_B64 $exec, %3, implicit-def $scc
+         S_NOP 1, implicit %0, implicit %1, implicit %2",
+    );
+    let copied = (widen, "S_NOP 1, implicit %4");
+    let narrow_copy = [(narrow, "S_NOP 0; %4:vgpr_32 = COPY %0"), copied];
+    function
+        .expect(Proved, &[("%1:vgpr_32 =", "%4:vgpr_32 = COPY %0; %1:vgpr_32 ="), copied])
+        .expect(Proved, &[(widen, "%4:vgpr_32 = COPY %0; S_NOP 1, implicit %4")])
+        .expect(Hazard, &narrow_copy)
+        .expect(Proved, &[(narrow, "S_NOP 0; %1 = V_MOV_B32_e32 7, implicit $exec")])
+        .expect(Hazard, &[(narrow, "S_NOP 0; %0 = V_NOT_B32_e32 $vgpr0, implicit $exec")])
+        .expect(Unknown, &[(narrow, "S_NOP 0; %2 = V_CMP_EQ_U32_e64 0, $vgpr0, implicit $exec")]);
+    assert!(function.compare(&narrow_copy).message.contains("through `COPY` on line 12"));
+}

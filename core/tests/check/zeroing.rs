@@ -1,0 +1,60 @@
+//! `SUBREG_TO_REG`, and writes that clear the rest of a register.
+
+use lanescope_protocol::check::Verdict::{Hazard, Proved, Wrong};
+
+use crate::{AARCH64, X86, before};
+
+#[test]
+fn a_claim_is_traced_to_the_def() {
+    let claim = "%1:gr32 = NOT32r %0; %2:gr64 = SUBREG_TO_REG 0, %1, %subreg.sub_32bit";
+    before(
+        X86,
+        "bb.0:
+         liveins: $edi
+         %0:gr32 = COPY $edi
+         %1:gr32 = NOT32r %0
+         %2:gr64 = SUBREG_TO_REG 0, %1, %subreg.sub_32bit
+         $rax = COPY %2
+         RET64 implicit $rax",
+    )
+    .expect(Proved, &[("%1:gr32 = NOT32r %0", "%3:gr32 = NOT32r %0; %1:gr32 = COPY %3")])
+    .expect(Proved, &[("SUBREG_TO_REG 0, ", "SUBREG_TO_REG ")])
+    .expect(Proved, &[(claim, "undef %2.sub_32bit:gr64 = NOT32r %0, implicit-def %2")])
+    .expect(Hazard, &[(claim, "undef %2.sub_32bit:gr64 = NOT32r %0")])
+    .expect(Hazard, &[(claim, "%1:gr32 = NOT32r %0; undef %2.sub_32bit:gr64 = COPY %1")]);
+}
+
+#[test]
+fn a_copy_clears_nothing() {
+    let function = before(
+        X86,
+        "bb.0:
+         liveins: $edi
+         %0:gr32 = MOV32rr $edi
+         %1:gr64 = SUBREG_TO_REG 0, %0, %subreg.sub_32bit
+         $rax = COPY %1
+         RET64 implicit $rax",
+    );
+    let as_copy = [("MOV32rr", "COPY")];
+    let message = function.expect(Wrong, &as_copy).compare(&as_copy).message;
+    assert!(
+        message.contains("bits 32..63 of `$rax`") && message.contains("claims zeros"),
+        "{message}"
+    );
+}
+
+#[test]
+fn a_move_with_an_implicit_def_is_more_than_a_copy() {
+    let narrow = "$w3 = ORRWrs $wzr, $w1, 0, implicit-def $x3";
+    before(
+        AARCH64,
+        "bb.0:
+         liveins: $x1
+         $x3 = COPY $x1
+         $w3 = ORRWrs $wzr, $w1, 0, implicit-def $x3
+         RET_ReallyLR implicit $x3",
+    )
+    .expect(Proved, &[("$x3 = COPY $x1", "")])
+    .expect(Hazard, &[(", implicit-def $x3", "")])
+    .expect(Wrong, &[(narrow, "")]);
+}
