@@ -40,6 +40,7 @@ impl Page {
             input: format!("name: f\ntracksRegLiveness: true\nbody: |{body}"),
             settings: Settings { triple: Some(triple.into()), ..Settings::default() },
             previously_declared: None,
+            ..Update::default()
         };
         match session.handle(&Request::Update(Box::new(update))) {
             Ok(Response::Update(summary)) if summary.outline.is_some() => {}

@@ -17,8 +17,16 @@ body: |
 ";
 
 fn paste(session: &mut Session, input: &str, settings: Settings) -> Summary {
-    let update =
-        Update { input: input.into(), settings, previously_declared: Some(Settings::default()) };
+    let update = Update {
+        input: input.into(),
+        settings,
+        previously_declared: Some(Settings::default()),
+        ..Update::default()
+    };
+    send(session, update)
+}
+
+fn send(session: &mut Session, update: Update) -> Summary {
     match session.handle(&Request::Update(Box::new(update))) {
         Ok(Response::Update(summary)) => *summary,
         other => panic!("{other:?}"),
@@ -56,8 +64,11 @@ fn a_triple_alone_keeps_the_passes() {
 #[test]
 fn stages_before_an_unknown_pass_are_shown() {
     let mut session = Session::default();
-    let input = EXAMPLE.replace("processimpdefs", "no-such-pass,processimpdefs");
-    let summary = paste(&mut session, &input, Settings::default());
+    let passes = ["dead-mi-elimination", "no-such-pass", "processimpdefs"].map(String::from).into();
+    let (_, input) = EXAMPLE.split_once('\n').unwrap();
+    let settings = Settings { triple: Some("amdgcn".into()), passes, ..Settings::default() };
+    let update = Update { input: input.into(), settings, ..Update::default() };
+    let summary = send(&mut session, update);
     assert_eq!(summary.outline.unwrap().passes, [PassOutcome::Changed, PassOutcome::Failed]);
     assert!(summary.problems[0].message.contains("no-such-pass"));
     assert_eq!(stage(&mut session, Some(3)).unwrap().stage, 1);

@@ -16,6 +16,7 @@ pub mod log;
 pub mod page;
 mod position;
 pub mod reduce;
+pub mod review;
 mod state;
 
 pub use diagnostic::{Diagnostic, Severity, Span};

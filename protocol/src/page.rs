@@ -8,8 +8,15 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use crate::assignment::AssignmentTable;
+use crate::check::{CheckOptions, Verdict};
 use crate::explore::{Answer, Question};
+use crate::intervals::IntervalRow;
 use crate::lanes::LaneTable;
+use crate::lit::{CheckOutcome, RunLine};
+use crate::log::LogFunction;
+use crate::reduce::Progress;
+use crate::review::Review;
 use crate::{Settings, Severity, TextRange};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,6 +24,17 @@ pub enum Request {
     Catalog,
     Update(Box<Update>),
     Stage(Selection),
+    Review(Selection),
+    Assignment(Selection, Range<usize>),
+    Intervals(Selection),
+    /// Evaluates the CHECK lines of this RUN line.
+    Test(usize),
+    Export(Export),
+    Log(Box<LogRequest>),
+    /// Takes a reduction of the input a few candidates further.
+    Reduce {
+        starts_afresh: bool,
+    },
     Lanes(Selection, Range<usize>),
     Explore(Box<Question>),
 }
@@ -28,6 +46,8 @@ impl Request {
             (Self::Explore(new), Self::Explore(old)) => {
                 discriminant(&new.query) == discriminant(&old.query)
             }
+            // Each has its own answer, and their order matters.
+            (Self::Log(_), _) => false,
             _ => discriminant(self) == discriminant(earlier),
         }
     }
@@ -39,6 +59,15 @@ pub enum Response {
     Catalog(Catalog),
     Update(Box<Summary>),
     Stage(Option<StageView>),
+    Review(Option<Review>),
+    /// Of the latest stage, up to the selected one, that has an assignment.
+    Assignment(Option<AssignmentTable>),
+    Intervals(Vec<IntervalRow>),
+    Test(TestView),
+    /// The text, or why there is none.
+    Export(Result<String, String>),
+    Log(LogAnswer),
+    Reduce(Result<Reduction, String>),
     Lanes(Option<LaneTable>),
     Explore(Option<Box<Answer>>),
 }
@@ -48,6 +77,7 @@ pub enum Response {
 pub struct Catalog {
     pub targets: Vec<TargetEntry>,
     pub passes: Vec<PassEntry>,
+    pub presets: Vec<Preset>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -60,11 +90,28 @@ pub struct TargetEntry {
 pub struct PassEntry {
     pub name: String,
     pub summary: String,
+    pub variants: Vec<VariantEntry>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct VariantEntry {
+    pub name: String,
+    pub summary: String,
+}
+
+/// A stretch of llc's pipeline.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Preset {
+    pub label: String,
+    pub passes: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Update {
     pub input: String,
+    /// Text to compare the input with. It is the only stage after the input: no pass is run.
+    pub output: Option<String>,
+    pub check: CheckOptions,
     pub settings: Settings,
     /// The previous [`Summary::declared`]. If the input now declares something else, as it does
     /// after a test is pasted, the settings follow it. With `None` they stay as they are.
@@ -91,10 +138,23 @@ pub struct TargetInUse {
     pub cpus: Vec<String>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Pane {
+    Input,
+    Output,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Place {
+    pub pane: Pane,
+    pub range: TextRange,
+}
+
 /// A diagnostic, placed for the editor.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Problem {
     pub severity: Severity,
+    pub pane: Pane,
     pub range: Option<TextRange>,
     pub message: String,
     pub help: Option<String>,
@@ -105,6 +165,8 @@ pub struct Outline {
     pub functions: Vec<String>,
     /// One for each pass that was started, in order.
     pub passes: Vec<PassOutcome>,
+    /// Whether the input is a `+`/`-` diff, whose new side takes the place of the passes' output.
+    pub is_diff: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -137,4 +199,58 @@ pub struct Remark {
     /// Where in the input the instruction came from.
     pub range: Option<TextRange>,
     pub message: String,
+}
+
+/// The input as a lit test.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct TestView {
+    pub run_lines: Vec<RunLine>,
+    /// The RUN line that the rest is about.
+    pub chosen: usize,
+    pub checks: Vec<Check>,
+    /// What fails the test outside any CHECK line.
+    pub errors: Vec<Problem>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Check {
+    /// The directive in the input.
+    pub range: Option<TextRange>,
+    pub outcome: CheckOutcome,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Export {
+    /// A file that llc reads.
+    Mir,
+    /// The same, with CHECK lines for the output.
+    LitTest,
+}
+
+/// The engine holds one log at a time, apart from the input.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum LogRequest {
+    Open(String),
+    Sides { function: usize, step: usize },
+    Check { function: usize, step: usize, settings: Settings, options: CheckOptions },
+    Close,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum LogAnswer {
+    /// Empty if the text is not a log.
+    Functions(Vec<LogFunction>),
+    Refused(String),
+    /// The dumps before and after the step.
+    Sides([String; 2]),
+    Verdict(Verdict),
+    /// No log is open, or it has no such step.
+    Closed,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reduction {
+    pub progress: Progress,
+    /// The smallest input so far.
+    pub mir: String,
 }

@@ -33,6 +33,12 @@ pub struct State {
     /// Output from elsewhere, such as the user's own llc, which takes the place of our passes'.
     #[serde(skip_serializing_if = "is_default")]
     pub output: Option<String>,
+    /// Whether the checker takes each `IMPLICIT_DEF` for a value that must be kept.
+    #[serde(skip_serializing_if = "is_default")]
+    pub implicit_def_is_value: bool,
+    /// The RUN line whose CHECK lines are evaluated, counted from 0.
+    #[serde(skip_serializing_if = "is_default")]
+    pub run_line: usize,
 }
 
 /// What llc's flags say. Whatever is absent comes from the input, or from the target's defaults.
@@ -75,9 +81,13 @@ pub struct Settings {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Tab {
+    Findings,
     Remarks,
     Cfg,
     Registers,
+    Assignment,
+    Intervals,
+    Tests,
     Problems,
     /// Also stands in for a tab that only a later release has.
     #[default]

@@ -109,3 +109,10 @@ fn golden_links_still_open() {
     assert_eq!(decode("#1.ePlhdR3eq64FAAF1APk"), Ok(State::default()));
     assert_eq!(decode(include_str!("golden/v1-every-field.txt")), Ok(every_field()));
 }
+
+#[test]
+fn a_link_keeps_how_the_input_is_judged() {
+    let state =
+        State { implicit_def_is_value: true, run_line: 2, tab: Tab::Tests, ..every_field() };
+    assert_eq!(decode(&encode(&state).unwrap()), Ok(state));
+}

@@ -52,7 +52,7 @@ test("passes can be stepped through, reordered and removed", async ({ playground
   await expect(playground.stages).toHaveText([
     "input",
     "dead-mi-elimination no change",
-    "detect-dead-lanes changed",
+    "detect-dead-lanes proved",
   ]);
   await page.getByLabel("Remove detect-dead-lanes").click();
   await expect(playground.stages).toHaveText(["input", "dead-mi-elimination no change"]);
@@ -61,7 +61,7 @@ test("passes can be stepped through, reordered and removed", async ({ playground
 test("a remark leads to its line in the input", async ({ playground, page }) => {
   await playground.open();
   await page.getByRole("tab", { name: "Remarks" }).click();
-  await page.getByRole("button", { name: "line 15" }).click();
+  await page.getByRole("tabpanel").getByRole("button", { name: "line 15" }).click();
   await expect(playground.input.locator(".cm-activeLine")).toContainText("V_ADD_U32_e32 3");
 });
 

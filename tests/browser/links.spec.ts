@@ -13,7 +13,7 @@ test("a link restores choices that contradict the RUN line", async ({ playground
 
   await page.goto("about:blank");
   await page.goto(link);
-  await expect(playground.stages).toHaveText(["input", "detect-dead-lanes changed"]);
+  await expect(playground.stages).toHaveText(["input", "detect-dead-lanes proved"]);
   await expect(playground.stages.first()).toHaveAttribute("aria-current", "step");
   await expect(playground.cpu).toHaveValue("gfx1030");
   await expect(page.getByRole("button", { name: "Diff", pressed: false })).toBeVisible();

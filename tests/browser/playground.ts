@@ -9,6 +9,7 @@ export class Playground {
   readonly cpu: Locator;
   readonly liveness: Locator;
   readonly stages: Locator;
+  readonly verdict: Locator;
 
   constructor(readonly page: Page) {
     this.input = page.getByLabel("Input MIR");
@@ -17,6 +18,7 @@ export class Playground {
     this.cpu = page.getByLabel("CPU");
     this.liveness = page.getByLabel("Liveness");
     this.stages = page.getByLabel("Pipeline").locator(".stage");
+    this.verdict = page.getByLabel("Verdict");
   }
 
   async open(address = "./"): Promise<void> {
@@ -24,11 +26,17 @@ export class Playground {
     await expect(this.liveness).toBeVisible();
   }
 
-  /** Replaces the input through the clipboard. */
-  async paste(text: string): Promise<void> {
+  /** Replaces an editor's text through the clipboard. */
+  async paste(text: string, editor = this.input): Promise<void> {
     await this.page.evaluate((text) => navigator.clipboard.writeText(text), text);
-    await this.input.press("ControlOrMeta+a");
-    await this.input.press("ControlOrMeta+v");
+    await editor.press("ControlOrMeta+a");
+    await editor.press("ControlOrMeta+v");
+  }
+
+  /** The lines of an editor that carry a mark of this kind, with `note` in their note. */
+  marked(kind: string, editor: Locator, note?: string): Locator {
+    const hasNote = note ? `[data-note*="${note}"]` : "";
+    return editor.locator(`.cm-line[data-kind="${kind}"]${hasNote}`);
   }
 
   /** The table's cell for a lane, such as `%0.sub1`, in the row of an instruction. */
@@ -50,8 +58,12 @@ export class Playground {
 
   /** The whole output; the editor itself draws only part of it. */
   async copyOutput(): Promise<string> {
+    return this.copy("Copy");
+  }
+
+  async copy(button: string): Promise<string> {
     await this.page.evaluate(() => navigator.clipboard.writeText(""));
-    await this.page.getByRole("button", { name: "Copy", exact: true }).click();
+    await this.page.getByRole("button", { name: button, exact: true }).click();
     const read = () => this.page.evaluate(() => navigator.clipboard.readText());
     await expect.poll(read).not.toBe("");
     return read();

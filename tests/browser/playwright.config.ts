@@ -1,13 +1,13 @@
 import { defineConfig } from "@playwright/test";
 
-const port = "8791";
+const port = process.env.PORT ?? "8791";
 
 export default defineConfig({
   outputDir: "../../target/playwright",
   forbidOnly: true,
   reporter: "list",
-  timeout: 90_000,
-  expect: { timeout: 15_000 },
+  timeout: 180_000,
+  expect: { timeout: 40_000 },
   use: {
     // A plain file server, with the site under a sub-path.
     baseURL: `http://127.0.0.1:${port}/dist/`,

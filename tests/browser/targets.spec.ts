@@ -44,9 +44,9 @@ for (const { file, target, output, instruction, lanes } of cases) {
       await expect(shown.target).toHaveText(target);
       await expect(shown.stages).toHaveText([
         "input",
-        /^detect-dead-lanes (changed|no change)/,
-        /^dead-mi-elimination (changed|no change)/,
-        /^phi-node-elimination (changed|no change)/,
+        /^detect-dead-lanes (proved|no change)/,
+        /^dead-mi-elimination (proved|no change)/,
+        /^phi-node-elimination (proved|no change)/,
       ]);
       await expect(shown.output).toContainText(instruction);
       for (const [lane, state] of Object.entries(lanes)) {

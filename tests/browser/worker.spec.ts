@@ -40,9 +40,9 @@ test("edits made while the engine is busy collapse into the latest", async ({ pl
   await page.addInitScript(() => {
     const { recordRequest } = window as unknown as { recordRequest: (request: string) => void };
     window.Worker = class extends Worker {
-      override postMessage(request: string) {
-        recordRequest(request);
-        super.postMessage(request);
+      override postMessage(message: [string]) {
+        recordRequest(message[0]);
+        super.postMessage(message);
       }
     };
   });

@@ -6,6 +6,7 @@ export { InputEditor } from "./editor/input";
 export { OutputEditor } from "./editor/output";
 export { EditorLanes } from "./lanes/connection";
 export { layOutGraph } from "./lanes/layout";
+export { onFile } from "./files";
 
 export function startWorker(): Worker {
   return new Worker(asset("worker.js"), { type: "module" });

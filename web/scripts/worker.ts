@@ -6,7 +6,7 @@ import { asset, loadWasm } from "./wasm";
 /** See `web/worker/src/main.rs`. */
 interface Engine {
   /** Returns nothing if the engine first needs the tables that `wantedTables` names. */
-  handle(request: string): string | undefined;
+  handle(request: string, file?: string): string | undefined;
   wantedTables(): string;
   addTables(tables: Uint8Array): void;
 }
@@ -15,8 +15,8 @@ const started = loadWasm("lanescope-worker").then(
   (bindings) => new (bindings as { Engine: new () => Engine }).Engine(),
 );
 
-addEventListener("message", (event: MessageEvent<string>) => {
-  answer(event.data).then(
+addEventListener("message", (event: MessageEvent<[string, Blob?]>) => {
+  answer(...event.data).then(
     (response) => {
       tell("response", response);
     },
@@ -26,11 +26,12 @@ addEventListener("message", (event: MessageEvent<string>) => {
   );
 });
 
-async function answer(request: string): Promise<string> {
+async function answer(request: string, file?: Blob): Promise<string> {
   const engine = await started;
+  const text = await file?.text();
   for (;;) {
     tell("computing");
-    const response = engine.handle(request);
+    const response = engine.handle(request, text);
     if (response !== undefined) return response;
     tell("downloading");
     engine.addTables(await download(engine.wantedTables()));

@@ -8,21 +8,29 @@ use web_sys::HtmlElement;
 
 #[wasm_bindgen(raw_module = "./bridge.js")]
 extern "C" {
+    /// What the two editors share.
     #[derive(Clone)]
+    pub type Editor;
+    #[wasm_bindgen(method, js_name = setProblems)]
+    fn set_problems_raw(this: &Editor, problems: JsValue);
+    #[wasm_bindgen(method, js_name = setAnnotations)]
+    fn set_annotations_raw(this: &Editor, annotations: JsValue);
+    #[wasm_bindgen(method, js_name = reveal)]
+    fn reveal_raw(this: &Editor, range: JsValue);
+
+    #[derive(Clone)]
+    #[wasm_bindgen(extends = Editor)]
     pub type InputEditor;
     #[wasm_bindgen(constructor)]
     fn create(parent: &HtmlElement, text: &str, on_edit: JsValue) -> InputEditor;
     #[wasm_bindgen(method, js_name = setText)]
     pub fn set_text(this: &InputEditor, text: &str);
-    #[wasm_bindgen(method, js_name = setProblems)]
-    fn set_problems_raw(this: &InputEditor, problems: JsValue);
-    #[wasm_bindgen(method, js_name = reveal)]
-    fn reveal_raw(this: &InputEditor, range: JsValue);
 
     #[derive(Clone)]
+    #[wasm_bindgen(extends = Editor)]
     pub type OutputEditor;
     #[wasm_bindgen(constructor)]
-    pub fn new(parent: &HtmlElement) -> OutputEditor;
+    fn create(parent: &HtmlElement, on_edit: JsValue) -> OutputEditor;
     /// With an `original`, marks what differs from it.
     #[wasm_bindgen(method)]
     pub fn show(this: &OutputEditor, text: &str, original: Option<&str>);
@@ -33,6 +41,27 @@ extern "C" {
 impl InputEditor {
     pub fn new(parent: &HtmlElement, text: &str, on_edit: impl Fn(String) + 'static) -> Self {
         Self::create(parent, text, Closure::<dyn Fn(String)>::new(on_edit).into_js_value())
+    }
+}
+
+impl OutputEditor {
+    pub fn new(parent: &HtmlElement, on_edit: impl Fn(String) + 'static) -> Self {
+        Self::create(parent, Closure::<dyn Fn(String)>::new(on_edit).into_js_value())
+    }
+}
+
+/// A mark on a line. See `scripts/editor/annotations.ts`.
+#[derive(Clone, PartialEq, Serialize)]
+pub struct Annotation {
+    pub range: TextRange,
+    pub kind: &'static str,
+    pub note: String,
+    pub prominent: bool,
+}
+
+impl Editor {
+    pub fn set_annotations(&self, annotations: &[Annotation]) {
+        self.set_annotations_raw(to_js(annotations));
     }
 
     pub fn set_problems(&self, problems: &[Problem]) {

@@ -8,7 +8,7 @@ use std::time::Duration;
 use lanescope_protocol::page::{Request, Response};
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
-use web_sys::{Event, MessageEvent, Worker};
+use web_sys::{Blob, Event, MessageEvent, Worker};
 
 /// How long the engine may compute one answer. Time spent downloading does not count.
 const DEADLINE: Duration = Duration::from_secs(20);
@@ -37,7 +37,7 @@ pub struct Engine(Rc<RefCell<Inner>>);
 struct Inner {
     connection: Option<Connection>,
     in_flight: Option<OnReply>,
-    waiting: VecDeque<(Request, OnReply)>,
+    waiting: VecDeque<(Request, Option<Blob>, OnReply)>,
     deadline: Option<TimeoutHandle>,
 }
 
@@ -57,11 +57,22 @@ impl Drop for Connection {
 impl Engine {
     /// Queues a request. It takes the place of a waiting one of its kind, which gets no reply.
     pub fn send(&self, request: Request, on_reply: impl FnOnce(Reply) + 'static) {
+        self.send_with_file(request, None, on_reply);
+    }
+
+    /// The worker reads the file, so that a large one does not hold up the page.
+    pub fn send_with_file(
+        &self,
+        request: Request,
+        file: Option<Blob>,
+        on_reply: impl FnOnce(Reply) + 'static,
+    ) {
         {
             let waiting = &mut self.0.borrow_mut().waiting;
-            let entry = (request, Box::new(on_reply) as OnReply);
-            match waiting.iter_mut().find(|(other, _)| entry.0.replaces(other)) {
-                Some(outdated) => *outdated = entry,
+            let outdated = waiting.iter().position(|(other, ..)| request.replaces(other));
+            let entry = (request, file, Box::new(on_reply) as OnReply);
+            match outdated {
+                Some(position) => waiting[position] = entry,
                 None => waiting.push_back(entry),
             }
         }
@@ -73,11 +84,12 @@ impl Engine {
         if inner.in_flight.is_some() {
             return;
         }
-        let Some((request, on_reply)) = inner.waiting.pop_front() else { return };
+        let Some((request, file, on_reply)) = inner.waiting.pop_front() else { return };
         inner.in_flight = Some(on_reply);
         let json = serde_json::to_string(&request).expect("a request has only string keys");
         let connection = inner.connection.get_or_insert_with(|| self.connect());
-        connection.worker.post_message(&json.into()).expect("a string can be posted");
+        let message = js_sys::Array::of2(&json.into(), &file.into());
+        connection.worker.post_message(&message).expect("a string and a file can be posted");
     }
 
     fn connect(&self) -> Connection {

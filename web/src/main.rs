@@ -4,6 +4,7 @@ mod codemirror;
 mod components;
 mod engine;
 mod examples;
+mod log;
 mod permalink;
 mod results;
 mod workspace;

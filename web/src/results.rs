@@ -1,10 +1,15 @@
 //! What the engine last said about the workspace, kept up to date as the workspace changes.
 
+use lanescope_protocol::assignment::AssignmentTable;
+use lanescope_protocol::check::CheckOptions;
 use lanescope_protocol::explore::{Answer, Question};
+use lanescope_protocol::intervals::IntervalRow;
 use lanescope_protocol::page::{
-    Catalog, Outline, Problem, Request, Response, StageView, Summary, TargetInUse, Update,
+    Catalog, Outline, Problem, Request, Response, StageView, Summary, TargetInUse, TestView, Update,
 };
+use lanescope_protocol::review::Review;
 use leptos::prelude::*;
+use web_sys::Blob;
 
 use crate::engine::{Engine, Reply};
 use crate::workspace::Workspace;
@@ -17,6 +22,12 @@ pub struct Results {
     /// This and `stage` describe the last input that could be read.
     pub outline: RwSignal<Option<Outline>>,
     pub stage: RwSignal<StageView>,
+    pub review: RwSignal<Review>,
+    /// Whether `review` is about an earlier edit.
+    pub checking: RwSignal<bool>,
+    pub assignment: RwSignal<Option<AssignmentTable>>,
+    pub intervals: RwSignal<Vec<IntervalRow>>,
+    pub test: RwSignal<TestView>,
     /// Whether the last input that could be read is not the present one.
     pub stale: RwSignal<bool>,
     /// Whether the latest edit is still unanswered.
@@ -31,24 +42,36 @@ pub struct Results {
 impl Results {
     pub fn connect(workspace: Workspace) -> Self {
         let results = Self::default();
-        let engine = results.engine.get_value();
-        results.follow_edits(workspace, engine.clone());
-        results.query(engine, move || Request::Stage(workspace.selection()));
+        results.follow_edits(workspace, results.engine.get_value());
+        results.query(move || Request::Stage(workspace.selection()));
+        results.query(move || Request::Review(workspace.selection()));
+        results.query(move || Request::Test(workspace.run_line.get()));
+        results.query(move || Request::Intervals(workspace.selection()));
         results
     }
 
     /// A later question of the same kind may take this one's place, and then there is no answer.
     pub fn explore(self, question: Question, on_answer: impl FnOnce(Option<Answer>) + 'static) {
-        self.engine.get_value().send(
-            Request::Explore(Box::new(question)),
-            move |reply| match reply {
-                Ok(Response::Explore(answer)) => on_answer(answer.map(|answer| *answer)),
-                other => {
-                    self.receive(other);
-                    on_answer(None);
-                }
-            },
-        );
+        self.ask(Request::Explore(Box::new(question)), move |response| match response {
+            Some(Response::Explore(answer)) => on_answer(answer.map(|answer| *answer)),
+            _ => on_answer(None),
+        });
+    }
+
+    /// Sends a request whose answer only the caller wants. There is none if the engine fails.
+    pub fn ask(self, request: Request, on_response: impl FnOnce(Option<Response>) + 'static) {
+        self.ask_about_file(request, None, on_response);
+    }
+
+    pub fn ask_about_file(
+        self,
+        request: Request,
+        file: impl Into<Option<Blob>>,
+        on_response: impl FnOnce(Option<Response>) + 'static,
+    ) {
+        self.engine.get_value().send_with_file(request, file.into(), move |reply| {
+            on_response(reply.map_err(|failure| self.receive(Err(failure))).ok());
+        });
     }
 
     fn follow_edits(self, workspace: Workspace, engine: Engine) {
@@ -57,12 +80,17 @@ impl Results {
             self.retry.track();
             let update = Update {
                 input: workspace.input.get(),
+                output: workspace.output.get(),
+                check: CheckOptions {
+                    implicit_def_is_value: workspace.implicit_def_is_value.get(),
+                },
                 settings: workspace.settings.get(),
                 previously_declared: workspace.declared.get_value(),
             };
             edits.update_value(|edits| *edits += 1);
             let (edit, load) = (edits.get_value(), workspace.loads.get_value());
             self.busy.set(true);
+            self.checking.set(true);
             if self.catalog.read_untracked().targets.is_empty() {
                 engine.send(Request::Catalog, move |reply| self.receive(reply));
             }
@@ -77,10 +105,10 @@ impl Results {
     }
 
     /// Asks again whenever the request changes, or there is a new result to ask about.
-    fn query(self, engine: Engine, request: impl Fn() -> Request + 'static) {
+    pub fn query(self, request: impl Fn() -> Request + 'static) {
         Effect::new(move || {
             if self.outline.read().is_some() {
-                engine.send(request(), move |reply| self.receive(reply));
+                self.engine.get_value().send(request(), move |reply| self.receive(reply));
             }
         });
     }
@@ -90,6 +118,14 @@ impl Results {
             Ok(Response::Catalog(catalog)) => self.catalog.set(catalog),
             Ok(Response::Update(summary)) => self.show(*summary),
             Ok(Response::Stage(Some(stage))) => self.stage.set(stage),
+            Ok(Response::Review(review)) => {
+                self.review.set(review.unwrap_or_default());
+                self.checking.set(self.busy.get_untracked());
+            }
+            Ok(Response::Assignment(table)) => self.assignment.set(table),
+            Ok(Response::Intervals(rows)) => self.intervals.set(rows),
+            Ok(Response::Test(test)) => self.test.set(test),
+            Ok(Response::Export(_) | Response::Log(_) | Response::Reduce(_)) => {}
             Ok(Response::Stage(None) | Response::Lanes(_) | Response::Explore(_)) => {}
             Err(failure) => {
                 self.failure.set(Some(failure));
@@ -121,5 +157,12 @@ fn follow_declared_settings(workspace: Workspace, reply: &Reply) {
     if let Some(settings) = &summary.adopted {
         workspace.settings.set(settings.clone());
         workspace.stage.set(None);
+        workspace.run_line.set(0);
     }
+}
+
+/// Whether the output pane holds the user's own text, or the new side of their diff.
+pub fn is_comparing(workspace: Workspace, results: Results) -> bool {
+    workspace.output.read().is_some()
+        || results.outline.read().as_ref().is_some_and(|it| it.is_diff)
 }

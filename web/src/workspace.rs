@@ -14,7 +14,10 @@ pub struct Workspace {
     pub diff: RwSignal<bool>,
     pub lanes: RwSignal<LaneOptions>,
     pub focus: RwSignal<Focus>,
-    output: RwSignal<Option<String>>,
+    /// Text from elsewhere in the output pane, which the input is compared with.
+    pub output: RwSignal<Option<String>>,
+    pub implicit_def_is_value: RwSignal<bool>,
+    pub run_line: RwSignal<usize>,
     /// What the input's triple and RUN line last asked for; see `Update::previously_declared`.
     pub declared: StoredValue<Option<Settings>>,
     /// Counts the states loaded, so that a late answer about an earlier one can be told apart.
@@ -24,7 +27,19 @@ pub struct Workspace {
 impl Workspace {
     /// Restores a state exactly, even where its settings contradict its RUN line.
     pub fn load(self, state: State) {
-        let State { settings, stage, function, tab, diff, lanes, focus, input, output } = state;
+        let State {
+            settings,
+            stage,
+            function,
+            tab,
+            diff,
+            lanes,
+            focus,
+            input,
+            output,
+            implicit_def_is_value,
+            run_line,
+        } = state;
         self.loads.update_value(|loads| *loads += 1);
         self.declared.set_value(None);
         self.input.set(input);
@@ -36,6 +51,8 @@ impl Workspace {
         self.lanes.set(lanes);
         self.focus.set(focus);
         self.output.set(output);
+        self.implicit_def_is_value.set(implicit_def_is_value);
+        self.run_line.set(run_line);
     }
 
     /// Starts afresh on a test, whose RUN line gives the settings.
@@ -56,11 +73,19 @@ impl Workspace {
             focus: self.focus.get(),
             input: self.input.get(),
             output: self.output.get(),
+            implicit_def_is_value: self.implicit_def_is_value.get(),
+            run_line: self.run_line.get(),
         }
     }
 
     pub fn selection(self) -> Selection {
         Selection { stage: self.stage.get(), function: self.function.get() }
+    }
+
+    /// Compares the input with `output`, or with `None` goes back to the passes.
+    pub fn compare_with(self, output: Option<String>) {
+        self.output.set(output);
+        self.stage.set(None);
     }
 
     /// Changes the list of passes, and shows the end of the new pipeline.

@@ -1,6 +1,8 @@
 //! The targets and passes that the page offers.
 
-use lanescope_protocol::page::{Catalog, PassEntry, TargetEntry, TargetInUse};
+use lanescope_protocol::page::{
+    Catalog, PassEntry, Preset, TargetEntry, TargetInUse, VariantEntry,
+};
 
 use crate::passes;
 use crate::target::{Target, Triple};
@@ -22,14 +24,35 @@ const TARGETS: [(&str, &str); 13] = [
     ("SystemZ", "s390x"),
 ];
 
+/// Each preset's label and last pass. All start where llc starts to leave SSA form.
+const PRESETS: [(&str, &str); 3] = [
+    ("Out of SSA", "twoaddressinstruction"),
+    ("Through the coalescer", "register-coalescer"),
+    ("Through allocation", "machine-cp"),
+];
+
+fn preset((label, last): (&str, &str)) -> Option<Preset> {
+    let position = |name| passes::REGISTRY.iter().position(|pass| pass.name == name);
+    let stretch = &passes::REGISTRY[position("phi-node-elimination")?..=position(last)?];
+    Some(Preset { label: label.into(), passes: stretch.iter().map(|it| it.name.into()).collect() })
+}
+
 pub fn catalog() -> Catalog {
     let target =
         |(label, triple): (&str, &str)| TargetEntry { label: label.into(), triple: triple.into() };
-    let pass =
-        |pass: &passes::Pass| PassEntry { name: pass.name.into(), summary: pass.summary.into() };
+    let variant = |variant: &passes::Variant| VariantEntry {
+        name: variant.name.into(),
+        summary: variant.summary.into(),
+    };
+    let pass = |pass: &passes::Pass| PassEntry {
+        name: pass.name.into(),
+        summary: pass.summary.into(),
+        variants: pass.variants.iter().map(variant).collect(),
+    };
     Catalog {
         targets: TARGETS.map(target).into(),
         passes: passes::REGISTRY.iter().map(pass).collect(),
+        presets: PRESETS.into_iter().filter_map(preset).collect(),
     }
 }
 

@@ -80,6 +80,11 @@ impl Document {
         &self.stages[self.stages.len() - 1]
     }
 
+    /// Takes the stages of another document for those that follow this one's.
+    pub(super) fn append(&mut self, other: Self) {
+        self.stages.extend(other.stages);
+    }
+
     /// Returns whether the pass took every function.
     fn run(&mut self, pass: &'static Pass, settings: &Settings, keep: Keep) -> bool {
         let last = self.stages.len() - 1;

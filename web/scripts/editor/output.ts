@@ -1,8 +1,9 @@
 import { unifiedMergeView } from "@codemirror/merge";
-import { EditorState, type Extension } from "@codemirror/state";
+import { Compartment, EditorState, type Extension } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
 
 import { commonExtensions } from "./common";
+import { editing, Editor } from "./editor";
 import { foldAllPreambles } from "./folding";
 
 /** Past these the diff turns coarse, rather than hold up typing. */
@@ -13,26 +14,37 @@ function diffFrom(original: string): Extension {
   return [unifiedMergeView({ original, diffConfig, mergeControls: false }), EditorView.lineWrapping];
 }
 
-export class OutputEditor {
-  private readonly view: EditorView;
-  private readonly extensions = [commonExtensions("Output MIR"), EditorState.readOnly.of(true)];
+export class OutputEditor extends Editor {
+  protected readonly view: EditorView;
+  private readonly extensions: Extension;
+  private readonly diff = new Compartment();
   private text = "";
   private original: string | undefined;
 
-  constructor(parent: HTMLElement) {
-    this.view = new EditorView({ parent, extensions: this.extensions });
+  constructor(parent: HTMLElement, onEdit: (text: string) => void) {
+    super();
+    const edited = (text: string) => {
+      this.text = text;
+      onEdit(text);
+    };
+    this.extensions = [commonExtensions("Output MIR"), editing(edited)];
+    this.view = new EditorView({ parent, extensions: [this.extensions, this.diff.of([])] });
   }
 
   show(text: string, original: string | undefined): void {
-    if (text === this.text && original === this.original) return;
+    const diff = original === undefined ? [] : diffFrom(original);
+    if (text !== this.text) {
+      const extensions = [this.extensions, this.diff.of(diff)];
+      const state = EditorState.create({ doc: text, extensions });
+      const scroll = this.view.scrollSnapshot();
+      this.view.setState(state.update({ effects: foldAllPreambles(state) }).state);
+      this.view.dispatch({ effects: scroll });
+    } else if (original !== this.original) {
+      // The user may be typing here, so the selection and the history stay.
+      this.view.dispatch({ effects: this.diff.reconfigure(diff) });
+    }
     this.text = text;
     this.original = original;
-
-    const diff = original === undefined ? [] : diffFrom(original);
-    const state = EditorState.create({ doc: text, extensions: [this.extensions, diff] });
-    const scroll = this.view.scrollSnapshot();
-    this.view.setState(state.update({ effects: foldAllPreambles(state) }).state);
-    this.view.dispatch({ effects: scroll });
   }
 
   revealFunction(name: string): void {

@@ -1,7 +1,8 @@
-//! Trouble that is not in the user's MIR: a link that does not open, an engine that stopped.
+//! Trouble that is not in the user's MIR: a link or a file that does not open, an engine that stopped.
 
 use leptos::prelude::*;
 
+use crate::log::Log;
 use crate::permalink::Permalink;
 use crate::results::Results;
 
@@ -26,5 +27,21 @@ pub fn Banners() -> impl IntoView {
             </div>
         })
     };
-    (link_banner, engine_banner)
+    let log = expect_context::<Log>();
+    let file_banner = move || {
+        let error = log.error.get()?;
+        Some(view! {
+            <div class="banner" role="alert">
+                <p>{error} "."</p>
+                <button on:click=move |_| log.error.set(None)>"Dismiss"</button>
+            </div>
+        })
+    };
+    let reading_banner = move || {
+        let text = format!("Reading {:.1} MB…", log.reading.get()?);
+        Some(
+            view! { <div class="banner waiting" role="status"><progress aria-label="Reading" /> {text}</div> },
+        )
+    };
+    (link_banner, engine_banner, file_banner, reading_banner)
 }

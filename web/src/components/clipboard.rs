@@ -10,7 +10,7 @@ const STATUS_TIME: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Copy, Default)]
 pub struct Clipboard {
-    status: RwSignal<&'static str>,
+    status: RwSignal<String>,
 }
 
 impl Clipboard {
@@ -20,9 +20,18 @@ impl Clipboard {
             // Browsers have no clipboard for a page served over plain HTTP.
             let copied = !clipboard.is_undefined()
                 && JsFuture::from(clipboard.write_text(&text)).await.is_ok();
-            self.status.set(if copied { "Copied" } else { "Select the text to copy it" });
-            set_timeout(move || self.status.set(""), STATUS_TIME);
+            self.tell(if copied { "Copied" } else { "Select the text to copy it" }.into());
         });
+    }
+
+    /// Says why there is nothing to copy.
+    pub fn refuse(self, reason: &str) {
+        self.tell(format!("Not copied: {reason}"));
+    }
+
+    fn tell(self, status: String) {
+        self.status.set(status);
+        set_timeout(move || self.status.set(String::new()), STATUS_TIME);
     }
 
     pub fn status(self) -> impl IntoView {

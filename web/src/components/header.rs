@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 
 use super::choice::{Item, Menu};
+use super::log::OpenFile;
 use super::options::Options;
 use super::share::Share;
 use super::target::TargetPicker;
@@ -16,6 +17,7 @@ pub fn Header() -> impl IntoView {
         <header class="bar">
             <h1><span class="logo" aria-hidden="true"></span> "Lanescope"</h1>
             <ExamplesMenu />
+            <OpenFile />
             <div class="machine">
                 <TargetPicker />
                 <Options />

@@ -1,29 +1,41 @@
 //! The page's components. They share the workspace, the results and the permalink as contexts.
 
+mod annotations;
+mod assignment;
 mod banners;
 mod choice;
 mod clipboard;
+mod findings;
 mod header;
 mod input;
+mod intervals;
+mod lit;
 mod liveness;
+mod log;
 mod messages;
 mod options;
 mod output;
 mod panels;
 mod pipeline;
+mod reducer;
 mod share;
 mod split;
 mod target;
+mod variants;
+mod verdict;
 
 use leptos::prelude::*;
 
 use self::banners::Banners;
 use self::header::Header;
 use self::input::{InputPane, Reveal};
+use self::log::LogSteps;
 use self::output::OutputPane;
 use self::panels::Panels;
 use self::pipeline::Pipeline;
 use self::split::{Axis, Split};
+use self::verdict::VerdictBar;
+use crate::log::Log;
 use crate::permalink::Permalink;
 use crate::results::Results;
 use crate::workspace::Workspace;
@@ -33,10 +45,12 @@ pub fn App() -> impl IntoView {
     let workspace = Workspace::default();
     let permalink = Permalink::connect(workspace);
     let results = Results::connect(workspace);
+    let log = Log::connect(workspace, results, permalink);
+    provide_context(log);
     provide_context(workspace);
     provide_context(permalink);
     provide_context(results);
-    provide_context(Reveal::default());
+    provide_context(Reveal::new(workspace, results));
 
     let editors = view! {
         <Split
@@ -49,13 +63,14 @@ pub fn App() -> impl IntoView {
     };
     view! {
         <Header />
-        <Pipeline />
+        <Show when=move || log.functions.read().is_empty() fallback=LogSteps><Pipeline /></Show>
         <Banners />
+        <VerdictBar />
         <main class:stale=results.stale aria-busy=move || results.busy.get().to_string()>
             <Split
                 axis=Axis::Rows
                 label="Resize the panel"
-                percent=52.0
+                percent=56.0
                 first=editors.into_any()
                 second=Panels().into_any()
             />

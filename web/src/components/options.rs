@@ -49,6 +49,31 @@ pub fn Options() -> impl IntoView {
                     }
                 />
             </label>
+            <label class="choice">
+                <span>"Registers in a class (-stress-regalloc)"</span>
+                <input
+                    type="text"
+                    inputmode="numeric"
+                    size="4"
+                    placeholder="all"
+                    prop:value=move || {
+                        settings.read().stress_regalloc.map(|it| it.to_string()).unwrap_or_default()
+                    }
+                    on:change:target=move |event| {
+                        settings.write().stress_regalloc = event.target().value().trim().parse().ok();
+                    }
+                />
+            </label>
+            <label class="choice">
+                <span>"Propagate moves (-mcp-use-is-copy-instr)"</span>
+                <input
+                    type="checkbox"
+                    prop:checked=move || settings.read().mcp_use_is_copy_instr
+                    on:change:target=move |event| {
+                        settings.write().mcp_use_is_copy_instr = event.target().checked();
+                    }
+                />
+            </label>
         </div>
     }
 }

@@ -5,7 +5,11 @@ use leptos::ev::KeyboardEvent;
 use leptos::html::Button;
 use leptos::prelude::*;
 
+use super::assignment::Assignment;
 use super::choice::{Choice, Item};
+use super::findings::{self, Findings};
+use super::intervals::{self, Intervals};
+use super::lit::{self, Tests};
 use super::liveness::{Cfg, Liveness, Registers};
 use super::messages::{Problems, Remarks};
 use crate::results::Results;
@@ -22,6 +26,12 @@ struct Panel {
 const PANELS: &[Panel] = &[
     Panel { tab: Tab::Liveness, title: "Liveness", count: |_| 0, view: || Liveness().into_any() },
     Panel {
+        tab: Tab::Findings,
+        title: "Findings",
+        count: findings::count,
+        view: || Findings().into_any(),
+    },
+    Panel {
         tab: Tab::Remarks,
         title: "Remarks",
         count: |results| results.stage.read().remarks.len(),
@@ -34,6 +44,19 @@ const PANELS: &[Panel] = &[
         count: |_| 0,
         view: || Registers().into_any(),
     },
+    Panel {
+        tab: Tab::Assignment,
+        title: "Assignment",
+        count: |_| 0,
+        view: || Assignment().into_any(),
+    },
+    Panel {
+        tab: Tab::Intervals,
+        title: "Intervals",
+        count: intervals::count,
+        view: || Intervals().into_any(),
+    },
+    Panel { tab: Tab::Tests, title: "Tests", count: lit::count, view: || Tests().into_any() },
     Panel {
         tab: Tab::Problems,
         title: "Problems",

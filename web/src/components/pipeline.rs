@@ -1,10 +1,14 @@
 //! The row of stages: the input, then a chip for each pass.
 
 use lanescope_protocol::page::PassOutcome;
+use lanescope_protocol::review::Kind;
 use leptos::prelude::*;
 
 use super::choice::{Item, Menu};
-use crate::results::Results;
+use super::variants::Variants;
+use super::verdict::badge;
+use crate::permalink::Permalink;
+use crate::results::{Results, is_comparing};
 use crate::workspace::Workspace;
 
 #[component]
@@ -25,30 +29,59 @@ pub fn Pipeline() -> impl IntoView {
     });
     let add = move |name| workspace.edit_passes(|passes| passes.push(name));
 
+    let presets = Signal::derive(move || {
+        results.catalog.read().presets.iter().map(|it| Item::new(&it.label, &it.label)).collect()
+    });
+    let use_preset = move |label: String| {
+        let presets = results.catalog.get_untracked().presets;
+        if let Some(preset) = presets.into_iter().find(|preset| preset.label == label) {
+            workspace.edit_passes(|passes| *passes = preset.passes);
+        }
+    };
+    let comparing = Memo::new(move |_| is_comparing(workspace, results));
+
     view! {
         <nav class="pipeline" aria-label="Pipeline">
             <ol>
                 <li><div class="chip"><StageButton stage=0>"input"</StageButton></div></li>
-                {chips}
-                <li><Menu label="Add pass" items=available on_choose=add /></li>
+                <Show when=move || !comparing.get() fallback=ComparedChip>
+                    {chips}
+                    <li>
+                        <Menu label="Add pass" items=available on_choose=add />
+                        <Menu label="Presets" items=presets on_choose=use_preset />
+                    </li>
+                </Show>
             </ol>
         </nav>
     }
 }
 
 #[component]
+fn ComparedChip() -> impl IntoView {
+    let workspace = expect_context::<Workspace>();
+    let permalink = expect_context::<Permalink>();
+    let is_pasted = move || workspace.output.read().is_some();
+    let go_back = move |_| {
+        permalink.checkpoint();
+        workspace.compare_with(None);
+    };
+    view! {
+        <li>
+            <div class="chip">
+                <StageButton stage=1>
+                    {move || if is_pasted() { "your output" } else { "new side" }}
+                </StageButton>
+            </div>
+            <Show when=is_pasted>
+                <button class="go-back" on:click=go_back>"Back to the passes"</button>
+            </Show>
+        </li>
+    }
+}
+
+#[component]
 fn PassChip(index: usize, count: usize, name: String) -> impl IntoView {
     let workspace = expect_context::<Workspace>();
-    let results = expect_context::<Results>();
-    let outcome = move || {
-        let outline = results.outline.read();
-        match outline.as_ref().and_then(|outline| outline.passes.get(index)) {
-            Some(PassOutcome::Changed) => "changed",
-            Some(PassOutcome::Unchanged) => "no change",
-            Some(PassOutcome::Failed) => "failed",
-            None => "not run",
-        }
-    };
     let action = |glyph, label: String, enabled: bool, edit: fn(&mut Vec<String>, usize)| {
         view! {
             <button
@@ -69,12 +102,12 @@ fn PassChip(index: usize, count: usize, name: String) -> impl IntoView {
         }),
         action("×", format!("Remove {name}"), true, |passes, i| drop(passes.remove(i))),
     ];
+    let label = name.clone();
     view! {
         <li>
             <div class="chip">
-                <StageButton stage=index + 1>
-                    {name} " " <span class="outcome" data-outcome=outcome>{outcome}</span>
-                </StageButton>
+                <StageButton stage=index + 1>{label}</StageButton>
+                <Variants index pass=name />
                 {actions}
             </div>
         </li>
@@ -92,6 +125,24 @@ fn StageButton(stage: usize, children: Children) -> impl IntoView {
             on:click=move |_| workspace.stage.set(Some(stage))
         >
             {children()}
+            {move || outcomes(stage, results).into_iter().map(|it| (" ", badge(it))).collect_view()}
         </button>
     }
+}
+
+/// A word for how a stage's pass ended, and another if it left the function ill formed.
+fn outcomes(stage: usize, results: Results) -> Vec<&'static str> {
+    let (outline, review) = (results.outline.read(), results.review.read());
+    let review = review.stages.get(stage);
+    let outcome = stage.checked_sub(1).and_then(|pass| outline.as_ref()?.passes.get(pass));
+    let word = match (outcome, review.and_then(|review| review.verdict)) {
+        _ if stage == 0 => None,
+        (Some(PassOutcome::Failed), _) => Some("failed"),
+        (Some(PassOutcome::Unchanged), _) => Some("no change"),
+        (_, Some(verdict)) => Some(Kind::from(verdict).name()),
+        (Some(PassOutcome::Changed), None) => Some("checking"),
+        (None, None) => Some("not run"),
+    };
+    let is_invalid = review.is_some_and(|review| !review.is_valid);
+    word.into_iter().chain(is_invalid.then_some(Kind::Invalid.name())).collect()
 }

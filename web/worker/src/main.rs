@@ -1,6 +1,7 @@
 //! The engine, as `web/scripts/worker.ts` calls it. Requests and responses are JSON.
 
 use lanescope_core::{NeedsTables, Session, install_tables};
+use lanescope_protocol::page::{LogRequest, Request};
 use wasm_bindgen::prelude::*;
 
 fn main() {
@@ -23,8 +24,17 @@ impl Engine {
     }
 
     /// Returns nothing if the engine first needs the tables that `wanted_tables` names.
-    pub fn handle(&mut self, request: &str) -> Result<Option<String>, JsError> {
-        match self.session.handle(&serde_json::from_str(request)?) {
+    /// A log comes as `file`, which spares it the trip through JSON.
+    pub fn handle(
+        &mut self,
+        request: &str,
+        file: Option<String>,
+    ) -> Result<Option<String>, JsError> {
+        let mut request = serde_json::from_str(request)?;
+        if let (Request::Log(request), Some(file)) = (&mut request, file) {
+            **request = LogRequest::Open(file);
+        }
+        match self.session.handle(&request) {
             Ok(response) => Ok(Some(serde_json::to_string(&response)?)),
             Err(NeedsTables(name)) => {
                 self.wanted_tables = name;

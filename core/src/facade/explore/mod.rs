@@ -78,7 +78,8 @@ impl Explorer {
                 Answer::Chart(chart::beside(sheet(), Text::Source, lines, options, source))
             }
             Query::OutputLines(lines) => {
-                let text = Text::Printed(stage, key.1);
+                let is_pasted = key.0 > 0 && stage.source.is_some();
+                let text = if is_pasted { Text::Source } else { Text::Printed(stage, key.1) };
                 Answer::Chart(chart::beside(sheet(), text, lines, options, source))
             }
             Query::Why(cell) => Answer::Account(why::account(sheet(), cell, source)?),

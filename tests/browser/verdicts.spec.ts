@@ -1,0 +1,104 @@
+import { expect } from "@playwright/test";
+
+import { amdgpuTest, test } from "./playground";
+
+const halves = (read: string, low = "V_MOV_B32_e32 1, implicit $exec") => [
+  `undef %0.sub0:vreg_64 = ${low}`,
+  "%0.sub1:vreg_64 = V_MOV_B32_e32 2, implicit $exec",
+  `%1:vgpr_32 = COPY %0.${read}`,
+  "S_ENDPGM 0, implicit %1",
+];
+
+test("each stage carries its verdict, with the lanes compared", async ({ playground }) => {
+  await playground.open();
+  await expect(playground.stages).toHaveText(["input", /lanes proved$/, /elimination proved$/]);
+  await expect(playground.verdict).toContainText(/^proved.*the 4 defined lanes/);
+});
+
+test("pasted output is compared, kept by the link, and left in one click", async ({
+  playground,
+  page,
+}) => {
+  await playground.open();
+  await playground.paste(amdgpuTest("dead-mi-elimination", halves("sub0")));
+  await playground.paste(amdgpuTest("none", halves("sub1")), playground.output);
+  await expect(playground.verdict).toContainText("wrong");
+  const link = await playground.share();
+
+  await page.goto("about:blank");
+  await playground.open(link);
+  await expect(playground.stages).toHaveText(["input", "your output wrong"]);
+  await expect(playground.marked("wrong", playground.output, "the value found")).toContainText(" 2,");
+  await expect(playground.marked("wrong", playground.input, "the value expected")).toContainText(" 1,");
+  await expect(playground.marked("wrong", playground.output, "reads").locator(".marked-lane")).toHaveText("%1");
+
+  await page.getByRole("tab", { name: "Findings 1" }).click();
+  await page.getByRole("button", { name: "output line 8" }).click();
+  await expect(playground.output).toBeFocused();
+
+  await page.getByRole("button", { name: "Back to the passes" }).click();
+  await expect(playground.stages).toHaveText(["input", /^dead-mi-elimination/]);
+  await expect(playground.output).toContainText("COPY %0.sub0");
+  await expect(playground.verdict).toContainText("proved");
+});
+
+test("typing in the output is checked, and its errors are marked there", async ({
+  playground,
+  page,
+}) => {
+  await playground.open();
+  await playground.paste(amdgpuTest("dead-mi-elimination", halves("sub0")));
+  await playground.output.getByText("COPY", { exact: true }).last().waitFor();
+  await playground.output.locator(".cm-line", { hasText: "COPY %0.sub0" }).click();
+  await page.keyboard.press("End");
+  await page.keyboard.type("x");
+  await expect(playground.output.locator(".cm-lintRange-error")).toContainText("sub0x");
+  await expect(playground.verdict).not.toContainText("proved");
+  await page.keyboard.press("Backspace");
+  await page.keyboard.press("Backspace");
+  await page.keyboard.type("1");
+  await expect(playground.verdict).toContainText("wrong");
+});
+
+test("a proof over no lanes says so, and IMPLICIT_DEF can be a value", async ({
+  playground,
+  page,
+}) => {
+  await playground.open();
+  await playground.paste(amdgpuTest("none", halves("sub0", "IMPLICIT_DEF")));
+  await playground.paste(amdgpuTest("none", halves("sub1", "IMPLICIT_DEF")), playground.output);
+  await expect(playground.verdict).toContainText(/^proved.*says nothing/);
+  await page.getByLabel("Treat IMPLICIT_DEF as a value").check();
+  await expect(playground.verdict).toContainText("wrong");
+  await playground.open(await playground.share());
+  await page.reload();
+  await expect(playground.verdict).toContainText("wrong");
+});
+
+test("what the verifier rejects is told without a click", async ({ playground }) => {
+  await playground.open();
+  await playground.paste(amdgpuTest("none", ["S_NOP 0", "S_ENDPGM 0, implicit $vgpr3"]));
+  await expect(playground.stages).toHaveText(["input invalid"]);
+  await expect(playground.verdict).toContainText(/invalid.*line 8.*\$vgpr3/);
+  await expect(playground.marked("invalid", playground.input)).toContainText("S_ENDPGM");
+});
+
+test("a remark stands beside its instruction", async ({ playground }) => {
+  await playground.open();
+  const line = playground.marked("remark", playground.input).filter({ hasText: "V_ADD_U32_e32 3" });
+  await expect(line).toHaveAttribute("data-note", /\w+ \w+/);
+});
+
+test("a preset allocates registers, and the assignment shows each lane", async ({
+  playground,
+  page,
+}) => {
+  await playground.open();
+  await page.getByLabel("Presets").selectOption("Through allocation");
+  await expect(playground.stages.last()).toContainText(/^machine-cp (proved|no change)/);
+  await expect(playground.verdict).toContainText("proved");
+  await page.getByRole("tab", { name: "Assignment" }).click();
+  const chart = page.getByRole("figure", { name: "Assignment" });
+  await expect(chart.getByTitle(/^%5\.sub0 in \$vgpr2$/)).toBeVisible();
+  await expect(chart.getByTitle(/^%5\.sub1 in \$vgpr3$/)).toBeVisible();
+});
