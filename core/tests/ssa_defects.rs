@@ -73,3 +73,10 @@ fn stopping_at_the_write_is_proved_and_gives_up_the_merge() {
     assert_eq!(outcome.comparison.verdict, Verdict::Proved);
     assert_eq!(outcome.output.matches("DS_READ_B32_gfx9").count(), 2);
 }
+
+#[test]
+fn hoisting_the_second_load_is_proved_and_merges() {
+    let outcome = Outcome::of(MERGE, &[]);
+    assert_eq!(outcome.comparison.verdict, Verdict::Proved);
+    assert!(outcome.output.contains("DS_READ2_B32_gfx9 %0, 2, 3, 0"));
+}
