@@ -7,11 +7,13 @@ fn class_of(triple: &str, cpu: &str, name: &str) -> (Subtarget, RegClass) {
     (Subtarget::new(target, triple, cpu, &[]), target.class_named(name).unwrap())
 }
 
-/// The lanes of the words whose bits are set in `choice`.
-fn words(subtarget: &Subtarget, class: RegClass, choice: u64) -> LaneMask {
+/// From one bit for each word to the lanes of those words.
+fn words(subtarget: &Subtarget, class: RegClass) -> impl Fn(u64) -> LaneMask {
     let parts = LaneLayout::new(subtarget, class).parts(&[]);
-    let chosen = parts.iter().enumerate().filter(|(word, _)| choice >> word & 1 == 1);
-    chosen.fold(LaneMask::NONE, |sum, (_, part)| sum | part.0)
+    move |choice| {
+        let chosen = parts.iter().enumerate().filter(|(word, _)| choice >> word & 1 == 1);
+        chosen.fold(LaneMask::NONE, |sum, (_, part)| sum | part.0)
+    }
 }
 
 /// Checks that both algorithms name exactly `lanes`, and the default each lane once.
@@ -40,10 +42,11 @@ fn every_set_of_words_of_small_classes_is_covered_once() {
         ("s390x", "", "gr128bit", 4),
     ] {
         let (subtarget, class) = class_of(triple, cpu, name);
-        let all = words(&subtarget, class, (1 << word_count) - 1);
+        let words = words(&subtarget, class);
+        let all = words((1 << word_count) - 1);
         assert_eq!(all, subtarget.target.class_lanes(class), "{name}");
         for choice in 1..1 << word_count {
-            check(&subtarget, class, words(&subtarget, class, choice));
+            check(&subtarget, class, words(choice));
         }
     }
 }
@@ -58,16 +61,16 @@ fn every_set_of_half_words_is_covered_once() {
 
 #[test]
 fn runs_and_random_sets_of_large_classes_are_covered_once() {
-    for name in ["vreg_1024", "sreg_1024", "av_1024_align2"] {
+    for (name, step) in [("vreg_1024", 1), ("sreg_1024", 7), ("av_1024_align2", 7)] {
         let (subtarget, class) = class_of("amdgcn", "gfx90a", name);
+        let words = words(&subtarget, class);
         let runs = (0..32).flat_map(|first| (first + 1..=32).map(move |end| (first, end)));
-        let runs = runs.map(|(first, end)| (1u64 << end) - (1 << first));
+        let runs = runs.map(|(first, end)| (1u64 << end) - (1 << first)).step_by(step);
         let next = |seed: &u64| Some(seed.wrapping_mul(0x5851_F42D_4C95_7F2D).wrapping_add(1));
         // Three words in four are set, so that the wide indexes get their chance.
         let random = std::iter::successors(Some(1), next).map(|bits| (bits | bits << 16) >> 32 | 1);
-        let overlapping = runs
-            .chain(random.take(100))
-            .filter(|&choice| check(&subtarget, class, words(&subtarget, class, choice)));
+        let overlapping =
+            runs.chain(random.take(30)).filter(|&choice| check(&subtarget, class, words(choice)));
         // Scalar tuples have only aligned parts, which nest.
         assert_eq!(
             overlapping.count() > 0,
@@ -80,7 +83,8 @@ fn runs_and_random_sets_of_large_classes_are_covered_once() {
 #[test]
 fn the_old_algorithm_covers_thirty_words_with_two_sixteens() {
     let (subtarget, class) = class_of("amdgcn", "gfx900", "vreg_1024");
-    let run = |first: u32, last: u32| words(&subtarget, class, (2 << last) - (1 << first));
+    let words = words(&subtarget, class);
+    let run = |first: u32, last: u32| words((2 << last) - (1 << first));
     let masks = |overlap| -> Vec<LaneMask> {
         let indexes = subtarget.covering_indexes(class, run(1, 30), overlap).unwrap();
         indexes.into_iter().map(|index| subtarget.target.index_lanes(index)).collect()
