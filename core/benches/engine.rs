@@ -1,7 +1,10 @@
 //! The engine's speed on generated AMDGPU functions: `cargo bench -p lanescope-core`.
 
+#[path = "../tests/support/haystack.rs"]
+mod haystack;
+
 use divan::Bencher;
-use lanescope_core::{Document, Keep, Numbering, declared_settings};
+use lanescope_core::{Document, Keep, Numbering, Reducer, declared_settings};
 use lanescope_generator::{DIALECTS, program};
 use lanescope_protocol::Settings;
 use lanescope_protocol::check::CheckOptions;
@@ -76,4 +79,13 @@ fn check_the_coalescer(bencher: Bencher, size: usize) {
     let document = Input::new(size, OUT_OF_SSA).run("register-coalescer", Keep::EveryStage);
     bencher
         .bench_local(|| document.stages()[0].check(document.last_stage(), CheckOptions::default()));
+}
+
+/// From 300 instructions, one of which a defect strikes, to the smallest function that shows it.
+#[divan::bench]
+fn reduce() {
+    let (mir, settings) = (haystack::mir(), haystack::settings());
+    let mut reducer = Reducer::new(&mir, &settings, CheckOptions::default(), None).unwrap();
+    while !reducer.step().is_done {}
+    assert!(reducer.progress().instructions <= 15);
 }

@@ -4,8 +4,25 @@ use expect_test::expect;
 use lanescope_core::{Document, Keep, Numbering, OpenError, declared_settings};
 use lanescope_protocol::{Diagnostic, Settings};
 
-/// The diagnostics, the verifier's errors and the bodies.
+/// Also reads damaged copies of `input`, whose diagnostics must point into their text.
 fn read(input: &str) -> String {
+    for (at, character) in input.char_indices().step_by(11) {
+        let (head, tail) = (&input[..at], &input[at + character.len_utf8()..]);
+        let damaged = &[head.into(), tail.into(), format!("{head}é{tail}")][at % 3];
+        let diagnostics = match Document::open(damaged, &Settings::default(), Keep::LastStage) {
+            Ok(document) => document.diagnostics().to_vec(),
+            Err(OpenError::Unusable(diagnostics)) => diagnostics,
+            Err(other) => panic!("{other}"),
+        };
+        for span in diagnostics.iter().filter_map(|diagnostic| diagnostic.span) {
+            assert!(damaged.get(span.start as usize..span.end as usize).is_some(), "{damaged}");
+        }
+    }
+    describe(input)
+}
+
+/// The diagnostics, the verifier's errors and the bodies.
+fn describe(input: &str) -> String {
     let listed = |diagnostics: &[Diagnostic]| -> String {
         diagnostics.iter().map(|item| format!("{:?}: {}\n", item.severity, item.message)).collect()
     };
@@ -46,10 +63,11 @@ fn wrapping_changes_nothing() {
         prefixed("    "),
         format!("On Monday, a reviewer wrote:\n{}Is this right?\n", prefixed("> ")),
         prefixed("> >> "),
+        FILE.lines().map(|line| format!("\x1b[32m{line}\x1b[0m\n")).collect(),
         format!("\u{feff}See:\n```yaml\n{FILE}```\nThanks.\n"),
         format!("> ```\n{}> ```\n", prefixed("> ")),
     ] {
-        assert_eq!(read(&paste), read(FILE), "{paste}");
+        assert_eq!(describe(&paste), describe(FILE), "{paste}");
     }
 }
 
@@ -105,6 +123,30 @@ fn a_phi_in_a_fragment_gets_its_predecessors() {
           G_BRINDIRECT $noreg
     "#]]
     .assert_eq(&read("%2:gr32 = PHI %0, %bb.1, %1, %bb.2\nRET 0, %2"));
+}
+
+#[test]
+fn a_fragment_may_start_and_end_in_the_middle_of_a_block() {
+    let fragment = "%0:gr32 = MOV32ri 1
+        bb.5:
+          successors: %bb.6, %bb.9
+          %1:gr32 = PHI %0, %bb.4";
+    expect![[r#"
+        Note: the target is taken to be `x86_64`, from `gr32`, `MOV32ri`
+        bb.4:
+          successors: %bb.5(0x80000000)
+          %0:gr32 = MOV32ri 1
+        bb.5:
+          successors: %bb.6(0x40000000), %bb.9(0x40000000)
+          %1:gr32 = PHI %0, %bb.4
+          G_BRINDIRECT $noreg
+        bb.1:
+          successors:
+        bb.6:
+          successors:
+        bb.9:
+    "#]]
+    .assert_eq(&read(fragment));
 }
 
 #[test]

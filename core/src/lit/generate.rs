@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::mir::Function;
+use crate::mir::{Function, VReg};
 use crate::text::MirFile;
 use crate::text::print::{self, Naming, Printed, Style};
 
@@ -88,7 +88,7 @@ impl Variables<'_> {
             return format!("[[{name}]]");
         }
         let function = self.function;
-        let reg = function.vregs().nth(number as usize);
+        let reg = ((number as usize) < function.vregs().len()).then(|| VReg::from_u32(number));
         let def = reg.and_then(|reg| function.defs_of(reg).first());
         let mut stem = match def.map(|&def| function[def].name(function.target())) {
             None => "UNDEF",

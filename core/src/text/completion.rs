@@ -1,19 +1,16 @@
 //! Makes a whole function of a fragment: it gets the blocks, classes and inputs that it lacks.
 
-use std::cmp::Reverse;
-
 use lanescope_protocol::Diagnostic;
 
+use super::body::inferred_successors;
 use super::builder::Builder;
 use super::cursor::Cursor;
 use super::print::register_name;
 use super::source::Line;
-use crate::isa;
 use crate::mir::{
-    Block, Function, Inst, Instruction, LiveIn, Position, Probability, Reg, RegOperand, Successor,
-    VReg,
+    Block, Inst, Instruction, LiveIn, Position, Probability, Reg, RegOperand, Successor, VReg,
 };
-use crate::target::{LaneMask, Opcode, PhysReg, RegClass, SubIndex};
+use crate::target::{LaneMask, Opcode, OpcodeTrait, PhysReg};
 
 impl<'a> Builder<'a, '_> {
     /// Adds an empty block for each that `lines` name and do not have. These come last, after one to
@@ -29,13 +26,21 @@ impl<'a> Builder<'a, '_> {
         let mut missing: Vec<u32> = mentions.filter(|n| !self.blocks.contains_key(n)).collect();
         missing.sort_unstable();
         missing.dedup();
+        // Code before the first label is likely the end of the block before that one.
+        let next = unlabelled.and_then(|entry| self.function.next_block(entry));
+        let previous = next.and_then(|next| self.function[next].written_number.checked_sub(1));
+        let previous = previous.filter(|number| missing.contains(number));
+        if let Some((number, entry)) = previous.zip(unlabelled) {
+            missing.retain(|&other| other != number);
+            self.blocks.insert(number, entry);
+        }
         let is_free = |number: &u32| {
             !self.blocks.contains_key(number) && missing.binary_search(number).is_err()
         };
         let mut free = (0..).filter(is_free);
         let [for_entry, for_exit] = [(); 2].map(|()| free.next().unwrap_or_default());
         if let Some(entry) = unlabelled {
-            self.function[entry].written_number = for_entry;
+            self.function[entry].written_number = previous.unwrap_or(for_entry);
         }
         for number in missing.first().map(|_| for_exit).into_iter().chain(missing) {
             let block = self.function.add_block();
@@ -48,38 +53,19 @@ impl<'a> Builder<'a, '_> {
     /// Whether the fragment can be taken to list its physical live-ins.
     pub fn lists_live_ins(&self) -> bool {
         let function = &self.function;
-        function.blocks().nth(1).is_none()
-            || function.blocks().any(|block| !function[block].live_ins.is_empty())
+        let is_a_start =
+            |entry: Block| function[entry].origin.is_some() && function[entry].written_number == 0;
+        let lists_some = function.blocks().any(|block| !function[block].live_ins.is_empty());
+        function.blocks().skip(1).all(|block| function.insts(block).next().is_none())
+            || (function.entry().is_some_and(is_a_start) && lists_some)
     }
 
     pub fn complete_fragment(&mut self) {
         self.connect_phi_blocks();
+        self.add_missing_branches();
         self.define_inputs();
-        self.list_physical_inputs();
-    }
-
-    /// Gives a class to each register in `regs`, and says which.
-    pub fn assume_classes(&mut self, mut regs: Vec<VReg>) {
-        let all = regs.clone();
-        // A copy passes a class on, so one answer can lead to another.
-        for _ in 0..4 {
-            regs.retain(|&reg| {
-                self.function[reg].class = implied_class(&self.function, reg);
-                self.function[reg].class.is_none()
-            });
-        }
-        for reg in regs {
-            self.function[reg].class = class_by_indexes(&self.function, reg);
-        }
-        let function = &self.function;
-        let described = all.iter().filter_map(|&reg| {
-            let class = function.target().class_name(function[reg].class?);
-            Some(format!("`{}:{class}`", register_name(function, reg)))
-        });
-        let described: Vec<String> = described.collect();
-        if !described.is_empty() {
-            let message = format!("classes are assumed: {}", listed(&described));
-            self.diagnostics.push(Diagnostic::warning(message).at(self.first_mention(all[0])));
+        if self.lists_live_ins() {
+            self.list_physical_inputs();
         }
     }
 
@@ -110,10 +96,22 @@ impl<'a> Builder<'a, '_> {
                 function.normalize_probabilities(from);
             }
         }
-        // Nothing is known of how they branch.
+    }
+
+    /// A block that was made up or cut short has successors that nothing in it leads to. It gets a
+    /// branch of which nothing is known.
+    fn add_missing_branches(&mut self) {
+        let function = &mut self.function;
         let jump = function.target().opcode_named("G_BRINDIRECT").unwrap_or(Opcode::UNKNOWN);
-        for &block in self.added_blocks.iter().chain([&start]) {
-            if !function[block].edges().is_empty() {
+        let last_written = function.blocks().filter(|&it| function[it].origin.is_some()).last();
+        for block in function.blocks().collect::<Vec<_>>() {
+            let reached = inferred_successors(function, block);
+            let may_be_cut = function[block].origin.is_none() || Some(block) == last_written;
+            let last = function.bundles_backward(block).next();
+            if may_be_cut
+                && last.is_none_or(|last| !function.bundle_is(last, OpcodeTrait::IndirectBranch))
+                && function[block].successors().any(|successor| !reached.contains(&successor))
+            {
                 let nowhere = RegOperand::read(Reg::None).into();
                 function.insert(Position::End(block), Instruction::new(jump, [nowhere]));
             }
@@ -190,86 +188,9 @@ impl<'a> Builder<'a, '_> {
     }
 }
 
-fn listed(items: &[String]) -> String {
+pub fn listed(items: &[String]) -> String {
     const SHOWN: usize = 8;
     let more = items.len().saturating_sub(SHOWN);
     let shown = items[..items.len() - more].join(", ");
     if more == 0 { shown } else { format!("{shown} and {more} more") }
-}
-
-/// What the instructions that name all of `reg` ask of it.
-fn implied_class(function: &Function, reg: VReg) -> Option<RegClass> {
-    let target = function.target();
-    let (mut required, mut copied) = (None, None);
-    for inst in function.references(reg) {
-        let instruction = &function[inst];
-        let is_whole = |operand: &RegOperand| operand.sub.is_whole();
-        let own =
-            instruction.regs_with_positions().filter(|(_, operand)| operand.reg == reg.into());
-        for (position, _) in own.filter(|(_, operand)| is_whole(operand) && !operand.is_implicit())
-        {
-            let described = target.info(instruction.opcode).operand(position);
-            if let Some(class) = described.and_then(|info| function.subtarget.operand_class(info)) {
-                let narrowed = required.and_then(|earlier| target.common_sub_class(earlier, class));
-                required = narrowed.or(required).or(Some(class));
-            } else if instruction.opcode == Opcode::COPY || instruction.is_phi() {
-                let mut others = instruction.regs().filter(|other| !other.is_implicit());
-                copied = copied.or_else(|| others.find_map(|other| class_of(function, other)));
-            } else if instruction.opcode == Opcode::REG_SEQUENCE && position > 0 {
-                let part = instruction.reg(0).zip(instruction.sub_index(position + 1));
-                copied = copied.or_else(|| class_of(function, &part?.0.part(part?.1)));
-            }
-        }
-    }
-    let Some(required) = required else { return copied };
-    copied.filter(|&class| target.is_sub_class(class, required)).or_else(|| {
-        let own = Some(required).filter(|&class| target.is_allocatable_class(class));
-        own.or_else(|| roomiest(function, target.sub_classes(required)))
-    })
-}
-
-fn class_of(function: &Function, operand: &RegOperand) -> Option<RegClass> {
-    let target = function.target();
-    let holders = |reg| target.classes().filter(move |&class| target.class_contains(class, reg));
-    match operand.reg {
-        Reg::Virt(reg) if operand.sub.is_whole() => function[reg].class,
-        Reg::Virt(reg) => {
-            let member = target.members(function[reg].class?).next()?;
-            roomiest(function, holders(target.sub_reg(member, operand.sub)?))
-        }
-        Reg::Phys(reg) => roomiest(function, holders(reg)),
-        Reg::None => None,
-    }
-}
-
-/// The narrowest class that has every index that `reg` is named with.
-fn class_by_indexes(function: &Function, reg: VReg) -> Option<RegClass> {
-    let target = function.target();
-    let mut indexes: Vec<SubIndex> = Vec::new();
-    for instruction in function.references(reg).map(|inst| &function[inst]) {
-        indexes.extend(instruction.operands_of(reg).map(|operand| operand.sub));
-        if instruction.reg(0).is_some_and(|def| def.reg == reg.into()) {
-            indexes.extend(instruction.operands.iter().filter_map(|operand| operand.sub_index()));
-        }
-    }
-    indexes.retain(|index| index.is_part());
-    indexes.sort_unstable();
-    indexes.dedup();
-    let fits =
-        |class: &RegClass| indexes.iter().all(|&index| target.class_has_index(*class, index));
-    let plain = isa::guessing::plain_class(target);
-    plain.filter(fits).or_else(|| roomiest(function, target.classes().filter(fits))).or(plain)
-}
-
-/// Of the narrowest allocatable classes, one of the target's plain kind with the most members.
-fn roomiest(function: &Function, classes: impl Iterator<Item = RegClass>) -> Option<RegClass> {
-    let target = function.target();
-    let kind = |class| target.class_name(class).bytes().next();
-    let plain = isa::guessing::plain_class(target).and_then(kind);
-    classes.filter(|&class| target.is_allocatable_class(class)).min_by_key(|&class| {
-        let name = target.class_name(class);
-        let is_mixed = name.starts_with("av_") || name.contains("_with_") || name.contains("_and_");
-        let bits = function.subtarget.class_bits(class);
-        (bits, is_mixed, kind(class) != plain, Reverse(target.member_count(class)), name.len())
-    })
 }

@@ -11,7 +11,7 @@ use crate::mir::{
 use crate::target::Opcode;
 
 pub fn is_legacy(line: &Line) -> bool {
-    ["%vreg", "<def", "<imp-", "<kill", "BB#"]
+    [":%vreg", "<def", "<imp-", "<kill", "BB#"]
         .iter()
         .any(|mark| line.text.split(['"', '&', '@']).next().is_some_and(|code| code.contains(mark)))
         && !line.text.contains('$')

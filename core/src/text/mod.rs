@@ -6,6 +6,7 @@
 mod asm_flags;
 mod body;
 mod builder;
+mod classes;
 mod completion;
 mod cursor;
 mod diff;

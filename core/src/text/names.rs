@@ -220,7 +220,8 @@ impl<'a> Builder<'a, '_> {
         })
     }
 
-    /// A name that the tables lack is from another LLVM, unless it looks like a slip of the finger.
+    /// A name that the tables lack is from another LLVM, unless it looks like a slip of the finger
+    /// in text that a person may have typed.
     fn tolerate<'n>(
         &mut self,
         kind: &str,
@@ -233,7 +234,8 @@ impl<'a> Builder<'a, '_> {
             return Ok(());
         }
         let known: Vec<&str> = known.take_while(|_| self.has_time_for_suggestions()).collect();
-        if name.is_empty() || known.iter().any(|known| is_slip(name, known)) {
+        let is_typed = self.is_fragment || !self.is_listing;
+        if name.is_empty() || (is_typed && known.iter().any(|known| is_slip(name, known))) {
             return Err(self.unknown(kind, name, span, known.into_iter()));
         }
         let message = format!("LLVM 22 has no {kind} `{name}` for this target; {assumption}");

@@ -42,16 +42,25 @@ pub fn is_space(character: char) -> bool {
     matches!(character, ' ' | '\t' | '\u{a0}')
 }
 
-/// The lines, less a byte order mark, line ends, quote marks and code fences.
+/// The lines, less a byte order mark, line ends, colours, quote marks and code fences.
 pub fn lines(input: &str) -> Vec<Line<'_>> {
     let text = input.trim_start_matches('\u{feff}');
     let mut offset = (input.len() - text.len()) as u32;
     let line = |raw: &'_ str| {
         let start = offset;
         offset += raw.len() as u32;
-        Line { text: input[start as usize..offset as usize].trim_end(), offset: start }
+        uncoloured(Line { text: input[start as usize..offset as usize].trim_end(), offset: start })
     };
     inside_fences(unquoted(text.split_inclusive('\n').map(line).collect()))
+}
+
+/// A coloured diff has a terminal's codes around each changed line.
+fn uncoloured(line: Line) -> Line {
+    let Some((_, text)) = line.text.strip_prefix('\x1b').and_then(|rest| rest.split_once('m'))
+    else {
+        return line;
+    };
+    line.part(text.split('\x1b').next().unwrap_or(text).trim_end())
 }
 
 /// Around a quotation, sentences are the reply to it.
