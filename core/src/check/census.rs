@@ -9,6 +9,8 @@ use rustc_hash::FxHashSet;
 use super::align::Product;
 use super::program::{Operation, Program, Signature};
 use super::terms::{Call, Kind, Term, Terms};
+use crate::isa::threads;
+use crate::mir::{Function, Instruction, RegOperand};
 
 #[derive(Clone, Copy, Default)]
 struct Counts {
@@ -22,6 +24,8 @@ struct Counts {
 pub struct Census {
     counts: SecondaryMap<Signature, Counts>,
     has_rewritten: bool,
+    /// New PHIs leave values undefined on paths that no single thread may take.
+    has_thread_phis: bool,
 }
 
 impl Census {
@@ -59,7 +63,15 @@ impl Census {
                 _ => {}
             }
         }
-        Self { has_rewritten: counts.values().any(|it| it.needed > it.after), counts }
+        let [before, after] = [0, 1].map(|side| programs[side].function);
+        let has_thread_phis = threads::runs_both_arms(after)
+            && partly_undefined_phis(after) > partly_undefined_phis(before)
+            && phis(after).count() > phis(before).count();
+        Self {
+            has_thread_phis,
+            has_rewritten: counts.values().any(|it| it.needed > it.after),
+            counts,
+        }
     }
 
     /// Whether *after* lacks some operation like this one of *before*.
@@ -91,7 +103,8 @@ impl Census {
             Kind::Misfit => false,
             // An operation of undefined inputs may be folded away, and so may a fragment's input.
             Kind::Undefined => {
-                is_later_phi(pair[0])
+                self.has_thread_phis
+                    || is_later_phi(pair[0])
                     || ours.is_some_and(|call| {
                         is_rewritten
                             && (operation(call).is_input
@@ -110,6 +123,14 @@ impl Census {
             }
         }
     }
+}
+
+fn phis(function: &Function) -> impl Iterator<Item = &Instruction> {
+    function.blocks().flat_map(|block| function.phis(block)).map(|phi| &function[phi])
+}
+
+fn partly_undefined_phis(function: &Function) -> usize {
+    phis(function).filter(|phi| phi.uses().any(RegOperand::is_undef)).count()
 }
 
 /// Whether `value` is in the call's only input, of which the call may be a move or an extension.
@@ -135,8 +156,22 @@ fn are_permuted(terms: &Terms, calls: [Call; 2]) -> bool {
         && shapes(calls[0]) == shapes(calls[1])
 }
 
+/// Whether the inputs of one operation may have been changed in ways that make up for each other,
+/// as when a selection loses the negation of its condition and exchanges its arms.
+pub fn may_be_rearranged(terms: &Terms, calls: [Call; 2]) -> bool {
+    let firsts = |call: Call| {
+        let inputs = terms.calls[call].operation.forms[0].inputs.iter();
+        inputs.filter_map(move |input| terms.input(call, input).first().copied())
+    };
+    let passes_on = |outer: Term, inner: Term| may_pass_on(terms, terms.producer(outer), inner);
+    firsts(calls[0])
+        .zip(firsts(calls[1]))
+        .any(|(ours, theirs)| passes_on(ours, theirs) || passes_on(theirs, ours))
+        || are_reassociated(terms, calls)
+}
+
 /// Whether two trees of one operation group the same leaves in different ways.
-pub fn are_reassociated(terms: &Terms, calls: [Call; 2]) -> bool {
+fn are_reassociated(terms: &Terms, calls: [Call; 2]) -> bool {
     const MAX_OPERATIONS: usize = 32;
     let operation = terms.calls[calls[0]].operation;
     let leaves = |root: Call, limit: usize| {

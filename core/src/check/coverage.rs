@@ -9,8 +9,12 @@ use super::program::InputKind;
 use super::terms::{Call, Kind, Term, Terms};
 
 /// The words that the events of *before* read from their register operands, and that some path defines.
-pub fn defined_lanes(product: &Product, terms: &Terms, events: &[[Call; 2]], cells: &Cells) -> u32 {
-    let defined = defined_terms(product, terms);
+pub fn defined_lanes(
+    terms: &Terms,
+    defined: &EntitySet<Term>,
+    events: &[[Call; 2]],
+    cells: &Cells,
+) -> u32 {
     let mut lanes = FxHashSet::default();
     for &[event, _] in events {
         let operation = terms.calls[event].operation;
@@ -24,7 +28,8 @@ pub fn defined_lanes(product: &Product, terms: &Terms, events: &[[Call; 2]], cel
     lanes.len() as u32
 }
 
-fn defined_terms(product: &Product, terms: &Terms) -> EntitySet<Term> {
+/// The terms that some path defines.
+pub fn defined_terms(product: &Product, terms: &Terms) -> EntitySet<Term> {
     let mut defined = EntitySet::new();
     // An operand that comes round a loop is a later term than its PHI.
     let mut waiting: SecondaryMap<Term, Vec<Term>> = SecondaryMap::new();

@@ -87,9 +87,10 @@ fn judge<'a>(
     let mut budget = Budget::for_instructions(size);
     let product = Product::align(programs, &mut budget)?;
     let (terms, events) = execute::execute(programs, &product, reporter.cells, &mut budget)?;
-    reporter.compared_lanes = coverage::defined_lanes(&product, &terms, &events, reporter.cells);
+    let defined = coverage::defined_terms(&product, &terms);
+    reporter.compared_lanes = coverage::defined_lanes(&terms, &defined, &events, reporter.cells);
     let (before, census, shifter) = (programs[0].function, Census::default(), Default::default());
-    let mut rules = Rules { before, product: &product, terms, budget, census, shifter };
+    let mut rules = Rules { before, product: &product, terms, defined, budget, census, shifter };
     let mismatch = product.nodes.iter().find_map(|(node, data)| Some((node, data.mismatch?)));
 
     let mut hardware = Prover::new(Mode::Hardware);

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use cranelift_entity::EntitySet;
 use smallvec::SmallVec;
 
 use super::aliasing;
@@ -81,6 +82,8 @@ pub struct Rules<'a> {
     pub before: &'a Function,
     pub product: &'a Product,
     pub terms: Terms<'a>,
+    /// Of the PHIs, it has those that some path defines.
+    pub defined: EntitySet<Term>,
     pub budget: Budget,
     /// Only [`Mode::Lenient`] asks it.
     pub census: Census,
@@ -110,6 +113,7 @@ impl Rules<'_> {
         let uses_hardware = mode != Mode::Stated;
         Ok(match pair.map(|term| self.terms.kind(term)) {
             [Kind::Undefined | Kind::Implied(_), _] => only(Way::new()),
+            [Kind::Phi { .. }, _] if !self.defined.contains(before) => only(Way::new()),
             _ if before == after => only(Way::new()),
             [_, Kind::Implied(value)] => {
                 then(before, if uses_hardware { value } else { Term::UNDEFINED })
@@ -149,7 +153,7 @@ impl Rules<'_> {
                 let CallData { event, operation, .. } = self.terms.calls[ours];
                 let is_rewritten = mode == Mode::Lenient
                     && (self.census.is_rewritten(operation)
-                        || census::are_reassociated(&self.terms, [ours, theirs]));
+                        || census::may_be_rearranged(&self.terms, [ours, theirs]));
                 let need = match output.position() {
                     Some(position) if operation.only_carries_upward => Need::LowCells(position + 1),
                     Some(_) => Need::Everything,

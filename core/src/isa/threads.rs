@@ -34,3 +34,10 @@ pub fn switches_threads(function: &Function, inst: Inst) -> bool {
     let mut written = function[inst].defs().filter_map(|def| def.reg.phys());
     target.arch == Arch::Amdgpu && written.any(|reg| target.reg_name(reg).starts_with("exec"))
 }
+
+/// Whether control passes through code that no one thread runs all of: both arms of an `if`, or
+/// each round of a loop that serves a few threads at a time.
+pub fn runs_both_arms(function: &Function) -> bool {
+    let name = |inst: Inst| function[inst].name(function.target());
+    function.all_insts().any(|inst| matches!(name(inst), "SI_ELSE" | "SI_WATERFALL_LOOP"))
+}

@@ -127,3 +127,20 @@ fn a_long_chain_of_operations_and_blocks_overflows_no_stack() {
     };
     std::thread::Builder::new().stack_size(256 << 10).spawn(run).unwrap().join().unwrap();
 }
+
+#[test]
+fn a_lane_that_no_path_defines_may_be_counted_up_in_a_loop() {
+    before(
+        AMDGPU,
+        "bb.0:
+         liveins: $sgpr0
+         %0:sreg_32 = IMPLICIT_DEF
+         bb.1:
+         %0 = COPY %0
+         S_CMP_EQ_U32 1, 2, implicit-def $scc
+         S_CBRANCH_SCC1 %bb.1, implicit $scc
+         bb.2:
+         S_NOP 0, implicit %0",
+    )
+    .expect(Proved, &[("IMPLICIT_DEF", "COPY $sgpr0"), ("COPY %0", "S_BREV_B32 %0")]);
+}

@@ -224,3 +224,17 @@ fn systemz_folded_spills() {
         &[(Proved, &folded("$r3d")), (Wrong, &folded("$r2d"))],
     );
 }
+
+#[test]
+fn a_negation_that_is_folded_into_its_reader_is_unknown() {
+    let negated = "%0:predregs = C2_not $p0; %9:intregs = C2_mux %0, $r0, $r1";
+    rewrites(
+        "hexagon",
+        "$p0, $r0, $r1",
+        negated,
+        &[
+            (Unknown, "%0:predregs = C2_not $p0; %9:intregs = C2_mux $p0, $r1, $r0"),
+            (Wrong, "%0:predregs = C2_not $p0; %9:intregs = C2_mux %0, $r1, $r0"),
+        ],
+    );
+}

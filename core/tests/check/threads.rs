@@ -30,3 +30,27 @@ fn what_moves_across_a_write_of_exec() {
         .expect(Unknown, &[(narrow, "S_NOP 0; %2 = V_CMP_EQ_U32_e64 0, $vgpr0, implicit $exec")]);
     assert!(function.compare(&narrow_copy).message.contains("through `COPY` on line 12"));
 }
+
+#[test]
+fn a_value_may_be_dropped_on_a_path_that_no_thread_takes() {
+    before(
+        AMDGPU,
+        "bb.0:
+         liveins: $vgpr0, $vcc
+         %0:vgpr_32 = COPY $vgpr0
+         %1:sreg_64 = SI_IF $vcc, %bb.2, implicit-def $exec, implicit-def $scc, implicit $exec
+         bb.1:
+         bb.2:
+         %2:sreg_64 = SI_ELSE %1, %bb.4, implicit-def $exec, implicit-def $scc, implicit $exec
+         bb.3:
+         S_NOP 0, implicit %0
+         bb.4:",
+    )
+    .expect(
+        Unknown,
+        &[
+            ("bb.2:", "bb.2:; %3:vgpr_32 = PHI %0, %bb.0, undef %0, %bb.1"),
+            ("implicit %0", "implicit %3"),
+        ],
+    );
+}

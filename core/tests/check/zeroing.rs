@@ -58,3 +58,17 @@ fn a_move_with_an_implicit_def_is_more_than_a_copy() {
     .expect(Hazard, &[(", implicit-def $x3", "")])
     .expect(Wrong, &[(narrow, "")]);
 }
+
+#[test]
+fn an_inserted_byte_keeps_the_zeros_above_its_register() {
+    let inserted = "%2:gr32 = MOV32ri 0; %0:gr32 = INSERT_SUBREG %2, $dil, %subreg.sub_8bit";
+    before(
+        X86,
+        "bb.0:
+         liveins: $dil
+         %0:gr32 = MOVZX32rr8 $dil
+         %1:gr64 = SUBREG_TO_REG 0, %0, %subreg.sub_32bit
+         RET64 implicit %1",
+    )
+    .expect(Proved, &[("%0:gr32 = MOVZX32rr8 $dil", inserted)]);
+}

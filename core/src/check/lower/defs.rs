@@ -10,6 +10,7 @@ use crate::mir::{Inst, Instruction, RegOperand};
 use crate::target::{Opcode, OpcodeTrait};
 
 /// What a def gets from a move or a model.
+#[derive(Default)]
 pub struct Given {
     pub sources: Sources,
     /// For a copy, the cells above its source. Where they are zero, so are those above the def.

@@ -132,8 +132,8 @@ impl Lowering<'_, '_> {
         };
         let has_base = instruction.opcode == Opcode::INSERT_SUBREG;
         let base = instruction.reg(1).filter(|_| has_base);
-        let mut sources =
-            base.map(|base| self.moved(inst, base, &whole).sources).unwrap_or_default();
+        let Given { mut sources, source_above } =
+            base.map(|base| self.moved(inst, base, &whole)).unwrap_or_default();
         sources.resize(whole.cells.len(), Source::Undefined);
         for position in
             (1 + usize::from(has_base)..instruction.explicit_operands().len()).step_by(2)
@@ -147,7 +147,7 @@ impl Lowering<'_, '_> {
                 None => self.malformed = Some(inst),
             }
         }
-        self.define(inst, vec![(0, sources.into())], None);
+        self.define(inst, vec![(0, Given { sources, source_above })], None);
     }
 
     /// `SUBREG_TO_REG`: the other bits are zero as far as the source's def really clears them.

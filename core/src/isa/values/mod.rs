@@ -111,9 +111,12 @@ pub fn meaning(function: &Function, instruction: &Instruction) -> Meaning {
     }
 }
 
-/// Whether an opcode of this name may be a move or an extension, for all that its model says.
+/// Whether an opcode of this name may be a move, an extension or the negation of a condition,
+/// for all that its model says.
 pub fn may_move_bits(name: &str) -> bool {
-    const WORDS: [&str; 11] = [
+    const WORDS: [&str; 13] = [
+        "_not",
+        "CRNO",
         "MOV",
         "MV",
         "EXT",
