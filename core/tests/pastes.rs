@@ -80,7 +80,7 @@ fn a_fragment_gets_a_target_classes_and_inputs() {
         S_CBRANCH_SCC1 %bb.7, implicit $scc";
     expect![[r#"
         Note: the target is taken to be `amdgcn`, from `sub1`, `V_MOV_B32_e32`, `$exec`
-        Note: this does not look like MIR, and is passed over
+        Warning: this does not look like MIR, and is passed over
         Warning: classes are assumed: `%3:vreg_64`, `%2:vgpr_32`
         Note: taken as inputs of the fragment: `%3`, `%2`
         bb.0:

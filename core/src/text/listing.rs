@@ -119,7 +119,7 @@ pub fn fragments<'a>(lines: &[Line<'a>], diagnostics: &mut Vec<Diagnostic>) -> V
         listings.push(listing);
         let is_prose = |line: &&Line| !is_empty(line) && key_of(line.trimmed()).is_none();
         for outside in [&piece[..first], &piece[end..]] {
-            let note = || Diagnostic::note("this does not look like MIR, and is passed over");
+            let note = || Diagnostic::warning("this does not look like MIR, and is passed over");
             diagnostics.extend(outside.iter().find(is_prose).map(|line| note().at(line.span())));
         }
     }

@@ -60,7 +60,8 @@ fn uncoloured(line: Line) -> Line {
     else {
         return line;
     };
-    line.part(text.split('\x1b').next().unwrap_or(text).trim_end())
+    let plain = ["\x1b[0m", "\x1b[m"].iter().find_map(|reset| text.strip_suffix(reset));
+    line.part(plain.unwrap_or(text).trim_end())
 }
 
 /// Around a quotation, sentences are the reply to it.
