@@ -80,7 +80,7 @@ fn vector_limits(function: &Function, (least_waves, _): (u32, u32)) -> (u32, u32
     let scale = if has("wavefrontsize32") { 2 } else { 1 };
     let (total, granule) = match () {
         _ if is_unified => (512, 8),
-        _ if has("allocate1_5xvgprs") || has("1_5x-vgprs") => (768 * scale, 12 * scale),
+        _ if has("allocate1_5xvgprs") => (768 * scale, 12 * scale),
         _ if has("gfx10-3-insts") => (512 * scale, 8 * scale),
         _ if has("gfx10-insts") => (512 * scale, 4 * scale),
         _ => (256, 4),
