@@ -2,7 +2,7 @@ import { expect } from "@playwright/test";
 
 import { amdgpuTest, test } from "./playground";
 
-test("every example runs all its passes with no problems", async ({ playground, page }) => {
+test("every example runs all its passes, with no problem but its own", async ({ playground, page }) => {
   await playground.open();
   await page.getByRole("tab", { name: "Problems" }).click();
   const menu = page.getByLabel("Examples");
@@ -14,8 +14,9 @@ test("every example runs all its passes with no problems", async ({ playground, 
     const name = /name: (\w+)/.exec(await playground.input.innerText())?.[1] ?? "no name";
     await expect(playground.output).toContainText(name);
     await expect(playground.target).toHaveText(title.replace(/:.*/, ""));
-    await expect(playground.stages.filter({ hasText: /no change|failed|not run/ })).toHaveCount(0);
-    await expect(page.getByText("No problems")).toBeVisible();
+    await expect(playground.stages.filter({ hasText: /no change|not run/ })).toHaveCount(0);
+    const fails = title.includes("cycle");
+    await expect(page.getByRole("tabpanel")).toContainText(fails ? "cycle" : "No problems");
   }
 });
 

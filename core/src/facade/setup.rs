@@ -55,6 +55,12 @@ pub fn known_passes(names: Vec<String>) -> (Vec<String>, Vec<String>) {
     (known, names.into_iter().filter(|name| passes::named(name).is_none()).collect())
 }
 
+/// Says how the target was guessed, if `settings` name the one that a guess gives.
+pub(super) fn adopted_guess(outline: &Outline, settings: &Settings) -> Option<Diagnostic> {
+    let mut guessed = stated(outline);
+    adopt_guess(outline, &mut guessed).filter(|_| guessed.triple == settings.triple)
+}
+
 /// Fills in the target if `settings` name none, and says so.
 fn adopt_guess(outline: &Outline, settings: &mut Settings) -> Option<Diagnostic> {
     if settings.triple.is_some() || settings.march.is_some() {

@@ -72,10 +72,13 @@ fn checks(results: Results) -> Vec<Annotation> {
     annotations.collect()
 }
 
+/// They make way for a finding.
 fn remarks(results: Results, tab: Tab) -> Vec<Annotation> {
+    let is_broken = results.review.read().findings.iter().any(|it| it.kind <= Kind::Invalid);
+    let prominent = tab == Tab::Remarks || !is_broken;
     let stage = results.stage.read();
     let annotations = stage.remarks.iter().filter_map(|remark| {
-        let (note, prominent) = (remark.message.clone(), tab == Tab::Remarks);
+        let note = remark.message.clone();
         Some(Annotation { range: remark.range?, kind: "remark", note, prominent })
     });
     annotations.collect()

@@ -28,7 +28,7 @@ pub fn Intervals() -> impl IntoView {
         rows.sort_by_key(|row| row.difference.is_none());
         let rest = (rows.len() > MAX_SHOWN).then(|| format!("and {} more", rows.len() - MAX_SHOWN));
         view! {
-            <table class="intervals result" aria-label="Intervals">
+            <table class="pasted-intervals result" aria-label="Intervals">
                 <thead>
                     <tr>
                         <th>"Register"</th>

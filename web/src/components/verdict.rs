@@ -84,6 +84,8 @@ fn Told(headline: Headline) -> impl IntoView {
     let lanes = (verdict == Verdict::Hazard || (verdict == Verdict::Proved && other_functions > 0))
         .then(|| format!("Lanes compared: {compared_lanes}"));
     let is_vacuous = verdict == Verdict::Proved && compared_lanes == 0;
+    let is_elsewhere =
+        move || results.stage.read().stage != stage && !is_comparing(workspace, results);
     let show = move |_| {
         workspace.stage.set(Some(stage));
         workspace.function.set(Some(function.clone()));
@@ -93,9 +95,9 @@ fn Told(headline: Headline) -> impl IntoView {
             {badge(Kind::from(verdict).name())}
             <p class:vacuous=is_vacuous>{subject} {with_code(&message)}</p>
             {lanes.map(|lanes| view! { <span class="lane-count">{lanes}</span> })}
-            <button class="place" hidden=move || results.stage.read().stage == stage || is_comparing(workspace, results) on:click=show>
-                "Show that stage"
-            </button>
+            <Show when=is_elsewhere>
+                <button class="place" on:click=show.clone()>"Show that stage"</button>
+            </Show>
         </div>
     }
 }

@@ -106,7 +106,8 @@ impl Session {
             Err(OpenError::Unusable(_)) => None,
         };
 
-        let mut problems = Vec::new();
+        let guess = Vec::from_iter(setup::adopted_guess(&source, settings));
+        let mut problems = problems(Pane::Input, &update.input, guess);
         let opened = Current::open(update, settings, &mut problems)?;
         let outline = opened.map(|opened| self.current.insert(opened).outline());
         Ok(Summary { declared, adopted, target, problems, outline })
