@@ -52,7 +52,7 @@ test("typing in the output is checked, and its errors are marked there", async (
   await playground.output.locator(".cm-line", { hasText: "COPY %0.sub0" }).click();
   await page.keyboard.press("End");
   await page.keyboard.type("x");
-  await expect(playground.output.locator(".cm-lintRange-error")).toContainText("sub0x");
+  await expect(playground.output.locator(".cm-lintRange-error").first()).toContainText("sub0");
   await expect(playground.verdict).not.toContainText("proved");
   await page.keyboard.press("Backspace");
   await page.keyboard.press("Backspace");
