@@ -146,7 +146,7 @@ fn Outcome() -> impl IntoView {
 #[component]
 fn StepChip(position: usize, at: Step) -> impl IntoView {
     let log = expect_context::<Log>();
-    let step = log.functions.read().get(at.function).map(|it| it.steps[at.step].clone());
+    let step = log.functions.read_untracked().get(at.function).map(|it| it.steps[at.step].clone());
     let (pass, title) = step.map(|step| (step.pass, step.title)).unzip();
     let verdict = Memo::new(move |_| log.verdicts.read().get(at.function)?.get(position)?.1);
     let is_shown = move || log.shown.get() == at;
