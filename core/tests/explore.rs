@@ -130,7 +130,14 @@ fn marks_tell_merges_dead_defs_and_undefined_lanes() {
     let boundary = table.rows[4].boundary.as_ref().unwrap();
     assert_eq!(boundary.live_in, ["%0.sub0..sub1"]);
     assert_eq!(table.rows[7].boundary.as_ref().unwrap().live_out, [""; 0]);
-    assert!(table.registers[0].notation.contains(&"L0000000000000030 [48r,48d:0) 0@48r".into()));
+    let dead = table.registers[0].notation.iter().find(|line| line.lanes == Some("%0.sub2".into()));
+    assert_eq!(dead.unwrap().text, "L0000000000000030 [48r,48d:0) 0@48r");
+}
+
+#[test]
+fn live_outs_are_listed_even_if_the_block_ends_below_the_rows() {
+    let table = Page::new("amdgcn", LOOP).chart(Query::Table(0..1));
+    assert_eq!(table.rows[0].boundary.as_ref().unwrap().live_out, ["%0.sub0..sub1"]);
 }
 
 #[test]

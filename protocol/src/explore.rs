@@ -74,7 +74,14 @@ pub struct ChartRegister {
     pub class: Option<String>,
     pub columns: Vec<ChartColumn>,
     /// The lines of its interval as LLVM prints it. Only for the table.
-    pub notation: Vec<String>,
+    pub notation: Vec<Notation>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Notation {
+    pub text: String,
+    /// For a subrange, what its mask names: `%3.sub1`.
+    pub lanes: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -228,6 +235,8 @@ pub struct ClassIndex {
     pub mask: String,
     pub bits: Option<u32>,
     pub parts: u64,
+    /// Whether it names only a piece of some of those parts.
+    pub is_partial: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -253,12 +262,15 @@ pub fn abbreviate(text: &str) -> String {
     for piece in text.split_inclusive(|character| !is_in_name(character)) {
         let name = piece.trim_end_matches(|character| !is_in_name(character));
         let parts: Vec<&str> = name.split('_').collect();
-        let is_run = |first| parts.iter().all(|part| stem(part) == Some(first));
-        match parts[..] {
-            [first, _, _, .., last] if stem(first).is_some_and(is_run) => {
-                short.extend([first, "_…_", last, &piece[name.len()..]]);
+        // A member of the tuple may have several parts, as `sub1_lo16` has.
+        let members: Vec<usize> =
+            (0..parts.len()).filter(|&at| stem(parts[at]) == stem(parts[0])).collect();
+        match members[..] {
+            [_, second, _, .., last] if parts.iter().all(|part| stem(part).is_some()) => {
+                short += &[&parts[..second], &["…"], &parts[last..]].concat().join("_");
+                short += &piece[name.len()..];
             }
-            _ => short.push_str(piece),
+            _ => short += piece,
         }
     }
     short
@@ -274,6 +286,7 @@ mod tests {
             abbreviate("$s0_s1_s2_s3 = COPY %0.sub1_sub2_sub3_sub4_sub5, é"),
             "$s0_…_s3 = COPY %0.sub1_…_sub5, é"
         );
+        assert_eq!(abbreviate("s1_lo16_s1_hi16_s2_lo16_s2_hi16"), "s1_lo16_…_s2_hi16");
         let kept = "V_CVT_F32_F16_e32 %0.sub0_sub1_sub2";
         assert_eq!(abbreviate(kept), kept);
     }

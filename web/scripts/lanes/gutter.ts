@@ -52,12 +52,13 @@ class RangeGutter {
     this.view.requestMeasure({
       key: this,
       read: (view) => {
-        const { scrollTop, clientHeight, offsetWidth } = view.scrollDOM;
+        const { scrollTop, clientHeight, offsetWidth, clientWidth } = view.scrollDOM;
         const line = (position: number) => view.state.doc.lineAt(position).number;
         const from = line(view.lineBlockAtHeight(scrollTop).from) - 1;
-        return { from, to: line(view.lineBlockAtHeight(scrollTop + clientHeight).to), width: offsetWidth };
+        return { from, to: line(view.lineBlockAtHeight(scrollTop + clientHeight).to), width: offsetWidth, scrollBar: offsetWidth - clientWidth };
       },
-      write: ({ from, to, width }, view) => {
+      write: ({ from, to, width, scrollBar }, view) => {
+        this.headings.style.paddingRight = `${String(scrollBar)}px`;
         const connection = connections.get(view);
         if (!connection) return;
         // The gutter's width changes how lines wrap, so a small change must not fetch again.

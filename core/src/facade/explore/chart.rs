@@ -8,7 +8,7 @@ use lanescope_protocol::explore::{
 use lanescope_protocol::lanes::{Cell, PressureSet};
 use lanescope_protocol::{LaneOptions, LineIndex, Span};
 
-use super::sheet::{Sheet, is_wanted, run_name};
+use super::sheet::{Sheet, live_registers, run_name};
 use crate::analysis::pressure::Pressure;
 use crate::analysis::slots::Slot;
 use crate::facade::lane_columns::{Column, Group, Place};
@@ -38,14 +38,17 @@ pub fn table(
 ) -> Chart {
     let end = rows.end.min(sheet.view.row_count());
     let rows = rows.start.min(end)..end;
-    let groups = groups(sheet, rows.clone(), options);
+    let groups = sheet.groups(rows.clone(), options);
     let mut chart = chart(sheet, rows.clone(), &groups, options, TABLE_LANES, source);
     for (register, group) in chart.registers.iter_mut().zip(&groups) {
         register.notation = sheet.notation(group);
     }
     for (row, &line) in chart.rows.iter_mut().zip(&sheet.view.lines[rows]) {
         if let Line::Label(block) = line {
-            row.boundary = Some(boundary(sheet, block, options));
+            let runs_on = sheet.block_rows[block].end > end;
+            let beyond = runs_on.then(|| sheet.groups_at_end(block, options));
+            row.boundary =
+                Some(boundary(sheet, block, &groups, beyond.as_ref().unwrap_or(&groups)));
         }
     }
     chart
@@ -85,7 +88,7 @@ pub fn beside(
     let ends = row_lines.iter().position(is_in_view).zip(row_lines.iter().rposition(is_in_view));
     let rows =
         ends.map_or(0..0, |(first, last)| first.saturating_sub(1)..row_lines.len().min(last + 2));
-    let mut groups = groups(sheet, rows.clone(), options);
+    let mut groups = sheet.groups(rows.clone(), options);
     if groups.len() > EDITOR_REGISTERS {
         let is_named = |column: &Column| {
             rows.clone().any(|row| sheet.operands(row, column.place).next().is_some())
@@ -120,15 +123,6 @@ fn printed_lines(sheet: &Sheet, stage: &Stage, function: usize) -> Vec<Option<u3
     };
     let mut rows = lines.filter(|(line, _)| is_row(line.trim()));
     sheet.view.lines.iter().map(|_| Some(rows.next()?.1)).collect()
-}
-
-/// The pinned registers, then the others that the rows concern and the filter lets through.
-fn groups<'a>(sheet: &'a Sheet, rows: Range<usize>, options: &LaneOptions) -> Vec<Group<'a>> {
-    let pinned = options.pinned.iter().filter_map(|name| sheet.group_named(name));
-    let others = sheet.view.groups(&sheet.view.lines[rows]).into_iter().filter(|group| {
-        is_wanted(group, options) && !options.pinned.contains(&group.register.name)
-    });
-    pinned.chain(others.map(|group| sheet.in_mode(group))).collect()
 }
 
 fn chart(
@@ -237,13 +231,14 @@ fn mark(sheet: &Sheet, row: usize, column: &Column, cell: Option<Cell>) -> Optio
     })
 }
 
-fn boundary(sheet: &Sheet, block: Block, options: &LaneOptions) -> Boundary {
-    let live_at = |slot: Slot| {
-        let live = sheet.live_registers(options, |range| range.is_live_at(slot), |_| false);
-        live.into_iter().map(|register| register.text).collect()
+/// `entering` and `leaving` include the registers that are live into the block and out of it.
+fn boundary(sheet: &Sheet, block: Block, entering: &[Group], leaving: &[Group]) -> Boundary {
+    let live_at = |groups: &[Group], slot: Slot| {
+        let is_live = |column: &Column| column.range.is_some_and(|range| range.is_live_at(slot));
+        live_registers(groups, is_live).into_iter().map(|register| register.text).collect()
     };
     Boundary {
-        live_in: live_at(sheet.slots().start(block)),
-        live_out: live_at(sheet.slots().end(block).just_before()),
+        live_in: live_at(entering, sheet.slots().start(block)),
+        live_out: live_at(leaving, sheet.slots().end(block).just_before()),
     }
 }

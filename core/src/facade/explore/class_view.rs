@@ -21,8 +21,14 @@ pub fn view(function: &Function, name: Option<&str>, selected: u64) -> Option<Cl
         let lanes = layout.lanes(index);
         numbered().filter(|(part, _)| part.overlaps(lanes)).map(|(_, bit)| 1 << bit).sum::<u64>()
     };
+    let is_partial = |index: SubIndex| {
+        let lanes = layout.lanes(index);
+        numbered().any(|(part, _)| part.overlaps(lanes) && !lanes.covers(part))
+    };
     let mut indexes: Vec<SubIndex> = indexes_of(target, class).collect();
-    indexes.sort_by_cached_key(|&index| (layout.lanes(index).count(), layout.lanes(index)));
+    indexes.sort_by_cached_key(|&index| {
+        (is_partial(index), layout.lanes(index).count(), layout.lanes(index))
+    });
 
     let lanes = numbered()
         .filter(|(_, bit)| selected >> bit & 1 == 1)
@@ -51,6 +57,7 @@ pub fn view(function: &Function, name: Option<&str>, selected: u64) -> Option<Cl
         mask: format!("L{}", target.index_lanes(index)),
         bits: subtarget.index_bits(index).1,
         parts: parts_of(index),
+        is_partial: is_partial(index),
     };
     Some(ClassView {
         name: target.class_name(class).into(),

@@ -3,9 +3,9 @@
 use lanescope_protocol::explore::{Edge, Graph, Node};
 use lanescope_protocol::{LaneOptions, LineIndex};
 
-use super::sheet::Sheet;
+use super::sheet::{Sheet, live_registers};
 use crate::analysis::live_range::LiveRange;
-use crate::facade::lane_columns::Place;
+use crate::facade::lane_columns::{Column, Place};
 use crate::mir::{Block, Function, RegOperand};
 use crate::text::print::{self, Naming, block_name};
 
@@ -46,10 +46,11 @@ pub fn graph(
         let is_read =
             |place: Place| phi_inputs.iter().any(|input| place.is_named_by(function, input));
         let crosses = |range: &LiveRange| leaves(range) && range.is_live_at(start);
+        let is_live = |column: &Column| column.range.is_some_and(crosses) || is_read(column.place);
         Some(Edge {
             from: position(from)?,
             to: position(to)?,
-            live: sheet.live_registers(options, crosses, is_read),
+            live: live_registers(&sheet.groups_at_end(from, options), is_live),
         })
     };
     let edges =

@@ -4,11 +4,10 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
-use lanescope_protocol::explore::{LiveRegister, Quote};
+use lanescope_protocol::explore::{LiveRegister, Notation, Quote};
 use lanescope_protocol::{LaneOptions, LineIndex};
 
 use crate::analysis::intervals::{Lanes, Liveness};
-use crate::analysis::live_range::LiveRange;
 use crate::analysis::slots::{Slot, Slots};
 use crate::facade::LaneView;
 use crate::facade::lane_columns::{Column, Group, Place, virtual_group};
@@ -16,6 +15,9 @@ use crate::facade::lane_view::Line;
 use crate::mir::{Block, Function, Inst, RegOperand, VReg};
 use crate::target::LaneMask;
 use crate::text::print::register_name;
+
+/// A link may list any number, and each is looked up by name.
+const MAX_PINS: usize = 64;
 
 pub struct Sheet {
     pub view: LaneView,
@@ -105,7 +107,7 @@ impl Sheet {
     }
 
     /// Where registers are tracked whole, a virtual one has one column. Units stay apart, as in LLVM.
-    pub fn in_mode<'a>(&self, mut group: Group<'a>) -> Group<'a> {
+    fn in_mode<'a>(&self, mut group: Group<'a>) -> Group<'a> {
         if let (true, Some(reg)) = (self.is_whole, virtual_of(&group)) {
             let place = Place::Lanes(reg, LaneMask::ALL);
             group.columns = vec![Column { range: group.columns[0].range, place }];
@@ -114,43 +116,29 @@ impl Sheet {
         group
     }
 
-    /// The registers that have a lane of which `is_live` holds, and that the options let through.
-    pub fn live_registers(
-        &self,
-        options: &LaneOptions,
-        is_live: impl Fn(&LiveRange) -> bool,
-        is_read: impl Fn(Place) -> bool,
-    ) -> Vec<LiveRegister> {
-        let (function, liveness) = (self.function(), &self.view.liveness);
-        let virtuals = function
-            .vregs()
-            .filter(|&reg| {
-                is_live(&liveness.interval(function, reg).main)
-                    || is_read(Place::Lanes(reg, LaneMask::ALL))
-            })
-            .map(|reg| self.in_mode(virtual_group(function, liveness, reg)));
-        let live = |group: Group| {
-            let is_live =
-                |column: &Column| column.range.is_some_and(&is_live) || is_read(column.place);
-            let parts: Vec<bool> = group.columns.iter().map(is_live).collect();
-            let text = parts.contains(&true).then(|| parts_text(&group, &parts))?;
-            Some(LiveRegister { name: group.register.name, text, parts })
-        };
-        let groups = virtuals.chain(self.physical_groups());
-        let mut all: Vec<LiveRegister> =
-            groups.filter(|group| is_wanted(group, options)).filter_map(live).collect();
-        all.sort_by_key(|register| !options.pinned.contains(&register.name));
-        all
+    /// The pinned registers, then the others that the rows concern and the filter lets through.
+    pub fn groups(&self, rows: Range<usize>, options: &LaneOptions) -> Vec<Group<'_>> {
+        let pinned = options.pinned.iter().take(MAX_PINS).filter_map(|name| self.group_named(name));
+        let others = self.view.groups(&self.view.lines[rows]).into_iter().filter(|group| {
+            passes(group, &options.filter) && !options.pinned.contains(&group.register.name)
+        });
+        pinned.chain(others.map(|group| self.in_mode(group))).collect()
+    }
+
+    /// Likewise, for the last row of a block. They include all that are live out of it.
+    pub fn groups_at_end(&self, block: Block, options: &LaneOptions) -> Vec<Group<'_>> {
+        let end = self.block_rows[block].end;
+        self.groups(end - 1..end, options)
     }
 
     /// The interval as llc prints it: the main range, then each subrange. For a physical register, its units.
-    pub fn notation(&self, group: &Group) -> Vec<String> {
+    pub fn notation(&self, group: &Group) -> Vec<Notation> {
         let (function, target) = (self.function(), self.function().target());
         let Some(reg) = virtual_of(group) else {
             let line = |column: &Column| {
                 let Place::Unit(unit) = column.place else { return None };
                 let name = target.reg_name(target.unit_root(unit)).to_uppercase();
-                Some(format!("{name} {}", column.range?))
+                Some(Notation { text: format!("{name} {}", column.range?), lanes: None })
             };
             return group.columns.iter().filter_map(line).collect();
         };
@@ -160,8 +148,15 @@ impl Sheet {
             self.as_llvm.get_or_init(|| Liveness::new(function, Lanes::AsLlvm))
         };
         let interval = liveness.interval(function, reg);
-        let subranges = interval.subranges.iter().map(ToString::to_string);
-        [interval.main.to_string()].into_iter().chain(subranges).collect()
+        let subranges = interval.subranges.iter().map(|subrange| {
+            let is_in = |column: &Column| {
+                matches!(column.place, Place::Lanes(_, lanes) if lanes.overlaps(subrange.lanes))
+            };
+            let parts: Vec<bool> = group.columns.iter().map(is_in).collect();
+            Notation { text: subrange.to_string(), lanes: Some(parts_text(group, &parts)) }
+        });
+        let main = Notation { text: interval.main.to_string(), lanes: None };
+        [main].into_iter().chain(subranges).collect()
     }
 
     fn physical_groups(&self) -> impl Iterator<Item = Group<'_>> {
@@ -177,15 +172,25 @@ pub fn virtual_of(group: &Group) -> Option<VReg> {
     if let Place::Lanes(reg, _) = group.columns.first()?.place { Some(reg) } else { None }
 }
 
-/// Whether the register is pinned or passes the filter. `%1` does not match `%10`.
-pub fn is_wanted(group: &Group, options: &LaneOptions) -> bool {
+/// The registers that have a lane that `is_live`.
+pub fn live_registers(groups: &[Group], is_live: impl Fn(&Column) -> bool) -> Vec<LiveRegister> {
+    let live = |group: &Group| {
+        let parts: Vec<bool> = group.columns.iter().map(&is_live).collect();
+        let text = parts.contains(&true).then(|| parts_text(group, &parts))?;
+        Some(LiveRegister { name: group.register.name.clone(), text, parts })
+    };
+    groups.iter().filter_map(live).collect()
+}
+
+/// `%1` does not match `%10`.
+fn passes(group: &Group, filter: &str) -> bool {
     let (name, class) = (&group.register.name, group.register.class.as_deref().unwrap_or_default());
     let matches = |word: &str| match word.trim_start_matches('%').parse::<u32>() {
         Ok(number) => *name == format!("%{number}"),
         Err(_) => name.contains(word) || class.contains(word),
     };
-    let mut words = options.filter.split([' ', ',']).filter(|word| !word.is_empty()).peekable();
-    words.peek().is_none() || words.any(matches) || options.pinned.contains(name)
+    let mut words = filter.split([' ', ',']).filter(|word| !word.is_empty()).peekable();
+    words.peek().is_none() || words.any(matches)
 }
 
 /// `sub1`, or `sub2..sub7`.

@@ -142,7 +142,7 @@ impl Inquiry<'_> {
         let is_phi = sheet.inst_at(route.goal).is_some_and(|inst| sheet.function()[inst].is_phi());
         let sentence = match () {
             () if is_phi => "This PHI keeps it live: it reads at the end of the block before.",
-            () if is_plain_read => "This read keeps it live.",
+            () if is_plain_read => "It stays live for this read.",
             () => "This def keeps it live: tracked whole, a register is read by a def of a part.",
         };
         self.say(sentence, Some(route.goal));

@@ -1,9 +1,11 @@
 //! The control-flow graph, with the live lanes on its edges and a path drawn on it.
 
 use lanescope_protocol::explore::{Answer, Edge, Graph, LiveRegister, Node, Query, abbreviate};
+use leptos::html::Div;
 use leptos::prelude::*;
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
+use web_sys::Element;
 
 use super::ask::{Subject, ask, ask_about_focus};
 use super::controls::Controls;
@@ -61,6 +63,13 @@ pub fn Cfg() -> impl IntoView {
         Some(Answer::Graph(graph)) => graph,
         _ => Graph::default(),
     });
+    let scroller = NodeRef::<Div>::new();
+    Effect::new(move || {
+        graph.track();
+        if let Some(scroller) = scroller.get() {
+            request_animation_frame(move || centre_on_subject(&scroller));
+        }
+    });
     let caption = move || {
         let graph = graph.read();
         let part = (graph.nodes.len() < graph.block_count).then(|| {
@@ -74,11 +83,26 @@ pub fn Cfg() -> impl IntoView {
     view! {
         <div class="graph-panel">
             <div class="graph-bar"><p class="hint">{caption}</p> <Controls /></div>
-            <div class="graph result" tabindex="0" role="group" aria-label="Control flow">
+            <div class="graph result" tabindex="0" role="group" aria-label="Control flow" node_ref=scroller>
                 {move || drawing(&graph.read(), path.read().as_ref().map_or(&[], |path| &path.blocks))}
             </div>
         </div>
     }
+}
+
+/// Scrolls to the selected block, or else to the path, or else to the first block.
+fn centre_on_subject(scroller: &Element) {
+    let find = |selector| scroller.query_selector(selector).ok().flatten();
+    let Some(subject) =
+        [".node:has([aria-pressed=true])", ".node.traced", ".node"].into_iter().find_map(find)
+    else {
+        return;
+    };
+    let (frame, node) = (scroller.get_bounding_client_rect(), subject.get_bounding_client_rect());
+    scroller.scroll_by_with_x_and_y(
+        (node.left() + node.right() - frame.left() - frame.right()) / 2.0,
+        (node.top() + node.bottom() - frame.top() - frame.bottom()) / 2.0,
+    );
 }
 
 fn drawing(graph: &Graph, path: &[String]) -> Option<impl IntoView + use<>> {
@@ -122,7 +146,7 @@ fn remainder(node: &Node) -> Option<String> {
 fn node_size(node: &Node) -> (usize, usize) {
     let remainder = remainder(node);
     let lines = || node.instructions.iter().chain(&remainder);
-    let longest = lines().map(String::len).max().unwrap_or(0).max(16);
+    let longest = lines().map(String::len).max().unwrap_or(0).max(26);
     let width = (longest * CHARACTER_WIDTH + PADDING).min(MAX_NODE_WIDTH);
     (width, (1 + lines().count()) * LINE_HEIGHT + PADDING)
 }
@@ -134,14 +158,20 @@ fn node(node: &Node, place: String, path: &[String]) -> impl IntoView + use<> {
     let badge =
         (!steps.is_empty()).then(|| view! { <span class="step">"step " {steps.join(", ")}</span> });
     let (name, origin) = (node.name.clone(), node.origin);
-    let choose = move |_| {
-        workspace.focus.write().block = Some(name.clone());
-        reveal.show(origin);
-    };
+    let is_chosen = workspace.focus.read().block.as_ref() == Some(&name);
+    let choose = move |_| workspace.focus.write().block = (!is_chosen).then(|| name.clone());
+    let place_link = origin.map(|range| {
+        view! {
+            <button class="hint" on:click=move |_| reveal.show(origin)>"line " {range.start.line + 1}</button>
+        }
+    });
     let line = |text: &String| view! { <div title=text.clone()>{with_registers(text)}</div> };
     view! {
         <div class="node" class:traced=!steps.is_empty() style=place>
-            <button on:click=choose>{node.name.clone()} " " {badge}</button>
+            <header>
+                <button aria-pressed=is_chosen.to_string() on:click=choose>{node.name.clone()} " " {badge}</button>
+                {place_link}
+            </header>
             {node.instructions.iter().map(line).collect_view()}
             <div class="hint">{remainder(node)}</div>
         </div>

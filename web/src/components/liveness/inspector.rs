@@ -1,6 +1,8 @@
 //! Beside the table: the answer about the selection, LLVM's notation, and peak pressure.
 
-use lanescope_protocol::explore::{Account, Chart, ChartPressure, ChartRegister, Step, abbreviate};
+use lanescope_protocol::explore::{
+    Account, Chart, ChartPressure, ChartRegister, Notation, Step, abbreviate,
+};
 use leptos::prelude::*;
 
 use super::select;
@@ -101,7 +103,12 @@ fn peaks(pressure: &[ChartPressure]) -> Option<impl IntoView + use<>> {
         view! { <p><code>{set.name.clone()}</code> {text}</p> }
     };
     let peaks = pressure.iter().map(peak).collect_view();
-    (!pressure.is_empty()).then(|| view! { <h3>"Peak pressure"</h3> {peaks} })
+    (!pressure.is_empty()).then(|| view! { <h3>"Peak pressure, dead defs included"</h3> {peaks} })
+}
+
+fn range(Notation { text, lanes }: Notation) -> impl IntoView {
+    let lanes = lanes.map(|lanes| view! { " " <span class="hint">"; " {lanes}</span> });
+    view! { <code class="range">{text} {lanes}</code> }
 }
 
 fn interval(ChartRegister { name, class, notation, .. }: ChartRegister) -> impl IntoView {
@@ -122,7 +129,7 @@ fn interval(ChartRegister { name, class, notation, .. }: ChartRegister) -> impl 
                     "Pin"
                 </button>
             </header>
-            {notation.into_iter().map(|line| view! { <code class="range">{line}</code> }).collect_view()}
+            {notation.into_iter().map(range).collect_view()}
         </li>
     }
 }

@@ -151,11 +151,12 @@ fn index_row(index: &ClassIndex, twice: u64, select: Callback<u64>) -> impl Into
         (run[0] > 0).then(|| view! { <i style=style class:twice=is_twice></i> })
     });
     let bars = bars.collect_view();
+    let piece = if index.is_partial { ", which fill only part of what is outlined" } else { "" };
     let bits = index.bits.map(|bits| format!(", {bits} bits")).unwrap_or_default();
     view! {
-        <button class="class-row" title=format!("{}{bits}", index.name) on:click=move |_| select.run(parts)>
-            <span class="index">{abbreviate(&index.name)} " " <span class="hint">{index.mask.clone()}</span></span>
-            <span class="parts">{bars}</span>
+        <button class="class-row" title=format!("{}{bits}{piece}", index.name) on:click=move |_| select.run(parts)>
+            <span class="index"><span>{abbreviate(&index.name)}</span> " " <span class="hint">{index.mask.clone()}</span></span>
+            <span class="parts" class:partial=index.is_partial>{bars}</span>
         </button>
     }
 }
