@@ -131,7 +131,7 @@ test("a long function draws only the ranges and blocks in view", async ({ playgr
     `S_NOP 0, implicit %${index}.sub1`,
   ]);
   await playground.paste(amdgpuTest("none", body));
-  await expect(page.locator(".range-gutter").first().getByTitle("%400.sub1: last read")).toBeVisible();
+  await expect(page.locator(".range-gutter").first().getByTitle("%397.sub1: last read")).toBeVisible();
   expect(await page.locator(".range-gutter .range-row").count()).toBeLessThan(200);
   await page.getByRole("tab", { name: "CFG" }).click();
   await expect(page.getByText("32 of 401 blocks")).toBeVisible();

@@ -11,6 +11,8 @@ import { drawHeadings, drawRow, fitting, type Row } from "./ranges";
 const SHARE = 0.3;
 /** Ranges are fetched for this many lines beyond those in view. */
 const MARGIN = 12;
+/** Which registers fit is decided again after scrolling by this many lines. */
+const REFIT_STEP = 3;
 
 class Marker extends GutterMarker {
   constructor(
@@ -30,11 +32,11 @@ class RangeGutter {
   markers = RangeSet.empty as RangeSet<Marker>;
   readonly headings = element("div", "range-headings");
   private fetched = { from: 0, to: 0 };
-  private width = 0;
+  /** The lines in view and the width, as the ranges were last fitted to them. */
+  private frame = { from: 0, to: 0, width: 0 };
 
   constructor(private readonly view: EditorView) {
     this.headings.ariaHidden = "true";
-    this.build();
     this.measure();
   }
 
@@ -66,8 +68,9 @@ class RangeGutter {
           this.fetched = { from: Math.max(0, from - MARGIN), to: to + MARGIN };
           connection.onLines(this.fetched.from, this.fetched.to);
         }
-        if (width === this.width) return;
-        this.width = width;
+        const moved = Math.max(Math.abs(from - this.frame.from), Math.abs(to - this.frame.to) / 2);
+        if (width === this.frame.width && moved < REFIT_STEP) return;
+        this.frame = { from, to, width };
         queueMicrotask(() => {
           connection.show(connection.ranges);
         });
@@ -80,7 +83,9 @@ class RangeGutter {
     if (!connection) return;
     const { doc } = this.view.state;
     const { registers, rows } = connection.ranges;
-    const shown = fitting(registers, SHARE * (this.width || this.view.scrollDOM.offsetWidth));
+    const { from, to, width } = this.frame;
+    const inView = rows.filter(({ line }) => from <= line && line < to);
+    const shown = fitting(registers, inView, SHARE * width);
     const hidden = registers.length - shown.length;
     this.headings.replaceChildren(...(shown.length > 0 ? drawHeadings(shown, hidden, connection.onPin) : []));
 

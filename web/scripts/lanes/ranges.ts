@@ -33,10 +33,19 @@ function widthOf(register: Register): number {
   return laneWidths(register).reduce((sum, width) => sum + width, 0);
 }
 
-/** The registers that fit in `room` pixels. Pinned ones go first, then virtual ones with lanes. */
-export function fitting(registers: Register[], room: number): Register[] {
-  const rank = ({ pinned, name, lanes }: Register) =>
-    pinned ? 0 : name.startsWith("$") ? 3 : lanes.length > 1 ? 1 : 2;
+/**
+ * The registers that fit in `room` pixels. Pinned ones go first, then those that the rows in view
+ * name, then those that pass through them. Of equals, virtual ones with lanes go first.
+ */
+export function fitting(registers: Register[], inView: Row[], room: number): Register[] {
+  const cells = inView.flatMap((row) => row.cells);
+  const live = new Set(cells.map((cell) => cell.column));
+  const named = new Set(cells.filter((cell) => cell.classes !== cell.onward).map((cell) => cell.column));
+  const rank = ({ pinned, name, lanes }: Register) => {
+    const isIn = (columns: Set<number>) => lanes.some((lane) => columns.has(lane.column));
+    const merits = [pinned, isIn(named), isIn(live), name.startsWith("%"), lanes.length > 1];
+    return merits.reduce((sum, merit) => 2 * sum + Number(!merit), 0);
+  };
   const chosen = new Set<Register>();
   let left = room;
   for (const register of [...registers].sort((one, other) => rank(one) - rank(other))) {
