@@ -12,7 +12,6 @@ use crate::assignment::AssignmentTable;
 use crate::check::{CheckOptions, Verdict};
 use crate::explore::{Answer, Question};
 use crate::intervals::IntervalRow;
-use crate::lanes::LaneTable;
 use crate::lit::{CheckOutcome, RunLine};
 use crate::log::LogFunction;
 use crate::reduce::Progress;
@@ -35,7 +34,6 @@ pub enum Request {
     Reduce {
         starts_afresh: bool,
     },
-    Lanes(Selection, Range<usize>),
     Explore(Box<Question>),
 }
 
@@ -68,7 +66,6 @@ pub enum Response {
     Export(Result<String, String>),
     Log(LogAnswer),
     Reduce(Result<Reduction, String>),
-    Lanes(Option<LaneTable>),
     Explore(Option<Box<Answer>>),
 }
 

@@ -13,6 +13,8 @@ pub struct Review {
     pub headline: Option<Headline>,
     /// About the selected stage and the input, the gravest first.
     pub findings: Vec<Finding>,
+    /// The blocks on the way to the selected function's finding at the selected stage, if it has one.
+    pub path: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

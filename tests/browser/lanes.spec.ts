@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+
 import { expect, type Page } from "@playwright/test";
 
 import { amdgpuTest, type Playground, test } from "./playground";
@@ -67,6 +69,15 @@ test("a link keeps the selected cell, and the graph draws its path", async ({ pl
   await expect(page.getByRole("img", { name: "bb.1 to bb.2: %0.sub0", exact: true })).toBeVisible();
   await expect(button(page, "bb.2 step 3")).toBeVisible();
   await expect(page.locator(".graph path.traced")).toHaveCount(2);
+});
+
+test("the graph draws the path to a finding", async ({ playground, page }) => {
+  await playground.open();
+  await playground.paste(readFileSync(new URL("../../examples/20-tail-duplication.mir", import.meta.url), "utf8"));
+  await page.getByRole("tab", { name: "CFG" }).click();
+  await expect(page.getByText("The path to the finding: bb.0 → ")).toBeVisible();
+  await expect(button(page, "bb.0 step 1")).toBeVisible();
+  await expect(page.locator(".graph path.traced").first()).toBeAttached();
 });
 
 test("the keyboard asks why, and compares two registers", async ({ playground, page }) => {

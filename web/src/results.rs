@@ -126,7 +126,7 @@ impl Results {
             Ok(Response::Intervals(rows)) => self.intervals.set(rows),
             Ok(Response::Test(test)) => self.test.set(test),
             Ok(Response::Export(_) | Response::Log(_) | Response::Reduce(_)) => {}
-            Ok(Response::Stage(None) | Response::Lanes(_) | Response::Explore(_)) => {}
+            Ok(Response::Stage(None) | Response::Explore(_)) => {}
             Err(failure) => {
                 self.failure.set(Some(failure));
                 self.stale.set(true);

@@ -11,7 +11,6 @@ use lanescope_protocol::assignment::AssignmentTable;
 use lanescope_protocol::check::CheckOptions;
 use lanescope_protocol::explore::{Answer, Query, Question};
 use lanescope_protocol::intervals::IntervalRow;
-use lanescope_protocol::lanes::LaneTable;
 use lanescope_protocol::page::{
     Outline, Pane, PassOutcome, Problem, Remark, Request, Response, Selection, StageView, Summary,
     Update,
@@ -20,9 +19,7 @@ use lanescope_protocol::{Diagnostic, LineIndex, Settings};
 
 use super::explore::Explorer;
 use super::setup::{self, Subtargets};
-use super::{
-    AssignmentView, Document, Keep, LaneView, Log, Numbering, OpenError, Reducer, catalog,
-};
+use super::{AssignmentView, Document, Keep, Log, Numbering, OpenError, Reducer, catalog};
 use crate::text::llc_flags::LlcFlags;
 use crate::{passes, text};
 
@@ -50,9 +47,7 @@ struct Current {
     judgements: OnceCell<Vec<review::Judgement>>,
     reducer: Option<Reducer>,
     explorer: Explorer,
-    /// The table last asked for, by stage and function, since scrolling asks for it again.
-    lanes: Option<((usize, usize), LaneView)>,
-    /// Likewise, with the stage that it was found in.
+    /// The one last asked for, by stage and function, with the stage that it was found in.
     assignment: Option<((usize, usize), (usize, AssignmentView))>,
 }
 
@@ -87,9 +82,6 @@ impl Session {
             Request::Reduce { starts_afresh } => Response::Reduce(
                 current.map_or(Err("there is no input".into()), |it| it.reduce(*starts_afresh)),
             ),
-            Request::Lanes(selection, rows) => {
-                Response::Lanes(current.and_then(|current| current.lanes(selection, rows.clone())))
-            }
         })
     }
 
@@ -205,7 +197,6 @@ impl Current {
             judgements: OnceCell::new(),
             reducer: None,
             explorer: Explorer::default(),
-            lanes: None,
             assignment: None,
         }))
     }
@@ -278,18 +269,6 @@ impl Current {
                 .map(remark)
                 .collect(),
         }
-    }
-
-    fn lanes(&mut self, selection: &Selection, rows: Range<usize>) -> Option<LaneTable> {
-        let key @ (stage, function) = self.resolve(selection);
-        let view = match self.lanes.take() {
-            Some((cached, view)) if cached == key => view,
-            _ => self.document.stages()[stage].lanes(function)?,
-        };
-        let lines = LineIndex::new(self.source(stage));
-        let table = view.table(rows, |span| lines.range(span));
-        self.lanes = Some((key, view));
-        Some(table)
     }
 
     fn explore(&mut self, question: &Question) -> Option<Box<Answer>> {

@@ -94,7 +94,9 @@ impl Current {
             }
         }
         findings.sort_by_key(|finding| finding.kind);
-        Review { stages, headline, findings }
+        let comparison = judgements[stage].comparisons.get(function);
+        let path = comparison.map(|it| it.path.clone()).unwrap_or_default();
+        Review { stages, headline, findings, path }
     }
 }
 

@@ -12,6 +12,7 @@ use super::controls::Controls;
 use super::table::with_registers;
 use crate::codemirror::to_js;
 use crate::components::input::Reveal;
+use crate::results::Results;
 use crate::workspace::Workspace;
 
 // In pixels. `static/liveness.css` sets type to match.
@@ -51,9 +52,12 @@ struct Path {
 pub fn Cfg() -> impl IntoView {
     let workspace = expect_context::<Workspace>();
     let account = ask_about_focus();
+    let review = expect_context::<Results>().review;
     let path = Memo::new(move |_| {
-        let account = account.get().filter(|account| !account.path.is_empty())?;
-        Some(Path { blocks: account.path, caption: account.headline })
+        let of_cell = account.get().map(|it| Path { blocks: it.path, caption: it.headline });
+        let of_finding =
+            Path { blocks: review.read().path.clone(), caption: "The path to the finding".into() };
+        of_cell.into_iter().chain([of_finding]).find(|path| !path.blocks.is_empty())
     });
     let answer = ask(Subject::SelectedStage, move || {
         let on_path = || path.read().as_ref()?.blocks.last().cloned();
