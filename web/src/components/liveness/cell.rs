@@ -49,7 +49,9 @@ pub fn full_name(register: &ChartRegister, column: &ChartColumn) -> String {
 
 /// A lane's name for a narrow heading: `sub2..sub7` becomes `sub2–7`, and `above sub_32bit` `↑32bit`.
 pub fn short_name(lane: &str) -> String {
-    lane.replace("sub_", "").replace("..sub", "–").replace("..", "–").replace("above ", "↑")
+    let (arrow, lane) = lane.strip_prefix("above ").map_or(("", lane), |rest| ("↑", rest));
+    let ends = lane.split("..").map(|end| end.split_once("sub_").map_or(end, |(_, rest)| rest));
+    format!("{arrow}{}", ends.collect::<Vec<_>>().join("–").replace("–sub", "–"))
 }
 
 #[component]
