@@ -54,8 +54,8 @@ impl Run {
 #[test]
 fn ignoring_lanes_leaves_the_copied_lanes_without_a_value() {
     Run::new(WRONG_LANES, Some("remat-ignores-lanes")).is(Verdict::Wrong).blames(
-        Role::Reader,
-        "%1.sub0_sub1:sgpr_128 = S_BITSET1_B64 3, undef %1.sub0_sub1",
+        Role::Writer,
+        "undef %1.sub3:sgpr_128 = S_MOV_B32 4096",
         "%1.sub0",
     );
 }

@@ -4,6 +4,8 @@
 //! one register at a time, when they are next asked for. Only a join, in
 //! [`super::joining`], merges the intervals that it has. Passes never patch an interval.
 
+use rustc_hash::FxHashSet;
+
 use super::components::{Groups, split_interval};
 use super::intervals::{Computed, Lanes, Liveness};
 use super::live_range::LiveInterval;
@@ -19,6 +21,8 @@ pub struct Editor<'a> {
     pub(super) function: &'a mut Function,
     pub(super) liveness: Liveness,
     numbering: u32,
+    /// Registers whose interval may still reach a reader that is gone.
+    overestimated: FxHashSet<VReg>,
 }
 
 impl<'a> Editor<'a> {
@@ -48,8 +52,12 @@ impl<'a> Editor<'a> {
                     .for_each(|operand| operand.flags.remove(RegFlags::KILLED));
             });
         }
-        let mut editor =
-            Self { liveness: Liveness::new(function, Lanes::AsLlvm), function, numbering: 0 };
+        let mut editor = Self {
+            liveness: Liveness::new(function, Lanes::AsLlvm),
+            function,
+            numbering: 0,
+            overestimated: FxHashSet::default(),
+        };
         for reg in editor.function.vregs() {
             if editor.flag_defs(reg) {
                 editor.split_components(reg);
@@ -115,6 +123,22 @@ impl<'a> Editor<'a> {
         self.forget_registers_of(inst);
         self.liveness.slots.remove(self.function, inst);
         self.function.remove(inst);
+    }
+
+    /// Removes a reader of `reg`, and leaves the interval as an upper bound until [`Self::tighten`].
+    /// Computing it again for each of thousands of readers would be quadratic.
+    pub fn remove_one_of_many_readers(&mut self, inst: Inst, reg: VReg) {
+        let bound = self.liveness.take(reg);
+        self.remove(inst);
+        if let Some(bound) = bound {
+            self.liveness.set(reg, bound);
+            self.overestimated.insert(reg);
+        }
+    }
+
+    /// Makes the interval exact. Returns whether it may have been too long.
+    pub fn tighten(&mut self, reg: VReg) -> bool {
+        self.overestimated.remove(&reg) && self.liveness.take(reg).is_some()
     }
 
     pub fn edit<T>(&mut self, inst: Inst, change: impl FnOnce(&mut Instruction) -> T) -> T {

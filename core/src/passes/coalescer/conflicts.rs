@@ -24,6 +24,8 @@ pub struct Conflict {
     pub victim: Member,
     pub lanes: LaneMask,
     pub slot: Slot,
+    /// The lanes are not known to be live, but no subrange shows that they are dead.
+    pub is_assumed: bool,
 }
 
 /// The instructions that a join makes unnecessary, as [`crate::analysis::joining::Join`] takes them.
@@ -164,7 +166,13 @@ impl Comparison<'_> {
 
     fn conflict(&self, side: usize, slot: Slot, lanes: LaneMask) -> Conflict {
         let (own, other) = (&self.sides[side], &self.sides[1 - side]);
-        Conflict { writer: own.member, victim: other.member, lanes: lanes & other.lanes, slot }
+        Conflict {
+            writer: own.member,
+            victim: other.member,
+            lanes: lanes & other.lanes,
+            slot,
+            is_assumed: false,
+        }
     }
 
     fn judge(&mut self, side: usize, number: ValueNumber) -> Result<Fate, Conflict> {
@@ -268,8 +276,9 @@ impl Comparison<'_> {
                 let mut operands = self.operands(1 - side, inst);
                 operands.any(|(it, named)| it.is_use() && it.reads() && named.overlaps(lanes))
             };
-            if segment.end >= block_end || slots.insts_in(from, segment.end).any(reads_them) {
-                return Err(self.conflict(side, def, lanes));
+            let is_read = slots.insts_in(from, segment.end.min(block_end)).any(reads_them);
+            if is_read || segment.end >= block_end {
+                return Err(Conflict { is_assumed: !is_read, ..self.conflict(side, def, lanes) });
             }
             let next = segments.peek().filter(|next| next.start < block_end);
             let next = next.map(|next| other.values[next.value.index()]);

@@ -89,6 +89,7 @@ impl Coalescer<'_, '_> {
 
     /// Brings the flags of a register that lost a reader up to date. Returns its dead defs.
     pub(super) fn reflag(&mut self, reg: VReg) -> Vec<Inst> {
+        self.editor.tighten(reg);
         if !self.editor.flag_defs(reg) {
             return Vec::new();
         }

@@ -58,7 +58,12 @@ pub fn kept(
         Obstacle::TooLarge(reg) => {
             format!("`{}` has too many values to try more joins", register_name(function, reg))
         }
-        Obstacle::Conflict(Conflict { writer, victim, lanes, slot }) => format!(
+        Obstacle::Conflict(Conflict { writer, victim, lanes, slot, is_assumed: true }) => format!(
+            "{} would overwrite {} at {slot}, and without subranges a later block may read that",
+            lanes_text(function, writer, lanes),
+            lanes_text(function, victim, lanes)
+        ),
+        Obstacle::Conflict(Conflict { writer, victim, lanes, slot, .. }) => format!(
             "{} and {} are both live at {slot}, with different values",
             lanes_text(function, writer, lanes),
             lanes_text(function, victim, lanes)

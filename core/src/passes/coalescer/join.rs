@@ -49,6 +49,9 @@ impl Coalescer<'_, '_> {
         }
         let leftovers = conflicts::compare(&self.editor, &self.block_ranks, pair, [kept, absorbed])
             .map_err(Obstacle::Conflict)?;
+        if self.editor.tighten(kept.reg) | self.editor.tighten(absorbed.reg) {
+            return self.join(copy, pair);
+        }
 
         for &inst in leftovers.redundant.iter().chain(&leftovers.superseded) {
             self.remark(inst, |editor| explain::joined(editor, copy, inst, [kept, absorbed]));

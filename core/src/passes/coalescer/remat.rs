@@ -31,6 +31,9 @@ pub const BY_LANE: Variant = Variant {
     summary: "Fix: finds the def of the copied lanes, and rematerialises that.",
 };
 
+/// A constant with more readers than this keeps its interval while its copies are replaced.
+const MANY_READERS: usize = 100;
+
 /// Why the source's def is not repeated.
 #[derive(Clone, Copy)]
 pub enum Declined {
@@ -209,7 +212,9 @@ impl Coalescer<'_, '_> {
         if let Some(claim) = claim {
             self.state_claim(new, destination.reg, claim);
         }
-        if index.is_part() && self.editor.flag_undefined_uses(destination.reg) {
+        // The defect believes that it has defined the copied lanes.
+        let has_gaps = index.is_part() && !self.context.has_variant(&IGNORES_LANES);
+        if has_gaps && self.editor.flag_undefined_uses(destination.reg) {
             self.editor.flag_defs(destination.reg);
         }
         Ok(new)
@@ -252,7 +257,16 @@ impl Coalescer<'_, '_> {
         let physical = implicit.filter(|operand| operand.reg.phys().is_some());
         repeated.operands.extend(physical.map(|&operand| Operand::Reg(operand)));
         let new = self.editor.insert(Position::Before(copy), repeated);
-        self.editor.remove(copy);
+        let function = self.function();
+        let is_popular = |&source: &VReg| {
+            function.only_def(source).is_some()
+                && function.users_and_debug_users(source).len() > MANY_READERS
+        };
+        let source = function[copy].uses().find_map(|source| source.reg.virt());
+        match source.filter(is_popular) {
+            Some(source) => self.editor.remove_one_of_many_readers(copy, source),
+            None => self.editor.remove(copy),
+        }
         new
     }
 

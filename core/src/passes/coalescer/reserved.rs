@@ -25,7 +25,7 @@ impl Coalescer<'_, '_> {
                 Err(obstacle) => obstacle,
             }
         } else {
-            Obstacle::Physical(phys)
+            Obstacle::Physical(copy.to.reg.phys().or(copy.from.reg.phys()).unwrap_or(phys))
         };
         match self.rematerialize(copy, &Pair::Physical { virt, phys }) {
             Ok(()) => Outcome::Removed,
