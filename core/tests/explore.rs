@@ -281,10 +281,10 @@ fn the_old_covering_overlaps_and_the_new_does_not() {
 #[test]
 fn the_top_half_of_rax_has_no_lane_and_no_cover() {
     let mut page = Page::new("x86_64", "\n  bb.0:\n");
-    let class = page.class("gr64", 0b10000);
+    let class = page.class("gr64_nosp", 0b10000);
     assert_eq!((&class.parts[4].mask, class.parts[4].units.len()), (&None, 0));
     assert_eq!(class.cover, None);
-    let class = page.class("gr64", 0b1111);
+    let class = page.class("gr64_nosp", 0b1111);
     assert_eq!(class.indexes[class.cover.unwrap()[0]].name, "sub_32bit");
 }
 
