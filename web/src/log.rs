@@ -29,6 +29,9 @@ pub struct Step {
     pub step: usize,
 }
 
+/// A step that changed its function, with its verdict once it has one.
+type Change = (usize, Option<Verdict>);
+
 #[derive(Clone, Copy)]
 pub struct Log {
     workspace: Workspace,
@@ -36,8 +39,8 @@ pub struct Log {
     permalink: Permalink,
     /// Empty while no log is open.
     pub functions: RwSignal<Vec<LogFunction>>,
-    /// For each function, each step that changed it, with its verdict once it has one.
-    pub verdicts: RwSignal<Vec<Vec<(usize, Option<Verdict>)>>>,
+    /// For each function.
+    pub verdicts: RwSignal<Vec<Vec<Change>>>,
     pub shown: RwSignal<Step>,
     /// The size in megabytes of the file that is being read.
     pub reading: RwSignal<Option<f64>>,
@@ -217,6 +220,6 @@ impl Log {
     }
 }
 
-pub fn first_wrong(steps: &[(usize, Option<Verdict>)]) -> Option<usize> {
+pub fn first_wrong(steps: &[Change]) -> Option<usize> {
     steps.iter().find(|(_, verdict)| *verdict == Some(Verdict::Wrong)).map(|(step, _)| *step)
 }

@@ -23,7 +23,8 @@ export const annotations = StateField.define<DecorationSet>({
     const effect = effects.find((effect) => effect.is(setAnnotations));
     return effect ? decorate(newDoc, effect.value) : marks.map(changes);
   },
-  provide: (field) => EditorView.decorations.from(field),
+  // Outermost, or the diff's marks would cut an operand's outline in two.
+  provide: (field) => EditorView.outerDecorations.from(field),
 });
 
 function decorate(doc: Text, list: LineAnnotation[]): DecorationSet {
