@@ -70,7 +70,7 @@ fn stages_before_an_unknown_pass_are_shown() {
     let update = Update { input: input.into(), settings, ..Update::default() };
     let summary = send(&mut session, update);
     assert_eq!(summary.outline.unwrap().passes, [PassOutcome::Changed, PassOutcome::Failed]);
-    assert!(summary.problems[0].message.contains("no-such-pass"));
+    assert!(summary.problems.iter().any(|problem| problem.message.contains("no-such-pass")));
     assert_eq!(stage(&mut session, Some(3)).unwrap().stage, 1);
 }
 
