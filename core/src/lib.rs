@@ -24,9 +24,6 @@
 //! # Ok::<(), lanescope_core::OpenError>(())
 //! ```
 
-// Until the verifier, the checker and the allocator use the tables' remaining queries.
-#![allow(dead_code, unused_imports)]
-
 // Each module imports only from those before it.
 
 mod target;

@@ -57,7 +57,7 @@ test("a quoted fragment is read, and the inferred target is named", async ({ pla
   await playground.paste("> %1:gr32 = MOV32rr %0:gr32\n> $eax = COPY %1\n");
   await expect(playground.target).toHaveText("X86");
   await expect(page.getByText(/target is taken to be x86_64/)).toBeVisible();
-  await playground.stages.first().click();
+  await expect(playground.stages).toHaveText(["input"]);
   await expect(playground.liveness).toContainText("MOV32rr");
 });
 

@@ -11,12 +11,8 @@ use crate::target::{OpcodeTrait, PhysReg};
 /// How many instructions ahead a physical register's next use or def is looked for.
 const LOOK_AHEAD: usize = 10;
 
-/// Whether the instruction can be repeated wherever it has no [`changed_inputs`].
-pub fn is_rematerializable(function: &Function, constants: &ConstantRegisters, inst: Inst) -> bool {
-    is_repeatable(function, constants, inst) && !function[inst].defs().any(RegOperand::reads)
-}
-
-/// Likewise, but only for the lanes that it writes: a partial def may also keep others.
+/// Whether the instruction can be repeated wherever it has no [`changed_inputs`]. That holds only
+/// for the lanes that it writes: a partial def may also keep others.
 pub fn is_repeatable(function: &Function, constants: &ConstantRegisters, inst: Inst) -> bool {
     use OpcodeTrait::{MayLoad, MayRaiseFpException, MayStore, NotDuplicable, SideEffects};
     let is_pure = || {

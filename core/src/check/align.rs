@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 
-use cranelift_entity::{EntityRef, PrimaryMap};
+use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
 
 use super::budget::{Budget, Exhausted};

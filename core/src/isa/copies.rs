@@ -15,14 +15,9 @@ pub fn is_block_prologue(function: &Function, inst: Inst) -> bool {
     let name = instruction.name(target);
     name.starts_with("SI_SPILL_S")
         || name.starts_with("SI_SPILL_WWM")
-        || (writes_exec(function, inst)
+        || (switches_threads(function, inst)
             && instruction.opcode != Opcode::COPY
             && !function.is(inst, OpcodeTrait::Terminator))
-}
-
-fn writes_exec(function: &Function, inst: Inst) -> bool {
-    let mut written = function[inst].defs().filter_map(|def| def.reg.phys());
-    written.any(|reg| function.target().reg_name(reg).starts_with("exec"))
 }
 
 /// Where the copy from `carrier` that replaces `phi` goes, given that `start` is past the prologue.
@@ -47,7 +42,7 @@ pub fn phi_result_position(
             return Position::Before(inst);
         }
         if may_wait
-            && (writes_exec(function, inst)
+            && (switches_threads(function, inst)
                 || function[inst].operands_of(carrier).any(RegOperand::is_def))
         {
             break;

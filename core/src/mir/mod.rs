@@ -16,9 +16,9 @@ mod yaml;
 
 pub use block::{Block, BlockData, LiveIn, Probability, Successor};
 pub use frame::{StackObject, StackSlot};
-pub use function::{Function, IrFunction, JumpTables, Properties, Reserved};
+pub use function::{Function, IrFunction, Properties, Reserved};
 pub use inline_asm::{AsmGroup, AsmTraits};
-pub use instruction::{Annotations, Inst, InstFlags, Instruction};
+pub use instruction::{Inst, InstFlags, Instruction};
 pub use layout::Position;
 pub use memory::{Access, IrObject, MemOperand, Pointer};
 pub use operand::{Operand, Reg, RegFlags, RegMask, RegOperand, Symbol, SymbolKind};

@@ -25,9 +25,7 @@ pub(super) struct ClassTables {
     display_names: Lists,
     lanes: Column,
     flags: Column,
-    target_flags: Column,
     priorities: Column,
-    copy_costs: Column,
     weights: Column,
     pressure_sets: SharedLists,
     counts: Column,
@@ -46,9 +44,7 @@ impl ClassTables {
             display_names: blob.lists("class.display_name")?,
             lanes: blob.column("class.lanes")?,
             flags: blob.column("class.flags")?,
-            target_flags: blob.column("class.target_flags")?,
             priorities: blob.column("class.priority")?,
-            copy_costs: blob.column("class.copy_cost")?,
             weights: blob.column("class.weight")?,
             pressure_sets: blob.shared("class.pressure_sets")?,
             counts: blob.column("class.count")?,
@@ -104,18 +100,8 @@ impl Target {
         self.classes.flags.get(class.index()) & 4 != 0
     }
 
-    /// Bits whose meaning is the target's own.
-    pub fn class_target_flags(&self, class: RegClass) -> u64 {
-        self.classes.target_flags.get(class.index())
-    }
-
     pub fn allocation_priority(&self, class: RegClass) -> u32 {
         self.classes.priorities.get(class.index()) as u32
-    }
-
-    /// Absent if a copy is impossible or very costly, as for flags.
-    pub fn copy_cost(&self, class: RegClass) -> Option<u8> {
-        Some(self.classes.copy_costs.get(class.index()) as u8).filter(|cost| *cost != u8::MAX)
     }
 
     /// How much one register of the class adds to each of its pressure sets.

@@ -22,7 +22,7 @@ pub use covering::Overlap;
 pub use joining::JoinedClass;
 pub use lane_layout::LaneLayout;
 pub use lanes::{LaneMask, SubIndex};
-pub use opcodes::{Commutation, Opcode, OpcodeInfo, OpcodeTrait, OperandInfo};
+pub use opcodes::{Opcode, OpcodeTrait, OperandInfo};
 pub use registers::{NamedMask, PhysReg, RegSet, RegUnit};
 pub use subtarget::{SpillOperand, SpillTemplate, Subtarget};
 pub use triple::{Arch, Triple};

@@ -33,8 +33,6 @@ shared_opcodes! {
     INIT_UNDEF = 11,
     SUBREG_TO_REG = 12,
     DBG_VALUE = 14,
-    DBG_VALUE_LIST = 15,
-    DBG_INSTR_REF = 16,
     DBG_PHI = 17,
     DBG_LABEL = 18,
     REG_SEQUENCE = 19,
@@ -61,7 +59,6 @@ impl Opcode {
 /// A yes-or-no fact about an opcode, numbered as the bit in LLVM's description.
 #[derive(Clone, Copy)]
 pub enum OpcodeTrait {
-    Generic = 0,
     Variadic = 1,
     /// It emits no code.
     Meta = 4,
@@ -72,7 +69,6 @@ pub enum OpcodeTrait {
     Branch = 10,
     IndirectBranch = 11,
     Compare = 12,
-    MoveImmediate = 13,
     MoveRegister = 14,
     MayLoad = 19,
     MayStore = 20,

@@ -77,11 +77,6 @@ impl Subtarget {
         self.tables().callee_saved.get(self.profile).iter().map(|reg| PhysReg(reg as u16))
     }
 
-    /// The extra cost of using a register, such as a longer encoding.
-    pub fn register_cost(&self, reg: PhysReg) -> u8 {
-        self.tables().register_costs.get(self.profile).get(reg.index()) as u8
-    }
-
     pub fn pressure_limit(&self, set: usize) -> u32 {
         self.tables().pressure_limits.get(self.profile).get(set) as u32
     }
@@ -233,7 +228,6 @@ pub(super) struct SubtargetTables {
     callee_saved: SharedLists,
     index_bits: SharedLists,
     pressure_limits: SharedLists,
-    register_costs: SharedLists,
     classes_by_mode: SharedLists,
     class_sizes: SharedLists,
     allocation_orders: SharedLists,
@@ -263,7 +257,6 @@ impl SubtargetTables {
             callee_saved: blob.shared("profile.callee_saved")?,
             index_bits: blob.shared("profile.index_bits")?,
             pressure_limits: blob.shared("profile.pressure_limits")?,
-            register_costs: blob.shared("profile.register_costs")?,
             classes_by_mode: blob.shared("profile.classes_by_mode")?,
             class_sizes: blob.shared("profile.class_sizes")?,
             allocation_orders: blob.shared("profile.allocation_orders")?,

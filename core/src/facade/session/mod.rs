@@ -112,7 +112,9 @@ fn following(source: &text::Outline, declared: &Settings, chosen: &Settings) -> 
     let mut settings = if names_target { declared } else { chosen }.clone();
     let has_run_line =
         source.run_lines.iter().any(|run| LlcFlags::of_run_line(&run.command).is_some());
-    let pipeline = if has_run_line { declared } else { chosen };
+    // Passes chosen for other code could delete all of a fragment, whose results nothing reads.
+    let is_fragment = setup::adopted_guess(source, declared).is_some();
+    let pipeline = if has_run_line || is_fragment { declared } else { chosen };
     settings.passes = setup::known_passes(pipeline.passes.clone()).0;
     settings.variants.clone_from(&pipeline.variants);
     settings

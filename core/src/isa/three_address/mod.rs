@@ -9,7 +9,7 @@ mod x86_sums;
 
 pub use amdgpu::is_inline_constant;
 pub use x86_loads::{loaded_class, split_load};
-pub use x86_sums::{Sum, sum};
+pub use x86_sums::sum;
 
 use super::build;
 use crate::mir::{Function, InstFlags, Instruction, Operand, Reg, RegFlags, RegOperand, VReg};

@@ -56,7 +56,7 @@ pub fn Inspector(chart: Memo<Chart>, account: Memo<Option<Account>>) -> impl Int
             {move || peaks(&chart.read().pressure)}
             <h3>"Intervals, as LLVM prints them"</h3>
             <ul class="intervals">
-                <For each=intervals key=|register| (register.name.clone(), register.notation.clone()) children=interval />
+                <For each=intervals key=|register| (register.name.clone(), register.class.clone(), register.notation.clone()) children=interval />
             </ul>
             <p class="hint keys">
                 "In the table: " <kbd>"arrows"</kbd> " select, " <kbd>"C"</kbd> " compares, "
