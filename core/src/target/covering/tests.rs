@@ -66,6 +66,8 @@ fn runs_and_random_sets_of_large_classes_are_covered_once() {
         let words = words(&subtarget, class);
         let runs = (0..32).flat_map(|first| (first + 1..=32).map(move |end| (first, end)));
         let runs = runs.map(|(first, end)| (1u64 << end) - (1 << first)).step_by(step);
+        // Few runs overlap under the old algorithm, and a sample can miss them. Words 1 to 31 do.
+        let runs = runs.chain([0xFFFF_FFFE]);
         let next = |seed: &u64| Some(seed.wrapping_mul(0x5851_F42D_4C95_7F2D).wrapping_add(1));
         // Three words in four are set, so that the wide indexes get their chance.
         let random = std::iter::successors(Some(1), next).map(|bits| (bits | bits << 16) >> 32 | 1);
