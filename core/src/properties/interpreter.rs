@@ -284,7 +284,7 @@ impl<'a> Machine<'a> {
                 let width = self
                     .word_indexes
                     .iter()
-                    .filter(|&&index| target.class_has_index(class, index))
+                    .filter(|&&index| target.sub_class_with_index(class, index).is_some())
                     .count();
                 self.words_in(operand.sub, width.max(1))
                     .into_iter()
