@@ -22,7 +22,9 @@ pub fn defined_lanes(
         for input in operation.inputs().filter(|it| is_counted(it.kind) && it.operand.is_some()) {
             let words = terms.input(event, input).chunks(cells.needed_for(WORD_BITS)).enumerate();
             let words = words.filter(|(_, word)| word.iter().any(|&term| defined.contains(term)));
-            lanes.extend(words.map(|(word, _)| (operation.inst, input.cells.start, word)));
+            // A wide store is an event for each word, and they differ only in the offset.
+            let place = (operation.inst, input.cells.start, input.offset);
+            lanes.extend(words.map(|(word, _)| (place, word)));
         }
     }
     lanes.len() as u32

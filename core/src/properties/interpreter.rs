@@ -277,7 +277,17 @@ impl<'a> Machine<'a> {
                     .filter_map(|&index| target.sub_reg(reg, index))
                     .map(Cell::Physical)
                     .collect();
-                if words.is_empty() { vec![Cell::Physical(reg)] } else { words }
+                // X86's `$si` has a high byte that no index names.
+                let bits = |index| self.function.subtarget.index_bits(index).1;
+                let unnamed = target.sub_regs(reg).filter(|&(index, part)| {
+                    target.is_artificial_reg(part) && bits(index) == bits(self.word_indexes[0])
+                });
+                let unnamed = unnamed.map(|(_, part)| Cell::Physical(part));
+                if words.is_empty() {
+                    vec![Cell::Physical(reg)]
+                } else {
+                    words.into_iter().chain(unnamed).collect()
+                }
             }
             Reg::Virt(reg) => {
                 let class = self.function[reg].class.unwrap();
