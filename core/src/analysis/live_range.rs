@@ -125,3 +125,17 @@ impl LiveInterval {
         live.fold(LaneMask::NONE, |sum, (lanes, _)| sum | lanes)
     }
 }
+
+/// The spans in order, with those that touch or overlap made one.
+pub fn merged_spans<T: Ord + Copy>(spans: impl IntoIterator<Item = (T, T)>) -> Vec<(T, T)> {
+    let mut spans = Vec::from_iter(spans);
+    spans.sort_unstable();
+    spans.dedup_by(|next, kept| {
+        let touches = next.0 <= kept.1;
+        if touches {
+            kept.1 = kept.1.max(next.1);
+        }
+        touches
+    });
+    spans
+}

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use super::Stage;
 use crate::analysis::intervals::{Lanes, Liveness};
 use crate::analysis::live_range::LiveRange;
+use crate::analysis::live_range::merged_spans;
 use crate::analysis::slots::Slot;
 use crate::mir::{Function, VReg};
 use crate::target::LaneMask;
@@ -90,7 +91,7 @@ impl Comparer<'_> {
             let holds = |own: &Option<LaneMask>| {
                 own.zip(lanes).map_or(*own == lanes, |(a, b)| a.overlaps(b))
             };
-            joined(
+            merged_spans(
                 ranges
                     .iter()
                     .filter(|range| holds(&range.0))
@@ -133,22 +134,10 @@ impl Comparer<'_> {
                 .count();
             (self.numbers.get(&slot.number()).copied().unwrap_or(0), letter as u8)
         };
-        joined(range.segments.iter().map(|segment| (written(segment.start), written(segment.end))))
+        merged_spans(
+            range.segments.iter().map(|segment| (written(segment.start), written(segment.end))),
+        )
     }
-}
-
-/// In order, with neighbours that touch joined: which value is live does not count, only where.
-fn joined(segments: impl Iterator<Item = (WrittenSlot, WrittenSlot)>) -> Segments {
-    let mut segments: Segments = segments.collect();
-    segments.sort_unstable();
-    segments.dedup_by(|next, earlier| {
-        let touches = next.0 <= earlier.1;
-        if touches {
-            earlier.1 = earlier.1.max(next.1);
-        }
-        touches
-    });
-    segments
 }
 
 fn text(segments: &[(WrittenSlot, WrittenSlot)]) -> String {

@@ -5,6 +5,7 @@ use lanescope_protocol::explore::{Account, Step};
 
 use super::sheet::{Sheet, parts_text, virtual_of};
 use crate::analysis::live_range::LiveRange;
+use crate::analysis::live_range::merged_spans;
 use crate::analysis::slots::Slot;
 use crate::facade::lane_columns::{Column, Group, Place};
 use crate::mir::Function;
@@ -15,7 +16,7 @@ const LISTED_OVERLAPS: usize = 8;
 pub fn account(sheet: &Sheet, one: &str, other: &str, source: &LineIndex) -> Option<Account> {
     let (a, b) = (sheet.group_named(one)?, sheet.group_named(other)?);
     let pairs = || a.columns.iter().flat_map(|x| b.columns.iter().map(move |y| (x, y)));
-    let spans = merged(pairs().flat_map(|(x, y)| overlaps(x, y)).collect());
+    let spans = merged_spans(pairs().flat_map(|(x, y)| overlaps(x, y)));
     let mut account = Account::default();
     let mut say = |sentence: String, row: Option<usize>| {
         account.steps.push(Step { sentence, quote: row.map(|row| sheet.quote(row, source)) });
@@ -73,18 +74,6 @@ fn overlaps(one: &Column, other: &Column) -> Vec<(Slot, Slot)> {
         touching.map(|b| (a.start.max(b.start), a.end.min(b.end)))
     });
     common.collect()
-}
-
-fn merged(mut spans: Vec<(Slot, Slot)>) -> Vec<(Slot, Slot)> {
-    spans.sort_unstable();
-    spans.dedup_by(|next, kept| {
-        let touches = next.0 <= kept.1;
-        if touches {
-            kept.1 = kept.1.max(next.1);
-        }
-        touches
-    });
-    spans
 }
 
 /// Whether no register that one may get shares a unit with any that the other may get.
