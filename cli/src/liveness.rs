@@ -2,9 +2,8 @@
 
 use std::path::PathBuf;
 
-use lanescope_core::{Keep, LlcFlags, Stage};
-use lanescope_protocol::lanes::LaneTable;
-use lanescope_protocol::{LineIndex, lane_text};
+use lanescope_core::{Keep, LivenessFormat, LlcFlags, Stage};
+use lanescope_protocol::LineIndex;
 
 use crate::Outcome;
 use crate::input::{self, Input};
@@ -31,6 +30,8 @@ enum Format {
     Json,
     /// The table, for a review comment
     Markdown,
+    /// The table, as a picture
+    Svg,
 }
 
 pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
@@ -39,16 +40,10 @@ pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
     let stage = document.last_stage();
     let text = match arguments.format {
         Format::Llvm => stage.live_intervals(),
-        Format::Table => {
-            let tables = each_function(stage, &input, lane_text::plain);
-            format!("{tables}{}\n{}", lane_text::LEGEND, pasted_intervals(stage))
-        }
-        Format::Markdown => {
-            each_function(stage, &input, lane_text::markdown) + lane_text::LEGEND + "\n"
-        }
-        Format::Json => each_function(stage, &input, |name, tables| {
-            format!("{}\n", serde_json::json!({ "function": name, "tables": tables }))
-        }),
+        Format::Table => stage.draw_liveness(LivenessFormat::Text) + &pasted_intervals(stage),
+        Format::Markdown => stage.draw_liveness(LivenessFormat::Markdown),
+        Format::Svg => stage.draw_liveness(LivenessFormat::Svg),
+        Format::Json => json(stage, &input),
     };
     input::write_output(flags, &text)
 }
@@ -76,20 +71,14 @@ fn pasted_intervals(stage: &Stage) -> String {
     text
 }
 
-fn each_function(
-    stage: &Stage,
-    input: &Input,
-    render: impl Fn(&str, &[LaneTable]) -> String,
-) -> String {
+fn json(stage: &Stage, input: &Input) -> String {
     let positions = LineIndex::new(&input.text);
-    let rendered = stage.function_names().enumerate().filter_map(|(function, name)| {
+    let lines = stage.function_names().enumerate().filter_map(|(function, name)| {
         let view = stage.lanes(function)?;
         let table =
             |first: usize| view.table(first..first + ROWS_A_TABLE, |span| positions.range(span));
-        Some(render(
-            name,
-            &(0..view.row_count()).step_by(ROWS_A_TABLE).map(table).collect::<Vec<_>>(),
-        ))
+        let tables: Vec<_> = (0..view.row_count()).step_by(ROWS_A_TABLE).map(table).collect();
+        Some(format!("{}\n", serde_json::json!({ "function": name, "tables": tables })))
     });
-    rendered.collect()
+    lines.collect()
 }

@@ -52,8 +52,8 @@ mod facade;
 mod properties;
 
 pub use facade::{
-    AssignmentView, Document, Keep, LaneView, NeedsTables, Numbering, OpenError, Session, Stage,
-    covering_indexes, declared_settings, install_tables,
+    AssignmentView, Document, Keep, LaneView, LivenessFormat, NeedsTables, Numbering, OpenError,
+    Session, Stage, covering_indexes, declared_settings, install_tables,
 };
 pub use facade::{
     Log, OtherPass, Reducer, check_output, diff_sides, export_lit_test, export_mir, run_lines,

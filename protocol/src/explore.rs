@@ -141,6 +141,67 @@ pub enum Mark {
     Merge,
 }
 
+impl Mark {
+    /// In a legend's order.
+    pub const ALL: [Self; 10] = [
+        Self::Def,
+        Self::Live,
+        Self::Read,
+        Self::LastRead,
+        Self::ReadAndDef,
+        Self::DeadDef,
+        Self::Merge,
+        Self::ReadOnEdge,
+        Self::LeftUndefined,
+        Self::ReadUndefined,
+    ];
+
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Live => "live",
+            Self::Def => "defined",
+            Self::DeadDef => "defined, never read",
+            Self::ReadAndDef => "read and redefined",
+            Self::Read => "read",
+            Self::LastRead => "last read",
+            Self::ReadOnEdge => "read on an incoming edge",
+            Self::ReadUndefined => "read, not live",
+            Self::LeftUndefined => "left undefined",
+            Self::Merge => "values meet",
+        }
+    }
+
+    /// A cell for a legend.
+    pub fn sample(self) -> ChartCell {
+        let (before, after) = match self {
+            Self::Def => (None, Some(0)),
+            Self::Live | Self::Read => (Some(0), Some(0)),
+            Self::LastRead => (Some(0), None),
+            Self::ReadAndDef => (Some(0), Some(1)),
+            Self::Merge => (Some(1), Some(1)),
+            _ => (None, None),
+        };
+        ChartCell { column: 0, before, after, mark: self }
+    }
+}
+
+impl ChartCell {
+    /// The number of the value that begins here, which tells values apart without their colours.
+    pub fn new_value(self) -> Option<u32> {
+        self.after.filter(|_| matches!(self.mark, Mark::Def | Mark::ReadAndDef | Mark::Merge))
+    }
+}
+
+impl ChartRegister {
+    /// `%3.sub1`
+    pub fn name_of(&self, column: &ChartColumn) -> String {
+        match &self.columns[..] {
+            [only] if only.name.is_empty() || only.parts.len() > 1 => self.name.clone(),
+            _ => format!("{}.{}", self.name, column.name),
+        }
+    }
+}
+
 /// An explanation in sentences, with the rows that it is about.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Account {

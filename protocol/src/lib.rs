@@ -8,7 +8,6 @@ mod diagnostic;
 pub mod explore;
 mod focus;
 pub mod intervals;
-pub mod lane_text;
 pub mod lanes;
 pub mod link;
 pub mod lit;

@@ -16,7 +16,7 @@ use crate::lit::{CheckOutcome, RunLine};
 use crate::log::LogFunction;
 use crate::reduce::Progress;
 use crate::review::Review;
-use crate::{Settings, Severity, TextRange};
+use crate::{LaneOptions, Settings, Severity, TextRange};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Request {
@@ -28,7 +28,7 @@ pub enum Request {
     Intervals(Selection),
     /// Evaluates the CHECK lines of this RUN line.
     Test(usize),
-    Export(Export),
+    Export(Box<Export>),
     Log(Box<LogRequest>),
     /// Takes a reduction of the input a few candidates further.
     Reduce {
@@ -44,6 +44,7 @@ impl Request {
             (Self::Explore(new), Self::Explore(old)) => {
                 discriminant(&new.query) == discriminant(&old.query)
             }
+            (Self::Export(new), Self::Export(old)) => discriminant(&**new) == discriminant(&**old),
             // Each has its own answer, and their order matters.
             (Self::Log(_), _) => false,
             _ => discriminant(self) == discriminant(earlier),
@@ -216,12 +217,27 @@ pub struct Check {
     pub outcome: CheckOutcome,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Export {
     /// A file that llc reads.
     Mir,
     /// The same, with CHECK lines for the output.
     LitTest,
+    /// As `Mir`, without the variants, so that llc can run its first line, `# RUN: llc … %s`.
+    MirForLlc,
+    /// Markdown, with the verdict, the diff and the liveness table.
+    Comment { snapshot: Snapshot, note: String, link: String },
+    /// The liveness table as SVG.
+    Picture(Snapshot),
+}
+
+/// The part of the results that is on show.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Snapshot {
+    pub selection: Selection,
+    pub options: LaneOptions,
+    /// The row of the selected cell.
+    pub row: Option<usize>,
 }
 
 /// The engine holds one log at a time, apart from the input.

@@ -95,11 +95,14 @@ pub fn Exports() -> impl IntoView {
     let clipboard = Clipboard::default();
     let button = move |label: &'static str, title: &'static str, export: Export| {
         let copy = move |_| {
-            results.ask(Request::Export(export), move |response| match response {
-                Some(Response::Export(Ok(text))) => clipboard.copy(text),
-                Some(Response::Export(Err(reason))) => clipboard.refuse(&reason),
-                _ => {}
-            });
+            results.ask(
+                Request::Export(Box::new(export.clone())),
+                move |response| match response {
+                    Some(Response::Export(Ok(text))) => clipboard.copy(text),
+                    Some(Response::Export(Err(reason))) => clipboard.refuse(&reason),
+                    _ => {}
+                },
+            );
         };
         view! { <button class="quiet" title=title disabled=results.stale on:click=copy>{label}</button> }
     };

@@ -2,7 +2,7 @@
 
 use lanescope_protocol::lit::{CheckResult, RunLine};
 use lanescope_protocol::page::{Check, Export, Pane, TestView};
-use lanescope_protocol::{Diagnostic, LineIndex};
+use lanescope_protocol::{Diagnostic, LineIndex, Settings};
 
 use super::{Current, problems};
 use crate::facade::{OpenError, check_output, export_lit_test, export_mir, run_lines, run_test};
@@ -34,8 +34,13 @@ impl Current {
         view
     }
 
-    pub(super) fn export(&self, export: Export) -> Result<String, String> {
+    pub(super) fn export(&mut self, export: &Export) -> Result<String, String> {
         let text = match export {
+            Export::Comment { snapshot, note, link } => Ok(self.comment(snapshot, note, link)),
+            Export::Picture(snapshot) => Ok(self.picture(snapshot)),
+            Export::MirForLlc => {
+                export_mir(&self.input, &Settings { variants: Vec::new(), ..self.settings.clone() })
+            }
             Export::Mir => export_mir(&self.input, &self.settings),
             Export::LitTest => export_lit_test(&self.input, &self.settings, self.compared_text()),
         };

@@ -1,5 +1,6 @@
 //! Answers the page's requests about one input after another.
 
+mod comment;
 mod jobs;
 mod lit;
 mod review;
@@ -76,7 +77,7 @@ impl Session {
                 Response::Test(current.map(|current| current.test(*line)).unwrap_or_default())
             }
             Request::Export(export) => Response::Export(
-                current.map_or(Err("there is no input".into()), |current| current.export(*export)),
+                current.map_or(Err("there is no input".into()), |current| current.export(export)),
             ),
             Request::Log(request) => Response::Log(jobs::answer_about_log(&mut self.log, request)?),
             Request::Reduce { starts_afresh } => Response::Reduce(
