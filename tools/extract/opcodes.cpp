@@ -119,5 +119,7 @@ OpcodeNumbers extractOpcodes(Blob &blob, MachineFunction &function) {
                     blob.intern("opcode_registers", Row(desc.implicit_uses().begin(), desc.implicit_uses().end())),
                     blob.intern("opcode_commutations", commutations(function, desc, numbers))});
   }
+  blob.packAsEdits("opcode.name");
+  blob.packAsSteps("opcode.description.rows");
   return numbers;
 }

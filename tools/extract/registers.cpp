@@ -40,6 +40,8 @@ static void extractPhysical(Blob &blob, const TargetRegisterInfo &info) {
                                          info.isInAllocatableClass(reg) << 2
                                    : 0);
   }
+  blob.packAsSteps("register.name");
+  blob.packAsSteps("register.sub_registers.rows");
   std::vector<unsigned> byName(names.size());
   std::iota(byName.begin(), byName.end(), 0);
   stable_sort(byName, [&](unsigned a, unsigned b) { return names[a] < names[b]; });
@@ -94,9 +96,7 @@ static void extractClasses(Blob &blob, const TargetRegisterInfo &info) {
     blob.addText("class.display_name", info.getRegClassName(rc));
     blob.add("class.lanes", rc->getLaneMask().getAsInteger());
     blob.add("class.flags", rc->isAllocatable() | rc->HasDisjunctSubRegs << 1 | rc->CoveredBySubRegs << 2);
-    blob.add("class.target_flags", rc->TSFlags);
     blob.add("class.priority", rc->AllocationPriority);
-    blob.add("class.copy_cost", uint8_t(rc->getCopyCost()));
     blob.add("class.weight", info.getRegClassWeight(rc).RegWeight);
     blob.addShared("class.pressure_sets", untilNegative(info.getRegClassPressureSets(rc)));
     blob.add("class.count", rc->getNumRegs());

@@ -130,7 +130,6 @@ static void extractProfile(Blob &blob, Probe &probe, const OpcodeNumbers &opcode
     indexBits.insert(indexBits.end(), {uint16_t(index ? info.getSubRegIdxOffset(index) : 0), uint16_t(index ? info.getSubRegIdxSize(index) : -1)});
   for (unsigned set = 0; set < info.getNumRegPressureSets(); ++set)
     limits.push_back(info.getRegPressureSetLimit(function, set));
-  ArrayRef<uint8_t> costs = info.getRegisterCosts(function);
 
   blob.addShared("profile.features", featureBytes(subtarget.getFeatureBits()));
   blob.add("profile.flags", subtarget.enableSubRegLiveness() | subtarget.enableJoinGlobalCopies() << 1);
@@ -139,7 +138,6 @@ static void extractProfile(Blob &blob, Probe &probe, const OpcodeNumbers &opcode
   blob.addShared("profile.callee_saved", calleeSaved);
   blob.addShared("profile.index_bits", indexBits);
   blob.addShared("profile.pressure_limits", limits);
-  blob.addShared("profile.register_costs", Row(costs.begin(), costs.end()));
   blob.addShared("profile.classes_by_mode", classesByMode(*subtarget.getInstrInfo()));
   extractClassFacts(blob, function, opcodes);
 }

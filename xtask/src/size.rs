@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use xshell::Shell;
 
-/// Stops the page from growing. The goal is 1.2 MB, which it does not yet meet.
-const BUDGET_BYTES: usize = 1_450_000;
+const BUDGET_BYTES: usize = 1_200_000;
 const BROTLI_QUALITY: u32 = 11;
 const BROTLI_WINDOW_BITS: u32 = 22;
 

@@ -15,9 +15,7 @@ use crate::text::{Outline, did_you_mean};
 pub fn install_tables(name: &str, bytes: Vec<u8>) -> Result<(), Diagnostic> {
     let arch = Arch::ALL.into_iter().find(|arch| arch.table_name() == name);
     let arch = arch.ok_or_else(|| Diagnostic::error(format!("there is no target `{name}`")))?;
-    Target::install(arch, bytes.leak())
-        .map(drop)
-        .map_err(|error| Diagnostic::error(error.to_string()))
+    Target::install(arch, &bytes).map(drop).map_err(|error| Diagnostic::error(error.to_string()))
 }
 
 /// What the input asks for by itself: the flags of its first llc RUN line, and its module's triple.

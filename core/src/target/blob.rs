@@ -1,7 +1,6 @@
-//! The table file: named columns of little-endian integers, read in place.
-//!
-//! Each column is a name (a length byte, then text), a width in bytes, a 32-bit count and the
-//! values. `tools/extract/blob.h` writes it.
+//! Reads the columns of an unpacked table file in place.
+
+use super::table_file::{self, StoredColumn};
 
 /// A table file that was cut short, or that another version of the extractor wrote.
 #[derive(Debug, thiserror::Error)]
@@ -11,22 +10,24 @@ pub struct DamagedTables(String);
 pub type Loaded<T> = Result<T, DamagedTables>;
 
 pub struct Blob {
-    columns: Vec<(&'static [u8], Column)>,
+    columns: Vec<StoredColumn<'static>>,
 }
 
 impl Blob {
-    pub fn open(mut bytes: &'static [u8]) -> Loaded<Self> {
-        let mut columns = Vec::new();
-        while !bytes.is_empty() {
-            let column = take_column(&mut bytes);
-            columns.push(column.ok_or_else(|| DamagedTables("the end".into()))?);
-        }
-        Ok(Self { columns })
+    /// Keeps the unpacked bytes for ever.
+    pub fn unpack(file: &[u8]) -> Loaded<Self> {
+        Self::open(table_file::unpack(file).ok_or_else(|| DamagedTables("the end".into()))?.leak())
+    }
+
+    pub fn open(unpacked: &'static [u8]) -> Loaded<Self> {
+        let columns = table_file::columns(unpacked);
+        Ok(Self { columns: columns.ok_or_else(|| DamagedTables("the end".into()))? })
     }
 
     pub fn column(&self, name: &str) -> Loaded<Column> {
-        let found = self.columns.iter().find(|(key, _)| *key == name.as_bytes());
-        found.map(|(_, column)| *column).ok_or_else(|| DamagedTables(name.into()))
+        let found = self.columns.iter().find(|column| column.name == name.as_bytes());
+        let StoredColumn { bytes, width, .. } = found.ok_or_else(|| DamagedTables(name.into()))?;
+        Ok(Column { bytes, shift: width.trailing_zeros() as u8 })
     }
 
     /// A column that was stored as the steps between its values.
@@ -57,15 +58,6 @@ impl Blob {
     pub fn shared(&self, name: &str) -> Loaded<SharedLists> {
         Ok(SharedLists { numbers: self.column(name)?, rows: self.lists(&format!("{name}.rows"))? })
     }
-}
-
-fn take_column(bytes: &mut &'static [u8]) -> Option<(&'static [u8], Column)> {
-    let name_length = *bytes.split_off_first()?;
-    let name = bytes.split_off(..usize::from(name_length))?;
-    let width = usize::from(*bytes.split_off_first().filter(|width| [1, 2, 4, 8].contains(width))?);
-    let count = u32::from_le_bytes(bytes.split_off(..4)?.try_into().ok()?);
-    let values = bytes.split_off(..(count as usize).checked_mul(width)?)?;
-    Some((name, Column { bytes: values, shift: width.trailing_zeros() as u8 }))
 }
 
 #[derive(Clone, Copy)]

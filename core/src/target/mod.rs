@@ -12,6 +12,7 @@ mod lanes;
 mod opcodes;
 mod registers;
 mod subtarget;
+mod table_file;
 mod triple;
 
 use std::sync::OnceLock;
@@ -45,18 +46,22 @@ impl Target {
     /// The target's tables, if they are built in or the host has installed them.
     pub fn get(arch: Arch) -> Option<&'static Target> {
         let slot = &LOADED[arch as usize];
-        slot.get().or_else(|| Self::install(arch, embedded(arch)?).ok())
+        slot.get().or_else(|| Self::load(arch, &Blob::open(embedded(arch)?).ok()?).ok())
     }
 
-    pub fn install(arch: Arch, bytes: &'static [u8]) -> Result<&'static Target, DamagedTables> {
-        let blob = Blob::open(bytes)?;
+    /// Takes a file of `core/data/`.
+    pub fn install(arch: Arch, file: &[u8]) -> Result<&'static Target, DamagedTables> {
+        Self::load(arch, &Blob::unpack(file)?)
+    }
+
+    fn load(arch: Arch, blob: &Blob) -> Result<&'static Target, DamagedTables> {
         let target = Target {
             arch,
-            registers: registers::RegisterTables::load(&blob)?,
-            indexes: lanes::IndexTables::load(&blob)?,
-            classes: classes::ClassTables::load(&blob)?,
-            opcodes: opcodes::OpcodeTables::load(&blob)?,
-            subtargets: subtarget::SubtargetTables::load(&blob)?,
+            registers: registers::RegisterTables::load(blob)?,
+            indexes: lanes::IndexTables::load(blob)?,
+            classes: classes::ClassTables::load(blob)?,
+            opcodes: opcodes::OpcodeTables::load(blob)?,
+            subtargets: subtarget::SubtargetTables::load(blob)?,
         };
         Ok(LOADED[arch as usize].get_or_init(|| target))
     }
@@ -65,14 +70,14 @@ impl Target {
 #[cfg(feature = "embedded-tables")]
 fn embedded(arch: Arch) -> Option<&'static [u8]> {
     Some(match arch {
-        Arch::Amdgpu => include_bytes!("../../data/amdgpu.bin"),
-        Arch::X86 => include_bytes!("../../data/x86.bin"),
-        Arch::Hexagon => include_bytes!("../../data/hexagon.bin"),
-        Arch::AArch64 => include_bytes!("../../data/aarch64.bin"),
-        Arch::RiscV => include_bytes!("../../data/riscv.bin"),
-        Arch::Arm => include_bytes!("../../data/arm.bin"),
-        Arch::PowerPc => include_bytes!("../../data/powerpc.bin"),
-        Arch::SystemZ => include_bytes!("../../data/systemz.bin"),
+        Arch::Amdgpu => include_bytes!(concat!(env!("OUT_DIR"), "/amdgpu.bin")),
+        Arch::X86 => include_bytes!(concat!(env!("OUT_DIR"), "/x86.bin")),
+        Arch::Hexagon => include_bytes!(concat!(env!("OUT_DIR"), "/hexagon.bin")),
+        Arch::AArch64 => include_bytes!(concat!(env!("OUT_DIR"), "/aarch64.bin")),
+        Arch::RiscV => include_bytes!(concat!(env!("OUT_DIR"), "/riscv.bin")),
+        Arch::Arm => include_bytes!(concat!(env!("OUT_DIR"), "/arm.bin")),
+        Arch::PowerPc => include_bytes!(concat!(env!("OUT_DIR"), "/powerpc.bin")),
+        Arch::SystemZ => include_bytes!(concat!(env!("OUT_DIR"), "/systemz.bin")),
     })
 }
 
