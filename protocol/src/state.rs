@@ -39,6 +39,9 @@ pub struct State {
     /// The RUN line whose CHECK lines are evaluated, counted from 0.
     #[serde(skip_serializing_if = "is_default")]
     pub run_line: usize,
+    /// What the link's author says to its reader. Plain text, with MIR between backticks.
+    #[serde(skip_serializing_if = "is_default")]
+    pub note: String,
 }
 
 /// What llc's flags say. Whatever is absent comes from the input, or from the target's defaults.

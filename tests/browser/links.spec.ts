@@ -21,16 +21,31 @@ test("a link restores choices that contradict the RUN line", async ({ playground
   expect(await playground.share()).toBe(link);
 });
 
-test("a reload keeps the draft, and Back undoes an example", async ({ playground, page }) => {
+test("a reload keeps the draft, however soon it comes", async ({ playground, page }) => {
+  await page.clock.install();
   await playground.open();
-  const example = await playground.share();
+  await page.clock.pauseAt(Date.now() + 60_000);
+  const before = page.url();
   await playground.paste(amdgpuTest("none", ["S_NOP 7"]));
-  await expect(page).not.toHaveURL(example);
+  await expect(playground.input).toContainText("S_NOP 7");
+  expect(page.url()).toBe(before);
+  await page.reload();
+  await page.clock.resume();
   await expect(playground.output).toContainText("S_NOP 7");
+  await expect(page).not.toHaveURL(before);
   await page.reload();
   await expect(playground.output).toContainText("S_NOP 7");
+});
 
-  await page.getByLabel("Examples").selectOption({ index: 1 });
+test("Undo and Back leave an example, and Forward returns to it", async ({ playground, page }) => {
+  await playground.open();
+  await playground.paste(amdgpuTest("none", ["S_NOP 7"]));
+  await expect(playground.output).toContainText("S_NOP 7");
+  await playground.openExample(/lanes that nobody reads/);
+  await expect(playground.output).toContainText("dead_lanes");
+  await page.getByRole("button", { name: "Undo" }).click();
+  await expect(playground.output).toContainText("S_NOP 7");
+  await page.goForward();
   await expect(playground.output).toContainText("dead_lanes");
   await page.goBack();
   await expect(playground.output).toContainText("S_NOP 7");
@@ -47,9 +62,26 @@ test("a link that cannot be opened says why", async ({ playground, page }) => {
   await expect(page.getByRole("alert")).toBeHidden();
 });
 
-test("markup in the input stays text", async ({ playground, page }) => {
+test("markup in a link stays text, in the page and in its exports", async ({ playground, page }) => {
+  const markup = "<img src=x onerror=alert(1)>";
   await playground.open();
-  await playground.paste(amdgpuTest("none", ['INLINEASM &"<img src=x>", 1']));
-  await expect(playground.liveness).toContainText("<img src=x>");
+  await playground.paste(amdgpuTest("none", [`INLINEASM &"${markup}", 1`], `'${markup}'`));
+  await expect(playground.liveness).toContainText(markup);
+  await page.getByRole("button", { name: "Share" }).click();
+  await page.getByLabel("Note for the reader").fill(markup);
+  const link = await playground.copy("Copy link");
+
+  await page.goto("about:blank");
+  await playground.open(link);
+  await expect(page.getByLabel("Author's note")).toContainText(markup);
+  await expect(playground.liveness).toContainText(markup);
   await expect(page.locator("img[src=x]")).toHaveCount(0);
+
+  await page.getByRole("button", { name: "Share" }).click();
+  expect((await playground.copy("Copy as Markdown")).replaceAll(/`.*?`/g, "")).not.toMatch(/[^\\]<img/);
+  const elements = await page.evaluate((picture) => {
+    const parsed = new DOMParser().parseFromString(picture, "image/svg+xml");
+    return [...new Set([...parsed.querySelectorAll("*")].map(({ tagName }) => tagName))].sort();
+  }, await playground.saved("Save SVG"));
+  expect(elements).toEqual(["rect", "svg", "text", "title"]);
 });

@@ -1,5 +1,8 @@
 // The page as a user sees it, by its accessible names.
 
+import { readFile } from "node:fs/promises";
+
+import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect, type Locator, type Page } from "@playwright/test";
 
 export class Playground {
@@ -26,6 +29,19 @@ export class Playground {
     await expect(this.liveness).toBeVisible();
   }
 
+  async openExample(title: RegExp): Promise<void> {
+    const menu = this.page.getByLabel("Examples");
+    const titles = await menu.locator("option").allTextContents();
+    await menu.selectOption({ index: titles.findIndex((text) => title.test(text)) });
+  }
+
+  /** The text of the file that a button saves. */
+  async saved(button: string): Promise<string> {
+    const download = this.page.waitForEvent("download");
+    await this.page.getByRole("button", { name: button }).click();
+    return readFile(await (await download).path(), "utf8");
+  }
+
   /** Replaces an editor's text through the clipboard. */
   async paste(text: string, editor = this.input): Promise<void> {
     await this.page.evaluate((text) => navigator.clipboard.writeText(text), text);
@@ -47,6 +63,15 @@ export class Playground {
 
   async expectLane(instruction: string, lane: string, state: string): Promise<void> {
     await expect(this.lane(instruction, lane)).toHaveAttribute("title", `${lane}: ${state}`);
+  }
+
+  /** Fails if axe-core finds a serious violation within `selector`. */
+  async expectAccessible(selector = "body"): Promise<void> {
+    await expect(this.page.locator("[aria-busy=true]")).toHaveCount(0);
+    const { violations } = await new AxeBuilder({ page: this.page }).include(selector).setLegacyMode().analyze();
+    const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+    const found = serious.flatMap(({ id, nodes }) => nodes.map(({ html, any }) => `${id}: ${html} ${any[0]?.message ?? ""}`));
+    expect.soft(found).toEqual([]);
   }
 
   async share(): Promise<string> {

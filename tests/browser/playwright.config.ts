@@ -6,13 +6,15 @@ export default defineConfig({
   outputDir: "../../target/playwright",
   forbidOnly: true,
   reporter: "list",
-  timeout: 180_000,
-  expect: { timeout: 40_000 },
+  timeout: 120_000,
+  expect: { timeout: 20_000 },
   use: {
     // A plain file server, with the site under a sub-path.
     baseURL: `http://127.0.0.1:${port}/dist/`,
     viewport: { width: 1440, height: 900 },
     permissions: ["clipboard-read", "clipboard-write"],
+    // A service worker would hide requests from the tests that break them.
+    serviceWorkers: "block",
     launchOptions: { executablePath: process.env.CHROMIUM },
   },
   webServer: {

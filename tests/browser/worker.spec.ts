@@ -32,6 +32,20 @@ test("a worker that hangs is replaced, and the text is kept", async ({ playgroun
   await expect(page.getByRole("alert")).toBeHidden();
 });
 
+test("a panic is told with a link for a bug report", async ({ playground, page }) => {
+  const body = `onmessage = () => postMessage({ kind: "failed", body: "panicked at a.rs:1" });`;
+  await page.route("**/worker.js", (route) => route.fulfill({ contentType: "text/javascript", body }));
+  await page.goto("./");
+  await playground.paste(amdgpuTest("none", ["S_NOP 7"]));
+  const report = await playground.copy("Copy a link for a bug report");
+  expect(report).toContain("panicked at a.rs:1");
+
+  await page.unrouteAll();
+  await page.goto("about:blank");
+  await playground.open(/http\S+/.exec(report)?.[0]);
+  await expect(playground.output).toContainText("S_NOP 7");
+});
+
 test("edits made while the engine is busy collapse into the latest", async ({ playground, page }) => {
   const updates: string[] = [];
   await page.exposeFunction("recordRequest", (request: string) => {

@@ -6,7 +6,9 @@ export { InputEditor } from "./editor/input";
 export { OutputEditor } from "./editor/output";
 export { EditorLanes } from "./lanes/connection";
 export { layOutGraph } from "./lanes/layout";
-export { onFile } from "./files";
+export { isEmbedded } from "./embedding";
+export { download, onFile } from "./files";
+export { storeForOffline } from "./offline";
 
 export function startWorker(): Worker {
   return new Worker(asset("worker.js"), { type: "module" });

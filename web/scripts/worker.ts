@@ -21,7 +21,7 @@ addEventListener("message", (event: MessageEvent<[string, Blob?]>) => {
       tell("response", response);
     },
     (error: unknown) => {
-      tell("failed", error instanceof Error ? error.message : String(error));
+      tell("failed", cause(error));
     },
   );
 });
@@ -42,6 +42,12 @@ async function download(target: string): Promise<Uint8Array> {
   const response = await fetch(asset(`data/${target}.bin`)).catch(() => undefined);
   if (!response?.ok) throw new Error(`the tables for ${target} could not be downloaded`);
   return new Uint8Array(await response.arrayBuffer());
+}
+
+function cause(error: unknown): string {
+  // A panic throws its own message, so Rust aborts only when an allocation fails.
+  if (error instanceof WebAssembly.RuntimeError && /unreachable/i.test(error.message)) return "it ran out of memory";
+  return error instanceof Error ? error.message : String(error);
 }
 
 function tell(kind: "computing" | "downloading" | "response" | "failed", body = ""): void {

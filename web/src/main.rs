@@ -1,5 +1,6 @@
 //! Lanescope's page. `docs/page.md` describes how its parts fit together.
 
+mod browser;
 mod codemirror;
 mod components;
 mod engine;

@@ -13,10 +13,15 @@ use crate::workspace::Workspace;
 /// Browsers limit how often a page may rewrite its address.
 const SAVE_DELAY: Duration = Duration::from_millis(300);
 
+/// In the tab's storage: the fragment that a page was left with, a space, and the one it was owed.
+const DRAFT_KEY: &str = "lanescope-draft";
+
 #[derive(Clone, Copy)]
 pub struct Permalink {
     workspace: Workspace,
     pending_save: StoredValue<Option<TimeoutHandle>>,
+    /// The workspace as it was last saved, unless it was too large.
+    fragment: RwSignal<Option<String>>,
     /// Why the address could not be opened or written.
     pub error: RwSignal<Option<link::Error>>,
 }
@@ -24,11 +29,22 @@ pub struct Permalink {
 impl Permalink {
     /// Opens the address, and follows it and the workspace from then on.
     pub fn connect(workspace: Workspace) -> Self {
-        let permalink =
-            Self { workspace, pending_save: StoredValue::new(None), error: RwSignal::new(None) };
-        permalink.open();
-        window_event_listener(ev::popstate, move |_| permalink.open());
-        window_event_listener(ev::beforeunload, move |_| permalink.save_if_pending());
+        let permalink = Self {
+            workspace,
+            pending_save: StoredValue::default(),
+            fragment: RwSignal::default(),
+            error: RwSignal::default(),
+        };
+        permalink.open(&take_draft().unwrap_or_else(fragment_in_address));
+        window_event_listener(ev::popstate, move |_| permalink.open(&fragment_in_address()));
+        window_event_listener(ev::pagehide, move |_| {
+            permalink.keep_draft();
+        });
+        window_event_listener(ev::beforeunload, move |event| {
+            if permalink.keep_draft().is_none() {
+                event.prevent_default();
+            }
+        });
         Effect::new(move || {
             // A link that failed to open stays in the address bar until there is work to replace it.
             if workspace.state() != State::default() || permalink.error.get_untracked().is_none() {
@@ -38,14 +54,22 @@ impl Permalink {
         permalink
     }
 
-    /// Writes the workspace to the address bar, and returns the address.
+    /// The link to the workspace as it was last saved, with `query` before its fragment.
+    pub fn address(self, query: &str) -> Option<String> {
+        let address = location().href().ok()?;
+        let page = address.split(['?', '#']).next()?;
+        Some(format!("{page}{query}{}", self.fragment.get()?))
+    }
+
+    /// Writes the workspace to the address bar, and returns its link.
     pub fn save(self) -> Option<String> {
         self.cancel_save();
-        let fragment = link::encode(&untrack(|| self.workspace.state()));
+        let fragment = self.encode();
         self.error.set(fragment.as_ref().err().copied());
+        self.fragment.set(fragment.clone().ok());
         let history = window().history().ok()?;
         history.replace_state_with_url(&JsValue::NULL, "", Some(&fragment.ok()?)).ok()?;
-        location().href().ok()
+        untrack(|| self.address(""))
     }
 
     /// Makes the present state one that the Back button returns to.
@@ -56,28 +80,39 @@ impl Permalink {
         }
     }
 
-    fn open(self) {
+    fn encode(self) -> Result<String, link::Error> {
+        link::encode(&untrack(|| self.workspace.state()))
+    }
+
+    fn open(self, fragment: &str) {
         self.cancel_save();
-        let fragment = location().hash().unwrap_or_default();
         if fragment.is_empty() {
             self.error.set(None);
             return self.workspace.load_test(EXAMPLES[0]);
         }
-        let state = link::decode(&fragment);
+        let state = link::decode(fragment);
         self.error.set(state.as_ref().err().copied());
         self.workspace.load(state.unwrap_or_default());
     }
 
-    fn save_soon(self) {
-        self.cancel_save();
-        let handle = set_timeout_with_handle(move || self.save_if_pending(), SAVE_DELAY);
-        self.pending_save.set_value(handle.ok());
+    /// By the time that a page hears of a reload, the address to load is fixed. Gives `None` if
+    /// there is work that cannot be kept.
+    fn keep_draft(self) -> Option<()> {
+        let is_saved = self.pending_save.get_value().is_none()
+            && self.fragment.get_untracked() == Some(fragment_in_address());
+        if is_saved || self.workspace.input.read_untracked().is_empty() {
+            return Some(());
+        }
+        let draft = format!("{} {}", fragment_in_address(), self.encode().ok()?);
+        window().session_storage().ok()??.set_item(DRAFT_KEY, &draft).ok()
     }
 
-    fn save_if_pending(self) {
-        if self.pending_save.get_value().is_some() {
+    fn save_soon(self) {
+        self.cancel_save();
+        let save = move || {
             self.save();
-        }
+        };
+        self.pending_save.set_value(set_timeout_with_handle(save, SAVE_DELAY).ok());
     }
 
     fn cancel_save(self) {
@@ -85,4 +120,16 @@ impl Permalink {
             handle.clear();
         }
     }
+}
+
+fn fragment_in_address() -> String {
+    location().hash().unwrap_or_default()
+}
+
+fn take_draft() -> Option<String> {
+    let storage = window().session_storage().ok()??;
+    let draft = storage.get_item(DRAFT_KEY).ok()??;
+    storage.remove_item(DRAFT_KEY).ok()?;
+    let (left_with, owed) = draft.rsplit_once(' ')?;
+    (left_with == fragment_in_address()).then(|| owed.to_owned())
 }

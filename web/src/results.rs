@@ -5,7 +5,8 @@ use lanescope_protocol::check::CheckOptions;
 use lanescope_protocol::explore::{Answer, Question};
 use lanescope_protocol::intervals::IntervalRow;
 use lanescope_protocol::page::{
-    Catalog, Outline, Problem, Request, Response, StageView, Summary, TargetInUse, TestView, Update,
+    Catalog, Export, Outline, Problem, Request, Response, StageView, Summary, TargetInUse,
+    TestView, Update,
 };
 use lanescope_protocol::review::Review;
 use leptos::prelude::*;
@@ -61,6 +62,13 @@ impl Results {
     /// Sends a request whose answer only the caller wants. There is none if the engine fails.
     pub fn ask(self, request: Request, on_response: impl FnOnce(Option<Response>) + 'static) {
         self.ask_about_file(request, None, on_response);
+    }
+
+    pub fn export(self, export: Export, on_text: impl FnOnce(Result<String, String>) + 'static) {
+        self.ask(Request::Export(Box::new(export)), move |response| match response {
+            Some(Response::Export(text)) => on_text(text),
+            _ => on_text(Err("the engine stopped".into())),
+        });
     }
 
     pub fn ask_about_file(

@@ -18,6 +18,7 @@ pub struct Workspace {
     pub output: RwSignal<Option<String>>,
     pub implicit_def_is_value: RwSignal<bool>,
     pub run_line: RwSignal<usize>,
+    pub note: RwSignal<String>,
     /// What the input's triple and RUN line last asked for; see `Update::previously_declared`.
     pub declared: StoredValue<Option<Settings>>,
     /// Counts the states loaded, so that a late answer about an earlier one can be told apart.
@@ -39,6 +40,7 @@ impl Workspace {
             output,
             implicit_def_is_value,
             run_line,
+            note,
         } = state;
         self.loads.update_value(|loads| *loads += 1);
         self.declared.set_value(None);
@@ -53,6 +55,7 @@ impl Workspace {
         self.output.set(output);
         self.implicit_def_is_value.set(implicit_def_is_value);
         self.run_line.set(run_line);
+        self.note.set(note);
     }
 
     /// Starts afresh on a test, whose RUN line gives the settings.
@@ -75,6 +78,7 @@ impl Workspace {
             output: self.output.get(),
             implicit_def_is_value: self.implicit_def_is_value.get(),
             run_line: self.run_line.get(),
+            note: self.note.get(),
         }
     }
 

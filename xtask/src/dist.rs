@@ -41,27 +41,52 @@ pub fn build(shell: &Shell, profile: Profile) -> Result<PathBuf> {
         }
     }
 
+    let files = files_under(shell, &staging)?;
     let mut hasher = DefaultHasher::new();
-    hash_contents(shell, &staging, &mut hasher)?;
+    for file in &files {
+        (file, shell.read_binary_file(staging.join(file))?).hash(&mut hasher);
+    }
     let version = format!("assets-{:016x}", hasher.finish());
 
     let page = shell.read_file(staging.join("index.html"))?;
     shell.remove_path(staging.join("index.html"))?;
     shell.remove_path("dist")?;
     shell.write_file("dist/index.html", page.replace("\"./", &format!("\"./{version}/")))?;
-    let assets = shell.current_dir().join("dist").join(version);
+    let assets = shell.current_dir().join("dist").join(&version);
     fs::rename(staging, &assets)?;
     shell.copy_file("LICENSE", "dist")?;
+    write_service_worker(shell, &version, files)?;
     Ok(assets)
 }
 
-fn hash_contents(shell: &Shell, folder: &Path, hasher: &mut impl Hasher) -> Result<()> {
+/// It stands beside the page, since a service worker serves only what is under its own folder.
+fn write_service_worker(shell: &Shell, folder: &str, mut files: Vec<String>) -> Result<()> {
+    files.retain(|file| file != "index.html");
+    let release =
+        format!("--banner:js=const RELEASE = {{ folder: {folder:?}, files: {files:?} }};");
+    let output = "--outfile=dist/service-worker.js";
+    let script = "web/service-worker/main.ts";
+    Ok(cmd!(shell, "npx esbuild {script} --bundle --minify --log-level=warning {release} {output}")
+        .run()?)
+}
+
+/// Packs the site for a release, and returns the archive.
+pub fn archive(shell: &Shell) -> Result<&'static str> {
+    let archive = "target/lanescope-site.tar.gz";
+    cmd!(shell, "tar -czf {archive} -C dist .").run()?;
+    Ok(archive)
+}
+
+/// As relative URLs.
+fn files_under(shell: &Shell, folder: &Path) -> Result<Vec<String>> {
+    let mut files = Vec::new();
     for path in shell.read_dir(folder)? {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
         if path.is_dir() {
-            hash_contents(shell, &path, hasher)?;
+            files.extend(files_under(shell, &path)?.iter().map(|file| format!("{name}/{file}")));
         } else {
-            shell.read_binary_file(path)?.hash(hasher);
+            files.push(name.into());
         }
     }
-    Ok(())
+    Ok(files)
 }

@@ -14,9 +14,10 @@ const USAGE: &str = "\
 usage: cargo xtask COMMAND
 
   serve [TRUNK FLAGS]         open the playground, and rebuild it when a file changes
-  dist                        write the static site to dist/, and report its size
+  dist                        write the static site to dist/ and an archive, and check its size
   test                        run every test: Rust's, then the browser's
   browser [PLAYWRIGHT FLAGS]  run the browser tests alone, on a quick unoptimised build
+  screenshot                  take the README's picture
   lint                        check formatting, and run Clippy, ESLint and tsc";
 
 fn main() -> Result<()> {
@@ -30,7 +31,11 @@ fn main() -> Result<()> {
         ["test"] => test(&shell),
         ["browser", ref flags @ ..] => {
             dist::build(&shell, dist::Profile::Quick)?;
-            test_in_browser(&shell, flags)
+            drive_page(&shell, "tests/browser", flags)
+        }
+        ["screenshot"] => {
+            dist::build(&shell, dist::Profile::Quick)?;
+            drive_page(&shell, "tools/page", &["screenshot"])
         }
         ["lint"] => lint(&shell),
         _ => bail!(USAGE),
@@ -44,7 +49,9 @@ fn serve(shell: &Shell, flags: &[&str]) -> Result<()> {
 
 fn release(shell: &Shell) -> Result<()> {
     let assets = dist::build(shell, dist::Profile::Small)?;
-    size::report(shell, &assets)
+    size::report(shell, &assets)?;
+    println!("The site is in dist/, and packed in {}.", dist::archive(shell)?);
+    Ok(())
 }
 
 fn test(shell: &Shell) -> Result<()> {
@@ -52,12 +59,13 @@ fn test(shell: &Shell) -> Result<()> {
     cmd!(shell, "cargo test --workspace --exclude lanescope-web --exclude lanescope-worker")
         .run()?;
     release(shell)?;
-    test_in_browser(shell, &[])
+    drive_page(shell, "tests/browser", &[])
 }
 
-fn test_in_browser(shell: &Shell, flags: &[&str]) -> Result<()> {
+/// Runs Playwright on the site in `dist/`, with the configuration in `folder`.
+fn drive_page(shell: &Shell, folder: &str, flags: &[&str]) -> Result<()> {
     tools::install_browser(shell)?;
-    Ok(cmd!(shell, "npx playwright test --config tests/browser {flags...}").run()?)
+    Ok(cmd!(shell, "npx playwright test --config {folder} {flags...}").run()?)
 }
 
 fn lint(shell: &Shell) -> Result<()> {

@@ -2,9 +2,10 @@
 
 import { history, historyKeymap } from "@codemirror/commands";
 import { type Diagnostic, lintKeymap, setDiagnostics } from "@codemirror/lint";
-import { Annotation, type Extension } from "@codemirror/state";
+import { Annotation, EditorState, type Extension } from "@codemirror/state";
 import { EditorView, keymap } from "@codemirror/view";
 
+import { isEmbedded } from "../embedding";
 import { annotations, type LineAnnotation, setAnnotations } from "./annotations";
 import { offset, type TextRange } from "./positions";
 
@@ -42,7 +43,7 @@ const bulkInput = EditorView.domEventHandlers({
 export function editing(onEdit: (text: string) => void): Extension {
   return [
     history(),
-    bulkInput,
+    isEmbedded() ? EditorState.readOnly.of(true) : bulkInput,
     annotations,
     keymap.of([...historyKeymap, ...lintKeymap]),
     EditorView.updateListener.of((update) => {

@@ -2,9 +2,12 @@
 
 use leptos::prelude::*;
 
+use super::clipboard::Clipboard;
 use crate::log::Log;
 use crate::permalink::Permalink;
 use crate::results::Results;
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 #[component]
 pub fn Banners() -> impl IntoView {
@@ -14,15 +17,19 @@ pub fn Banners() -> impl IntoView {
         let error = permalink.error.get()?;
         Some(view! { <div class="banner" role="alert"><p>{error.to_string()} "."</p></div> })
     };
+    let clipboard = Clipboard::default();
     let engine_banner = move || {
         let failure = results.failure.get()?;
+        let report = format!("Lanescope {VERSION} stopped: {failure}");
+        let copy_report = move |_| {
+            let link = permalink.save().unwrap_or("(The input is too large for a link.)".into());
+            clipboard.copy(format!("{report}\n\nTo reproduce it, open:\n{link}\n"));
+        };
         Some(view! {
             <div class="banner" role="alert">
-                <p>
-                    "The engine stopped: " {failure}
-                    ". Your text is kept, and the next edit starts a new engine. "
-                    "If it stops again, put this page's link in a bug report."
-                </p>
+                <p>"The engine stopped: " {failure} ". Your text is kept, and the next edit starts a new engine."</p>
+                {clipboard.status()}
+                <button on:click=copy_report>"Copy a link for a bug report"</button>
                 <button on:click=move |_| results.retry.notify()>"Try again"</button>
             </div>
         })

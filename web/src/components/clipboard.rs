@@ -20,8 +20,15 @@ impl Clipboard {
             // Browsers have no clipboard for a page served over plain HTTP.
             let copied = !clipboard.is_undefined()
                 && JsFuture::from(clipboard.write_text(&text)).await.is_ok();
-            self.tell(if copied { "Copied" } else { "Select the text to copy it" }.into());
+            self.tell(if copied { "Copied" } else { "The browser would not copy it" }.into());
         });
+    }
+
+    pub fn copy_or_refuse(self, text: Result<String, String>) {
+        match text {
+            Ok(text) => self.copy(text),
+            Err(reason) => self.refuse(&reason),
+        }
     }
 
     /// Says why there is nothing to copy.
@@ -31,7 +38,7 @@ impl Clipboard {
 
     fn tell(self, status: String) {
         self.status.set(status);
-        set_timeout(move || self.status.set(String::new()), STATUS_TIME);
+        set_timeout(move || drop(self.status.try_set(String::new())), STATUS_TIME);
     }
 
     pub fn status(self) -> impl IntoView {

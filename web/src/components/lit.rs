@@ -1,12 +1,13 @@
 //! The input as a lit test: its RUN lines, its CHECK lines, and writing a new one.
 
 use lanescope_protocol::lit::{CheckOutcome, RunLine};
-use lanescope_protocol::page::{Check, Export, Request, Response, TestView};
+use lanescope_protocol::page::{Check, Export, TestView};
 use leptos::prelude::*;
 
 use super::clipboard::Clipboard;
 use super::messages::{in_input, message, message_list, problem_message, with_code};
 use super::verdict::badge;
+use crate::browser::is_embedded;
 use crate::results::Results;
 use crate::workspace::Workspace;
 
@@ -56,7 +57,7 @@ fn run_line((position, line): (usize, RunLine)) -> impl IntoView {
             <input
                 type="radio"
                 name="run-line"
-                disabled=obstacle.is_some()
+                disabled=obstacle.is_some() || is_embedded()
                 prop:checked=move || test.read().chosen == position
                 on:change=choose
             />
@@ -94,16 +95,8 @@ pub fn Exports() -> impl IntoView {
     let results = expect_context::<Results>();
     let clipboard = Clipboard::default();
     let button = move |label: &'static str, title: &'static str, export: Export| {
-        let copy = move |_| {
-            results.ask(
-                Request::Export(Box::new(export.clone())),
-                move |response| match response {
-                    Some(Response::Export(Ok(text))) => clipboard.copy(text),
-                    Some(Response::Export(Err(reason))) => clipboard.refuse(&reason),
-                    _ => {}
-                },
-            );
-        };
+        let copy =
+            move |_| results.export(export.clone(), move |text| clipboard.copy_or_refuse(text));
         view! { <button class="quiet" title=title disabled=results.stale on:click=copy>{label}</button> }
     };
     (

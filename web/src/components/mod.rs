@@ -7,12 +7,14 @@ mod choice;
 mod clipboard;
 mod findings;
 mod header;
+mod help;
 mod input;
 mod intervals;
 mod lit;
 mod liveness;
 mod log;
 mod messages;
+mod note;
 mod options;
 mod output;
 mod panels;
@@ -27,14 +29,16 @@ mod verdict;
 use leptos::prelude::*;
 
 use self::banners::Banners;
-use self::header::Header;
+use self::header::{EmbeddedHeader, Header};
 use self::input::{InputPane, Reveal};
 use self::log::LogSteps;
+use self::note::Note;
 use self::output::OutputPane;
 use self::panels::Panels;
 use self::pipeline::Pipeline;
 use self::split::{Axis, Split};
 use self::verdict::VerdictBar;
+use crate::browser::is_embedded;
 use crate::log::Log;
 use crate::permalink::Permalink;
 use crate::results::Results;
@@ -62,9 +66,10 @@ pub fn App() -> impl IntoView {
         />
     };
     view! {
-        <Header />
+        {if is_embedded() { EmbeddedHeader().into_any() } else { Header().into_any() }}
         <Show when=move || log.functions.read().is_empty() fallback=LogSteps><Pipeline /></Show>
         <Banners />
+        <Note />
         <VerdictBar />
         <main class:stale=results.stale aria-busy=move || results.busy.get().to_string()>
             <Split

@@ -46,7 +46,7 @@ pub fn Pipeline() -> impl IntoView {
                 <li><div class="chip"><StageButton stage=0>"input"</StageButton></div></li>
                 <Show when=move || !comparing.get() fallback=ComparedChip>
                     {chips}
-                    <li>
+                    <li class="edits">
                         <Menu label="Add pass" items=available on_choose=add />
                         <Menu label="Presets" items=presets on_choose=use_preset />
                     </li>
@@ -73,7 +73,7 @@ fn ComparedChip() -> impl IntoView {
                 </StageButton>
             </div>
             <Show when=is_pasted>
-                <button class="go-back" on:click=go_back>"Back to the passes"</button>
+                <button class="go-back edits" on:click=go_back>"Back to the passes"</button>
             </Show>
         </li>
     }
@@ -82,14 +82,23 @@ fn ComparedChip() -> impl IntoView {
 #[component]
 fn PassChip(index: usize, count: usize, name: String) -> impl IntoView {
     let workspace = expect_context::<Workspace>();
+    let catalog = expect_context::<Results>().catalog;
+    let change = move |edit: fn(&mut Vec<String>, usize)| {
+        workspace.edit_passes(|passes| edit(passes, index));
+        // A variant has no chip but its pass's, so it must not outlast the pass.
+        let (settings, catalog) = (&mut *workspace.settings.write(), catalog.read());
+        let kept = catalog.passes.iter().filter(|pass| settings.passes.contains(&pass.name));
+        let offered: Vec<_> = kept.flat_map(|pass| &pass.variants).map(|it| &it.name).collect();
+        settings.variants.retain(|variant| offered.contains(&variant));
+    };
     let action = |glyph, label: String, enabled: bool, edit: fn(&mut Vec<String>, usize)| {
         view! {
             <button
-                class="chip-action"
+                class="chip-action edits"
                 aria-label=label.clone()
                 title=label
                 disabled=!enabled
-                on:click=move |_| workspace.edit_passes(|passes| edit(passes, index))
+                on:click=move |_| change(edit)
             >
                 {glyph}
             </button>

@@ -3,6 +3,7 @@
 use lanescope_protocol::page::VariantEntry;
 use leptos::prelude::*;
 
+use crate::browser::is_embedded;
 use crate::results::Results;
 use crate::workspace::Workspace;
 
@@ -45,6 +46,7 @@ fn choice(variant: &VariantEntry) -> impl IntoView + use<> {
         <label>
             <input
                 type="checkbox"
+                disabled=is_embedded()
                 prop:checked=move || settings.read().variants.contains(&name.read_value())
                 on:change:target=move |event| switch(event.target().checked())
             />

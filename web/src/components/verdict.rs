@@ -49,7 +49,7 @@ pub fn VerdictBar() -> impl IntoView {
                 {told}
                 {first_invalid}
             </section>
-            <div class="verdict-actions"><ImplicitDefs /> <Reducer /></div>
+            <div class="verdict-actions edits"><ImplicitDefs /> <Reducer /></div>
         </div>
     }
 }

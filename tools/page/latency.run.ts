@@ -1,0 +1,135 @@
+// Measures the page from a keystroke to the paint after the engine's last answer, and how long the
+// main thread is held meanwhile. `cargo xtask bench` writes the inputs.
+
+import { readdirSync, readFileSync } from "node:fs";
+
+import { expect, type Page } from "@playwright/test";
+
+import { test } from "../../tests/browser/playground";
+
+const INPUTS = "target/bench-inputs";
+
+/** What `watch` records in the page. Times are in milliseconds. */
+interface Probe {
+  unanswered: number;
+  keyAt: number;
+  keyPaintedAt: number;
+  answerPaintedAt: number;
+}
+
+declare global {
+  interface Window {
+    probe: Probe;
+  }
+}
+
+function watch(): void {
+  const probe: Probe = (window.probe = { unanswered: 0, keyAt: 0, keyPaintedAt: 0, answerPaintedAt: 0 });
+  // A message that is posted from a frame's callback arrives once that frame is painted.
+  const afterPaint = (record: (now: number) => void) =>
+    requestAnimationFrame(() => {
+      const { port1, port2 } = new MessageChannel();
+      port1.onmessage = () => {
+        record(performance.now());
+      };
+      port2.postMessage(null);
+    });
+  addEventListener("keydown", ({ timeStamp }) => (probe.keyAt = timeStamp), { capture: true });
+  addEventListener("keyup", () => afterPaint((now) => (probe.keyPaintedAt = now)));
+  window.Worker = class extends Worker {
+    constructor(address: string | URL, options?: WorkerOptions) {
+      super(address, options);
+      this.addEventListener("message", ({ data }: MessageEvent<{ kind: string }>) => {
+        if (data.kind !== "response") return;
+        afterPaint((now) => {
+          probe.answerPaintedAt = now;
+          probe.unanswered--;
+        });
+      });
+    }
+
+    override postMessage(message: unknown): void {
+      probe.unanswered++;
+      super.postMessage(message);
+    }
+  };
+}
+
+async function settled(page: Page): Promise<Probe> {
+  const isQuiet = () => window.probe.unanswered === 0 && performance.now() - window.probe.answerPaintedAt > 100;
+  await page.waitForFunction(isQuiet, null, { polling: 50 });
+  return page.evaluate(() => window.probe);
+}
+
+/** The times between frames while an element scrolls by a few lines in each. */
+async function scrollFrames(page: Page, selector: string): Promise<number[]> {
+  return page.locator(selector).first().evaluate(async (element) => {
+    const frame = () => new Promise<number>(requestAnimationFrame);
+    const gaps: number[] = [];
+    for (let previous = await frame(); gaps.length < 200; ) {
+      element.scrollTop += 40;
+      const now = await frame();
+      gaps.push(now - previous);
+      previous = now;
+    }
+    return gaps;
+  });
+}
+
+function report(subject: string, times: number[]): void {
+  const sorted = [...times].sort((one, other) => one - other);
+  const at = (share: number) => (sorted[Math.ceil(share * sorted.length) - 1] ?? NaN).toFixed().padStart(5);
+  console.log(`  ${subject.padEnd(36)} median ${at(0.5)} ms   p95 ${at(0.95)} ms`);
+}
+
+for (const file of readdirSync(INPUTS)) {
+  test(file, async ({ playground, page }) => {
+    const text = readFileSync(`${INPUTS}/${file}`, "utf8");
+    const isLarge = text.length > 100_000;
+    await page.addInitScript(watch);
+    await playground.open();
+    await playground.paste(text);
+    await expect(playground.stages.last()).toHaveText("register-coalescer proved");
+    // Each keystroke changes an immediate, so that every result changes.
+    await playground.input.press("ControlOrMeta+End");
+    await page.keyboard.press("ArrowUp");
+    await page.keyboard.press("ArrowUp");
+    await page.keyboard.press("End");
+    await settled(page);
+
+    const [echoes, results]: [number[], number[]] = [[], []];
+    for (let count = 0; count < (isLarge ? 20 : 100); count++) {
+      await page.keyboard.press(count % 2 === 0 ? "1" : "Backspace");
+      await page.waitForFunction(() => window.probe.answerPaintedAt > window.probe.keyAt, null, { polling: 50 });
+      const { keyAt, keyPaintedAt, answerPaintedAt } = await settled(page);
+      echoes.push(keyPaintedAt - keyAt);
+      results.push(answerPaintedAt - keyAt);
+    }
+    await expect(page.getByRole("main")).not.toHaveClass(/stale/);
+    console.log(file);
+    report("keystroke to its character", echoes);
+    report("keystroke to every result", results);
+    if (!isLarge) return;
+
+    await page.evaluate(() => {
+      const gaps: number[] = [];
+      let previous = performance.now();
+      const tick = (now: number) => {
+        gaps.push(now - previous);
+        previous = now;
+        requestAnimationFrame(tick);
+      };
+      requestAnimationFrame(tick);
+      Object.assign(window, { gaps });
+    });
+    for (let count = 0; count < 60; count++) {
+      await page.keyboard.press(count % 2 === 0 ? "1" : "Backspace", { delay: 120 });
+    }
+    await settled(page);
+    report("frames while typing on", await page.evaluate<number[]>("gaps"));
+    await playground.input.press("ControlOrMeta+Home");
+    report("frames while scrolling the input", await scrollFrames(page, ".cm-scroller"));
+    report("frames while scrolling the output", await scrollFrames(page, ".output .cm-scroller"));
+    report("frames while scrolling the table", await scrollFrames(page, ".lanes"));
+  });
+}

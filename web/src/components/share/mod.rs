@@ -1,0 +1,76 @@
+//! The button that copies the permalink, and the other ways to take a state elsewhere.
+
+mod for_llc;
+mod for_review;
+
+use leptos::prelude::*;
+
+use self::for_llc::ForLlc;
+use self::for_review::ForReview;
+use super::clipboard::Clipboard;
+use crate::permalink::Permalink;
+use crate::workspace::Workspace;
+
+/// About where chat tools cut a link.
+const SAFE_LENGTH: usize = 2000;
+
+#[component]
+pub fn Share() -> impl IntoView {
+    let permalink = expect_context::<Permalink>();
+    let note = expect_context::<Workspace>().note;
+    let clipboard = Clipboard::default();
+    let is_open = RwSignal::new(false);
+    let link = Memo::new(move |_| permalink.address(""));
+    let copy_link = move |_| match permalink.save() {
+        Some(link) => clipboard.copy(link),
+        None => clipboard.refuse("the text is too large"),
+    };
+    let length = move || link.read().as_ref().map(String::len);
+    let advice = move || match length() {
+        None => "This text is too large for a link.".to_owned(),
+        Some(length) if length > SAFE_LENGTH => {
+            format!("{length} characters. Chat tools may cut a link this long.")
+        }
+        Some(length) => {
+            format!("{length} characters. The link holds everything; nothing is uploaded.")
+        }
+    };
+    let toggled = move |event| {
+        is_open.set(event_target::<web_sys::Element>(&event).matches(":popover-open") == Ok(true));
+    };
+    view! {
+        <button
+            id="share-button"
+            class="primary"
+            popovertarget="share"
+            popovertargetaction="show"
+            on:click=copy_link
+        >
+            "Share"
+        </button>
+        <div id="share" class="popover" popover="auto" on:toggle=toggled>
+            <p class="popover-title">"Link to this state" {clipboard.status()}</p>
+            <div class="actions">
+                <input
+                    type="text"
+                    readonly
+                    aria-label="Permalink"
+                    prop:value=move || link.get().unwrap_or_default()
+                    on:focus:target=|event| event.target().select()
+                />
+                <button on:click=copy_link>"Copy link"</button>
+            </div>
+            <p class="hint" class:warning=move || length().is_none_or(|it| it > SAFE_LENGTH)>{advice}</p>
+            <textarea
+                rows="2"
+                aria-label="Note for the reader"
+                placeholder="A note for whoever opens it (optional). Put `MIR` in backticks."
+                bind:value=note
+            ></textarea>
+            <Show when=move || is_open.get()>
+                <ForReview clipboard />
+                <ForLlc clipboard />
+            </Show>
+        </div>
+    }
+}
