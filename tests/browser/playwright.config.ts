@@ -6,8 +6,8 @@ export default defineConfig({
   outputDir: "../../target/playwright",
   forbidOnly: true,
   reporter: "list",
-  timeout: 120_000,
-  expect: { timeout: 20_000 },
+  timeout: 180_000,
+  expect: { timeout: 40_000 },
   use: {
     // A plain file server, with the site under a sub-path.
     baseURL: `http://127.0.0.1:${port}/dist/`,

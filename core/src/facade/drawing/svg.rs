@@ -11,10 +11,10 @@ const NARROWEST_COLUMN: usize = 32;
 const LEGEND_WIDTH: usize = 640;
 
 const INK: &str = "#1c2130";
-const MUTED: &str = "#5e677c";
+const MUTED: &str = "#565f73";
 const RULE: &str = "#dde1ea";
 const BLOCK_ROW: &str = "#f6f7fa";
-const VALUE_COLOURS: [&str; 6] = ["#1f62d0", "#b35900", "#0b7a5a", "#7c3fcc", "#0a7387", "#bb2a7c"];
+const VALUE_COLOURS: [&str; 6] = ["#1a58c0", "#9e4e00", "#096b4f", "#7436c2", "#08687a", "#ad2272"];
 
 /// Grows downwards, a row at a time.
 #[derive(Default)]

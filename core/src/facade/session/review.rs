@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use lanescope_protocol::check::{self, CheckOptions, Comparison, Role, Side, Verdict};
+use lanescope_protocol::check::{self, CheckOptions, Comparison, MarkedLane, Role, Side, Verdict};
 use lanescope_protocol::page::{Pane, Place};
 use lanescope_protocol::review::{Finding, Headline, Kind, Mark, Review, StageReview};
 use lanescope_protocol::{LineIndex, Severity, Span};
@@ -132,7 +132,7 @@ impl<'a> Panes<'a> {
         };
         let is_read = matches!(mark.role, Role::Reader | Role::Observer);
         let text = self.texts[pane as usize];
-        let operand = mark.lane.as_ref().and_then(|it| operand(text, span, &it.register, is_read));
+        let operand = mark.lane.as_ref().and_then(|it| operand(text, span, it, is_read));
         Some(Mark { place: self.place(pane, operand.unwrap_or(span)), label: mark.label.clone() })
     }
 
@@ -168,18 +168,23 @@ impl<'a> Panes<'a> {
     }
 }
 
-/// Where an instruction names `register`, with its index, if just one read or one def does.
-fn operand(text: &str, instruction: Span, register: &str, is_read: bool) -> Option<Span> {
+/// Where an instruction names the lane's register, with its index, if one read or def stands out.
+fn operand(text: &str, instruction: Span, lane: &MarkedLane, is_read: bool) -> Option<Span> {
     let start = instruction.start as usize;
     let text = text.get(start..instruction.end as usize)?;
     let defs_end = text.find(" = ").unwrap_or(0);
     let is_in_name = |next: char| next.is_ascii_alphanumeric() || next == '_';
-    let mut mentions = text.match_indices(register).map(|(at, _)| at).filter(|&at| {
-        (at >= defs_end) == is_read && !text[at + register.len()..].starts_with(is_in_name)
-    });
-    let at = mentions.next().filter(|_| mentions.next().is_none())?;
-    let rest = text[at + register.len()..].trim_start_matches(|it| is_in_name(it) || it == '.');
-    Some(span(start + at, text.len() - rest.len() - at))
+    let mention = |(at, register): (usize, &str)| {
+        let rest = &text[at + register.len()..];
+        let end = text.len() - rest.trim_start_matches(|it| is_in_name(it) || it == '.').len();
+        ((at >= defs_end) == is_read && !rest.starts_with(is_in_name)).then_some(at..end)
+    };
+    let mut mentions: Vec<_> = text.match_indices(&lane.register).filter_map(mention).collect();
+    if mentions.len() > 1 {
+        mentions.retain(|bytes| text[bytes.clone()] == *lane.name.trim_matches('`'));
+    }
+    let [bytes] = &mentions[..] else { return None };
+    Some(span(start + bytes.start, bytes.len()))
 }
 
 fn span(start: usize, length: usize) -> Span {
