@@ -28,6 +28,8 @@ pub enum Query {
     Why(CellAddress),
     /// The [`Account`] of where two registers are live together.
     Interference(String, String),
+    /// The [`Score`] for some rows of the table, given the cells that the learner ticked.
+    Score(Range<usize>, Vec<CellAddress>),
     /// The [`Graph`] around a block, or from the entry.
     Graph(Option<String>),
     /// A [`ClassView`], with a bit for each selected part. Absent, the function's widest class.
@@ -42,6 +44,7 @@ pub enum Query {
 pub enum Answer {
     Chart(Chart),
     Account(Account),
+    Score(Score),
     Graph(Graph),
     Class(ClassView),
     Meaning(Meaning),
@@ -60,6 +63,36 @@ pub struct Chart {
     pub pressure: Vec<ChartPressure>,
 }
 
+impl Chart {
+    /// In the order in which cells count them.
+    pub fn columns(&self) -> impl Iterator<Item = (&ChartRegister, &ChartColumn)> {
+        self.registers.iter().flat_map(|it| it.columns.iter().map(move |column| (it, column)))
+    }
+
+    pub fn column_of(&self, cell: &CellAddress) -> Option<usize> {
+        let register = self.registers.iter().position(|it| it.name == cell.register)?;
+        let earlier: usize = self.registers[..register].iter().map(|it| it.columns.len()).sum();
+        let columns = &self.registers[register].columns;
+        Some(earlier + columns.iter().rposition(|column| column.parts.start <= cell.part)?)
+    }
+
+    pub fn cell(&self, column: usize, row: usize) -> Option<CellAddress> {
+        self.columns().nth(column).map(|(register, column)| register.cell(column, row))
+    }
+}
+
+/// How a learner's ticks compare with the table. Cells are rows and columns, in reading order.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Score {
+    pub rows: Range<usize>,
+    /// How many live cells are ticked.
+    pub found: usize,
+    /// Live, and not ticked.
+    pub missed: Vec<(usize, usize)>,
+    /// Ticked, and not live.
+    pub extra: Vec<(usize, usize)>,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ChartPressure {
     /// With the peak in the mode on show.
@@ -75,6 +108,20 @@ pub struct ChartRegister {
     pub columns: Vec<ChartColumn>,
     /// The lines of its interval as LLVM prints it. Only for the table.
     pub notation: Vec<Notation>,
+}
+
+impl ChartRegister {
+    /// `%3.sub1`
+    pub fn name_of(&self, column: &ChartColumn) -> String {
+        match &self.columns[..] {
+            [only] if only.name.is_empty() || only.parts.len() > 1 => self.name.clone(),
+            _ => format!("{}.{}", self.name, column.name),
+        }
+    }
+
+    pub fn cell(&self, column: &ChartColumn, row: usize) -> CellAddress {
+        CellAddress { register: self.name.clone(), part: column.parts.start, row }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -98,7 +145,7 @@ pub struct ChartRow {
     pub slot: String,
     pub text: String,
     pub origin: Option<TextRange>,
-    /// Its line in the editor that was asked about.
+    /// Its line in the editor that was asked about; for the table, in the stage's own text.
     pub line: Option<u32>,
     /// The cells that are not empty, in column order.
     pub cells: Vec<ChartCell>,
@@ -192,20 +239,12 @@ impl ChartCell {
     }
 }
 
-impl ChartRegister {
-    /// `%3.sub1`
-    pub fn name_of(&self, column: &ChartColumn) -> String {
-        match &self.columns[..] {
-            [only] if only.name.is_empty() || only.parts.len() > 1 => self.name.clone(),
-            _ => format!("{}.{}", self.name, column.name),
-        }
-    }
-}
-
 /// An explanation in sentences, with the rows that it is about.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Account {
     pub headline: String,
+    /// Whether what was asked is so: the lane is live after the row, or the registers interfere.
+    pub holds: bool,
     pub steps: Vec<Step>,
     pub rows: Vec<Range<usize>>,
     /// The blocks on the way from the def to the read.

@@ -23,6 +23,9 @@ pub struct LaneOptions {
     /// Registers that come first and are always shown.
     #[serde(skip_serializing_if = "is_default")]
     pub pinned: Vec<String>,
+    /// Conceals what is live, for the learner to fill in.
+    #[serde(skip_serializing_if = "is_default")]
+    pub quiz: bool,
 }
 
 /// What is selected in the table, the graph and the register view.

@@ -9,6 +9,7 @@ pub mod explore;
 mod focus;
 pub mod intervals;
 pub mod lanes;
+pub mod lesson;
 pub mod link;
 pub mod lit;
 pub mod log;

@@ -12,6 +12,7 @@ use crate::assignment::AssignmentTable;
 use crate::check::{CheckOptions, Verdict};
 use crate::explore::{Answer, Question};
 use crate::intervals::IntervalRow;
+use crate::lesson::{LessonPlace, LessonView};
 use crate::lit::{CheckOutcome, RunLine};
 use crate::log::LogFunction;
 use crate::reduce::Progress;
@@ -35,6 +36,8 @@ pub enum Request {
         starts_afresh: bool,
     },
     Explore(Box<Question>),
+    /// The place must hold the lesson's text.
+    Lesson(Box<LessonPlace>),
 }
 
 impl Request {
@@ -68,6 +71,7 @@ pub enum Response {
     Log(LogAnswer),
     Reduce(Result<Reduction, String>),
     Explore(Option<Box<Answer>>),
+    Lesson(Box<LessonView>),
 }
 
 /// What the user can choose from.

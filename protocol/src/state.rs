@@ -5,6 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::lesson::LessonPlace;
 use crate::{Focus, LaneOptions};
 
 /// Everything needed to restore the page.
@@ -42,6 +43,8 @@ pub struct State {
     /// What the link's author says to its reader. Plain text, with MIR between backticks.
     #[serde(skip_serializing_if = "is_default")]
     pub note: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub lesson: LessonPlace,
 }
 
 /// What llc's flags say. Whatever is absent comes from the input, or from the target's defaults.

@@ -9,6 +9,7 @@ export { layOutGraph } from "./lanes/layout";
 export { isEmbedded } from "./embedding";
 export { download, onFile } from "./files";
 export { storeForOffline } from "./offline";
+export { fetchLesson } from "./lessons";
 
 export function startWorker(): Worker {
   return new Worker(asset("worker.js"), { type: "module" });

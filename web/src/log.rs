@@ -1,6 +1,7 @@
 //! A `-print-after-all` log. It stays in the worker, and the workspace holds only the step on show.
 
 use lanescope_protocol::check::{CheckOptions, Verdict};
+use lanescope_protocol::lesson::{LessonPlace, is_lesson};
 use lanescope_protocol::log::LogFunction;
 use lanescope_protocol::page::{LogAnswer, LogRequest, Request, Response};
 use lanescope_protocol::{Settings, State};
@@ -110,6 +111,10 @@ impl Log {
 
     async fn open_text(self, file: Blob, is_for_output: bool) {
         match JsFuture::from(file.text()).await.ok().and_then(|text| text.as_string()) {
+            Some(text) if is_lesson(&text) => {
+                let lesson = LessonPlace { text, ..LessonPlace::default() };
+                self.workspace.load(State { lesson, ..State::default() });
+            }
             Some(text) if is_for_output => self.workspace.compare_with(Some(text)),
             Some(text) => self.workspace.input.set(text),
             None => self.error.set(Some("the file could not be read".into())),

@@ -37,15 +37,21 @@ pub struct Results {
     pub failure: RwSignal<Option<String>>,
     /// Notify this to send the same input again.
     pub retry: Trigger,
+    /// Keeps `review` empty while a lesson asks the learner for the verdict.
+    conceals_verdict: Signal<bool>,
     engine: StoredValue<Engine, LocalStorage>,
 }
 
 impl Results {
     pub fn connect(workspace: Workspace) -> Self {
-        let results = Self::default();
+        let conceals_verdict = Memo::new(move |_| workspace.lesson.read().conceals_verdict);
+        let results = Self { conceals_verdict: conceals_verdict.into(), ..Self::default() };
         results.follow_edits(workspace, results.engine.get_value());
         results.query(move || Request::Stage(workspace.selection()));
-        results.query(move || Request::Review(workspace.selection()));
+        results.query(move || {
+            conceals_verdict.track();
+            Request::Review(workspace.selection())
+        });
         results.query(move || Request::Test(workspace.run_line.get()));
         results.query(move || Request::Intervals(workspace.selection()));
         results
@@ -127,6 +133,7 @@ impl Results {
             Ok(Response::Update(summary)) => self.show(*summary),
             Ok(Response::Stage(Some(stage))) => self.stage.set(stage),
             Ok(Response::Review(review)) => {
+                let review = review.filter(|_| !self.conceals_verdict.get_untracked());
                 self.review.set(review.unwrap_or_default());
                 self.checking.set(self.busy.get_untracked());
             }
@@ -134,7 +141,7 @@ impl Results {
             Ok(Response::Intervals(rows)) => self.intervals.set(rows),
             Ok(Response::Test(test)) => self.test.set(test),
             Ok(Response::Export(_) | Response::Log(_) | Response::Reduce(_)) => {}
-            Ok(Response::Stage(None) | Response::Explore(_)) => {}
+            Ok(Response::Stage(None) | Response::Explore(_) | Response::Lesson(_)) => {}
             Err(failure) => {
                 self.failure.set(Some(failure));
                 self.stale.set(true);

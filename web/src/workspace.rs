@@ -1,5 +1,6 @@
 //! What the user has entered and chosen: a [`State`], with a signal for each field.
 
+use lanescope_protocol::lesson::LessonPlace;
 use lanescope_protocol::page::Selection;
 use lanescope_protocol::{Focus, LaneOptions, Settings, State, Tab};
 use leptos::prelude::*;
@@ -19,6 +20,7 @@ pub struct Workspace {
     pub implicit_def_is_value: RwSignal<bool>,
     pub run_line: RwSignal<usize>,
     pub note: RwSignal<String>,
+    pub lesson: RwSignal<LessonPlace>,
     /// What the input's triple and RUN line last asked for; see `Update::previously_declared`.
     pub declared: StoredValue<Option<Settings>>,
     /// Counts the states loaded, so that a late answer about an earlier one can be told apart.
@@ -41,6 +43,7 @@ impl Workspace {
             implicit_def_is_value,
             run_line,
             note,
+            lesson,
         } = state;
         self.loads.update_value(|loads| *loads += 1);
         self.declared.set_value(None);
@@ -56,6 +59,7 @@ impl Workspace {
         self.implicit_def_is_value.set(implicit_def_is_value);
         self.run_line.set(run_line);
         self.note.set(note);
+        self.lesson.set(lesson);
     }
 
     /// Starts afresh on a test, whose RUN line gives the settings.
@@ -79,6 +83,7 @@ impl Workspace {
             implicit_def_is_value: self.implicit_def_is_value.get(),
             run_line: self.run_line.get(),
             note: self.note.get(),
+            lesson: self.lesson.get(),
         }
     }
 

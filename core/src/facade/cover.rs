@@ -40,10 +40,8 @@ pub fn covering_indexes(
 
 fn lane_mask(subtarget: &Subtarget, class: RegClass, text: &str) -> Result<LaneMask, String> {
     let name = subtarget.target.class_name(class);
-    let unreadable =
-        || format!("`{text}` is not a set of lanes, such as `1-30`, `0,2-3` or `0xFC`");
     if let Some(digits) = text.strip_prefix("0x") {
-        let mask = LaneMask(u64::from_str_radix(digits, 16).map_err(|_| unreadable())?);
+        let mask = LaneMask(u64::from_str_radix(digits, 16).map_err(|_| unreadable(text))?);
         let all = subtarget.target.class_lanes(class);
         let fits = !mask.is_empty() && all.covers(mask);
         return fits
@@ -51,16 +49,27 @@ fn lane_mask(subtarget: &Subtarget, class: RegClass, text: &str) -> Result<LaneM
             .ok_or(format!("`{text}` is not among the lanes of `{name}`, 0x{:X}", all.0));
     }
     let words = LaneLayout::new(subtarget, class).parts(&[]);
-    let mut mask = LaneMask::NONE;
+    let listed = listed_parts(text, name, words.len())?;
+    let chosen = words.iter().zip(0..u64::BITS).filter(|(_, bit)| listed >> bit & 1 == 1);
+    Ok(chosen.fold(LaneMask::NONE, |mask, ((lanes, _), _)| mask | *lanes))
+}
+
+/// A bit for each part that a list such as `0,2-3` names, of the `count` that `class` has.
+pub fn listed_parts(text: &str, class: &str, count: usize) -> Result<u64, String> {
+    let mut parts = 0;
     for item in text.split(',') {
         let (first, last) = item.split_once('-').unwrap_or((item, item));
         let [first, last] = [first, last].map(|number| number.trim().parse::<usize>().ok());
-        let (first, last) =
-            first.zip(last).filter(|(first, last)| first <= last).ok_or_else(unreadable)?;
-        let chosen = words.get(first..=last).ok_or_else(|| {
-            format!("`{name}` has no lane {last}: its lanes are 0 to {}", words.len() - 1)
-        })?;
-        chosen.iter().for_each(|(lanes, _)| mask |= *lanes);
+        let ends = first.zip(last).filter(|(first, last)| first <= last);
+        let (first, last) = ends.ok_or_else(|| unreadable(text))?;
+        if last >= count {
+            return Err(format!("`{class}` has no lane {last}: its lanes are 0 to {}", count - 1));
+        }
+        parts |= (first..=last).map(|bit| 1 << bit).sum::<u64>();
     }
-    Ok(mask)
+    Ok(parts)
+}
+
+fn unreadable(text: &str) -> String {
+    format!("`{text}` is not a set of lanes, such as `1-30`, `0,2-3` or `0xFC`")
 }

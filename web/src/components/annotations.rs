@@ -7,6 +7,7 @@ use lanescope_protocol::review::Kind;
 use leptos::prelude::*;
 
 use super::input::Reveal;
+use super::liveness::Quiz;
 use super::messages::MAX_SHOWN;
 use crate::codemirror::{Annotation, Editor};
 use crate::results::Results;
@@ -16,6 +17,7 @@ pub fn annotate(pane: Pane, editor: Editor) {
     let results = expect_context::<Results>();
     let tab = expect_context::<Workspace>().tab;
     let reveal = expect_context::<Reveal>();
+    let quiz = expect_context::<Quiz>();
     let editor = StoredValue::new_local(editor);
 
     Effect::new(move || {
@@ -26,7 +28,7 @@ pub fn annotate(pane: Pane, editor: Editor) {
     Effect::new(move || {
         results.stage.track();
         // Until the engine has caught up, the editor moves the old marks along with the text.
-        if results.stale.get() {
+        if results.stale.get() || quiz.conceals() {
             editor.get_value().set_annotations(&[]);
         } else if !results.checking.get() {
             let mut annotations = findings(pane, results, tab.get());

@@ -8,6 +8,7 @@ use super::log::OpenFile;
 use super::options::Options;
 use super::share::Share;
 use super::target::TargetPicker;
+use super::workshop::LessonsMenu;
 use crate::examples::{EXAMPLES, title};
 use crate::permalink::Permalink;
 use crate::workspace::Workspace;
@@ -18,6 +19,7 @@ pub fn Header() -> impl IntoView {
         <header class="bar">
             <Name />
             <ExamplesMenu />
+            <LessonsMenu />
             <OpenFile />
             <div class="machine">
                 <TargetPicker />

@@ -20,7 +20,7 @@ pub fn OpenFile() -> impl IntoView {
     };
     view! {
         <button
-            title="A .mir file, a dump, or a log from -print-after-all. Nothing is uploaded"
+            title="A .mir file, a dump, a lesson, or a log from -print-after-all. Nothing is uploaded"
             on:click=move |_| picker.get().into_iter().for_each(|picker| picker.click())
         >
             "Open…"

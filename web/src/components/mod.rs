@@ -25,12 +25,14 @@ mod split;
 mod target;
 mod variants;
 mod verdict;
+mod workshop;
 
 use leptos::prelude::*;
 
 use self::banners::Banners;
 use self::header::{EmbeddedHeader, Header};
 use self::input::{InputPane, Reveal};
+use self::liveness::Quiz;
 use self::log::LogSteps;
 use self::note::Note;
 use self::output::OutputPane;
@@ -38,6 +40,7 @@ use self::panels::Panels;
 use self::pipeline::Pipeline;
 use self::split::{Axis, Split};
 use self::verdict::VerdictBar;
+use self::workshop::{Desk, Workshop};
 use crate::browser::is_embedded;
 use crate::log::Log;
 use crate::permalink::Permalink;
@@ -55,6 +58,8 @@ pub fn App() -> impl IntoView {
     provide_context(permalink);
     provide_context(results);
     provide_context(Reveal::new(workspace, results));
+    provide_context(Quiz::connect(workspace));
+    provide_context(Workshop::connect(workspace, results, permalink));
 
     let editors = view! {
         <Split
@@ -67,18 +72,20 @@ pub fn App() -> impl IntoView {
     };
     view! {
         {if is_embedded() { EmbeddedHeader().into_any() } else { Header().into_any() }}
-        <Show when=move || log.functions.read().is_empty() fallback=LogSteps><Pipeline /></Show>
-        <Banners />
-        <Note />
-        <VerdictBar />
-        <main class:stale=results.stale aria-busy=move || results.busy.get().to_string()>
-            <Split
-                axis=Axis::Rows
-                label="Resize the panel"
-                percent=56.0
-                first=editors.into_any()
-                second=Panels().into_any()
-            />
-        </main>
+        <Desk>
+            <Show when=move || log.functions.read().is_empty() fallback=LogSteps><Pipeline /></Show>
+            <Banners />
+            <Note />
+            <VerdictBar />
+            <main class:stale=results.stale aria-busy=move || results.busy.get().to_string()>
+                <Split
+                    axis=Axis::Rows
+                    label="Resize the panel"
+                    percent=56.0
+                    first=editors.into_any()
+                    second=Panels().into_any()
+                />
+            </main>
+        </Desk>
     }
 }

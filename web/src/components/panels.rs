@@ -10,7 +10,7 @@ use super::choice::{Choice, Item};
 use super::findings::{self, Findings};
 use super::intervals::{self, Intervals};
 use super::lit::{self, Tests};
-use super::liveness::{Cfg, Liveness, Registers};
+use super::liveness::{Cfg, Liveness, Quiz, Registers};
 use super::messages::{Problems, Remarks};
 use crate::results::Results;
 use crate::workspace::Workspace;
@@ -71,13 +71,19 @@ pub fn Panels() -> impl IntoView {
     let open = Memo::new(move |_| {
         PANELS.iter().position(|panel| panel.tab == tab.get()).unwrap_or_default()
     });
+    let quiz = expect_context::<Quiz>();
+    let is_closed = Memo::new(move |_| quiz.closes(tab.get()));
+    let panel = move || match is_closed.get() {
+        true => view! { <p class="empty">"This tab would give the quiz away."</p> }.into_any(),
+        false => (PANELS[open.get()].view)(),
+    };
     view! {
         <section class="pane">
             <div class="pane-bar">
                 <Tabs open />
                 <FunctionPicker />
             </div>
-            <div class="panel" role="tabpanel">{move || (PANELS[open.get()].view)()}</div>
+            <div class="panel" role="tabpanel">{panel}</div>
         </section>
     }
 }

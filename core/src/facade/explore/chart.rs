@@ -23,6 +23,7 @@ const TABLE_LANES: usize = 4;
 const EDITOR_REGISTERS: usize = 16;
 
 /// The text that an editor shows.
+#[derive(Clone, Copy)]
 pub enum Text<'a> {
     /// The one that the function was read from.
     Source,
@@ -30,21 +31,36 @@ pub enum Text<'a> {
     Printed(&'a Stage, usize),
 }
 
+impl Text<'_> {
+    /// The line of each row.
+    fn lines<'a>(self, sheet: &'a Sheet, source: &LineIndex) -> &'a [Option<u32>] {
+        match self {
+            Self::Source => sheet.source_lines.get_or_init(|| source_lines(sheet, source)),
+            Self::Printed(stage, function) => {
+                sheet.printed_lines.get_or_init(|| printed_lines(sheet, stage, function))
+            }
+        }
+    }
+}
+
 pub fn table(
     sheet: &Sheet,
+    text: Text,
     rows: Range<usize>,
     options: &LaneOptions,
     source: &LineIndex,
 ) -> Chart {
     let end = rows.end.min(sheet.view.row_count());
     let rows = rows.start.min(end)..end;
+    let row_lines = text.lines(sheet, source);
     let groups = sheet.groups(rows.clone(), options);
     let mut chart = chart(sheet, rows.clone(), &groups, options, TABLE_LANES, source);
     for (register, group) in chart.registers.iter_mut().zip(&groups) {
         register.notation = sheet.notation(group);
     }
-    for (row, &line) in chart.rows.iter_mut().zip(&sheet.view.lines[rows]) {
-        if let Line::Label(block) = line {
+    for (row, position) in chart.rows.iter_mut().zip(rows) {
+        row.line = row_lines[position];
+        if let Line::Label(block) = sheet.view.lines[position] {
             let runs_on = sheet.block_rows[block].end > end;
             let beyond = runs_on.then(|| sheet.groups_at_end(block, options));
             row.boundary =
@@ -74,16 +90,7 @@ pub fn beside(
     options: &LaneOptions,
     source: &LineIndex,
 ) -> Chart {
-    let in_source;
-    let row_lines = match text {
-        Text::Source => {
-            in_source = source_lines(sheet, source);
-            &in_source
-        }
-        Text::Printed(stage, function) => {
-            sheet.printed_lines.get_or_init(|| printed_lines(sheet, stage, function))
-        }
-    };
+    let row_lines = text.lines(sheet, source);
     let is_in_view = |line: &Option<u32>| line.is_some_and(|line| lines.contains(&line));
     let ends = row_lines.iter().position(is_in_view).zip(row_lines.iter().rposition(is_in_view));
     let rows =

@@ -13,6 +13,8 @@ use crate::mir::Function;
 /// The table marks every overlap, but only this many get a sentence.
 const LISTED_OVERLAPS: usize = 8;
 
+const INTERFERE: &str = "interfere";
+
 pub fn account(sheet: &Sheet, one: &str, other: &str, source: &LineIndex) -> Option<Account> {
     let (a, b) = (sheet.group_named(one)?, sheet.group_named(other)?);
     let pairs = || a.columns.iter().flat_map(|x| b.columns.iter().map(move |y| (x, y)));
@@ -37,8 +39,9 @@ pub fn account(sheet: &Sheet, one: &str, other: &str, source: &LineIndex) -> Opt
         say("No lane is live in both at once, so one register can hold both.".into(), None);
         "overlap only in different lanes"
     } else {
-        "interfere"
+        INTERFERE
     };
+    let holds = verdict == INTERFERE;
     for &(start, end) in spans.iter().take(LISTED_OVERLAPS) {
         let lanes = |group: &Group| {
             let is_live = |range: &LiveRange| {
@@ -53,7 +56,7 @@ pub fn account(sheet: &Sheet, one: &str, other: &str, source: &LineIndex) -> Opt
     if spans.len() > LISTED_OVERLAPS {
         say(format!("And in {} more places.", spans.len() - LISTED_OVERLAPS), None);
     }
-    if let Some(row) = copy_between(sheet, &a, &b).filter(|_| verdict == "interfere") {
+    if let Some(row) = copy_between(sheet, &a, &b).filter(|_| holds) {
         let sentence =
             "Where a copy has given both the same value, the coalescer may still join them.";
         say(sentence.into(), Some(row));
@@ -64,7 +67,7 @@ pub fn account(sheet: &Sheet, one: &str, other: &str, source: &LineIndex) -> Opt
     };
     account.rows = spans.iter().map(|&(start, end)| sheet.row_at(start)..end_row(end)).collect();
     account.headline = format!("{one} and {other} {verdict}");
-    Some(account)
+    Some(Account { holds, ..account })
 }
 
 fn overlaps(one: &Column, other: &Column) -> Vec<(Slot, Slot)> {

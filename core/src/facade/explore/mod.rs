@@ -7,10 +7,12 @@ mod glossary;
 mod graph;
 mod interference;
 mod meaning;
+mod quiz;
 mod sheet;
 mod why;
 
 use std::cell::OnceCell;
+use std::ops::Range;
 use std::rc::Rc;
 
 use lanescope_protocol::LineIndex;
@@ -64,9 +66,14 @@ impl Explorer {
         let options = &question.options;
         let sheet = || sheets.get(function, options.whole);
         let source = &LineIndex::new(source);
-        Some(match &question.query {
+        let printed = Text::Printed(stage, key.1);
+        // Findings are placed in this text.
+        let own_text = if stage.source.is_some() { Text::Source } else { printed };
+        let table =
+            |rows: &Range<usize>| chart::table(sheet(), own_text, rows.clone(), options, source);
+        let answer = match &question.query {
             Query::Table(rows) => {
-                let mut chart = chart::table(sheet(), rows.clone(), options, source);
+                let mut chart = table(rows);
                 chart.pressure = chart::pressure(
                     sheets.get(function, false),
                     sheets.get(function, true),
@@ -78,14 +85,14 @@ impl Explorer {
                 Answer::Chart(chart::beside(sheet(), Text::Source, lines, options, source))
             }
             Query::OutputLines(lines) => {
-                let is_pasted = key.0 > 0 && stage.source.is_some();
-                let text = if is_pasted { Text::Source } else { Text::Printed(stage, key.1) };
+                let text = if key.0 == 0 { printed } else { own_text };
                 Answer::Chart(chart::beside(sheet(), text, lines, options, source))
             }
             Query::Why(cell) => Answer::Account(why::account(sheet(), cell, source)?),
             Query::Interference(one, other) => {
                 Answer::Account(interference::account(sheet(), one, other, source)?)
             }
+            Query::Score(rows, ticks) => Answer::Score(quiz::score(&table(rows), ticks)),
             Query::Graph(around) => {
                 Answer::Graph(graph::graph(sheet(), around.as_deref(), options, source))
             }
@@ -98,7 +105,8 @@ impl Explorer {
             Query::Completions { before, word } => {
                 Answer::Completions(completion::completions(function, before, word))
             }
-        })
+        };
+        if options.quiz { quiz::concealed(&question.query, answer) } else { Some(answer) }
     }
 
     fn sheets(&mut self, key: (usize, usize)) -> Rc<Sheets> {

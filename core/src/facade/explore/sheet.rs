@@ -27,6 +27,8 @@ pub struct Sheet {
     pub inst_rows: SecondaryMap<Inst, usize>,
     /// The line of each row in the printed stage.
     pub printed_lines: OnceCell<Vec<Option<u32>>>,
+    /// Likewise in the text that the function was read from.
+    pub source_lines: OnceCell<Vec<Option<u32>>>,
     as_llvm: OnceCell<Liveness>,
 }
 
@@ -48,6 +50,7 @@ impl Sheet {
             block_rows,
             inst_rows,
             printed_lines: OnceCell::new(),
+            source_lines: OnceCell::new(),
             as_llvm: OnceCell::new(),
         }
     }

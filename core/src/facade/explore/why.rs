@@ -54,7 +54,7 @@ pub fn account(sheet: &Sheet, cell: &CellAddress, source: &LineIndex) -> Option<
         }
     };
     let headline = format!("{} {state}", parts_text(&group, &only_this));
-    Some(Account { headline, ..inquiry.account })
+    Some(Account { headline, holds: range.is_live_at(after), ..inquiry.account })
 }
 
 struct Inquiry<'a> {

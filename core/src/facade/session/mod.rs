@@ -2,6 +2,7 @@
 
 mod comment;
 mod jobs;
+mod lesson;
 mod lit;
 mod review;
 
@@ -29,6 +30,7 @@ use crate::{passes, text};
 pub struct Session {
     current: Option<Current>,
     log: Option<Log>,
+    lessons: lesson::Lessons,
 }
 
 /// Give `core/data/NAME.bin` to [`crate::install_tables`], and send the request again.
@@ -61,6 +63,7 @@ impl Session {
             Request::Explore(question) => {
                 Response::Explore(current.and_then(|current| current.explore(question)))
             }
+            Request::Lesson(place) => Response::Lesson(Box::new(self.lessons.view(place)?)),
             Request::Stage(selection) => {
                 Response::Stage(current.map(|current| current.stage(selection)))
             }

@@ -1,8 +1,10 @@
 //! Questions to the engine that are asked again whenever they, or the document, change.
 
+use lanescope_protocol::LaneOptions;
 use lanescope_protocol::explore::{Account, Answer, Query, Question};
 use leptos::prelude::*;
 
+use super::quiz::Quiz;
 use crate::results::Results;
 use crate::workspace::Workspace;
 
@@ -13,12 +15,13 @@ pub enum Subject {
     SelectedStage,
 }
 
-pub fn question(workspace: Workspace, subject: Subject, query: Query) -> Question {
+pub fn question(workspace: Workspace, quiz: Quiz, subject: Subject, query: Query) -> Question {
     let mut selection = workspace.selection();
     if subject == Subject::Input {
         selection.stage = Some(0);
     }
-    Question { selection, options: workspace.lanes.get(), query }
+    let options = LaneOptions { quiz: quiz.conceals(), ..workspace.lanes.get() };
+    Question { selection, options, query }
 }
 
 /// The latest answer to `query`, or none while there is no query.
@@ -27,7 +30,8 @@ pub fn ask(
     query: impl Fn() -> Option<Query> + Send + Sync + 'static,
 ) -> RwSignal<Option<Answer>> {
     let (workspace, results) = (expect_context::<Workspace>(), expect_context::<Results>());
-    let asked = Memo::new(move |_| query().map(|query| question(workspace, subject, query)));
+    let quiz = expect_context::<Quiz>();
+    let asked = Memo::new(move |_| query().map(|query| question(workspace, quiz, subject, query)));
     let answer = RwSignal::new(None);
     Effect::new(move || match asked.get().filter(|_| results.outline.read().is_some()) {
         Some(question) => results.explore(question, move |reply| {

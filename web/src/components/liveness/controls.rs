@@ -3,11 +3,13 @@
 use lanescope_protocol::LaneOptions;
 use leptos::prelude::*;
 
+use super::quiz::toggle_quiz;
 use crate::workspace::Workspace;
 
 #[component]
 pub fn Controls() -> impl IntoView {
-    let options = expect_context::<Workspace>().lanes;
+    let workspace = expect_context::<Workspace>();
+    let options = workspace.lanes;
     let mode = move |label: &'static str, title: &'static str, whole: bool| {
         view! {
             <button
@@ -34,6 +36,14 @@ pub fn Controls() -> impl IntoView {
                 on:input:target=move |event| options.write().filter = event.target().value()
             />
             {switch("Fold", "Give lanes that behave alike one column", |options| &mut options.unfolded)}
+            <button
+                class="quiet"
+                title="Blank the table, and fill it in yourself (Alt+Shift+Q)"
+                aria-pressed=move || options.read().quiz.to_string()
+                on:click=move |_| toggle_quiz(workspace)
+            >
+                "Quiz"
+            </button>
         </div>
     }
 }

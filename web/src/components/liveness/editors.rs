@@ -8,6 +8,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::HtmlElement;
 
 use super::ask::{Subject, ask, question};
+use super::quiz::Quiz;
 use super::{cell, select};
 use crate::codemirror::to_js;
 use crate::results::Results;
@@ -32,6 +33,7 @@ extern "C" {
 /// `host` must already hold its editor.
 pub fn explain_editor(host: &HtmlElement, subject: Subject) {
     let (workspace, results) = (expect_context::<Workspace>(), expect_context::<Results>());
+    let quiz = expect_context::<Quiz>();
     let lines = RwSignal::new(0..0);
     let answer = ask(subject, move || {
         let query = if subject == Subject::Input { Query::InputLines } else { Query::OutputLines };
@@ -43,7 +45,7 @@ pub fn explain_editor(host: &HtmlElement, subject: Subject) {
                 workspace.stage.set(Some(0));
             }
             workspace.tab.set(Tab::Liveness);
-            select::select_cell(workspace, select::address(chart, column, row));
+            select::select_cell(workspace, chart.cell(column, row));
         }
     };
     let look_up = move |completes: bool, before: String, word: String, reply: js_sys::Function| {
@@ -52,7 +54,7 @@ pub fn explain_editor(host: &HtmlElement, subject: Subject) {
         } else {
             Query::Meaning { before, word }
         };
-        results.explore(untrack(|| question(workspace, subject, query)), move |answer| {
+        results.explore(untrack(|| question(workspace, quiz, subject, query)), move |answer| {
             reply.call1(&JsValue::NULL, &to_js(&answer)).ok();
         });
     };
@@ -119,7 +121,7 @@ fn ranges(chart: &Chart, pinned: &[String]) -> Ranges {
     for register in &chart.registers {
         let mut lanes = Vec::new();
         for column in &register.columns {
-            let name = cell::full_name(register, column);
+            let name = register.name_of(column);
             let label = match register.columns.len() {
                 1 => String::new(),
                 _ => cell::short_name(&column.name).replace("sub", "").replace("bit", ""),

@@ -9,7 +9,7 @@ use web_sys::Element;
 
 use super::ask::{Subject, ask, ask_about_focus};
 use super::controls::Controls;
-use super::table::with_registers;
+use super::row::with_registers;
 use crate::codemirror::to_js;
 use crate::components::input::Reveal;
 use crate::results::Results;

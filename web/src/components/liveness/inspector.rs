@@ -1,12 +1,13 @@
 //! Beside the table: the answer about the selection, LLVM's notation, and peak pressure.
 
 use lanescope_protocol::explore::{
-    Account, Chart, ChartPressure, ChartRegister, Notation, Step, abbreviate,
+    Account, Chart, ChartPressure, ChartRegister, Notation, Score, Step, abbreviate,
 };
 use leptos::prelude::*;
 
+use super::quiz::{Quiz, quiz_box};
+use super::row::with_registers;
 use super::select;
-use super::table::with_registers;
 use crate::components::input::Reveal;
 use crate::components::messages::with_code;
 use crate::workspace::Workspace;
@@ -14,10 +15,22 @@ use crate::workspace::Workspace;
 /// With nothing selected, the intervals of this many registers are listed.
 const LISTED_INTERVALS: usize = 24;
 
+const KEYS: &str = "In the table: `arrows` select, `C` compares, `P` pins, `Enter` finds the line, \
+                    `Esc` clears. In an editor: `F1` explains, `Ctrl+Space` completes.";
+const QUIZ_KEYS: &str = "In the table: `arrows` select, `Space` ticks, `Shift` with an arrow or a click \
+                         ticks a run, `Enter` checks, `M` explains the next mistake.";
+
 #[component]
-pub fn Inspector(chart: Memo<Chart>, account: Memo<Option<Account>>) -> impl IntoView {
+pub fn Inspector(
+    chart: Memo<Chart>,
+    account: Memo<Option<Account>>,
+    score: Memo<Option<Score>>,
+) -> impl IntoView {
+    let quiz = expect_context::<Quiz>();
+    let is_quiz = Memo::new(move |_| quiz.is_on());
     let focus = expect_context::<Workspace>().focus;
     let hint = move || match &focus.read().registers[..] {
+        _ if quiz.conceals() => String::new(),
         [one] => format!("Select a second register to see where it interferes with {one}."),
         _ => "Click a cell to ask why, or two registers to see where they interfere.".to_owned(),
     };
@@ -50,7 +63,8 @@ pub fn Inspector(chart: Memo<Chart>, account: Memo<Option<Account>>) -> impl Int
         })
     };
     view! {
-        <aside class="inspector result" aria-label="Details">
+        <section class="inspector result" tabindex="0" aria-label="Details">
+            {move || is_quiz.get().then(|| quiz_box(chart, score))}
             <div aria-live="polite">{answer}</div>
             {boundary}
             {move || peaks(&chart.read().pressure)}
@@ -58,21 +72,34 @@ pub fn Inspector(chart: Memo<Chart>, account: Memo<Option<Account>>) -> impl Int
             <ul class="intervals">
                 <For each=intervals key=|register| (register.name.clone(), register.class.clone(), register.notation.clone()) children=interval />
             </ul>
-            <p class="hint keys">
-                "In the table: " <kbd>"arrows"</kbd> " select, " <kbd>"C"</kbd> " compares, "
-                <kbd>"P"</kbd> " pins, " <kbd>"Enter"</kbd> " finds the line, " <kbd>"Esc"</kbd>
-                " clears. In an editor: " <kbd>"F1"</kbd> " explains, " <kbd>"Ctrl+Space"</kbd> " completes."
-            </p>
-        </aside>
+            <p class="hint keys">{move || with_code(if is_quiz.get() { QUIZ_KEYS } else { KEYS })}</p>
+        </section>
     }
 }
 
 fn account_view(account: &Account) -> AnyView {
-    let (workspace, reveal) = (expect_context::<Workspace>(), expect_context::<Reveal>());
+    let workspace = expect_context::<Workspace>();
+    view! {
+        <div class="account">
+            <header>
+                <strong>{abbreviate(&account.headline)}</strong>
+                <button class="quiet" aria-label="Clear the selection" on:click=move |_| select::clear(workspace)>
+                    "×"
+                </button>
+            </header>
+            {account_steps(account)}
+        </div>
+    }
+    .into_any()
+}
+
+/// What stands under an account's headline.
+pub fn account_steps(account: &Account) -> AnyView {
+    let reveal = expect_context::<Reveal>();
     let step = |Step { sentence, quote }: &Step| {
         let quote = quote.clone().map(|quote| {
             view! {
-                <button class="quote" on:click=move |_| reveal.show(quote.origin)>
+                <button type="button" class="quote" title=quote.text.clone() on:click=move |_| reveal.show(quote.origin)>
                     <span class="hint">{quote.slot} " "</span>
                     {with_registers(&quote.text)}
                 </button>
@@ -82,24 +109,12 @@ fn account_view(account: &Account) -> AnyView {
     };
     let path = (account.path.len() > 1)
         .then(|| view! { <p>"Path: " <code>{account.path.join(" → ")}</code></p> });
-    view! {
-        <div class="account">
-            <header>
-                <strong>{abbreviate(&account.headline)}</strong>
-                <button class="quiet" aria-label="Clear the selection" on:click=move |_| select::clear(workspace)>
-                    "×"
-                </button>
-            </header>
-            <ol>{account.steps.iter().map(step).collect_view()}</ol>
-            {path}
-        </div>
-    }
-    .into_any()
+    view! { <ol>{account.steps.iter().map(step).collect_view()}</ol> {path} }.into_any()
 }
 
 fn peaks(pressure: &[ChartPressure]) -> Option<impl IntoView + use<>> {
     let peak = |ChartPressure { set, peak_by_lane, peak_by_register }: &ChartPressure| {
-        let text = format!(" {peak_by_lane} per lane, {peak_by_register} whole, of {}", set.limit);
+        let text = format!(" {peak_by_lane} per lane, {peak_by_register} whole");
         view! { <p><code>{set.name.clone()}</code> {text}</p> }
     };
     let peaks = pressure.iter().map(peak).collect_view();

@@ -6,12 +6,14 @@ use lanescope_protocol::explore::{ChartColumn, ChartRegister, abbreviate};
 use leptos::prelude::window;
 use web_sys::Element;
 
-use super::cell::{full_name, short_name};
+use super::cell::short_name;
 
 pub const ROW_HEIGHT: usize = 22;
 const HEADER_CHARACTER_WIDTH: usize = 7;
 const HEADER_PADDING: usize = 8;
 const MIN_LANE_WIDTH: usize = 34;
+/// A heading makes room for this much of a class's name.
+const CLASS_CHARACTERS: usize = 16;
 
 /// The drawn area moves in steps, and reaches a step beyond the visible one.
 const ROW_STEP: usize = 12;
@@ -100,7 +102,7 @@ impl<'chart> Columns<'chart> {
             register: &register.name,
             part: column.parts.start,
             label: short_name(&column.name),
-            full_name: full_name(register, column),
+            full_name: register.name_of(column),
             is_first: index == 0,
             width,
         }));
@@ -115,7 +117,10 @@ pub fn extent(registers: &[ChartRegister], column: usize) -> Range<usize> {
 }
 
 fn widths(register: &ChartRegister) -> impl Iterator<Item = usize> {
-    let share = abbreviate(&register.name).chars().count().div_ceil(register.columns.len());
+    let class = register.class.as_ref().filter(|_| register.columns.len() > 1);
+    let class_length = class.map_or(0, |class| 1 + class.len().min(CLASS_CHARACTERS));
+    let heading = abbreviate(&register.name).chars().count() + class_length;
+    let share = heading.div_ceil(register.columns.len());
     register.columns.iter().map(move |ChartColumn { name, .. }| {
         let characters = short_name(name).chars().count().max(share);
         (characters * HEADER_CHARACTER_WIDTH + HEADER_PADDING).max(MIN_LANE_WIDTH)

@@ -6,8 +6,11 @@ mod controls;
 mod editors;
 mod graph;
 mod inspector;
+mod keys;
 mod layout;
+mod quiz;
 mod registers;
+mod row;
 mod select;
 mod table;
 
@@ -25,8 +28,12 @@ pub use self::controls::RangesSwitch;
 pub use self::editors::explain_editor;
 pub use self::graph::Cfg;
 use self::inspector::Inspector;
+pub use self::inspector::account_steps;
+use self::keys::Keys;
 use self::layout::{ROW_HEIGHT, Viewport};
+pub use self::quiz::{Quiz, toggle_quiz};
 pub use self::registers::Registers;
+pub use self::row::with_registers;
 use super::input::Reveal;
 use crate::workspace::Workspace;
 
@@ -54,17 +61,27 @@ pub fn Liveness() -> impl IntoView {
         _ => Chart::default(),
     });
     let account = ask_about_focus();
+    let quiz = expect_context::<Quiz>();
+    let marked = ask(Subject::SelectedStage, move || {
+        (quiz.is_on() && quiz.is_checked.get())
+            .then(|| Query::Score(viewport.get().rows_to_fetch(), quiz.ticks.get()))
+    });
+    let score = Memo::new(move |_| match marked.get() {
+        Some(Answer::Score(score)) => Some(score),
+        _ => None,
+    });
     follow_selection(workspace, chart, scroller);
 
+    let keys = Keys { workspace, reveal, quiz, chart, score };
     let on_key = move |event: KeyboardEvent| {
         let is_plain = !(event.ctrl_key() || event.meta_key() || event.alt_key());
         let is_on_table = event.target() == event.current_target();
-        if is_plain && is_on_table && press(workspace, reveal, &chart.read(), &event.key()) {
+        if is_plain && is_on_table && untrack(|| keys.press(&event.key(), event.shift_key())) {
             event.prevent_default();
         }
     };
     view! {
-        <div class="lane-panel">
+        <div class="lane-panel" class:blank=move || quiz.conceals()>
             <Controls />
             <div
                 class="lanes result"
@@ -75,31 +92,12 @@ pub fn Liveness() -> impl IntoView {
                 on:scroll=move |_| measure()
                 on:keydown=on_key
             >
-                {move || table::table(&chart.read(), viewport.get(), account.read().as_ref())}
+                {move || table::table(&chart.read(), viewport.get(), account.read().as_ref(), score.read().as_ref())}
             </div>
             <Legend />
-            <Inspector chart account />
+            <Inspector chart account score />
         </div>
     }
-}
-
-/// Returns whether the key means something in the table.
-fn press(workspace: Workspace, reveal: Reveal, chart: &Chart, key: &str) -> bool {
-    let cell = workspace.focus.read().cell.clone();
-    match (key, &cell) {
-        ("Escape", _) => select::clear(workspace),
-        ("p", Some(cell)) => select::toggle_pin(workspace, &cell.register),
-        ("c", Some(cell)) => select::toggle_compared(workspace, &cell.register),
-        ("Enter", Some(cell)) => {
-            let row = cell.row.checked_sub(chart.first_row).and_then(|row| chart.rows.get(row));
-            reveal.show(row.and_then(|row| row.origin));
-        }
-        _ => match select::moved(chart, cell.as_ref(), key) {
-            Some(next) => select::select_cell(workspace, Some(next)),
-            None => return false,
-        },
-    }
-    true
 }
 
 /// Scrolls to each newly selected cell: to its row, and then, once that is fetched, to its column.
@@ -115,7 +113,7 @@ fn follow_selection(workspace: Workspace, chart: Memo<Chart>, scroller: NodeRef<
         }
         let row = cell.row;
         let is_fetched = (chart.first_row..chart.first_row + chart.rows.len()).contains(&row);
-        let column = select::column_of(&chart, &cell).filter(|_| is_fetched);
+        let column = chart.column_of(&cell).filter(|_| is_fetched);
         let extent = column.map(|column| layout::extent(&chart.registers, column));
         reached.set_value(is_fetched.then_some(cell));
         request_animation_frame(move || {

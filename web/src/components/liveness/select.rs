@@ -20,7 +20,7 @@ pub fn select_cell(workspace: Workspace, cell: Option<CellAddress>) {
 /// A third register takes the place of the second.
 pub fn toggle_compared(workspace: Workspace, register: &str) {
     workspace.focus.update(|focus| {
-        toggle(&mut focus.registers, register);
+        toggle(&mut focus.registers, register.into());
         if focus.registers.len() > 2 {
             focus.registers.drain(1..focus.registers.len() - 1);
         }
@@ -28,7 +28,7 @@ pub fn toggle_compared(workspace: Workspace, register: &str) {
 }
 
 pub fn toggle_pin(workspace: Workspace, register: &str) {
-    workspace.lanes.update(|options| toggle(&mut options.pinned, register));
+    workspace.lanes.update(|options| toggle(&mut options.pinned, register.into()));
 }
 
 pub fn clear(workspace: Workspace) {
@@ -38,38 +38,21 @@ pub fn clear(workspace: Workspace) {
     });
 }
 
-fn toggle(names: &mut Vec<String>, name: &str) {
-    match names.iter().position(|listed| listed == name) {
-        Some(position) => drop(names.remove(position)),
-        None => names.push(name.into()),
+pub fn toggle<T: PartialEq>(items: &mut Vec<T>, item: T) {
+    match items.iter().position(|listed| *listed == item) {
+        Some(position) => drop(items.remove(position)),
+        None => items.push(item),
     }
-}
-
-/// The position of the cell's column among all of the chart's.
-pub fn column_of(chart: &Chart, cell: &CellAddress) -> Option<usize> {
-    let register = chart.registers.iter().position(|register| register.name == cell.register)?;
-    let earlier: usize = chart.registers[..register].iter().map(|other| other.columns.len()).sum();
-    let columns = &chart.registers[register].columns;
-    Some(earlier + columns.iter().rposition(|column| column.parts.start <= cell.part)?)
-}
-
-pub fn address(chart: &Chart, column: usize, row: usize) -> Option<CellAddress> {
-    let mut columns = chart
-        .registers
-        .iter()
-        .flat_map(|register| register.columns.iter().map(move |column| (register, column)));
-    let (register, column) = columns.nth(column)?;
-    Some(CellAddress { register: register.name.clone(), part: column.parts.start, row })
 }
 
 /// Where a key moves the selection, if it is one that does.
 pub fn moved(chart: &Chart, from: Option<&CellAddress>, key: &str) -> Option<CellAddress> {
-    let column = from.and_then(|cell| column_of(chart, cell));
+    let column = from.and_then(|cell| chart.column_of(cell));
     let last_row = chart.row_count.checked_sub(1)?;
     let row = from.map_or(chart.first_row, |cell| cell.row.min(last_row));
     let row = match key {
-        "ArrowLeft" => return address(chart, column.unwrap_or(0).saturating_sub(1), row),
-        "ArrowRight" => return address(chart, column.map_or(0, |column| column + 1), row),
+        "ArrowLeft" => return chart.cell(column.unwrap_or(0).saturating_sub(1), row),
+        "ArrowRight" => return chart.cell(column.map_or(0, |column| column + 1), row),
         "ArrowUp" => row.saturating_sub(1),
         "ArrowDown" => row + 1,
         "PageUp" => row.saturating_sub(PAGE_ROWS),
@@ -78,6 +61,6 @@ pub fn moved(chart: &Chart, from: Option<&CellAddress>, key: &str) -> Option<Cel
         "End" => last_row,
         _ => return None,
     };
-    let cell = from.cloned().or_else(|| address(chart, 0, row))?;
+    let cell = from.cloned().or_else(|| chart.cell(0, row))?;
     Some(CellAddress { row: row.min(last_row), ..cell })
 }
