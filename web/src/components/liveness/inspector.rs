@@ -63,7 +63,7 @@ pub fn Inspector(
         })
     };
     view! {
-        <section class="inspector result" tabindex="0" aria-label="Details">
+        <aside class="inspector result" tabindex="0" aria-label="Details">
             {move || is_quiz.get().then(|| quiz_box(chart, score))}
             <div aria-live="polite">{answer}</div>
             {boundary}
@@ -73,7 +73,7 @@ pub fn Inspector(
                 <For each=intervals key=|register| (register.name.clone(), register.class.clone(), register.notation.clone()) children=interval />
             </ul>
             <p class="hint keys">{move || with_code(if is_quiz.get() { QUIZ_KEYS } else { KEYS })}</p>
-        </section>
+        </aside>
     }
 }
 

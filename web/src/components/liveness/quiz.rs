@@ -25,7 +25,10 @@ impl Quiz {
         let selection = Memo::new(move |_| workspace.selection());
         // Ticks mean nothing in another table.
         Effect::new(move || {
-            (cells.track(), selection.track(), workspace.input.track(), workspace.settings.track());
+            cells.track();
+            selection.track();
+            workspace.input.track();
+            workspace.settings.track();
             quiz.ticks.write().clear();
             quiz.is_checked.set(false);
         });
