@@ -4,7 +4,6 @@
 
 mod faults;
 mod interpreter;
-mod mangled_text;
 
 use std::ops::Range;
 
