@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use lanescope_core::{Keep, LlcFlags, Log, diff_sides};
+use lanescope_core::{Keep, LlcFlags, Log, MAX_LOG_BYTES, diff_sides};
 use lanescope_protocol::check::{CheckOptions, Comparison, Side, Verdict};
 use lanescope_protocol::{Diagnostic, Settings};
 
@@ -25,7 +25,7 @@ pub struct Arguments {
 
 pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
     let options = CheckOptions { implicit_def_is_value: arguments.implicit_def_is_value };
-    let first = Input::read(&arguments.before)?;
+    let first = Input::read_up_to(&arguments.before, MAX_LOG_BYTES)?;
     let inputs = if let Some(after) = &arguments.after {
         [first, Input::read(after)?]
     } else if let Some(log) = Log::open(&first.text).map_err(refuse)? {

@@ -49,12 +49,18 @@ pub fn execute(log: &Log, is_json: bool, options: CheckOptions, flags: &LlcFlags
 }
 
 /// The two dumps of one step, by `NAME:NUMBER`, or by `NUMBER` in the first function.
-pub fn sides_of_step(log: &Log, step: &str) -> Outcome<[String; 2]> {
+pub fn sides_of_step(log: &Log, step: &str, flags: &LlcFlags) -> Outcome<[String; 2]> {
     let (name, number) = step.rsplit_once(':').unwrap_or((&log.functions()[0].name, step));
-    let function = log.functions().iter().position(|function| function.name == name);
-    let position = number.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
-    let sides = function.zip(position).and_then(|(function, step)| log.sides(function, step));
-    sides.ok_or_else(|| unusable(format!("the log has no step `{step}`")))
+    let missing = || unusable(format!("the log has no step `{step}`"));
+    let function = log.functions().iter().position(|it| it.name == name).ok_or_else(missing)?;
+    let numbers = 1..=log.functions()[function].steps.len();
+    let number = number.parse().ok().filter(|it| numbers.contains(it)).ok_or_else(missing)?;
+    // The verdicts so far decide which dump the step is compared with.
+    for position in 0..number {
+        log.check(function, position, &flags.settings, CheckOptions::default())
+            .map_err(unusable)?;
+    }
+    log.sides(function, number - 1).ok_or_else(missing)
 }
 
 fn text_line(number: usize, step: &LogStep, comparison: &Comparison) -> String {

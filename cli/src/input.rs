@@ -1,10 +1,11 @@
 //! Files in, text and diagnostics out.
 
-use std::io::{ErrorKind, Write};
+use std::fs::File;
+use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use lanescope_core::{Document, Keep, LlcFlags, OpenError, run_lines};
+use lanescope_core::{Document, Keep, LlcFlags, MAX_INPUT_BYTES, OpenError, run_lines};
 use lanescope_protocol::{Diagnostic, Settings, Severity};
 
 use crate::{Failure, Outcome};
@@ -21,12 +22,22 @@ pub struct Input {
 impl Input {
     /// `-` is standard input.
     pub fn read(path: &Path) -> Outcome<Self> {
-        let (name, text) = match path.to_str() {
-            Some("-") => ("<stdin>".into(), std::io::read_to_string(std::io::stdin())),
-            _ => (path.display().to_string(), std::fs::read_to_string(path)),
+        Self::read_up_to(path, MAX_INPUT_BYTES)
+    }
+
+    pub fn read_up_to(path: &Path, limit: usize) -> Outcome<Self> {
+        let (name, source): (_, io::Result<Box<dyn Read>>) = match path.to_str() {
+            Some("-") => ("<stdin>".into(), Ok(Box::new(io::stdin()))),
+            _ => (path.display().to_string(), File::open(path).map(|file| Box::new(file) as _)),
         };
-        let text = text.map_err(|error| unusable(format!("cannot read {name}: {error}")))?;
-        Ok(Self { name, text })
+        let cannot_read = |reason: String| unusable(format!("cannot read {name}: {reason}"));
+        let mut bytes = Vec::new();
+        let read = source.and_then(|source| source.take(limit as u64 + 1).read_to_end(&mut bytes));
+        if read.map_err(|error| cannot_read(error.to_string()))? > limit {
+            return Err(cannot_read(format!("it is larger than {} MB", limit >> 20)));
+        }
+        let text = String::from_utf8(bytes).map_err(|error| cannot_read(error.to_string()))?;
+        Ok(Self { name, text: with_plain_spacing(text) })
     }
 
     /// Reads the MIR and runs the passes, reporting whatever comes up.
@@ -41,26 +52,20 @@ impl Input {
     }
 
     /// The flags' settings. If they ask for no passes, the first RUN line that calls llc gives the
-    /// passes and their variants; those that we lack are named and left out.
+    /// passes and their options; those that we lack are named and left out.
     pub fn settings_with_passes(&self, flags: &LlcFlags) -> Outcome<Settings> {
-        let mut variants = Vec::new();
-        let mut chosen = settings(flags, || {
+        settings_or_else(flags, || {
             let mut lines = run_lines(&self.text).into_iter();
             let Some(line) = lines.find(|line| LlcFlags::of_run_line(&line.command).is_some())
             else {
-                return Vec::new();
+                return Settings::default();
             };
             for name in &line.missing_passes {
                 let message = format!("Lanescope has no pass `{name}`; it is left out");
                 self.report(&[Diagnostic::warning(message).at(line.span)]);
             }
-            variants = line.settings.variants;
-            line.settings.passes
-        })?;
-        if chosen.variants.is_empty() {
-            chosen.variants = variants;
-        }
-        Ok(chosen)
+            line.settings
+        })
     }
 
     pub fn reject(&self, error: OpenError) -> Failure {
@@ -92,13 +97,27 @@ impl Input {
             Severity::Warning => Level::WARNING,
             Severity::Note => Level::NOTE,
         };
+        // The renderer indexes all the text that it is given, so it gets only the span's lines.
         let snippet = diagnostic.span.map(|span| {
-            let mark = AnnotationKind::Primary.span(span.start as usize..span.end as usize);
-            Snippet::source(&self.text).path(&self.name).annotation(mark)
+            let (start, end) = (span.start as usize, span.end as usize);
+            let first = self.text[..start].rfind('\n').map_or(0, |line_end| line_end + 1);
+            let last = self.text[end..].find('\n').map_or(self.text.len(), |length| end + length);
+            let earlier_lines = self.text[..first].bytes().filter(|&byte| byte == b'\n').count();
+            Snippet::source(self.text[first..last].trim_end_matches('\r'))
+                .line_start(earlier_lines + 1)
+                .path(&self.name)
+                .annotation(AnnotationKind::Primary.span(start - first..end - first))
         });
         let help = diagnostic.help.as_ref().map(|help| Level::HELP.message(help));
         Group::with_title(level.primary_title(&diagnostic.message)).elements(snippet).elements(help)
     }
+}
+
+/// llc escapes both characters, so a carriage return by itself ends a line and a no-break space was
+/// a space. Lines and columns stay as an editor shows them.
+fn with_plain_spacing(text: String) -> String {
+    let text = if text.contains('\n') { text } else { text.replace('\r', "\n") };
+    if text.contains('\u{a0}') { text.replace('\u{a0}', " ") } else { text }
 }
 
 /// Reports diagnostics that are about no file.
@@ -115,20 +134,36 @@ pub fn refuse(error: Diagnostic) -> Failure {
     Failure::Unusable
 }
 
-/// The flags' settings. If they ask for no passes, `default_passes` gives them.
-pub fn settings(
+/// The flags' settings, with only the passes that they ask for.
+pub fn settings(flags: &LlcFlags) -> Outcome<Settings> {
+    settings_or_else(flags, Settings::default)
+}
+
+/// The flags' settings. If they ask for no passes, `declared` gives those, and any of the passes'
+/// options that the flags leave out.
+pub fn settings_or_else(
     flags: &LlcFlags,
-    default_passes: impl FnOnce() -> Vec<String>,
+    declared: impl FnOnce() -> Settings,
 ) -> Outcome<Settings> {
-    let passes = flags.pipeline().map_err(refuse)?.unwrap_or_else(default_passes);
-    Ok(Settings { passes, ..flags.settings.clone() })
+    let own = flags.settings.clone();
+    if let Some(passes) = flags.pipeline().map_err(refuse)? {
+        return Ok(Settings { passes, ..own });
+    }
+    let declared = declared();
+    Ok(Settings {
+        passes: declared.passes,
+        variants: if own.variants.is_empty() { declared.variants } else { own.variants },
+        stress_regalloc: own.stress_regalloc.or(declared.stress_regalloc),
+        mcp_use_is_copy_instr: own.mcp_use_is_copy_instr || declared.mcp_use_is_copy_instr,
+        ..own
+    })
 }
 
 /// Writes to where `-o` says. A reader that stops early, such as `head`, is no error.
 pub fn write_output(flags: &LlcFlags, text: &str) -> Outcome {
     let path = flags.output.as_deref().unwrap_or("-");
     let written = if path == "-" {
-        std::io::stdout().write_all(text.as_bytes())
+        io::stdout().write_all(text.as_bytes())
     } else {
         std::fs::write(path, text)
     };

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use lanescope_core::{LlcFlags, Log, declared_settings, diff_sides};
+use lanescope_core::{LlcFlags, Log, MAX_LOG_BYTES, declared_settings, diff_sides};
 use lanescope_protocol::{Settings, State, link};
 
 use crate::input::{self, Input, refuse, unusable};
@@ -32,12 +32,14 @@ pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
             link::decode(arguments.decode.as_deref().unwrap_or_default()).map_err(unusable)?;
         return input::write_output(flags, &state.input);
     };
-    let (input, output) = panes(Input::read(file)?.text, arguments)?;
-    let declared = declared_settings(&input);
-    let mut settings = input::settings(flags, || declared.passes.clone())?;
+    let Input { name, text } = Input::read_up_to(file, MAX_LOG_BYTES)?;
+    let (input, output) = panes(text, arguments, flags)?;
+    let input = Input { name, text: input };
+    let mut settings = input.settings_with_passes(flags)?;
+    let input = input.text;
     // The page shows the target in its menus, so the link must name it.
     if settings.triple.is_none() && settings.march.is_none() {
-        let Settings { triple, march, cpu, attributes, .. } = declared;
+        let Settings { triple, march, cpu, attributes, .. } = declared_settings(&input);
         settings = Settings {
             triple,
             march,
@@ -53,12 +55,20 @@ pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
 }
 
 /// The input and, if there is one, the output from elsewhere.
-fn panes(text: String, arguments: &Arguments) -> Outcome<(String, Option<String>)> {
+fn panes(
+    text: String,
+    arguments: &Arguments,
+    flags: &LlcFlags,
+) -> Outcome<(String, Option<String>)> {
     let [input, output] = if let Some(after) = &arguments.after {
         [text, Input::read(after)?.text]
     } else if let Some(step) = &arguments.step {
         let log = Log::open(&text).map_err(refuse)?;
-        check_log::sides_of_step(&log.ok_or_else(|| unusable("`--step` needs a log"))?, step)?
+        check_log::sides_of_step(
+            &log.ok_or_else(|| unusable("`--step` needs a log"))?,
+            step,
+            flags,
+        )?
     } else if let Some(sides) = diff_sides(&text) {
         sides
     } else {

@@ -36,7 +36,7 @@ enum Format {
 
 pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
     let input = Input::read(&arguments.file)?;
-    let document = input.open(&input::settings(flags, Vec::new)?, Keep::LastStage)?;
+    let document = input.open(&input::settings(flags)?, Keep::LastStage)?;
     let stage = document.last_stage();
     let text = match arguments.format {
         Format::Llvm => stage.live_intervals(),

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use lanescope_core::{LlcFlags, OtherPass, Reducer, declared_settings};
-use lanescope_protocol::Settings;
+use lanescope_core::{LlcFlags, OtherPass, Reducer, declared_settings, run_lines};
 use lanescope_protocol::check::CheckOptions;
+use lanescope_protocol::{Diagnostic, Settings};
 use wait_timeout::ChildExt;
 
 use crate::Outcome;
@@ -41,7 +41,7 @@ pub struct Arguments {
 pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
     let input = Input::read(&arguments.file)?;
     let settings = match arguments.llc {
-        Some(_) => input::settings(flags, || declared_settings(&input.text).passes)?,
+        Some(_) => input::settings_or_else(flags, || declared_for_llc(&input))?,
         None => input.settings_with_passes(flags)?,
     };
     let llc = arguments.llc.as_deref().map(|path| llc_pass(path, arguments, flags)).transpose()?;
@@ -56,7 +56,7 @@ pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
             eprintln!("{shown} instructions after {} candidates", progress.tried);
             // So that an interrupted run leaves its best result.
             if flags.output.as_deref().is_some_and(|path| path != "-") {
-                input::write_output(flags, &reducer.mir())?;
+                write_best(&reducer, arguments, flags)?;
             }
         }
     }
@@ -65,7 +65,25 @@ pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
         "reduced {} instructions to {} in {} candidates",
         progress.original_instructions, progress.instructions, progress.tried
     );
-    input::write_output(flags, &reducer.mir())
+    write_best(&reducer, arguments, flags)
+}
+
+/// A RUN line's other flags do not reach llc, since a file from elsewhere could have `-load`.
+fn declared_for_llc(input: &Input) -> Settings {
+    let lines = run_lines(&input.text);
+    let first = lines.iter().find_map(|line| Some((LlcFlags::of_run_line(&line.command)?, line)));
+    if let Some((flags, line)) = first {
+        let place = |note: Diagnostic| note.at(line.span).with_help("give it with `--llc-flag=`");
+        input.report(&flags.diagnostics.into_iter().map(place).collect::<Vec<_>>());
+    }
+    declared_settings(&input.text)
+}
+
+/// The RUN line gets every flag that llc had.
+fn write_best(reducer: &Reducer, arguments: &Arguments, flags: &LlcFlags) -> Outcome {
+    let words = arguments.llc_flag.iter().map(String::as_str).chain(["-o"]);
+    let words = shlex::try_join(words).map_err(unusable)?;
+    input::write_output(flags, &reducer.mir().replacen(" -o - %s", &format!(" {words} - %s"), 1))
 }
 
 fn llc_pass(path: &Path, arguments: &Arguments, flags: &LlcFlags) -> Outcome<OtherPass> {

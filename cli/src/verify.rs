@@ -16,7 +16,7 @@ pub struct Arguments {
 
 pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
     let input = Input::read(&arguments.file)?;
-    let document = input.open(&input::settings(flags, Vec::new)?, Keep::LastStage)?;
+    let document = input.open(&input::settings(flags)?, Keep::LastStage)?;
     report(&input, document.last_stage(), |_| true)
 }
 

@@ -1,9 +1,10 @@
-//! The Lanescope engine: it reads LLVM Machine IR, computes sub-register liveness and runs
-//! register passes. It does no I/O, and builds for wasm32.
+//! The Lanescope engine: it reads LLVM Machine IR, computes sub-register liveness, runs register
+//! passes, and checks that they kept every value. It does no I/O, and builds for wasm32.
 //!
 //! ```
+//! use lanescope_core::protocol::Settings;
+//! use lanescope_core::protocol::check::{CheckOptions, Verdict};
 //! use lanescope_core::{Document, Keep, Numbering};
-//! use lanescope_protocol::Settings;
 //!
 //! let mir = "
 //! name: unused_half
@@ -18,11 +19,29 @@
 //!     passes: vec!["detect-dead-lanes".into()],
 //!     ..Settings::default()
 //! };
-//! let document = Document::open(mir, &settings, Keep::LastStage)?;
-//! let output = document.last_stage().mir(Numbering::Llc);
-//! assert!(output.contains("REG_SEQUENCE %0, %subreg.sub0, undef %0, %subreg.sub1"));
+//! let document = Document::open(mir, &settings, Keep::EveryStage)?;
+//! let (before, after) = (&document.stages()[0], document.last_stage());
+//! assert!(after.mir(Numbering::Llc).contains("%subreg.sub0, undef %0, %subreg.sub1"));
+//! assert_eq!(before.check(after, CheckOptions::default())[0].verdict, Verdict::Proved);
 //! # Ok::<(), lanescope_core::OpenError>(())
 //! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | Read MIR and run passes | [`Document`], with settings from [`LlcFlags`] or [`declared_settings`] |
+//! | Print, verify, check or show liveness | [`Stage`] |
+//! | Check a log or a diff | [`Log`], [`diff_sides`] |
+//! | Run or write a lit test | [`run_lines`], [`run_test`], [`check_output`], [`export_lit_test`], [`export_mir`] |
+//! | Shrink an input | [`Reducer`] |
+//! | Cover lanes with sub-register indexes | [`covering_indexes`] |
+//!
+//! # Stability
+//!
+//! What this documentation shows stays in later releases. The structs of [`protocol`] may gain
+//! fields, so end a literal with `..Default::default()` and a pattern with `..`. The wording of
+//! messages may change. Hidden items serve Lanescope's own page and command, and may change at any time.
+
+#![deny(missing_docs)]
 
 // Each module imports only from those before it.
 
@@ -52,11 +71,13 @@ mod facade;
 mod properties;
 
 pub use facade::{
-    AssignmentView, Document, Keep, LaneView, LivenessFormat, NeedsTables, Numbering, OpenError,
-    Session, Stage, covering_indexes, declared_settings, install_tables,
+    Document, Keep, LivenessFormat, Log, NeedsTables, Numbering, OpenError, OtherPass, Reducer,
+    Stage, check_output, covering_indexes, declared_settings, diff_sides, export_lit_test,
+    export_mir, install_tables, run_lines, run_test,
 };
-pub use facade::{
-    Log, OtherPass, Reducer, check_output, diff_sides, export_lit_test, export_mir, run_lines,
-    run_test,
-};
+pub use lanescope_protocol as protocol;
+pub use text::limits::{MAX_INPUT_BYTES, MAX_LOG_BYTES};
 pub use text::llc_flags::LlcFlags;
+
+#[doc(hidden)]
+pub use facade::Session;

@@ -1,7 +1,9 @@
 //! RUN lines, CHECK lines and exported tests.
 
 use expect_test::expect;
-use lanescope_core::{check_output, export_lit_test, export_mir, run_lines, run_test};
+use lanescope_core::{
+    check_output, declared_settings, export_lit_test, export_mir, run_lines, run_test,
+};
 use lanescope_protocol::Settings;
 use lanescope_protocol::lit::CheckOutcome;
 
@@ -36,6 +38,8 @@ fn directives_follow_filecheck() {
         ("-check-prefixes=A,B", "A: a\nCHECK: z\nB-NEXT: b", "++"),
         ("--implicit-check-not=b", "CHECK: b\nCHECK: c", "++x"),
         ("--match-full-lines", "CHECK: b 7\nCHECK: c", "+x"),
+        ("", "CHECK: f:{{[[:space:]]+}}a\nCHECK: {{^$}}\nCHECK-NEXT: b {{7$}}", "+++"),
+        ("", "CHECK-COUNT-4294967295: b", "x"),
         ("-DOP=c", "CHECK: [[OP]] 8", "+"),
     ] {
         assert_eq!(marks(flags, checks, output), expected, "{checks}");
@@ -122,4 +126,22 @@ bb.0.entry:
         ...
     "#]]
     .assert_eq(&export_mir(dump, &Settings::default()).unwrap());
+}
+
+#[test]
+fn a_run_line_may_name_a_stretch_of_llcs_pipeline() {
+    for (flags, passes, missing) in [
+        ("-start-before=greedy,0 -stop-after=virtregrewriter,1", "greedy virtregrewriter", ""),
+        ("-start-after=machine-scheduler -stop-before=virtregrewriter", "greedy", ""),
+        ("-start-before=machine-scheduler -stop-after=greedy", "greedy", "machine-scheduler"),
+        ("-start-after=virtregrewriter -stop-after=prologepilog", "machine-cp", "prologepilog"),
+    ] {
+        let test = format!("# RUN: llc {flags} %s\n");
+        let line = &run_lines(&test)[0];
+        assert_eq!(
+            [line.settings.passes.join(" "), line.missing_passes.join(" ")],
+            [passes, missing]
+        );
+        assert_eq!(declared_settings(&test).passes.join(" ").replace(missing, "").trim(), passes);
+    }
 }

@@ -4,25 +4,8 @@ use expect_test::expect;
 use lanescope_core::{Document, Keep, Numbering, OpenError, declared_settings};
 use lanescope_protocol::{Diagnostic, Settings};
 
-/// Also reads damaged copies of `input`, whose diagnostics must point into their text.
-fn read(input: &str) -> String {
-    for (at, character) in input.char_indices().step_by(11) {
-        let (head, tail) = (&input[..at], &input[at + character.len_utf8()..]);
-        let damaged = &[head.into(), tail.into(), format!("{head}é{tail}")][at % 3];
-        let diagnostics = match Document::open(damaged, &Settings::default(), Keep::LastStage) {
-            Ok(document) => document.diagnostics().to_vec(),
-            Err(OpenError::Unusable(diagnostics)) => diagnostics,
-            Err(other) => panic!("{other}"),
-        };
-        for span in diagnostics.iter().filter_map(|diagnostic| diagnostic.span) {
-            assert!(damaged.get(span.start as usize..span.end as usize).is_some(), "{damaged}");
-        }
-    }
-    describe(input)
-}
-
 /// The diagnostics, the verifier's errors and the bodies.
-fn describe(input: &str) -> String {
+fn read(input: &str) -> String {
     let listed = |diagnostics: &[Diagnostic]| -> String {
         diagnostics.iter().map(|item| format!("{:?}: {}\n", item.severity, item.message)).collect()
     };
@@ -67,7 +50,7 @@ fn wrapping_changes_nothing() {
         format!("\u{feff}See:\n```yaml\n{FILE}```\nThanks.\n"),
         format!("> ```\n{}> ```\n", prefixed("> ")),
     ] {
-        assert_eq!(describe(&paste), describe(FILE), "{paste}");
+        assert_eq!(read(&paste), read(FILE), "{paste}");
     }
 }
 

@@ -76,3 +76,10 @@ fn an_input_without_a_finding_is_refused() {
     let Some(OpenError::Unusable(errors)) = refusal else { panic!("there is nothing to keep") };
     assert_eq!(errors[0].message, "there is no finding to keep");
 }
+
+#[test]
+fn a_hazard_that_a_later_pass_turns_into_a_miscompile_is_kept_as_wrong() {
+    let input = include_str!("../../examples/31-lost-zero-extension.mir");
+    let reducer = reduced(input, &run_lines(input)[0].settings, None);
+    assert!(reducer.progress().finding.starts_with("`wrong`"), "{:?}", reducer.progress());
+}

@@ -31,6 +31,7 @@ impl fmt::Display for Verdict {
     }
 }
 
+/// What the checker is to assume.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct CheckOptions {
@@ -41,7 +42,9 @@ pub struct CheckOptions {
 /// The verdict on one function, and the reasons for it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Comparison {
+    /// Its name.
     pub function: String,
+    /// What was shown.
     pub verdict: Verdict,
     /// Whole sentences, with MIR between backticks.
     pub message: String,
@@ -54,16 +57,20 @@ pub struct Comparison {
     pub marks: Vec<Mark>,
 }
 
+/// One of the two functions that are compared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Side {
+    /// The pass's input.
     Before,
+    /// The pass's output.
     After,
 }
 
 /// The part that an instruction plays in a finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Role {
     /// It reads the lane, or it has no counterpart.
     Reader,
@@ -75,9 +82,12 @@ pub enum Role {
     Observer,
 }
 
+/// An instruction that a finding is about.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Mark {
+    /// The function that it is in.
     pub side: Side,
+    /// Why it is marked.
     pub role: Role,
     /// The instruction in its side's text. A pass's output is printed with the input's numbers.
     pub span: Option<Span>,
@@ -87,9 +97,11 @@ pub struct Mark {
     pub origin: Option<Span>,
     /// A few words to show beside the instruction.
     pub label: String,
+    /// The lane in question, if the finding is about one.
     pub lane: Option<MarkedLane>,
 }
 
+/// A part of a register.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MarkedLane {
     /// The whole register: `%4`, `$vgpr0_vgpr1`.

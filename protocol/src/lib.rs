@@ -1,25 +1,46 @@
 //! Plain data shared by the engine and its front ends, and the permalink codec.
 //!
 //! The page links this crate and not the engine, which runs in a worker.
+//!
+//! What this documentation shows stays in later releases. Structs may gain fields, so end a literal
+//! with `..Default::default()` and a pattern with `..`.
 
-pub mod assignment;
+#![deny(missing_docs)]
+
 pub mod check;
 mod diagnostic;
-pub mod explore;
-mod focus;
 pub mod intervals;
-pub mod lanes;
-pub mod lesson;
 pub mod link;
 pub mod lit;
 pub mod log;
-pub mod page;
-mod position;
 pub mod reduce;
-pub mod review;
 mod state;
 
 pub use diagnostic::{Diagnostic, Severity, Span};
-pub use focus::{CellAddress, Focus, LaneOptions};
-pub use position::{LineIndex, Position, TextRange};
-pub use state::{Settings, State, Tab};
+pub use state::{Settings, State};
+
+// The rest serves Lanescope's own page and command, and may change in any release.
+
+#[doc(hidden)]
+pub mod assignment;
+#[doc(hidden)]
+pub mod explore;
+#[doc(hidden)]
+mod focus;
+#[doc(hidden)]
+pub mod lanes;
+#[doc(hidden)]
+pub mod lesson;
+#[doc(hidden)]
+pub mod page;
+#[doc(hidden)]
+mod position;
+#[doc(hidden)]
+pub mod review;
+
+#[doc(hidden)]
+pub use {
+    focus::{CellAddress, Focus, LaneOptions},
+    position::{LineIndex, Position, TextRange},
+    state::Tab,
+};

@@ -4,9 +4,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Diagnostic, Settings, Span};
 
+/// One RUN line, with its continuation lines.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RunLine {
+    /// What follows `RUN:`.
     pub command: String,
+    /// Its place in the test.
     pub span: Span,
     /// What its llc flags say, with only the passes that Lanescope has.
     pub settings: Settings,
@@ -16,6 +19,7 @@ pub struct RunLine {
     pub obstacle: Option<String>,
 }
 
+/// What came of one RUN line.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct RunResult {
     /// One for each CHECK line with the RUN line's prefixes.
@@ -27,23 +31,28 @@ pub struct RunResult {
 }
 
 impl RunResult {
+    /// Whether there was no error, and every CHECK line passed.
     pub fn has_passed(&self) -> bool {
         self.errors.is_empty()
             && self.checks.iter().all(|check| check.outcome == CheckOutcome::Passed)
     }
 }
 
+/// What came of one CHECK line.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CheckResult {
     /// The directive in the test. `-implicit-check-not` has none.
     pub span: Option<Span>,
+    /// Whether it passed.
     pub outcome: CheckOutcome,
     /// The line of the output, counted from 1, where it matched or where the search began.
     pub output_line: Option<u32>,
 }
 
+/// Whether a CHECK line holds.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum CheckOutcome {
+    /// It holds.
     Passed,
     /// With the reason.
     Failed(String),

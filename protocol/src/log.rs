@@ -2,9 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
+/// A function with several dumps.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LogFunction {
+    /// As its dumps give it.
     pub name: String,
+    /// In the log's order.
     pub steps: Vec<LogStep>,
 }
 

@@ -12,23 +12,31 @@ use crate::{Focus, LaneOptions};
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct State {
+    /// The target and the passes.
     #[serde(skip_serializing_if = "is_default")]
     pub settings: Settings,
     /// The stage on show: 0 is the input, and `n` follows the `n`th pass. Absent means the last.
     #[serde(skip_serializing_if = "is_default")]
+    #[doc(hidden)]
     pub stage: Option<usize>,
     /// The function on show, by name. Absent means the first.
     #[serde(skip_serializing_if = "is_default")]
+    #[doc(hidden)]
     pub function: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
+    #[doc(hidden)]
     pub tab: Tab,
     /// Whether the output pane shows what changed rather than the plain text.
     #[serde(skip_serializing_if = "is_default")]
+    #[doc(hidden)]
     pub diff: bool,
     #[serde(skip_serializing_if = "is_default")]
+    #[doc(hidden)]
     pub lanes: LaneOptions,
     #[serde(skip_serializing_if = "is_default")]
+    #[doc(hidden)]
     pub focus: Focus,
+    /// The MIR, as it was pasted.
     #[serde(skip_serializing_if = "is_default")]
     pub input: String,
     /// Output from elsewhere, such as the user's own llc, which takes the place of our passes'.
@@ -39,11 +47,14 @@ pub struct State {
     pub implicit_def_is_value: bool,
     /// The RUN line whose CHECK lines are evaluated, counted from 0.
     #[serde(skip_serializing_if = "is_default")]
+    #[doc(hidden)]
     pub run_line: usize,
     /// What the link's author says to its reader. Plain text, with MIR between backticks.
     #[serde(skip_serializing_if = "is_default")]
+    #[doc(hidden)]
     pub note: String,
     #[serde(skip_serializing_if = "is_default")]
+    #[doc(hidden)]
     pub lesson: LessonPlace,
 }
 
@@ -86,6 +97,7 @@ pub struct Settings {
 /// The panel under the editors.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[doc(hidden)]
 pub enum Tab {
     Findings,
     Remarks,

@@ -46,10 +46,24 @@ fn text_around_a_link_is_ignored() {
 
 #[test]
 fn a_link_cut_anywhere_says_so() {
-    let link = encode(&every_field()).unwrap();
-    // The last two characters may be padding.
-    for length in "#1".len()..link.len() - 2 {
-        assert_eq!(decode(&link[..length]), Err(Error::CutOff), "cut at {length}");
+    // The longer state outgrows the decoder's first buffer, and takes the quicker compression.
+    for input in [String::new(), "S_NOP 0\n".repeat(10_000)] {
+        let state = State { input, ..every_field() };
+        let link = format!("https://example.org/{}", encode(&state).unwrap());
+        for length in link.find('#').unwrap() + 1..link.len() {
+            // The last two characters may be padding.
+            let opened = decode(&link[..length]);
+            let is_whole = length >= link.len() - 2 && opened.as_ref() == Ok(&state);
+            assert!(is_whole || opened == Err(Error::CutOff), "cut at {length}");
+        }
+    }
+}
+
+#[test]
+fn a_newer_link_says_so_however_it_is_cut() {
+    let link = encode(&every_field()).unwrap().replacen("#1", "#2", 1);
+    for length in "#2".len()..=link.len() {
+        assert_eq!(decode(&link[..length]), Err(Error::NewerRelease(2)), "cut at {length}");
     }
 }
 

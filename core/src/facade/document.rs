@@ -7,9 +7,6 @@ use super::setup::{self, Subtargets};
 use crate::passes::{Context, Pass};
 use crate::text::{self, MirFile, Outline};
 
-/// Far above any reduction, and low enough that a browser tab survives it.
-const MAX_INPUT_BYTES: usize = 64 << 20;
-
 /// Why there is no [`Document`].
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -31,6 +28,7 @@ impl From<Diagnostic> for OpenError {
 
 /// How much of a pipeline's work a [`Document`] holds on to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Keep {
     /// The input and each pass's output, with remarks.
     EveryStage,
@@ -76,6 +74,7 @@ impl Document {
         &self.stages
     }
 
+    /// The output of the last pass that finished, or the input if there is none.
     pub fn last_stage(&self) -> &Stage {
         &self.stages[self.stages.len() - 1]
     }
@@ -116,13 +115,6 @@ impl Document {
 }
 
 fn read(input: &str, settings: &Settings) -> Result<(MirFile, Vec<Diagnostic>), OpenError> {
-    if input.len() > MAX_INPUT_BYTES {
-        return Err(Diagnostic::error(format!(
-            "the input is larger than {} MB",
-            MAX_INPUT_BYTES >> 20
-        ))
-        .into());
-    }
     let outline = Outline::of(input);
     outline.require_functions().map_err(OpenError::Unusable)?;
     let mut subtargets = Subtargets::new(&outline, settings)?;

@@ -13,9 +13,11 @@ mod lit;
 mod log;
 mod pasted_intervals;
 mod reducer;
+#[doc(hidden)]
 mod session;
 mod setup;
 mod stage;
+mod stretch;
 
 pub use assignment_view::AssignmentView;
 pub use cover::covering_indexes;

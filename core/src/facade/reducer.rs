@@ -92,6 +92,7 @@ impl Reducer {
         progress
     }
 
+    /// How far the reduction has come.
     pub fn progress(&self) -> &Progress {
         &self.progress
     }
@@ -156,7 +157,11 @@ impl Judge {
             if wanted
                 .is_none_or(|wanted| matches!(wanted, Finding::Verdict(_, at) if *at == number))
             {
-                let verdict = before.check_function(0, after, self.options).map(|it| it.verdict);
+                let since =
+                    |stage: &Stage| Some(stage.check_function(0, after, self.options)?.verdict);
+                // A hazard turns into a miscompile by a step that looks right in itself.
+                let whole = (number > 0).then(|| since(stages[0])).flatten();
+                let verdict = whole.filter(|it| *it == Verdict::Wrong).or_else(|| since(before));
                 let verdict = verdict.filter(|it| matches!(it, Verdict::Wrong | Verdict::Hazard));
                 findings.extend(verdict.map(|verdict| Finding::Verdict(verdict, number)));
             }

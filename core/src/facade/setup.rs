@@ -80,7 +80,9 @@ fn adopt_guess(outline: &Outline, settings: &mut Settings) -> Option<Diagnostic>
 /// What the input says outright.
 pub fn stated(outline: &Outline) -> Settings {
     let flags = outline.run_lines.iter().find_map(|run| LlcFlags::of_run_line(&run.command));
-    let mut settings = flags.map(|flags| flags.settings).unwrap_or_default();
+    let flags = flags.unwrap_or_default();
+    let passes = flags.pipeline().ok().flatten().unwrap_or_default();
+    let mut settings = Settings { passes, ..flags.settings };
     if let Some(triple) = outline.triple() {
         settings.triple = Some(triple.into());
     }
@@ -211,42 +213,28 @@ fn triple_of(settings: &Settings, stated: Option<&str>) -> Result<Option<Triple>
     Ok(Some(base.map_or(march.clone(), |base| base.with_machine(march))))
 }
 
+/// The page keeps every stage, and a link may name any number of passes.
+const MAX_PASSES: usize = 100;
+
 pub fn pipeline(settings: &Settings) -> Result<Vec<&'static Pass>, Diagnostic> {
-    let unknown = |kind: &str, name: &str, known: Vec<&str>| {
-        let help = did_you_mean(name, known.iter().copied())
-            .unwrap_or_else(|| format!("there are: {}", known.join(", ")));
-        Diagnostic::error(format!("Lanescope has no {kind} `{name}`")).with_help(help)
-    };
-    let variants: Vec<&str> = passes::REGISTRY
-        .iter()
-        .flat_map(|pass| pass.variants)
-        .map(|variant| variant.name)
-        .collect();
+    let variants = passes::REGISTRY.iter().flat_map(|pass| pass.variants);
+    let variants: Vec<&str> = variants.map(|variant| variant.name).collect();
     if let Some(name) = settings.variants.iter().find(|name| !variants.contains(&name.as_str())) {
-        return Err(unknown("variant", name, variants));
+        return Err(unknown("variant", name, &variants));
     }
-    let names = || passes::REGISTRY.iter().map(|pass| pass.name).collect();
-    settings
-        .passes
-        .iter()
-        .map(|name| passes::named(name).ok_or_else(|| unknown("pass", name, names())))
-        .collect()
+    if settings.passes.len() > MAX_PASSES {
+        return Err(Diagnostic::error(format!("a pipeline may have at most {MAX_PASSES} passes")));
+    }
+    settings.passes.iter().map(|name| pass(name)).collect()
 }
 
-impl LlcFlags {
-    /// The passes that the flags ask for, if they do: by name, or as a stretch of llc's pipeline.
-    pub fn pipeline(&self) -> Result<Option<Vec<String>>, Diagnostic> {
-        if self.names_passes || self.bounds.is_empty() {
-            return Ok(self.names_passes.then(|| self.settings.passes.clone()));
-        }
-        let mut stretch = 0..passes::REGISTRY.len();
-        for (flag, name) in &self.bounds {
-            let named =
-                pipeline(&Settings { passes: vec![name.clone()], ..Settings::default() })?[0];
-            let before = passes::REGISTRY.iter().take_while(|pass| pass.name != named.name).count();
-            *(if flag.starts_with("start") { &mut stretch.start } else { &mut stretch.end }) =
-                before + usize::from(flag.ends_with("after"));
-        }
-        Ok(Some(stretch.map(|position| passes::REGISTRY[position].name.into()).collect()))
-    }
+pub fn pass(name: &str) -> Result<&'static Pass, Diagnostic> {
+    let names = || passes::REGISTRY.iter().map(|pass| pass.name).collect::<Vec<_>>();
+    passes::named(name).ok_or_else(|| unknown("pass", name, &names()))
+}
+
+fn unknown(kind: &str, name: &str, known: &[&str]) -> Diagnostic {
+    let help = did_you_mean(name, known.iter().copied())
+        .unwrap_or_else(|| format!("there are: {}", known.join(", ")));
+    Diagnostic::error(format!("Lanescope has no {kind} `{name}`")).with_help(help)
 }

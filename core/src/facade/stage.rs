@@ -15,6 +15,7 @@ use crate::verify::verify;
 
 /// Which numbers virtual registers, blocks and stack objects are printed with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Numbering {
     /// llc's: it numbers them afresh, in the order in which they appear.
     Llc,
@@ -76,12 +77,14 @@ impl Stage {
     }
 
     /// The liveness of one function, lane by lane.
+    #[doc(hidden)]
     pub fn lanes(&self, function: usize) -> Option<LaneView> {
         self.file.functions.get(function).cloned().map(LaneView::new)
     }
 
     /// Where the registers of one function are, if this stage lies between `greedy` and
     /// `virtregrewriter`, or its input has `assigned-phys` keys.
+    #[doc(hidden)]
     pub fn assignment(&self, function: usize) -> Option<AssignmentView> {
         AssignmentView::new(self.file.functions.get(function)?)
     }

@@ -3,7 +3,7 @@
 use lanescope_protocol::{Diagnostic, Span};
 
 use super::options::Options;
-use super::pattern::Pattern;
+use super::pattern::{MAX_PATTERN_BYTES, Pattern};
 use crate::text::source::{self, Line};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,7 +27,7 @@ pub struct Directive {
 pub fn directives(test: &str, options: &Options) -> Result<Vec<Directive>, Diagnostic> {
     let mut directives: Vec<Directive> = Vec::new();
     let mut unused: Vec<&str> = options.prefixes.iter().map(String::as_str).collect();
-    let (mut counted, mut line_number) = (0, 1);
+    let (mut counted, mut line_number, mut has_matched) = (0, 1, false);
     for line in source::lines(test) {
         line_number += test[counted..line.offset as usize].matches('\n').count();
         counted = line.offset as usize;
@@ -42,9 +42,12 @@ pub fn directives(test: &str, options: &Options) -> Result<Vec<Directive>, Diagn
             let problem = if text.is_empty() { "has no pattern" } else { "takes no pattern" };
             return Err(error(format!("this directive {problem}")));
         }
-        let has_matched = directives.iter().any(|it| !matches!(it.kind, Kind::Not | Kind::Dag));
         if matches!(kind, Kind::Next | Kind::Same | Kind::Empty) && !has_matched {
             return Err(error(format!("a `{prefix}:` line must come before this one")));
+        }
+        has_matched |= !matches!(kind, Kind::Not | Kind::Dag);
+        if text.len() > MAX_PATTERN_BYTES {
+            return Err(error(format!("a pattern may have at most {MAX_PATTERN_BYTES} bytes")));
         }
         let pattern = match is_literal {
             true => Pattern::literal(&text),

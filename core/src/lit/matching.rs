@@ -11,6 +11,7 @@ use lanescope_protocol::lit::{CheckOutcome, CheckResult};
 use super::directives::{Directive, Kind, directives};
 use super::options::Options;
 use super::pattern::{Pattern, Variables};
+use super::search::{Budget, TOO_MUCH_WORK};
 
 /// One result for each directive of `test`, and one for each implicit `NOT` that failed.
 pub fn evaluate(
@@ -36,9 +37,16 @@ pub fn evaluate(
         variables: options.definitions.iter().cloned().collect(),
         results: directives.iter().map(unreached).collect(),
         directives: &directives,
+        budget: Budget::for_bytes(test.len() + output.len()),
     };
     matcher.run();
-    Ok(matcher.results)
+    let gave_up = CheckOutcome::Failed(TOO_MUCH_WORK.into());
+    match matcher.results.iter().find(|result| result.outcome == gave_up) {
+        Some(result) => Err(Diagnostic::error(TOO_MUCH_WORK)
+            .at(result.span)
+            .with_help("`CHECK-LABEL` lines, or more plain text in the pattern, narrow a search")),
+        None => Ok(matcher.results),
+    }
 }
 
 /// The failure has been recorded.
@@ -52,6 +60,7 @@ struct Matcher<'a> {
     implicit_nots: Vec<(&'a str, Pattern)>,
     variables: Variables,
     results: Vec<CheckResult>,
+    budget: Budget,
 }
 
 /// The `NOT`s that wait for the next match to bound them.
@@ -148,6 +157,8 @@ impl Matcher<'_> {
             let mut from = text.start;
             let matched = loop {
                 let matched = self.require(directive, from..text.end)?;
+                let spent = self.budget.spend(taken.len());
+                spent.map_err(|problem| self.fail(directive, problem, from))?;
                 let overlaps =
                     |other: &&Range<usize>| matched.start < other.end && other.start < matched.end;
                 match taken.iter().filter(overlaps).map(|other| other.end).min() {
@@ -174,8 +185,13 @@ impl Matcher<'_> {
             }
         }
         for (written, pattern) in self.implicit_nots.iter().filter(|_| pending.has_implicit) {
-            let found =
-                pattern.find(&self.output[text.clone()], &mut self.variables, false, self.options);
+            let found = pattern.find(
+                &self.output[text.clone()],
+                &mut self.variables,
+                false,
+                self.options,
+                &mut self.budget,
+            );
             let Some(found) = found.transpose() else { continue };
             let output_line =
                 found.as_ref().ok().map(|it| self.line_of(text.start + it.start) as u32 + 1);
@@ -216,13 +232,15 @@ impl Matcher<'_> {
         let Directive { kind, pattern, .. } = &self.directives[directive];
         let slice = &self.output[text.clone()];
         let found = if *kind == Kind::Empty {
-            let end = slice.find("\n\n").or(slice.strip_suffix('\n').map(str::len));
-            end.map(|end| end + 1..end + 1)
+            self.budget.find(slice, "\n\n").map(|found| {
+                let end = found.map(|it| it.start).or(slice.strip_suffix('\n').map(str::len));
+                end.map(|end| end + 1..end + 1)
+            })
         } else {
             let whole_lines = self.options.match_full_lines && *kind != Kind::Not;
-            let found = pattern.find(slice, &mut self.variables, whole_lines, self.options);
-            found.map_err(|problem| self.fail(directive, problem, text.start))?
+            pattern.find(slice, &mut self.variables, whole_lines, self.options, &mut self.budget)
         };
+        let found = found.map_err(|problem| self.fail(directive, problem, text.start))?;
         Ok(found.map(|found| text.start + found.start..text.start + found.end))
     }
 
@@ -236,7 +254,12 @@ impl Matcher<'_> {
         self.line_ends.partition_point(|&end| end < position)
     }
 
+    /// As much of a line as is worth quoting.
     fn line_text(&self, line: usize) -> &str {
-        self.output.lines().nth(line).unwrap_or_default().trim()
+        const QUOTED_BYTES: usize = 400;
+        let end_of = |line: usize| self.line_ends.get(line).copied().unwrap_or(self.output.len());
+        let start = line.checked_sub(1).map_or(0, |previous| end_of(previous) + 1);
+        let text = self.output.get(start..end_of(line)).unwrap_or_default();
+        text[..text.floor_char_boundary(QUOTED_BYTES)].trim()
     }
 }

@@ -6,6 +6,7 @@ mod matching;
 mod options;
 mod pattern;
 mod run_line;
+mod search;
 
 pub use generate::with_checks;
 pub use matching::evaluate;

@@ -2,10 +2,14 @@
 
 use std::ops::Range;
 
-use regex_lite::{RegexBuilder, escape};
+use regex_lite::escape;
 use rustc_hash::FxHashMap;
 
 use super::options::Options;
+use super::search::{Budget, Search};
+
+/// Also with its variables filled in.
+pub const MAX_PATTERN_BYTES: usize = 1 << 16;
 
 /// A number is held in decimal.
 pub type Variables = FxHashMap<String, String>;
@@ -67,9 +71,10 @@ impl Pattern {
         variables: &mut Variables,
         whole_lines: bool,
         options: &Options,
+        budget: &mut Budget,
     ) -> Result<Option<Range<usize>>, String> {
         if let ([Piece::Text(wanted)], false) = (&self.0[..], whole_lines || options.ignore_case) {
-            return Ok(text.find(wanted).map(|start| start..start + wanted.len()));
+            return budget.find(text, wanted);
         }
         let (source, groups) = self.expanded(variables)?;
         let source = match (whole_lines, options.strict_whitespace) {
@@ -77,13 +82,10 @@ impl Pattern {
             (true, false) => format!("^ *{source} *$"),
             (false, _) => source,
         };
-        let regex = RegexBuilder::new(&source)
-            .multi_line(true)
-            .case_insensitive(options.ignore_case)
-            .build();
-        let regex = regex.map_err(|error| format!("this is not a regular expression: {error}"))?;
+        let search =
+            Search::new(&source, self.clue(&source, options), options.ignore_case, budget)?;
         let mut from = 0;
-        while let Some(captures) = regex.captures_at(text, from) {
+        while let Some(captures) = search.next(text, from, budget)? {
             let Some(whole) = captures.get(0) else { break };
             let captured = |group: usize| captures.get(group + 1).map_or("", |part| part.as_str());
             let agrees = |(group, role): (usize, &Group)| match *role {
@@ -106,6 +108,17 @@ impl Pattern {
             from = whole.start() + next.len_utf8();
         }
         Ok(None)
+    }
+
+    /// The longest text that every match has, unless a match may take in a line end.
+    fn clue(&self, source: &str, options: &Options) -> Option<&str> {
+        let may_span = source.contains(|it: char| it <= '\n')
+            || ["[:space:]", "[:cntrl:]", "[:ascii:]"].iter().any(|class| source.contains(class));
+        let texts = self.0.iter().filter_map(|piece| match piece {
+            Piece::Text(text) if !options.ignore_case => Some(text.as_str()),
+            _ => None,
+        });
+        (!may_span).then(|| texts.max_by_key(|text| text.len()).unwrap_or_default())
     }
 
     /// The engine has no back-references: a variable of the same line is matched again and compared.
@@ -131,6 +144,9 @@ impl Pattern {
                 },
                 Piece::Sum(sum) => sum.text(variables)?,
             };
+            if source.len() > MAX_PATTERN_BYTES {
+                return Err(format!("with its variables, this has over {MAX_PATTERN_BYTES} bytes"));
+            }
         }
         Ok((source, groups))
     }
@@ -232,8 +248,9 @@ fn translated(posix: &str) -> String {
                 let mut is_first = true;
                 while let Some(member) = next(&mut rest) {
                     let is_edge = std::mem::take(&mut is_first) || rest.starts_with(']');
-                    match (member, rest.find(":]")) {
-                        ('[', Some(end)) if rest.starts_with(':') => {
+                    let starts_name = member == '[' && rest.starts_with(':');
+                    match (member, starts_name.then(|| rest.find(":]")).flatten()) {
+                        (_, Some(end)) => {
                             out.extend(["[", &rest[..end + 2]]);
                             rest = &rest[end + 2..];
                         }

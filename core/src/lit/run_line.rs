@@ -21,7 +21,7 @@ impl Run {
         if words.iter().any(|word| word.trim_start_matches('-').starts_with("debug-only")) {
             return Err("it reads llc's debug output".into());
         }
-        if !flags.names_passes && !flags.bounds.iter().any(|bound| bound.0.starts_with("stop")) {
+        if !flags.names_passes && flags.bounds.iter().all(|bound| bound.is_start) {
             return Err("it runs llc through to assembly".into());
         }
         let mut stages = words.split(|word| matches!(word.as_str(), "|" | "|&" | "&&" | ";"));

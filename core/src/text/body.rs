@@ -4,6 +4,7 @@ use lanescope_protocol::{Diagnostic, Span};
 
 use super::builder::Builder;
 use super::cursor::{Cursor, Parsed, is_name_byte};
+use super::limits::admit_number;
 use super::source::Line;
 use crate::mir::{Block, Function, InstFlags, LiveIn, Operand, Position, Probability, Successor};
 use crate::target::{LaneMask, OpcodeTrait};
@@ -109,7 +110,7 @@ impl<'a> Builder<'a, '_> {
     fn label(&mut self, cursor: &mut Cursor, block: Block) -> Parsed<()> {
         let start = cursor.offset();
         let is_old = !cursor.eat("bb.") && (cursor.eat("BB#") || cursor.eat("%bb."));
-        let number = cursor.number()?;
+        let number = admit_number("block", Some(cursor.number()?), cursor.span_from(start))?;
         let data = &mut self.function[block];
         if cursor.eat(".") {
             // A dump does not quote the name.
@@ -155,7 +156,7 @@ impl<'a> Builder<'a, '_> {
                 .retain(|attribute| !matches!(attribute.as_str(), "align 0" | "align 1"));
         }
         cursor.expect(":")?;
-        if cursor.is_at_end() { Ok(()) } else { Err(cursor.expected("the end of the line")) }
+        cursor.expect_end()
     }
 
     /// The lines that only dumps have, old or new.
@@ -194,13 +195,13 @@ impl<'a> Builder<'a, '_> {
     }
 
     fn block_line(&mut self, cursor: &mut Cursor<'a>, open: &mut OpenBlock) -> Parsed<()> {
-        if cursor.sees("successors") && cursor.eat_word("successors") {
+        if cursor.eat_word("successors") {
             let successors = open.successors.get_or_insert_default();
             return list(cursor, |cursor| {
                 self.successor(cursor).map(|successor| successors.push(successor))
             });
         }
-        if cursor.sees("liveins") && cursor.eat_word("liveins") {
+        if cursor.eat_word("liveins") {
             return list(cursor, |cursor| self.live_in(cursor, open.block));
         }
         let opens_bundle = cursor.rest().ends_with('{');
@@ -221,7 +222,7 @@ impl<'a> Builder<'a, '_> {
                 if open.bundle.take().is_none() && !self.is_fragment {
                     return Err(Box::new(stray()));
                 }
-                continue;
+                return cursor.expect_end();
             }
             let mut instruction = self.instruction(cursor)?;
             let follows_another = self.function.insts(open.block).next().is_some();

@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
+use cranelift_entity::SecondaryMap;
 use lanescope_protocol::{Diagnostic, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -10,6 +11,7 @@ use super::cursor::Parsed;
 use super::ir_module::{AddressSpaces, IrModule};
 use super::ir_objects::IrObjects;
 use super::legacy;
+use super::limits::admit_number;
 use super::listing::Listing;
 use super::outline::FunctionText;
 use crate::isa;
@@ -29,6 +31,8 @@ pub struct Builder<'a, 'b> {
     named: FxHashMap<Arc<str>, VReg>,
     /// Where each virtual register is first named.
     first_mentions: Vec<Span>,
+    /// Which of them are under `registers:`.
+    pub is_listed: SecondaryMap<VReg, bool>,
     pub classes: FxHashMap<Box<str>, Option<RegClass>>,
     pub indexes: FxHashMap<&'a str, SubIndex>,
     pub opcodes: FxHashMap<&'a str, Opcode>,
@@ -83,6 +87,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             numbered: FxHashMap::default(),
             named: FxHashMap::default(),
             first_mentions: Vec::new(),
+            is_listed: SecondaryMap::new(),
             classes: FxHashMap::default(),
             indexes: FxHashMap::default(),
             opcodes: FxHashMap::default(),
@@ -135,22 +140,25 @@ impl<'a, 'b> Builder<'a, 'b> {
 
     /// The register that the input calls `%name`. Like llc, it numbers registers as they appear.
     pub fn vreg(&mut self, name: &str, span: Span) -> VReg {
-        let number = name.parse::<u32>().ok();
-        let known =
-            number.map_or_else(|| self.named.get(name), |number| self.numbered.get(&number));
-        if let Some(&reg) = known {
+        if let Ok(number) = name.parse() {
+            return self.numbered_vreg(number, span);
+        }
+        if let Some(&reg) = self.named.get(name) {
             return reg;
         }
-        let name: Option<Arc<str>> = number.is_none().then(|| name.into());
-        let reg = self.function.add_vreg(VRegData {
-            written_number: number,
-            name: name.clone(),
-            ..VRegData::default()
-        });
-        self.numbered.extend(number.map(|number| (number, reg)));
-        self.named.extend(name.map(|name| (name, reg)));
+        let name: Arc<str> = name.into();
+        let reg =
+            self.function.add_vreg(VRegData { name: Some(name.clone()), ..VRegData::default() });
+        self.named.insert(name, reg);
         self.first_mentions.push(span);
         reg
+    }
+
+    pub fn numbered_vreg(&mut self, number: u32, span: Span) -> VReg {
+        *self.numbered.entry(number).or_insert_with(|| {
+            self.first_mentions.push(span);
+            self.function.add_vreg(VRegData { written_number: Some(number), ..VRegData::default() })
+        })
     }
 
     pub fn first_mention(&self, reg: VReg) -> Option<Span> {
@@ -175,6 +183,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         match self.stack.get(&(is_fixed, number)) {
             Some(&slot) => Ok(slot),
             None if self.is_fragment => {
+                let number = admit_number("stack object", Some(number), span)?;
                 Ok(self.add_stack_object(is_fixed, number, Yaml::default()))
             }
             None => {

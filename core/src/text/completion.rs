@@ -1,6 +1,7 @@
 //! Makes a whole function of a fragment: it gets the blocks, classes and inputs that it lacks.
 
 use lanescope_protocol::Diagnostic;
+use rustc_hash::FxHashSet;
 
 use super::body::inferred_successors;
 use super::builder::Builder;
@@ -78,7 +79,7 @@ impl<'a> Builder<'a, '_> {
             function[phi].phi_inputs().map(move |(_, _, from)| (from, block))
         });
         let edges: Vec<(Block, Block)> =
-            edges.filter(|(from, _)| self.added_blocks.contains(from)).collect();
+            edges.filter(|(from, _)| self.added_blocks.binary_search(from).is_ok()).collect();
         let Some(entry) = function.entry().filter(|_| !edges.is_empty()) else { return };
         let start = function.add_entry_block();
         let highest = function.blocks().map(|block| function[block].written_number).max();
@@ -87,14 +88,15 @@ impl<'a> Builder<'a, '_> {
         let is_unreached = |edge: &&(Block, Block)| function[edge.0].predecessors().is_empty();
         let ways_in: Vec<_> =
             edges.iter().filter(is_unreached).map(|edge| (start, edge.0)).collect();
-        for (from, to) in falls_in.into_iter().chain(ways_in).chain(edges) {
-            let mut successors = function[from].edges().to_vec();
-            if successors.iter().all(|successor| successor.block != to) {
-                successors.push(Successor { block: to, probability: Probability(0) });
-                successors.iter_mut().for_each(|edge| edge.probability = Probability(0));
-                function.set_successors(from, successors);
-                function.normalize_probabilities(from);
-            }
+        let mut edges: Vec<_> = falls_in.into_iter().chain(ways_in).chain(edges).collect();
+        edges.sort_by_key(|edge| edge.0);
+        for group in edges.chunk_by(|one, other| one.0 == other.0) {
+            let (from, mut seen) = (group[0].0, FxHashSet::default());
+            let blocks = function[from].successors().chain(group.iter().map(|edge| edge.1));
+            let edge = |block| Successor { block, probability: Probability(0) };
+            let successors = blocks.filter(|&block| seen.insert(block)).map(edge).collect();
+            function.set_successors(from, successors);
+            function.normalize_probabilities(from);
         }
     }
 
@@ -105,7 +107,7 @@ impl<'a> Builder<'a, '_> {
         let jump = function.target().opcode_named("G_BRINDIRECT").unwrap_or(Opcode::UNKNOWN);
         let last_written = function.blocks().filter(|&it| function[it].origin.is_some()).last();
         for block in function.blocks().collect::<Vec<_>>() {
-            let reached = inferred_successors(function, block);
+            let reached = FxHashSet::from_iter(inferred_successors(function, block));
             let may_be_cut = function[block].origin.is_none() || Some(block) == last_written;
             let last = function.bundles_backward(block).next();
             if may_be_cut
@@ -131,9 +133,10 @@ impl<'a> Builder<'a, '_> {
             for reg in reads.filter_map(|operand| operand.reg.virt()) {
                 let has_own_value =
                     |def: &Inst| function[*def].operands_of(reg).all(|o| !o.reads());
-                let comes_later = !is_in_entry && function.defs_of(reg).iter().any(has_own_value);
-                if !comes_later && !std::mem::replace(&mut is_defined[reg.as_u32() as usize], true)
-                {
+                let comes_later =
+                    || !is_in_entry && function.defs_of(reg).iter().any(has_own_value);
+                if !is_defined[reg.as_u32() as usize] && !comes_later() {
+                    is_defined[reg.as_u32() as usize] = true;
                     inputs.push(reg);
                 }
             }

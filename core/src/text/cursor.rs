@@ -2,7 +2,7 @@
 
 use lanescope_protocol::{Diagnostic, Span};
 
-use super::source::{Line, is_space};
+use super::source::Line;
 
 /// Boxed, because nearly every result is `Ok` and small.
 pub type Parsed<T> = Result<T, Box<Diagnostic>>;
@@ -15,8 +15,9 @@ pub struct Cursor<'a> {
     end: u32,
 }
 
+#[inline]
 pub fn is_name_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.' | b'$')
+    matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'-' | b'.' | b'$')
 }
 
 fn is_register_byte(byte: u8) -> bool {
@@ -52,21 +53,27 @@ impl<'a> Cursor<'a> {
         &earlier.rest()[..self.end.saturating_sub(earlier.offset()) as usize]
     }
 
+    #[inline]
     pub fn advance(&mut self, bytes: usize) -> &'a str {
         let token = &self.rest.text[..bytes];
         self.rest = self.rest.skip(bytes);
         self.end = self.rest.offset;
+        if let [b' ' | b'\t' | 0xc2 | b';' | b'/' | b'{', ..] = self.rest.text.as_bytes() {
+            self.skip_spaces_and_comments();
+        }
+        token
+    }
+
+    fn skip_spaces_and_comments(&mut self) {
         loop {
+            self.rest = self.rest.trimmed();
             let text = self.rest.text;
-            let skipped = match text.as_bytes() {
-                [b' ', ..] => 1,
-                [b';', ..] => text.len(),
+            let comment = match text.as_bytes() {
+                [b';', ..] | [b'{', b'{', b'$', b'}', b'}'] => text.len(),
                 [b'/', b'*', ..] => text.find("*/").map_or(text.len(), |end| end + 2),
-                [b'{', b'{', b'$', b'}', b'}'] => text.len(),
-                [b'\t' | 0xc2, ..] if text.starts_with(is_space) => self.rest.indent(),
-                _ => return token,
+                _ => return,
             };
-            self.rest = self.rest.skip(skipped);
+            self.rest = self.rest.skip(comment);
         }
     }
 
@@ -88,6 +95,10 @@ impl<'a> Cursor<'a> {
         if self.eat(mark) { Ok(()) } else { Err(self.expected(&format!("`{mark}`"))) }
     }
 
+    pub fn expect_end(&self) -> Parsed<()> {
+        if self.is_at_end() { Ok(()) } else { Err(self.expected("the end of the line")) }
+    }
+
     fn peek_while(&self, accepts: impl Fn(u8) -> bool) -> &'a str {
         let text = self.rest.text;
         &text[..text.bytes().position(|byte| !accepts(byte)).unwrap_or(text.len())]
@@ -107,8 +118,15 @@ impl<'a> Cursor<'a> {
         self.advance(self.peek_while(is_register_byte).len())
     }
 
+    #[inline]
+    pub fn sees_word(&self, word: &str) -> bool {
+        let after = self.rest.text.strip_prefix(word);
+        after.is_some_and(|after| !after.bytes().next().is_some_and(is_name_byte))
+    }
+
+    #[inline]
     pub fn eat_word(&mut self, word: &str) -> bool {
-        self.peek_word() == word && self.eat(word)
+        self.sees_word(word) && self.eat(word)
     }
 
     pub fn number<T: TryFrom<i128>>(&mut self) -> Parsed<T> {

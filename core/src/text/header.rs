@@ -6,11 +6,12 @@ use lanescope_protocol::{Diagnostic, Span};
 
 use super::builder::Builder;
 use super::cursor::{Cursor, Parsed};
+use super::limits::admit_number;
 use super::listing::FRAGMENT_NAME;
 use super::outline::{FunctionText, Section};
 use super::source::{self, Line};
 use super::yaml;
-use crate::mir::{Block, KeptSection, Properties, Reg, StackObject, VReg, Yaml};
+use crate::mir::{Block, KeptSection, Properties, Reg, StackObject, Yaml};
 
 /// Keys whose entries belong to one instruction each, which they name by block and offset.
 pub const CALL_RECORD_KEYS: [&str; 2] = ["callSites", "calledGlobals"];
@@ -47,21 +48,13 @@ pub fn name_of(text: &FunctionText, diagnostics: &mut Vec<Diagnostic>) -> Option
 
 impl<'a> Builder<'a, '_> {
     pub fn read_header(&mut self, text: &FunctionText<'a>) {
-        let mut declared = rustc_hash::FxHashSet::default();
-        let registers = self.items(text, "registers");
-        for entry in &registers {
-            let result = self.declare_register(entry).and_then(|reg| match declared.insert(reg) {
-                true => self.read_register_links(reg, entry),
-                false => Err(Box::new(
-                    Diagnostic::error("this register is listed twice").at(entry.span()),
-                )),
-            });
-            self.report(result);
+        if let Some(section) = text.section("registers") {
+            self.read_registers(section);
         }
-        let entries = self.items(text, "liveins");
+        let entries = self.items(text.section("liveins"));
         self.each(&entries, Self::read_live_in);
         if text.section("calleeSavedRegisters").is_some() {
-            let names = self.items(text, "calleeSavedRegisters");
+            let names = self.items(text.section("calleeSavedRegisters"));
             self.function.callee_saved = Some(
                 self.each(&names, |this, name| this.register(name))
                     .into_iter()
@@ -70,9 +63,9 @@ impl<'a> Builder<'a, '_> {
             );
         }
         // llc numbers fixed objects from the last to the first.
-        let fixed: Vec<Yaml> = self.items(text, "fixedStack").into_iter().rev().collect();
+        let fixed: Vec<Yaml> = self.items(text.section("fixedStack")).into_iter().rev().collect();
         self.declare_stack(&fixed, true);
-        let objects = self.items(text, "stack");
+        let objects = self.items(text.section("stack"));
         self.declare_stack(&objects, false);
         if let Some(value) = text.section("jumpTable").and_then(|section| self.parse(section)) {
             self.function.jump_tables.kind = value.text("kind").unwrap_or("block-address").into();
@@ -87,17 +80,17 @@ impl<'a> Builder<'a, '_> {
     }
 
     pub fn attach_call_records(&mut self, text: &FunctionText<'a>) {
+        let mut insts_of = rustc_hash::FxHashMap::default();
         for key in CALL_RECORD_KEYS {
-            let records = self.items(text, key);
+            let records = self.items(text.section(key));
             self.each(&records, |this, record| {
                 let block = this.block(number(record, "bb")?, record.span().unwrap_or_default())?;
-                let inst =
-                    this.function.insts(block).nth(number(record, "offset")? as usize).ok_or_else(
-                        || {
-                            Diagnostic::error("the block has no instruction at this offset")
-                                .at(record.span())
-                        },
-                    )?;
+                let insts: &Vec<_> =
+                    insts_of.entry(block).or_insert_with(|| this.function.insts(block).collect());
+                let inst = *insts.get(number(record, "offset")? as usize).ok_or_else(|| {
+                    Diagnostic::error("the block has no instruction at this offset")
+                        .at(record.span())
+                })?;
                 let rest = record.without(&["bb", "offset"]);
                 this.function
                     .edit(inst, |call| call.annotations_mut().call_records.push((key, rest)));
@@ -148,16 +141,15 @@ impl<'a> Builder<'a, '_> {
         self.report(yaml::parse(section).map_err(Box::new))
     }
 
-    fn items(&mut self, text: &FunctionText<'a>, key: &str) -> Vec<Yaml> {
-        let Some(section) = text.section(key).filter(|section| section.inline_value() != "[]")
-        else {
+    pub fn items(&mut self, section: Option<&Section>) -> Vec<Yaml> {
+        let Some(section) = section.filter(|section| section.inline_value() != "[]") else {
             return Vec::new();
         };
         match self.parse(section) {
             Some(Yaml::List(items)) => items,
             Some(_) if section.lines.len() > 1 || !section.inline_value().is_empty() => {
                 self.diagnostics.push(
-                    Diagnostic::error(format!("`{key}` must be a list"))
+                    Diagnostic::error(format!("`{}` must be a list", section.key))
                         .at(section.lines[0].span()),
                 );
                 Vec::new()
@@ -166,37 +158,16 @@ impl<'a> Builder<'a, '_> {
         }
     }
 
-    fn each<T>(
+    pub fn each<T>(
         &mut self,
         entries: &[Yaml],
-        read: impl Fn(&mut Self, &Yaml) -> Parsed<T>,
+        mut read: impl FnMut(&mut Self, &Yaml) -> Parsed<T>,
     ) -> Vec<T> {
         let read_one = |entry| {
             let result = read(self, entry);
             self.report(result)
         };
         entries.iter().filter_map(read_one).collect()
-    }
-
-    fn declare_register(&mut self, entry: &Yaml) -> Parsed<VReg> {
-        number(entry, "id")?;
-        let (id, span) = scalar(entry, "id")?;
-        let reg = self.vreg(id, span);
-        let (class, span) = scalar(entry, "class")?;
-        self.constrain(reg, class, span)?;
-        let flags = entry.get("flags").map_or(&[][..], Yaml::items);
-        self.function[reg].flags =
-            flags.iter().filter_map(Yaml::as_text).map(String::from).collect();
-        Ok(reg)
-    }
-
-    fn read_register_links(&mut self, reg: VReg, entry: &Yaml) -> Parsed<()> {
-        self.function[reg].hint = self.register_under(entry, "preferred-register")?;
-        self.function[reg].assigned =
-            self.register_under(entry, "assigned-phys")?.and_then(Reg::phys);
-        self.function[reg].split_from =
-            self.register_under(entry, "split-from")?.and_then(Reg::virt);
-        Ok(())
     }
 
     fn read_live_in(&mut self, entry: &Yaml) -> Parsed<()> {
@@ -209,7 +180,7 @@ impl<'a> Builder<'a, '_> {
         Ok(())
     }
 
-    fn register_under(&mut self, entry: &Yaml, key: &str) -> Parsed<Option<Reg>> {
+    pub fn register_under(&mut self, entry: &Yaml, key: &str) -> Parsed<Option<Reg>> {
         entry
             .get(key)
             .filter(|_| entry.text(key).is_some())
@@ -237,7 +208,10 @@ impl<'a> Builder<'a, '_> {
 
     fn declare_stack(&mut self, entries: &[Yaml], is_fixed: bool) {
         for (position, entry) in entries.iter().enumerate() {
-            let Some(id) = self.report(number(entry, "id")) else { continue };
+            let place = entry.span().unwrap_or_default();
+            let id =
+                number(entry, "id").and_then(|id| admit_number("stack object", Some(id), place));
+            let Some(id) = self.report(id) else { continue };
             let name = entry.text("name").unwrap_or_default().into();
             let object = StackObject {
                 number: position as u32,
@@ -256,11 +230,10 @@ impl<'a> Builder<'a, '_> {
 
     fn jump_table(&mut self, entry: &Yaml) -> Parsed<(u32, Vec<Block>)> {
         let destinations = self.each(entry.get("blocks").map_or(&[], Yaml::items), |this, name| {
-            let offset = name.span().unwrap_or_default().start;
-            this.block_reference(&mut Cursor::new(Line {
-                text: name.as_text().unwrap_or_default(),
-                offset,
-            }))
+            // Quotes and escapes keep the scalar's text from lining up with the input.
+            let line = Line { text: name.as_text().unwrap_or_default(), offset: 0 };
+            this.block_reference(&mut Cursor::new(line))
+                .map_err(|error| Box::new(error.at(name.span())))
         });
         Ok((number(entry, "id")?, destinations))
     }
@@ -276,7 +249,7 @@ impl<'a> Builder<'a, '_> {
     }
 }
 
-fn scalar<'y>(entry: &'y Yaml, key: &str) -> Parsed<(&'y str, Span)> {
+pub fn scalar<'y>(entry: &'y Yaml, key: &str) -> Parsed<(&'y str, Span)> {
     match entry.get(key) {
         Some(Yaml::Scalar(text, span)) => Ok((text, *span)),
         _ => {
@@ -285,7 +258,7 @@ fn scalar<'y>(entry: &'y Yaml, key: &str) -> Parsed<(&'y str, Span)> {
     }
 }
 
-fn number(entry: &Yaml, key: &str) -> Parsed<u32> {
+pub fn number(entry: &Yaml, key: &str) -> Parsed<u32> {
     let (text, span) = scalar(entry, key)?;
     text.parse()
         .map_err(|_| Box::new(Diagnostic::error(format!("`{key}` must be a number")).at(span)))

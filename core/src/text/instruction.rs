@@ -4,6 +4,7 @@ use lanescope_protocol::Diagnostic;
 
 use super::builder::Builder;
 use super::cursor::{Cursor, Parsed};
+use super::limits::MAX_OPERANDS;
 use super::operand::{ends_operand, starts_register};
 use crate::isa;
 use crate::mir::{InstFlags, Instruction, Operand, RegFlags, RegOperand, SymbolKind};
@@ -22,12 +23,9 @@ const TRAILING: [&str; 9] = [
     "debug-location",
 ];
 
-/// Ties are kept as 16-bit positions.
-const MAX_OPERANDS: usize = u16::MAX as usize;
-
 fn trailing_keyword(cursor: &Cursor) -> Option<&'static str> {
-    let word = cursor.peek_word();
-    TRAILING.into_iter().find(|keyword| *keyword == word)
+    let first = cursor.rest().bytes().next()?;
+    TRAILING.into_iter().find(|word| word.as_bytes()[0] == first && cursor.sees_word(word))
 }
 
 pub fn ends_operands(cursor: &Cursor) -> bool {
@@ -105,7 +103,9 @@ impl<'a> Builder<'a, '_> {
                 return Err(cursor.expected("an opcode"));
             }
             let word = cursor.word();
-            if let Some(bit) = InstFlags::KEYWORDS.iter().position(|keyword| *keyword == word) {
+            if word.as_bytes()[0].is_ascii_lowercase()
+                && let Some(bit) = InstFlags::KEYWORDS.iter().position(|keyword| *keyword == word)
+            {
                 instruction.flags |= InstFlags::from_bits_retain(1 << bit);
                 continue;
             }
@@ -146,16 +146,14 @@ impl<'a> Builder<'a, '_> {
         let target = self.function.target();
         let info = target.info(instruction.opcode);
         let is_implicit = |operand: &Operand| operand.reg().is_some_and(RegOperand::is_implicit);
-        if !instruction.is_inline_asm() {
+        if !instruction.is_inline_asm() && !instruction.operands.is_sorted_by_key(is_implicit) {
             instruction.operands.sort_by_key(is_implicit);
         }
-        let written = instruction
-            .explicit_operands()
-            .iter()
-            .filter(|operand| !matches!(operand, Operand::RegMask(_)))
-            .count();
+        let explicit = instruction.explicit_operands();
+        let written =
+            explicit.iter().filter(|operand| !matches!(operand, Operand::RegMask(_))).count();
         let described = info.operands().len();
-        let is_short = instruction.explicit_operands().len() < described;
+        let is_short = explicit.len() < described;
         let is_long = written > described && !info.is(OpcodeTrait::Variadic);
         if (is_short || is_long) && !instruction.flags.contains(InstFlags::OPAQUE) {
             let name = instruction.name(target);

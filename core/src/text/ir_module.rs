@@ -19,6 +19,7 @@ pub struct IrModule<'a> {
     /// The text of each `attributes #N`, by `#N`.
     groups: FxHashMap<&'a str, &'a str>,
     global_spaces: OnceCell<AddressSpaces<'a>>,
+    triple: Option<&'a str>,
     is_from_log: bool,
     has_aliases: OnceCell<bool>,
 }
@@ -45,7 +46,10 @@ impl<'a> IrModule<'a> {
                 module.definitions.insert(name.trim_matches('"'), start..start + 1 + length);
             }
         }
-        Self { lines, ..module }
+        let triple =
+            lines.iter().find_map(|line| line.trimmed().text.strip_prefix("target triple"));
+        let triple = triple.and_then(|line| line.split('"').nth(1)).filter(|it| !it.is_empty());
+        Self { lines, triple, ..module }
     }
 
     /// The IR that a log has before its first machine function: its last whole module, or else all
@@ -83,9 +87,7 @@ impl<'a> IrModule<'a> {
     }
 
     pub fn triple(&self) -> Option<&'a str> {
-        let line =
-            self.lines.iter().find_map(|line| line.trimmed().text.strip_prefix("target triple"))?;
-        line.split('"').nth(1).filter(|triple| !triple.is_empty())
+        self.triple
     }
 
     pub fn function(&self, name: &str) -> IrFunction {

@@ -99,6 +99,7 @@ pub fn fragments<'a>(lines: &[Line<'a>], diagnostics: &mut Vec<Diagnostic>) -> V
         matches!(line.text, "..." | "---") || key_of(line) == Some("name")
     };
     let mut listings: Vec<Listing> = Vec::new();
+    let mut names = rustc_hash::FxHashSet::default();
     let pieces = lines.chunk_by(|_, next| !is_break(next));
     let is_empty = |line: &Line| {
         line.is_blank() || line.trimmed().text.starts_with([';', '#']) || is_break(line)
@@ -108,7 +109,7 @@ pub fn fragments<'a>(lines: &[Line<'a>], diagnostics: &mut Vec<Diagnostic>) -> V
         let Some(first) = piece.iter().position(|&line| is_code(line)) else { continue };
         let end = piece.iter().rposition(|&line| is_code(line)).map_or(first, |last| last + 1);
         let stated = piece[0].trimmed().text.strip_prefix("name:").map(str::trim);
-        let name = match stated.filter(|name| listings.iter().all(|other| other.name != *name)) {
+        let name = match stated.filter(|name| names.insert(*name)) {
             Some(name) if !name.is_empty() => name.into(),
             _ if position == 0 => FRAGMENT_NAME.into(),
             _ => format!("{FRAGMENT_NAME}.{}", position + 1),

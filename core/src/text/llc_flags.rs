@@ -19,22 +19,31 @@ const HARMLESS: [&str; 9] = [
     "O",
 ];
 
-/// What a list of words says.
+/// What a list of words says, read as llc reads its command line.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct LlcFlags {
     /// `passes` holds the names as they were written, less `none`.
     pub settings: Settings,
     /// Whether there was a `-run-pass` or a `-passes`, even one of `none`.
-    pub names_passes: bool,
+    pub(crate) names_passes: bool,
     /// `-o`
     pub output: Option<String>,
     /// `-verify-machineinstrs`
     pub verify: bool,
-    /// `-start-before`, `-start-after`, `-stop-before` and `-stop-after`, each with its pass.
-    pub bounds: Vec<(String, String)>,
+    pub(crate) bounds: Vec<Bound>,
     /// The words that are not llc's flags, in order.
     pub rest: Vec<String>,
+    /// Errors for flags that are malformed, and notes for those that are ignored.
     pub diagnostics: Vec<Diagnostic>,
+}
+
+/// `-start-before`, `-start-after`, `-stop-before` or `-stop-after`.
+#[derive(Clone, Debug)]
+pub(crate) struct Bound {
+    pub is_start: bool,
+    pub is_after: bool,
+    pub pass: String,
 }
 
 impl LlcFlags {
@@ -130,7 +139,10 @@ impl LlcFlags {
             "verify-machineinstrs" => self.verify = switch()?,
             "o" => self.output = Some(value()?),
             "start-before" | "start-after" | "stop-before" | "stop-after" => {
-                self.bounds.push((name.into(), value()?))
+                // llc may run a pass several times, and `greedy,1` names the second. Ours run once.
+                let pass = value()?.split(',').next().unwrap_or_default().into();
+                let (is_start, is_after) = (name.starts_with("start"), name.ends_with("after"));
+                self.bounds.push(Bound { is_start, is_after, pass });
             }
             _ if IGNORED_WITH_VALUE.contains(&name) => drop(value()?),
             _ if HARMLESS.contains(&name.trim_end_matches(['1', '2', '3'])) => {}

@@ -16,6 +16,7 @@ pub mod intervals;
 mod ir_module;
 mod ir_objects;
 mod legacy;
+pub mod limits;
 mod listing;
 pub mod llc_flags;
 pub mod log;
@@ -25,6 +26,7 @@ mod operand;
 mod outline;
 mod preamble;
 pub mod print;
+mod register_list;
 mod shape;
 pub mod source;
 pub mod standalone;
@@ -85,6 +87,7 @@ pub fn read(
 
 /// The old and the new side, if the input is a diff of MIR or of CHECK lines.
 pub fn sides_of_diff(input: &str) -> Option<[String; 2]> {
+    limits::INPUT.admit(input).ok()?;
     let lines = source::lines(input);
     let diff = diff::Diff::of(&lines)?;
     Some([diff::Side::Old, diff::Side::New].map(|side| source::joined(&diff.side(side))))

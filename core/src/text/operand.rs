@@ -7,6 +7,7 @@ use lanescope_protocol::{Diagnostic, Span};
 
 use super::builder::Builder;
 use super::cursor::{Cursor, Parsed};
+use super::limits::admit_number;
 use crate::mir::{Operand, Reg, RegFlags, RegMask, RegOperand, StackSlot, Symbol, SymbolKind};
 use crate::target::RegSet;
 
@@ -59,7 +60,8 @@ pub fn starts_register(cursor: &Cursor) -> bool {
     match cursor.rest().as_bytes() {
         [b'$', ..] | [b'%', b'0'..=b'9', ..] | [b'[', b'[', ..] => true,
         [b'%', ..] => !NOT_REGISTERS.iter().any(|prefix| cursor.sees(prefix)),
-        _ => cursor.peek_word() == "_" || register_flag(cursor.peek_word()).is_some(),
+        [b'a'..=b'z', ..] => register_flag(cursor.peek_word()).is_some(),
+        _ => cursor.sees_word("_"),
     }
 }
 
@@ -69,7 +71,7 @@ pub fn ends_operand(rest: &str) -> bool {
 
 impl<'a> Builder<'a, '_> {
     pub fn operand(&mut self, cursor: &mut Cursor<'a>) -> Parsed<Operand> {
-        if cursor.sees("target-flags") && cursor.eat_word("target-flags") {
+        if cursor.eat_word("target-flags") {
             let flags: Vec<&str> = cursor.parenthesized()?.split(',').map(str::trim).collect();
             return Ok(Operand::Flagged(Box::new((flags.join(", "), self.plain_operand(cursor)?))));
         }
@@ -202,9 +204,11 @@ impl<'a> Builder<'a, '_> {
     ) -> Parsed<Operand> {
         let (start, is_leading) = (*cursor, !flags.is_empty());
         let operand_start = cursor.offset();
-        while let Some(flag) = register_flag(cursor.peek_word()) {
+        while !cursor.sees("%") && !cursor.sees("$") {
+            let word = cursor.peek_word();
+            let Some(flag) = register_flag(word) else { break };
             flags |= flag;
-            cursor.word();
+            cursor.advance(word.len());
         }
         let at_name = *cursor;
         let reg = match self.register_name(cursor) {
@@ -278,11 +282,9 @@ impl<'a> Builder<'a, '_> {
         let span = cursor.span_from(start.offset());
         match name {
             "" => Err(start.expected("a register")),
-            _ if is_virtual
-                && name.bytes().all(|byte| byte.is_ascii_digit())
-                && name.parse::<u32>().is_err() =>
-            {
-                Err(Box::new(Diagnostic::error("this register number is too large").at(span)))
+            _ if is_virtual && name.bytes().all(|byte| byte.is_ascii_digit()) => {
+                let number = admit_number("register", name.parse().ok(), span)?;
+                Ok(Reg::Virt(self.numbered_vreg(number, span)))
             }
             _ if is_virtual && self.percent_may_be_physical => {
                 Ok(self.old_register(name, span, cursor.sees(":") && !self.is_legacy))

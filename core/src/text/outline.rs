@@ -7,6 +7,7 @@ use lanescope_protocol::{Diagnostic, Span};
 
 use super::diff::{Diff, Side};
 use super::ir_module::IrModule;
+use super::limits::{self, MAX_FUNCTIONS};
 use super::listing::{self, Listing};
 use super::shape::{self, key_of};
 use super::source::{self, Line};
@@ -58,6 +59,10 @@ impl<'a> Section<'a> {
 impl<'a> Outline<'a> {
     pub fn of(input: &'a str) -> Self {
         let mut outline = Self::default();
+        if let Err(error) = limits::INPUT.admit(input) {
+            outline.diagnostics.push(error);
+            return outline;
+        }
         let mut lines = source::lines(input);
         if let Some(diff) = Diff::of(&lines) {
             let note = Diagnostic::note("the input is a diff; this is its old side");
@@ -141,6 +146,13 @@ impl<'a> Outline<'a> {
     }
 
     pub fn require_functions(&self) -> Result<(), Vec<Diagnostic>> {
+        let places = self.functions.iter().map(|function| function.sections[0].lines[0].span());
+        if let Some(place) =
+            places.chain(self.listings.iter().map(|it| it.place)).nth(MAX_FUNCTIONS)
+        {
+            let message = format!("an input may have at most {MAX_FUNCTIONS} functions");
+            return Err(vec![Diagnostic::error(message).at(place)]);
+        }
         if !self.functions.is_empty() || !self.listings.is_empty() {
             return Ok(());
         }
@@ -155,18 +167,21 @@ impl<'a> Outline<'a> {
         let is_comment = |line: &&Line| line.trimmed().text.starts_with('#');
         let content = lines.iter().filter(|line| !line.is_blank() && !is_comment(line));
         let margin = content.clone().next().map_or(0, |line| line.indent());
-        let mut is_lost = false;
+        let (mut keys, mut is_lost) = (rustc_hash::FxHashSet::default(), false);
         for line in content.map(|line| if line.indent() == margin { line.trimmed() } else { *line })
         {
             let continues = line.indent() > 0 || line.text.starts_with(['-', ']', '}', ';']);
-            match (key_of(line), function.sections.last_mut()) {
-                (_, Some(section)) if continues => section.lines.push(line),
+            if let Some(section) = function.sections.last_mut().filter(|_| continues) {
+                section.lines.push(line);
+                continue;
+            }
+            match (key_of(line), function.sections.last()) {
                 (Some(key), Some(section))
                     if section.key == key
                         && section.lines.len() == 1
                         && section.lines[0].text == line.text => {}
                 (Some(key), _) => {
-                    if function.section(key).is_some() {
+                    if !keys.insert(key) {
                         let error =
                             Diagnostic::error(format!("this function already has a `{key}` key"));
                         self.diagnostics.push(

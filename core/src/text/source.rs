@@ -14,6 +14,7 @@ impl<'a> Line<'a> {
         Span { start: self.offset, end: self.offset + self.text.len() as u32 }
     }
 
+    #[inline]
     pub fn skip(self, bytes: usize) -> Self {
         Self { text: &self.text[bytes..], offset: self.offset + bytes as u32 }
     }
@@ -24,10 +25,16 @@ impl<'a> Line<'a> {
         Self { text: part, offset: self.offset + within as u32 }
     }
 
+    #[inline]
     pub fn indent(self) -> usize {
-        self.text.len() - self.text.trim_start_matches(is_space).len()
+        let mut rest = self.text.as_bytes();
+        while let [b' ' | b'\t', tail @ ..] | [0xc2, 0xa0, tail @ ..] = rest {
+            rest = tail;
+        }
+        self.text.len() - rest.len()
     }
 
+    #[inline]
     pub fn trimmed(self) -> Self {
         self.skip(self.indent())
     }
@@ -103,6 +110,9 @@ fn inside_fences(mut lines: Vec<Line>) -> Vec<Line> {
 /// character, so that line may have less.
 pub fn dedent(lines: Vec<Line>) -> Vec<Line> {
     let first = lines.iter().position(|line| !line.is_blank()).unwrap_or(0);
+    if lines.iter().skip(first + 1).any(|line| line.text.starts_with("body:")) {
+        return lines;
+    }
     let rest = lines.iter().skip(first + 1).filter(|line| !line.is_blank());
     let is_top_level =
         |line: &&Line| ["name:", "body:"].iter().any(|key| line.trimmed().text.starts_with(key));

@@ -3,50 +3,40 @@
 use lanescope_protocol::{Diagnostic, Span};
 use saphyr_parser::{Event, Marker, Parser};
 
+use super::limits::MAX_YAML_DEPTH;
 use super::outline::Section;
-use super::source::Line;
+use super::source::is_space;
 use crate::mir::Yaml;
 
-const MAX_DEPTH: usize = 32;
-
 pub fn parse(section: &Section) -> Result<Yaml, Diagnostic> {
-    // The parser knows only plain spaces, and counts columns in characters, so one for one is safe.
-    let padded = |(number, line): (usize, &Line)| {
-        format!(
-            "{:1$}{2}\n",
-            "",
-            padding(section, number),
-            line.text.replace(['\u{a0}', '\t'], " ")
-        )
-    };
-    let text: String = section.lines.iter().enumerate().map(padded).collect();
-    let offset = |marker: &Marker| {
-        let number = marker.line().clamp(1, section.lines.len()) - 1;
-        let (line, column) =
-            (section.lines[number], marker.col().saturating_sub(padding(section, number)));
-        let within = line.text.char_indices().nth(column).map_or(line.text.len(), |(at, _)| at);
-        line.offset + within as u32
-    };
+    let mut text = String::new();
+    for (number, line) in section.lines.iter().enumerate() {
+        text.extend(std::iter::repeat_n(' ', padding(section, number)));
+        // The parser knows only plain spaces, and counts columns in characters, so one for one is safe.
+        text.extend(line.text.chars().map(|it| if is_space(it) { ' ' } else { it }));
+        text.push('\n');
+    }
+    let mut places = Places { section, last: (0, 0, 0) };
     let mut open: Vec<Vec<Yaml>> = vec![Vec::new()];
     for event in Parser::new_from_str(&text) {
         let (event, place) = event.map_err(|error| {
-            let start = offset(error.marker());
+            let start = places.offset(error.marker());
             Diagnostic::error(format!("`{}` is not valid YAML: {}", section.key, error.info()))
                 .at(Span { start, end: start })
         })?;
-        let span = || Span {
-            start: offset(&place.start),
-            end: offset(&place.end).max(offset(&place.start)),
+        let mut span = || {
+            let start = places.offset(&place.start);
+            Span { start, end: places.offset(&place.end).max(start) }
         };
         let node = match event {
             Event::Scalar(text, ..) => Yaml::Scalar(text.into_owned(), span()),
-            Event::SequenceStart(..) | Event::MappingStart(..) if open.len() <= MAX_DEPTH => {
+            Event::SequenceStart(..) | Event::MappingStart(..) if open.len() <= MAX_YAML_DEPTH => {
                 open.push(Vec::new());
                 continue;
             }
             Event::SequenceStart(..) | Event::MappingStart(..) => {
                 return Err(Diagnostic::error(format!(
-                    "YAML may nest at most {MAX_DEPTH} levels deep"
+                    "YAML may nest at most {MAX_YAML_DEPTH} levels deep"
                 ))
                 .at(span()));
             }
@@ -64,6 +54,27 @@ pub fn parse(section: &Section) -> Result<Yaml, Diagnostic> {
     match open.pop().and_then(|mut roots| roots.pop()) {
         Some(Yaml::Map(mut entries)) if !entries.is_empty() => Ok(entries.swap_remove(0).1),
         _ => Ok(Yaml::default()),
+    }
+}
+
+/// Turns the parser's lines and columns into offsets in the input.
+struct Places<'a> {
+    section: &'a Section<'a>,
+    /// The line, column and byte of the last answer. Going on from there keeps long lines linear.
+    last: (usize, usize, usize),
+}
+
+impl Places<'_> {
+    fn offset(&mut self, marker: &Marker) -> u32 {
+        let number = marker.line().clamp(1, self.section.lines.len()) - 1;
+        let column = marker.col().saturating_sub(padding(self.section, number));
+        let (_, passed, start) =
+            Some(self.last).filter(|it| it.0 == number && it.1 <= column).unwrap_or_default();
+        let rest = self.section.lines[number].skip(start);
+        let within =
+            rest.text.char_indices().nth(column - passed).map_or(rest.text.len(), |it| it.0);
+        self.last = (number, column, start + within);
+        rest.offset + within as u32
     }
 }
 

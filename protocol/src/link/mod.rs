@@ -19,14 +19,19 @@ const DICTIONARY_V1: &str = include_str!("dictionary-v1.txt");
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
+    /// There is no format version after the `#`.
     #[error("this is not a Lanescope link: it should end in `#1.` and a run of letters and digits")]
     NotALink,
+    /// The stream ends early.
     #[error("this link is cut off; chat tools shorten long links, so ask for it as a file")]
     CutOff,
+    /// With the link's format version.
     #[error("this link is from a newer release of Lanescope (link format {0})")]
     NewerRelease(u32),
+    /// The checksum fails, or the stream holds no state.
     #[error("this link is damaged: some of its characters have changed")]
     Damaged,
+    /// The state is above [`MAX_STATE_BYTES`].
     #[error("a link can hold at most {} MiB of text", MAX_STATE_BYTES >> 20)]
     TooLarge,
 }
@@ -53,6 +58,7 @@ pub fn decode(link: &str) -> Result<State, Error> {
     match version.parse() {
         Ok(1) => decode_v1(payload),
         Ok(version) if version > VERSION => Err(Error::NewerRelease(version)),
+        _ if fragment.is_empty() && link.contains('#') => Err(Error::CutOff),
         _ => Err(Error::NotALink),
     }
 }
@@ -74,7 +80,9 @@ fn dictionary() -> Vec<u8> {
 }
 
 fn deflate(json: &[u8]) -> Vec<u8> {
-    let mut stream = Compress::new(Compression::best(), true);
+    // The page encodes while the user types, and a link of this much text is too long for a chat anyway.
+    let level = if json.len() > 64 << 10 { Compression::new(2) } else { Compression::best() };
+    let mut stream = Compress::new(level, true);
     stream.set_dictionary(&dictionary()).expect("a new stream takes a dictionary");
     let mut bytes = Vec::new();
     loop {

@@ -1,0 +1,59 @@
+//! The command, run as a user runs it.
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+const DUMP: &str = "\
+# Machine code for function f: NoPHIs, TracksLiveness
+bb.0:
+  %0:intregs = A2_tfrsi 1
+  $r0 = COPY %0:intregs
+# End machine code for function f.
+";
+
+/// The exit status, standard output and standard error, given `chunks` on standard input.
+fn lanescope<'a>(words: &str, chunks: impl IntoIterator<Item = &'a str>) -> (i32, String, String) {
+    let mut child = Command::new(env!("CARGO_BIN_EXE_lanescope"))
+        .args(words.split(' '))
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut input = child.stdin.take().unwrap();
+    chunks.into_iter().find(|chunk| input.write_all(chunk.as_bytes()).is_err());
+    drop(input);
+    let output = child.wait_with_output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+}
+
+#[test]
+fn line_ends_and_no_break_spaces_change_nothing() {
+    let clean = lanescope("run", [DUMP]);
+    assert!(clean.1.contains("$r0 = COPY %0"), "{clean:?}");
+    for (plain, odd) in [("\n", "\r"), ("\n", "\r\n"), (" ", "\u{a0}")] {
+        assert_eq!(lanescope("run", [&*DUMP.replace(plain, odd)]), clean, "{odd:?}");
+    }
+}
+
+#[test]
+fn an_error_has_its_line_and_column() {
+    let (status, _, errors) = lanescope("verify", [&*DUMP.replace("COPY ", "COPY )")]);
+    assert_eq!(status, 2);
+    assert!(errors.contains("<stdin>:4:14") && errors.contains("4 |   $r0 = COPY )"), "{errors}");
+}
+
+#[test]
+fn endless_input_is_refused() {
+    let (status, _, errors) = lanescope("run", std::iter::repeat(&*"x".repeat(1 << 20)));
+    assert_eq!((status, errors.trim()), (2, "error: cannot read <stdin>: it is larger than 64 MB"));
+}
+
+#[test]
+fn a_run_line_gives_the_passes_with_their_options() {
+    let test = "# RUN: llc -start-before=greedy -stop-after=greedy,1 -stress-regalloc=3 %s\n";
+    let (_, link, _) = lanescope("link -", [test, DUMP]);
+    let settings = lanescope_protocol::link::decode(&link).unwrap().settings;
+    assert_eq!((settings.passes, settings.stress_regalloc), (vec!["greedy".into()], Some(3)));
+}

@@ -1,0 +1,47 @@
+//! How much the readers take: far above real use, and little enough for a browser tab to survive.
+//! `docs/limits.md` states each of these.
+
+use lanescope_protocol::{Diagnostic, Span};
+
+/// The longest text that is read as MIR.
+pub const MAX_INPUT_BYTES: usize = 64 << 20;
+/// The longest text that is read as a log.
+pub const MAX_LOG_BYTES: usize = 512 << 20;
+
+pub const INPUT: TextLimit =
+    TextLimit { what: "the input", bytes: MAX_INPUT_BYTES, lines: 2_000_000 };
+
+pub const MAX_FUNCTIONS: usize = 100_000;
+/// Ties are kept as 16-bit positions.
+pub const MAX_OPERANDS: usize = u16::MAX as usize;
+pub const MAX_YAML_DEPTH: usize = 32;
+/// Of a register, a block or a stack object. It leaves numbers for those that passes add.
+const MAX_NUMBER: u32 = 999_999_999;
+
+pub struct TextLimit {
+    what: &'static str,
+    bytes: usize,
+    lines: usize,
+}
+
+impl TextLimit {
+    pub fn admit(&self, text: &str) -> Result<(), Diagnostic> {
+        let Self { what, bytes, lines } = *self;
+        if text.len() > bytes {
+            return Err(Diagnostic::error(format!("{what} is larger than {} MB", bytes >> 20)));
+        }
+        let line_ends = || text.bytes().filter(|&byte| byte == b'\n').count();
+        if text.len() > lines && line_ends() > lines {
+            return Err(Diagnostic::error(format!("{what} has more than {lines} lines")));
+        }
+        Ok(())
+    }
+}
+
+/// `number` is absent if it does not even fit its type.
+pub fn admit_number(kind: &str, number: Option<u32>, span: Span) -> Result<u32, Box<Diagnostic>> {
+    number.filter(|&number| number <= MAX_NUMBER).ok_or_else(|| {
+        let message = format!("the number of a {kind} may be at most {MAX_NUMBER}");
+        Box::new(Diagnostic::error(message).at(span))
+    })
+}
