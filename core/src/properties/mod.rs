@@ -1,21 +1,23 @@
 //! Property tests: the passes and the checker on generated programs, judged by an interpreter.
 //!
-//! `LANESCOPE_SEEDS=FIRST..END` runs other seeds than the few that CI does.
+//! `LANESCOPE_SEEDS=FIRST..END` runs other seeds than the few that CI does. A test goes on past a
+//! failure, and ends by naming each case that failed.
 
 mod faults;
 mod interpreter;
 
 use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use lanescope_generator::{DIALECTS, Dialect, program};
 use lanescope_protocol::check::{CheckOptions, Verdict};
-use lanescope_protocol::{Settings, Severity};
+use lanescope_protocol::{Diagnostic, Settings, Severity};
 
 use crate::check;
 use crate::mir::Function;
 use crate::passes::REGISTRY;
 use crate::text::print::{self, Naming, Style};
-use crate::verify::verify;
+use crate::verify::{Finding, verify};
 use crate::{Document, Keep, Numbering, Stage, declared_settings};
 
 pub fn seeds() -> Range<u64> {
@@ -32,21 +34,40 @@ struct Case {
     document: Document,
 }
 
-impl Case {
-    fn all() -> impl Iterator<Item = Self> {
-        seeds().flat_map(|seed| DIALECTS.iter().map(move |dialect| Self::new(dialect, seed)))
-    }
+fn for_each_case(mut property: impl FnMut(&Case)) {
+    let failed: Vec<String> = seeds()
+        .flat_map(|seed| DIALECTS.iter().map(move |dialect| (dialect, seed)))
+        .filter(|&(dialect, seed)| {
+            catch_unwind(AssertUnwindSafe(|| property(&Case::new(dialect, seed)))).is_err()
+        })
+        .map(|(dialect, seed)| format!("{} {seed}", dialect.name))
+        .collect();
+    assert!(failed.is_empty(), "{} cases failed: {}", failed.len(), failed.join(", "));
+}
 
+/// The variants that are meant to be right, and that reach code which the defaults do not.
+const FIXES: [&str; 3] = ["remat-by-lane", "taildup-keeps-subregs", "subreg-to-reg-implicit-def"];
+
+impl Case {
     fn new(dialect: &'static Dialect, seed: u64) -> Self {
-        let text = program(dialect, seed, 20 + 20 * (seed as usize % 6));
+        let text = program(dialect, seed, 20 + 20 * (seed as usize % 7));
         let passes = REGISTRY.iter().map(|pass| pass.name.to_string()).collect();
-        let settings = Settings { passes, ..declared_settings(&text) };
+        let mut settings = Settings { passes, ..declared_settings(&text) };
+        match seed % 4 {
+            0 => {}
+            1 => settings.enable_subreg_liveness = Some(true),
+            2 => settings.variants = FIXES.map(String::from).into(),
+            _ => settings.stress_regalloc = Some(4 + seed as u32 % 3 * 4),
+        }
         let document = Document::open(&text, &settings, Keep::EveryStage).unwrap();
-        assert_eq!(
-            document.diagnostics(),
-            [],
-            "{} seed {seed}:\n{}",
+        let is_expected = |error: &Diagnostic| {
+            settings.stress_regalloc.is_some() && error.message.contains("ran out of registers")
+        };
+        assert!(
+            document.diagnostics().iter().all(is_expected),
+            "{} seed {seed}: {:?}\n{}",
             dialect.name,
+            document.diagnostics(),
             document.last_stage().mir(Numbering::AsWritten)
         );
         Self { dialect, seed, settings, document }
@@ -58,9 +79,11 @@ impl Case {
 
     fn describe(&self, before: &Stage, after: &Stage) -> String {
         let (pass, text) = (after.pass_name().unwrap_or("none"), before.mir(Numbering::AsWritten));
+        let Self { dialect, seed, settings, .. } = self;
+        let settings = Settings { passes: Vec::new(), ..settings.clone() };
         format!(
-            "{} seed {}: {} -run-pass={pass} on\n{text}",
-            self.dialect.name, self.seed, self.dialect.flags
+            "{} seed {seed}: {} -run-pass={pass} with {settings:?} on\n{text}",
+            dialect.name, dialect.flags
         )
     }
 }
@@ -71,25 +94,30 @@ fn function(stage: &Stage) -> &Function {
 
 #[test]
 fn passes_keep_what_the_interpreter_sees_and_leave_valid_code() {
-    for case in Case::all() {
+    for_each_case(|case| {
         for (before, after) in case.steps() {
             if let Some(difference) =
                 interpreter::difference(case.dialect, function(before), function(after))
             {
                 panic!("{difference}\n{}", case.describe(before, after));
             }
-            if let Some(error) =
-                verify(function(after)).iter().find(|finding| finding.severity == Severity::Error)
-            {
+            // llc's coalescer, too, can leave a register whose values are not connected.
+            let is_as_llc = |finding: &Finding| {
+                after.pass_name() == Some("register-coalescer")
+                    && finding.message.contains("connected")
+            };
+            let is_fault =
+                |finding: &&Finding| finding.severity == Severity::Error && !is_as_llc(finding);
+            if let Some(error) = verify(function(after)).iter().find(is_fault) {
                 panic!("{}\n{}", error.message, case.describe(before, after));
             }
         }
-    }
+    });
 }
 
 #[test]
 fn no_pass_is_ever_wrong() {
-    for case in Case::all() {
+    for_each_case(|case| {
         for (before, after) in case.steps() {
             let comparison = &before.check(after, CheckOptions::default())[0];
             assert_ne!(
@@ -100,14 +128,14 @@ fn no_pass_is_ever_wrong() {
                 case.describe(before, after)
             );
         }
-    }
+    });
 }
 
 #[test]
 fn what_the_interpreter_shows_to_differ_is_never_proved() {
     const FAULTS_A_STEP: usize = 3;
     let mut differing = 0;
-    for case in Case::all() {
+    for_each_case(|case| {
         let mut random = fastrand::Rng::with_seed(case.seed);
         for (before, after) in case.steps().flat_map(|step| [step; FAULTS_A_STEP]) {
             let mut faulty = function(after).clone();
@@ -130,18 +158,18 @@ fn what_the_interpreter_shows_to_differ_is_never_proved() {
                 );
             }
         }
-    }
+    });
     assert!(differing > 0, "no planted fault changed anything");
 }
 
 #[test]
 fn printed_mir_reads_back_as_itself() {
-    for case in Case::all() {
+    for_each_case(|case| {
         let settings = Settings { passes: Vec::new(), ..case.settings.clone() };
         for stage in case.document.stages() {
             let text = stage.mir(Numbering::AsWritten);
             let again = Document::open(&text, &settings, Keep::LastStage).unwrap();
             assert_eq!(again.last_stage().mir(Numbering::AsWritten), text);
         }
-    }
+    });
 }

@@ -7,6 +7,8 @@ pub struct Dialect {
     pub name: &'static str,
     /// llc's flags for the target.
     pub flags: &'static str,
+    /// Lines of YAML that a function needs.
+    pub header: &'static str,
     /// The class of one *word*, the unit that programs compute with.
     pub word: &'static str,
     /// The index of each word of the widest tuple that joins can make.
@@ -32,6 +34,7 @@ pub const DIALECTS: &[Dialect] = &[
     Dialect {
         name: "amdgpu",
         flags: "-mtriple=amdgcn -mcpu=gfx900",
+        header: "machineFunctionInfo: { stackPtrOffsetReg: '$sgpr32' }\n",
         word: "vgpr_32",
         word_indexes: &[
             "sub0", "sub1", "sub2", "sub3", "sub4", "sub5", "sub6", "sub7", "sub8", "sub9",
@@ -60,6 +63,7 @@ pub const DIALECTS: &[Dialect] = &[
     Dialect {
         name: "x86",
         flags: "-mtriple=i386--",
+        header: "",
         word: "gr8",
         word_indexes: &["sub_8bit", "sub_8bit_hi"],
         tuples: &[("gr16_abcd", 2)],
@@ -76,6 +80,7 @@ pub const DIALECTS: &[Dialect] = &[
     Dialect {
         name: "x86-64",
         flags: "-mtriple=x86_64--",
+        header: "",
         word: "gr32",
         word_indexes: &["sub_32bit"],
         tuples: &[],
@@ -92,6 +97,7 @@ pub const DIALECTS: &[Dialect] = &[
     Dialect {
         name: "hexagon",
         flags: "-mtriple=hexagon",
+        header: "",
         word: "intregs",
         word_indexes: &["isub_lo", "isub_hi"],
         tuples: &[("doubleregs", 2)],
@@ -108,6 +114,7 @@ pub const DIALECTS: &[Dialect] = &[
     Dialect {
         name: "aarch64",
         flags: "-mtriple=aarch64",
+        header: "",
         word: "fpr64",
         word_indexes: &["dsub0", "dsub1", "dsub2", "dsub3"],
         tuples: &[("dd", 2), ("ddd", 3), ("dddd", 4)],
@@ -124,6 +131,7 @@ pub const DIALECTS: &[Dialect] = &[
     Dialect {
         name: "riscv",
         flags: "-mtriple=riscv32 -mattr=+zdinx",
+        header: "",
         word: "gpr",
         word_indexes: &["sub_gpr_even", "sub_gpr_odd"],
         tuples: &[("gprpairnox0", 2)],
@@ -140,6 +148,7 @@ pub const DIALECTS: &[Dialect] = &[
     Dialect {
         name: "arm",
         flags: "-mtriple=armv7-none-eabi -mattr=+neon",
+        header: "",
         word: "dpr",
         word_indexes: &[
             "dsub_0", "dsub_1", "dsub_2", "dsub_3", "dsub_4", "dsub_5", "dsub_6", "dsub_7",
@@ -158,6 +167,7 @@ pub const DIALECTS: &[Dialect] = &[
     Dialect {
         name: "powerpc",
         flags: "-mtriple=powerpc64le-unknown-linux-gnu",
+        header: "",
         word: "g8rc",
         word_indexes: &["sub_gp8_x0", "sub_gp8_x1"],
         tuples: &[("g8prc", 2)],
@@ -174,6 +184,7 @@ pub const DIALECTS: &[Dialect] = &[
     Dialect {
         name: "systemz",
         flags: "-mtriple=s390x-linux-gnu",
+        header: "",
         word: "gr64bit",
         word_indexes: &["subreg_l64", "subreg_h64"],
         tuples: &[("gr128bit", 2)],

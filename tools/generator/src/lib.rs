@@ -30,8 +30,8 @@ pub fn program(dialect: &Dialect, seed: u64, size: usize) -> String {
     writer.probe();
     writer.emit(dialect.exit.into());
     let mut text = format!(
-        "# RUN: llc {}\n---\nname: generated_{seed}\ntracksRegLiveness: true\nbody: |\n",
-        dialect.flags
+        "# RUN: llc {}\n---\nname: generated_{seed}\ntracksRegLiveness: true\n{}body: |\n",
+        dialect.flags, dialect.header
     );
     for (number, lines) in writer.blocks.iter().enumerate() {
         text += &format!("  bb.{number}:\n");
