@@ -17,6 +17,8 @@ const SHADERS: [&str; 6] =
 const MAX_GROUP_SIZE: u32 = 1024;
 /// How many registers of one file an instruction can name.
 const ADDRESSABLE: u32 = 256;
+/// Some GFX8 chips start a wave properly only with this many.
+const FIXED_SCALARS: u32 = 96;
 
 /// `reserved`, with the vector and scalar registers beyond the function's own limits.
 pub fn with_limits(function: &Function, reserved: RegSet) -> RegSet {
@@ -106,12 +108,30 @@ fn scalar_limit(function: &Function, (least_waves, _): (u32, u32)) -> u32 {
     let for_traps = if has("trap-handler") { 16 } else { 0 };
     let shared = (total / least_waves).saturating_sub(for_traps) / granule * granule;
     let most = if has("gfx10-insts") { u32::MAX } else { shared };
-    // `$vcc` and the scratch pointer are taken from the top of the count.
+    // `$vcc`, the replay mask and the scratch pointer are taken from the top of the count.
+    let has_scratch = has("architected-flat-scratch") || sets_up_flat_scratch(function);
+    let features = function.ir.attribute("target-features").unwrap_or_default();
+    let may_replay = has("xnack-support") && !features.contains("-xnack");
     let special = match () {
-        _ if has("gfx10-insts") || !has("ci-insts") => 2,
-        _ if has("gfx8-insts") => 6,
-        _ => 4,
+        _ if has("gfx10-insts") => 2,
+        _ if has_scratch && has("gfx8-insts") => 6,
+        _ if has_scratch || may_replay => 4,
+        _ => 2,
     };
+    if has("sgpr-init-bug") {
+        return FIXED_SCALARS - special;
+    }
     let asked = numbers(function, "amdgpu-num-sgpr").map(|(count, _)| count);
     asked.filter(|&count| special < count && count <= most).unwrap_or(most).saturating_sub(special)
+}
+
+fn sets_up_flat_scratch(function: &Function) -> bool {
+    let (ir, has) = (&function.ir, |feature| function.subtarget.has_feature(feature));
+    let is_kernel = ir.has_keyword("amdgpu_kernel") || ir.has_keyword("spir_kernel");
+    let is_entry = is_kernel || is_shader(function) || ir.has_keyword("amdgpu_cs");
+    let triple = &function.subtarget.triple.text;
+    let is_asked_for = is_kernel
+        && (triple.contains("amdhsa") || triple.contains("mesa3d"))
+        && ir.attribute("amdgpu-no-flat-scratch-init").is_none();
+    is_entry && has("flat-address-space") && (is_asked_for || has("enable-flat-scratch"))
 }
