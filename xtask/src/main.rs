@@ -1,5 +1,6 @@
 //! `cargo xtask`: builds, serves and tests the page, and installs the tools that this takes.
 
+mod compare;
 mod dist;
 mod size;
 mod tools;
@@ -18,6 +19,7 @@ usage: cargo xtask COMMAND
   test                        run every test: Rust's, then the browser's
   browser [PLAYWRIGHT FLAGS]  run the browser tests alone, on a quick unoptimised build
   screenshot                  take the README's picture
+  compare [FOLDER] [OPTIONS]  measure agreement with a local llc: see docs/comparing.md
   lint                        check formatting, and run Clippy, ESLint and tsc";
 
 fn main() -> Result<()> {
@@ -37,6 +39,7 @@ fn main() -> Result<()> {
             dist::build(&shell, dist::Profile::Quick)?;
             drive_page(&shell, "tools/page", &["screenshot"])
         }
+        ["compare", ref arguments @ ..] => compare::run(&shell, arguments),
         ["lint"] => lint(&shell),
         _ => bail!(USAGE),
     }
