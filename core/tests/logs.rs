@@ -2,11 +2,33 @@
 
 use lanescope_core::{Document, Keep, Log, diff_sides};
 use lanescope_protocol::Settings;
-use lanescope_protocol::check::{CheckOptions, Verdict};
+use lanescope_protocol::check::{CheckOptions, Comparison, Verdict};
 
-fn verdict([before, after]: [String; 2]) -> Verdict {
+fn verdict(sides: [String; 2]) -> Verdict {
+    compare(sides).verdict
+}
+
+fn compare([before, after]: [String; 2]) -> Comparison {
     let open = |text: &str| Document::open(text, &Settings::default(), Keep::LastStage).unwrap();
-    open(&before).last_stage().check(open(&after).last_stage(), CheckOptions::default())[0].verdict
+    open(&before).last_stage().check(open(&after).last_stage(), CheckOptions::default()).remove(0)
+}
+
+fn verdicts(log: &Log) -> Vec<Verdict> {
+    let check = |step| log.check(0, step, &Settings::default(), CheckOptions::default());
+    (0..).map_while(|step| check(step).unwrap()).map(|it| it.verdict).collect()
+}
+
+/// An x86 function after each of some passes. `; ` parts its instructions.
+fn x86_log(bodies: &[&str]) -> Log {
+    let dump = |body: &&str| {
+        format!(
+            "# *** IR Dump After Pass (pass) ***:\n# Machine code for function f: TracksLiveness\n\n\
+             bb.0:\n  liveins: $rax\n  {}\n  RET64 implicit $rax\n\n# End machine code for function f.\n\n",
+            body.replace("; ", "\n  ")
+        )
+    };
+    let module = "*** IR Dump After Lowering (lower) ***\ntarget triple = \"x86_64--\"\n";
+    Log::open(&(module.to_owned() + &String::from_iter(bodies.iter().map(dump)))).unwrap().unwrap()
 }
 
 fn dump(banner: &str, function: &str, code: &str) -> String {
@@ -46,6 +68,31 @@ fn each_step_of_a_log_gets_a_verdict() {
     let kept = log.sides(0, 2).unwrap();
     assert!(kept[0].starts_with("target triple = \"hexagon-unknown-elf\""));
     assert_eq!(verdict(kept), Verdict::Wrong);
+}
+
+#[test]
+fn a_hazard_becomes_a_miscompile_at_a_step_that_is_right_in_itself() {
+    let log = x86_log(&[
+        "%0:gr32 = MOV32rr $eax; %1:gr64 = SUBREG_TO_REG 0, %0:gr32, %subreg.sub_32bit; $rax = COPY %1:gr64",
+        "undef %1.sub_32bit:gr64 = MOV32rr $eax; $rax = COPY %1:gr64",
+        "undef %2.sub_32bit:gr64 = MOV32rr $eax; $rax = COPY %2:gr64",
+        "$eax = KILL $eax, implicit-def $rax",
+        "",
+    ]);
+    let expected = [Verdict::Hazard, Verdict::Proved, Verdict::Wrong, Verdict::Proved];
+    assert_eq!(verdicts(&log), expected);
+    assert_eq!(verdict(log.sides(0, 2).unwrap()), Verdict::Wrong);
+}
+
+#[test]
+fn a_lane_that_was_undefined_in_an_earlier_dump_may_change() {
+    let [undefined, kept, changed] = [
+        "undef %0.sub_16bit:gr64 = COPY $ax; $rax = COPY %0:gr64",
+        "$rax = COPY $rax",
+        "undef %1.sub_16bit:gr64 = COPY $ax; $rax = COPY %1:gr64",
+    ];
+    assert_eq!(verdicts(&x86_log(&[kept, changed])), [Verdict::Wrong]);
+    assert_eq!(verdicts(&x86_log(&[undefined, kept, changed])), [Verdict::Proved, Verdict::Hazard]);
 }
 
 #[test]
@@ -104,5 +151,12 @@ BB#1: derived from LLVM BB %exit
 # End machine code for function f."
         )
     };
-    assert_eq!(verdict(["%vreg0:subreg_loreg", "%vreg0"].map(listing)), Verdict::Wrong);
+    let comparison = compare(["%vreg0:subreg_loreg", "%vreg0"].map(listing));
+    assert_eq!(comparison.verdict, Verdict::Wrong);
+    assert_eq!(
+        comparison.message,
+        "`PHI` (after, line 7) reads `%0` from bb.0, which has another width than what it writes. \
+         On this path, `PHI` (before, line 7) read `%0.isub_lo`. The result reaches `PS_jmpret` \
+         (after, line 9). Path: bb.0, bb.1."
+    );
 }

@@ -32,7 +32,7 @@ const stories: Story[] = [
   {
     example: "Hexagon: a PHI loses its index",
     defect: "taildup-drops-subregs",
-    blamed: { line: "%1, %bb.1", note: "different widths", lane: "$r0" },
+    blamed: { line: "%1, %bb.1", note: "of another width", lane: "%1 from bb.1," },
     cures: [
       ["", "PHI %1.isub_hi, %bb.2"],
       ["taildup-keeps-subregs", "%1.isub_hi, %bb.1"],
@@ -65,7 +65,7 @@ for (const { example, defect, blamed, cures } of stories) {
   test(example, async ({ playground }) => {
     await openExample(playground, example);
     await expect(playground.verdict).toContainText(/^wrong/);
-    await expect(playground.verdict).toContainText(`reads ${blamed.lane} as`);
+    await expect(playground.verdict).toContainText(`reads ${blamed.lane} `);
     await expect(playground.marked("wrong", playground.output, blamed.note)).toContainText(blamed.line);
 
     await setVariant(playground, defect, false);

@@ -8,19 +8,25 @@ use crate::target::OpcodeTrait;
 
 /// Whether neither of two operations of `function` can change what the other reads or leaves in memory.
 pub fn are_independent(function: &Function, operations: [&Operation; 2]) -> bool {
-    let is_plain = |operation: &Operation| {
-        let acts = [OpcodeTrait::Call, OpcodeTrait::Return, OpcodeTrait::SideEffects];
-        let memory = &function[operation.inst].memory;
-        !memory.is_empty()
-            && memory.iter().all(|access| access.atomic.is_empty())
-            && !acts.into_iter().any(|fact| function.is(operation.inst, fact))
-    };
     let [first, second] = operations.map(|operation| &function[operation.inst]);
-    let is_apart_from_all = |one| second.memory.iter().all(|other| are_apart(function, one, other));
-    operations.into_iter().all(is_plain)
-        && (!may_conflict(function, first, second)
-            || !may_conflict(function, second, first)
-            || first.memory.iter().all(is_apart_from_all))
+    are_in_other_objects(function, operations)
+        || (operations.iter().all(|operation| is_plain(function, operation))
+            && (!may_conflict(function, first, second) || !may_conflict(function, second, first)))
+}
+
+/// The same, wherever in its object each of them is.
+pub fn are_in_other_objects(function: &Function, operations: [&Operation; 2]) -> bool {
+    let [first, second] = operations.map(|operation| &function[operation.inst].memory);
+    operations.iter().all(|operation| is_plain(function, operation))
+        && first.iter().all(|one| second.iter().all(|other| are_apart(function, one, other)))
+}
+
+fn is_plain(function: &Function, operation: &Operation) -> bool {
+    let acts = [OpcodeTrait::Call, OpcodeTrait::Return, OpcodeTrait::SideEffects];
+    let memory = &function[operation.inst].memory;
+    !memory.is_empty()
+        && memory.iter().all(|access| access.atomic.is_empty())
+        && !acts.into_iter().any(|fact| function.is(operation.inst, fact))
 }
 
 /// What LLVM's passes learn from alias analysis, as far as the MIR shows it.

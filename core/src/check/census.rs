@@ -4,13 +4,14 @@
 //! new or has gone, the pass may have known something that the checker does not.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::align::Product;
 use super::program::{Operation, Program, Signature};
 use super::terms::{Call, Kind, Term, Terms};
 use crate::isa::threads;
 use crate::mir::{Function, Instruction, RegOperand};
+use crate::target::Opcode;
 
 #[derive(Clone, Copy, Default)]
 struct Counts {
@@ -23,7 +24,11 @@ struct Counts {
 #[derive(Default)]
 pub struct Census {
     counts: SecondaryMap<Signature, Counts>,
+    /// How many more operations come from each opcode after the pass.
+    gains: FxHashMap<Opcode, i32>,
     has_rewritten: bool,
+    /// `$exec` is read as a value in new places, where it may stand for "true in every thread".
+    has_new_masks: bool,
     /// New PHIs leave values undefined on paths that no single thread may take.
     has_thread_phis: bool,
 }
@@ -36,11 +41,14 @@ impl Census {
         events: &[[Call; 2]],
     ) -> Self {
         let mut counts: SecondaryMap<Signature, Counts> = SecondaryMap::new();
+        let mut gains: FxHashMap<Opcode, i32> = FxHashMap::default();
         for operation in programs[0].operations() {
             counts[operation.signature()].before += 1;
+            *gains.entry(operation.opcode).or_default() -= 1;
         }
         for operation in programs[1].operations() {
             counts[operation.signature()].after += 1;
+            *gains.entry(operation.opcode).or_default() += 1;
         }
         let mut needed: FxHashSet<*const Operation> = FxHashSet::default();
         let mut pending: Vec<Term> = Vec::new();
@@ -63,12 +71,18 @@ impl Census {
                 _ => {}
             }
         }
+        // What lies past a mismatch was never run, and may need anything.
+        if product.nodes.values().any(|node| node.mismatch.is_some()) {
+            counts.values_mut().for_each(|counts| counts.needed = counts.before);
+        }
         let [before, after] = [0, 1].map(|side| programs[side].function);
         let has_thread_phis = threads::runs_both_arms(after)
             && partly_undefined_phis(after) > partly_undefined_phis(before)
             && phis(after).count() > phis(before).count();
         Self {
             has_thread_phis,
+            has_new_masks: mask_reads(after) > mask_reads(before),
+            gains,
             has_rewritten: counts.values().any(|it| it.needed > it.after),
             counts,
         }
@@ -81,10 +95,10 @@ impl Census {
     }
 
     /// Whether this operation of *after* may stand for one that has gone, or for a constant.
-    fn is_new(&self, operation: &Operation, is_for_constant: bool) -> bool {
+    fn is_new(&self, operation: &Operation, is_replacement: bool) -> bool {
         let counts = self.counts[operation.signature()];
         counts.before == 0
-            || (counts.after > counts.before && (self.has_rewritten || is_for_constant))
+            || (counts.after > counts.before && (self.has_rewritten || is_replacement))
     }
 
     pub fn has_additions(&self) -> bool {
@@ -99,6 +113,8 @@ impl Census {
         let is_later_phi =
             |term| matches!(terms.kind(term), Kind::Later(_)) && terms.producer(term).is_none();
         let is_constant = matches!(terms.kind(pair[0]), Kind::Constant { .. });
+        // Counts by signature miss this where a model gives several opcodes one signature.
+        let is_lost = ours.is_some_and(|call| self.gains[&operation(call).opcode] < 0);
         match terms.kind(pair[1]) {
             Kind::Misfit => false,
             // An operation of undefined inputs may be folded away, and so may a fragment's input.
@@ -114,15 +130,60 @@ impl Census {
             Kind::Constant { is_new: true, .. } => true,
             _ => {
                 is_rewritten
-                    || theirs.is_some_and(|call| self.is_new(operation(call), is_constant))
+                    || (is_constant && self.has_new_masks)
+                    || theirs
+                        .is_some_and(|call| self.is_new(operation(call), is_constant || is_lost))
                     || [ours, theirs].into_iter().flatten().any(|call| operation(call).is_opaque)
                     || pair.into_iter().any(is_later_phi)
-                    || may_pass_on(terms, ours, pair[1])
-                    || may_pass_on(terms, theirs, pair[0])
+                    || self.may_pass_on(terms, ours, pair[1])
+                    || self.may_pass_on(terms, theirs, pair[0])
                     || ours.zip(theirs).is_some_and(|calls| are_permuted(terms, calls.into()))
             }
         }
     }
+
+    /// Whether `value` may be an input of the call, and the call may leave some of its bits as they are.
+    fn may_pass_on(&self, terms: &Terms, call: Option<Call>, value: Term) -> bool {
+        call.is_some_and(|call| {
+            let operation = terms.calls[call].operation;
+            // An earlier rewrite changes the shapes of all that is computed from it.
+            let signature =
+                |term| terms.producer(term).map(|it| terms.calls[it].operation.signature());
+            let is_value = |&term: &Term| {
+                terms.terms[term].shape == terms.terms[value].shape
+                    || (self.has_rewritten
+                        && signature(term).is_some_and(|it| Some(it) == signature(value)))
+            };
+            operation.may_move
+                && operation.forms[0]
+                    .inputs
+                    .iter()
+                    .any(|it| terms.input(call, it).iter().any(is_value))
+        })
+    }
+
+    /// Whether the inputs of one operation may have been changed in ways that make up for each other,
+    /// as when a selection loses the negation of its condition and exchanges its arms.
+    pub fn may_be_rearranged(&self, terms: &Terms, calls: [Call; 2]) -> bool {
+        let firsts = |call: Call| {
+            let inputs = terms.calls[call].operation.forms[0].inputs.iter();
+            inputs.filter_map(move |input| terms.input(call, input).first().copied())
+        };
+        let passes_on =
+            |outer: Term, inner: Term| self.may_pass_on(terms, terms.producer(outer), inner);
+        firsts(calls[0])
+            .zip(firsts(calls[1]))
+            .any(|(ours, theirs)| passes_on(ours, theirs) || passes_on(theirs, ours))
+            || are_reassociated(terms, calls)
+    }
+}
+
+fn mask_reads(function: &Function) -> usize {
+    let target = function.target();
+    let Some(mask) = threads::mask_register(target) else { return 0 };
+    let reads = function.all_insts().flat_map(|inst| function[inst].uses());
+    let explicit = reads.filter(|read| !read.is_implicit()).filter_map(|read| read.reg.phys());
+    explicit.filter(|&reg| target.reg_contains(mask, reg)).count()
 }
 
 fn phis(function: &Function) -> impl Iterator<Item = &Instruction> {
@@ -131,16 +192,6 @@ fn phis(function: &Function) -> impl Iterator<Item = &Instruction> {
 
 fn partly_undefined_phis(function: &Function) -> usize {
     phis(function).filter(|phi| phi.uses().any(RegOperand::is_undef)).count()
-}
-
-/// Whether `value` is in the call's only input, of which the call may be a move or an extension.
-fn may_pass_on(terms: &Terms, call: Option<Call>, value: Term) -> bool {
-    call.is_some_and(|call| {
-        let operation = terms.calls[call].operation;
-        let is_value = |&term: &Term| terms.terms[term].shape == terms.terms[value].shape;
-        operation.may_move
-            && operation.forms[0].inputs.iter().any(|it| terms.input(call, it).iter().any(is_value))
-    })
 }
 
 /// Whether two forms of a commutable operation take the same inputs.
@@ -154,20 +205,6 @@ fn are_permuted(terms: &Terms, calls: [Call; 2]) -> bool {
     ours.may_commute_otherwise
         && theirs.may_commute_otherwise
         && shapes(calls[0]) == shapes(calls[1])
-}
-
-/// Whether the inputs of one operation may have been changed in ways that make up for each other,
-/// as when a selection loses the negation of its condition and exchanges its arms.
-pub fn may_be_rearranged(terms: &Terms, calls: [Call; 2]) -> bool {
-    let firsts = |call: Call| {
-        let inputs = terms.calls[call].operation.forms[0].inputs.iter();
-        inputs.filter_map(move |input| terms.input(call, input).first().copied())
-    };
-    let passes_on = |outer: Term, inner: Term| may_pass_on(terms, terms.producer(outer), inner);
-    firsts(calls[0])
-        .zip(firsts(calls[1]))
-        .any(|(ours, theirs)| passes_on(ours, theirs) || passes_on(theirs, ours))
-        || are_reassociated(terms, calls)
 }
 
 /// Whether two trees of one operation group the same leaves in different ways.

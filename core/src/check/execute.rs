@@ -274,7 +274,7 @@ impl<'a> Machine<'a, '_> {
         let held = |cell| self.state[variable(side, cell)];
         match source {
             Source::Undefined => Term::UNDEFINED,
-            Source::Misfit => self.terms.term(Kind::Misfit),
+            Source::Misfit(_) => self.terms.term(Kind::Misfit),
             Source::Constant { bits, is_new } => self.terms.term(Kind::Constant { bits, is_new }),
             Source::Cell(cell) => held(cell),
             Source::Masked(cell, mover) => {

@@ -3,12 +3,13 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use cranelift_entity::SecondaryMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::cells::Cell;
-use crate::mir::{Block, Function, Inst, Operand, RegOperand};
-use crate::target::PhysReg;
+use crate::mir::{Block, Function, Inst, Operand, RegOperand, VReg};
+use crate::target::{Opcode, PhysReg};
 
 pub struct Program<'a> {
     pub function: &'a Function,
@@ -16,6 +17,8 @@ pub struct Program<'a> {
     pub code: Vec<Code>,
     /// The first and last cell of `$exec`, where the function writes it.
     pub threads: Option<[Cell; 2]>,
+    /// The first of each virtual register's cells, which lie in a row.
+    pub first_cells: SecondaryMap<VReg, Option<Cell>>,
     /// An instruction that names a part which its register lacks.
     pub malformed: Option<Inst>,
 }
@@ -71,8 +74,8 @@ impl Cause {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Source {
     Undefined,
-    /// Copied from a register of another width.
-    Misfit,
+    /// Copied from the operand at this position, which has another width.
+    Misfit(u32),
     /// `is_new` if it is part of a number that *before* does not have.
     Constant {
         bits: u32,
@@ -133,6 +136,7 @@ impl Output {
 
 pub struct Operation {
     pub inst: Inst,
+    pub opcode: Opcode,
     pub effect: Effect,
     /// The first is as written. The others have operands commuted.
     pub forms: SmallVec<[Form; 1]>,

@@ -8,8 +8,8 @@ use smallvec::SmallVec;
 use super::aliasing;
 use super::align::{Node, Product};
 use super::budget::{Budget, Exhausted};
-use super::census::{self, Census};
-use super::program::{Effect, Form, Input, InputKind};
+use super::census::Census;
+use super::program::{Effect, Form, Input, InputKind, Output};
 use super::shift::{Edge, Shifter};
 use super::terms::{Anchor, Call, CallData, Kind, Term, Terms};
 use crate::mir::{Function, RegOperand};
@@ -153,14 +153,15 @@ impl Rules<'_> {
                 let CallData { event, operation, .. } = self.terms.calls[ours];
                 let is_rewritten = mode == Mode::Lenient
                     && (self.census.is_rewritten(operation)
-                        || census::may_be_rearranged(&self.terms, [ours, theirs]));
-                let need = match output.position() {
-                    Some(position) if operation.only_carries_upward => Need::LowCells(position + 1),
-                    Some(_) => Need::Everything,
-                    None => Need::Condition,
+                        || self.census.may_be_rearranged(&self.terms, [ours, theirs]));
+                let need = match output {
+                    Output::Explicit { def: 0, position } if operation.only_carries_upward => {
+                        Need::LowCells(position + 1)
+                    }
+                    Output::Fixed(_) => Need::Condition,
+                    _ => Need::Everything,
                 };
                 let goal = Goal::Inputs { calls: [ours, theirs], need };
-
                 only(
                     (event.is_none() && !is_rewritten)
                         .then_some((goal, None))
@@ -232,6 +233,12 @@ impl Rules<'_> {
 
     fn memory(&mut self, load: Call, mut states: [Term; 2]) -> Result<Option<Way>, Exhausted> {
         let operation = |call| self.terms.calls[call].operation;
+        // In the next round of a loop, `p` and `p + 4` no longer speak of one `p`.
+        let are_independent = if self.shifter.has_changed_values(&self.terms, load) {
+            aliasing::are_in_other_objects
+        } else {
+            aliasing::are_independent
+        };
         loop {
             self.budget.spend(1)?;
             let latest = states.map(|state| match self.terms.kind(state) {
@@ -240,7 +247,7 @@ impl Rules<'_> {
             });
             let is_harmless = |side: &usize| {
                 latest[*side].is_some_and(|(event, _)| {
-                    aliasing::are_independent(self.before, [operation(load), operation(event)])
+                    are_independent(self.before, [operation(load), operation(event)])
                 })
             };
             // Taking the later state first lets the two meet.
@@ -294,7 +301,11 @@ impl Rules<'_> {
                 _ => is_lenient && is_changed_immediate,
             };
             if !is_ignored {
+                let cells = if inputs[0].kind == InputKind::Value { cells } else { usize::MAX };
                 self.compare(calls, inputs, cells, &mut way);
+            }
+            if matches!(inputs[0].kind, InputKind::Passed(_)) && inputs[0].kind != inputs[1].kind {
+                way.push((Goal::SameRegister(calls), None));
             }
         }
         for (position, input) in ours.extras.iter().enumerate() {

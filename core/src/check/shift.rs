@@ -52,6 +52,14 @@ impl Shifter {
         Ok(self.known(terms, root, edge).unwrap_or(root))
     }
 
+    /// Whether shifting has given the call other operands than the program's own call has.
+    pub fn has_changed_values(&self, terms: &Terms, call: Call) -> bool {
+        self.originals.get(&call).is_some_and(|&original| {
+            let mut inputs = terms.calls[call].operation.inputs().filter(|it| !it.is_threads());
+            inputs.any(|input| terms.input(call, input) != terms.input(original, input))
+        })
+    }
+
     fn known(&self, terms: &Terms, term: Term, edge: Edge) -> Option<Term> {
         match terms.kind(term) {
             _ if terms.anchor(term) < edge.phis => Some(term),

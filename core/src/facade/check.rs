@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Document, Stage, declared_settings, setup};
 use crate::check;
-use crate::mir::{Function, Inst};
+use crate::mir::Inst;
 use crate::text::Outline;
 use crate::text::print::{self, Naming, Printed, Style};
 
@@ -77,11 +77,11 @@ impl<'a> Pair<'a> {
         let Some(other) =
             self.after_by_name.get(&*before.name).copied().or(is_only_pair.then_some(0))
         else {
-            return not_compared(before, "There is no function of this name after the pass.");
+            return not_compared(&before.name, "There is no function of this name after the pass.");
         };
         let after = &self.stages[1].file.functions[other];
         if before.target().arch != after.target().arch {
-            return not_compared(before, "The two sides are for different targets.");
+            return not_compared(&before.name, "The two sides are for different targets.");
         }
         let locate = |side: Side, inst| self.locate(side, [position, other][side as usize], inst);
         check::compare([before, after], self.options, &locate)
@@ -105,9 +105,9 @@ impl<'a> Pair<'a> {
     }
 }
 
-fn not_compared(function: &Function, reason: &str) -> Comparison {
+pub(super) fn not_compared(function: &str, reason: &str) -> Comparison {
     Comparison {
-        function: function.name.clone(),
+        function: function.into(),
         verdict: Verdict::Unknown,
         message: reason.into(),
         path: Vec::new(),

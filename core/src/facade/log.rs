@@ -1,13 +1,19 @@
 //! Inputs that hold a before and an after: logs of dumps, and diffs.
 
+use std::cell::RefCell;
+
 use lanescope_protocol::check::{CheckOptions, Comparison, Verdict};
 use lanescope_protocol::log::{LogFunction, LogStep};
 use lanescope_protocol::{Diagnostic, Settings};
+use rustc_hash::FxHashMap;
 
+use super::check::not_compared;
 use super::{Document, Keep, NeedsTables, OpenError};
 use crate::text::log::{self, LoggedDump, LoggedFunction};
 
 const MAX_LOG_BYTES: usize = 512 << 20;
+/// How many passes back a lane may have been undefined, for a change in it to be excused.
+const MAX_EARLIER_PASSES: usize = 8;
 
 /// The two sides, before and after, if `input` is a diff of MIR or of CHECK lines.
 pub fn diff_sides(input: &str) -> Option<[String; 2]> {
@@ -20,6 +26,18 @@ pub struct Log {
     text: String,
     logged: Vec<LoggedFunction>,
     functions: Vec<LogFunction>,
+    /// By function and step.
+    checked: RefCell<FxHashMap<(usize, usize), Checked>>,
+}
+
+/// What checking a step has shown. Dumps are given by their positions: a step leads from the dump
+/// at its own position to the next.
+#[derive(Clone, Copy)]
+struct Checked {
+    /// The dump that the verdict has for *before*.
+    before: usize,
+    /// The dump before a hazard that this step's result still relies on.
+    before_hazard: Option<usize>,
 }
 
 impl Log {
@@ -38,7 +56,12 @@ impl Log {
             steps: function.dumps.array_windows().map(|dumps| step_between(text, dumps)).collect(),
         };
         let functions = logged.iter().map(describe).collect();
-        Ok((!logged.is_empty()).then(|| Self { text: text.into(), logged, functions }))
+        Ok((!logged.is_empty()).then(|| Self {
+            text: text.into(),
+            logged,
+            functions,
+            checked: RefCell::default(),
+        }))
     }
 
     /// Other methods take a function and a step by their positions here.
@@ -47,19 +70,19 @@ impl Log {
     }
 
     /// The dumps before and after a step. Each stands by itself, with the target that the log's IR
-    /// names, so the two make a permalink's input and output.
+    /// names, so the two make a permalink's input and output. If [`Self::check`] found the step
+    /// wrong against an earlier dump, *before* is that dump.
     pub fn sides(&self, function: usize, step: usize) -> Option<[String; 2]> {
-        let function = self.logged.get(function)?;
-        let dumps: &[LoggedDump; 2] = function.dumps.get(step..)?.first_chunk()?;
-        Some(
-            dumps
-                .each_ref()
-                .map(|dump| function.ir.clone() + &log::dump_text(&self.text[dump.bytes.clone()])),
-        )
+        self.functions.get(function)?.steps.get(step)?;
+        let before = self.checked.borrow().get(&(function, step)).map_or(step, |it| it.before);
+        Some([before, step + 1].map(|position| self.dump(function, position)))
     }
 
     /// The verdict on one step, with places in [`Self::sides`]. A dump that cannot be read gives
     /// `unknown`, and a step that does not exist gives `None`.
+    ///
+    /// Check a function's steps in order. A hazard turns into a miscompile by a step that looks
+    /// right in itself, so the steps after one are also compared with the dump before it.
     pub fn check(
         &self,
         function: usize,
@@ -67,43 +90,98 @@ impl Log {
         settings: &Settings,
         options: CheckOptions,
     ) -> Result<Option<Comparison>, NeedsTables> {
-        let Some(LogFunction { name, steps }) = self.functions.get(function) else {
+        let Some(logged) = self.functions.get(function).and_then(|it| it.steps.get(step)) else {
             return Ok(None);
         };
-        let unchecked = |verdict, message: String| Comparison {
-            function: name.clone(),
-            verdict,
-            message,
-            path: Vec::new(),
-            compared_lanes: 0,
-            marks: Vec::new(),
-        };
-        if steps.get(step).is_some_and(|step| !step.has_changed) {
-            return Ok(Some(unchecked(Verdict::Proved, "The pass changed nothing.".into())));
-        }
-        let Some(sides) = self.sides(function, step) else { return Ok(None) };
-        match compare(&sides, settings, options) {
-            Ok(comparison) => Ok(comparison),
-            Err(OpenError::NeedsTables(name)) => Err(NeedsTables(name)),
-            Err(OpenError::Unusable(diagnostics)) => {
-                let error =
-                    diagnostics.iter().find(|it| it.is_error()).map_or("", |it| &it.message);
-                Ok(Some(unchecked(Verdict::Unknown, format!("A dump cannot be read: {error}."))))
+        let name = &self.functions[function].name;
+        let earlier = step
+            .checked_sub(1)
+            .and_then(|earlier| self.checked.borrow().get(&(function, earlier))?.before_hazard);
+        let mut checked = Checked { before: step, before_hazard: earlier };
+        let comparison = if logged.has_changed {
+            let settings = Settings { passes: Vec::new(), ..settings.clone() };
+            let judge = Judge { log: self, function, step, settings, options };
+            match judge.verdict(&mut checked) {
+                Ok(comparison) => comparison,
+                Err(OpenError::NeedsTables(name)) => return Err(NeedsTables(name)),
+                Err(OpenError::Unusable(diagnostics)) => {
+                    let error = diagnostics.iter().find(|it| it.is_error());
+                    let error = error.map_or("", |it| &it.message);
+                    not_compared(name, &format!("A dump cannot be read: {error}."))
+                }
             }
-        }
+        } else {
+            Comparison {
+                verdict: Verdict::Proved,
+                ..not_compared(name, "The pass changed nothing.")
+            }
+        };
+        self.checked.borrow_mut().insert((function, step), checked);
+        Ok(Some(comparison))
+    }
+
+    fn dump(&self, function: usize, position: usize) -> String {
+        let function = &self.logged[function];
+        function.ir.clone() + &log::dump_text(&self.text[function.dumps[position].bytes.clone()])
     }
 }
 
-fn compare(
-    [before, after]: &[String; 2],
-    settings: &Settings,
+/// Compares the result of one step with the dumps before it.
+struct Judge<'a> {
+    log: &'a Log,
+    function: usize,
+    step: usize,
+    settings: Settings,
     options: CheckOptions,
-) -> Result<Option<Comparison>, OpenError> {
-    let settings = Settings { passes: Vec::new(), ..settings.clone() };
-    let before = Document::open(before, &settings, Keep::LastStage)?;
-    let settings = before.settings_for_output(after, &settings);
-    let after = Document::open(after, &settings, Keep::LastStage)?;
-    Ok(before.last_stage().check_function(0, after.last_stage(), options))
+}
+
+impl Judge<'_> {
+    fn verdict(&self, checked: &mut Checked) -> Result<Comparison, OpenError> {
+        let steps = &self.log.functions[self.function].steps;
+        let before_hazard = checked.before_hazard.take();
+        let mut comparison = self.against(self.step)?;
+        checked.before_hazard = (comparison.verdict == Verdict::Hazard).then_some(self.step);
+        if let Some(before) = before_hazard.filter(|_| comparison.verdict <= Verdict::Hazard) {
+            let whole = self.against(before)?;
+            if whole.verdict == Verdict::Hazard {
+                checked.before_hazard = Some(before);
+            } else if whole.verdict == Verdict::Wrong {
+                let pass = &steps[before].pass;
+                let message = format!(
+                    "The hazard of `{pass}` becomes a miscompile here; \"before\" is that pass's input. {}",
+                    whole.message
+                );
+                (comparison, checked.before) = (Comparison { message, ..whole }, before);
+            }
+        }
+        if comparison.verdict != Verdict::Wrong {
+            return Ok(comparison);
+        }
+        checked.before_hazard = None;
+        // llc's intervals remember that a lane is undefined after its MIR has stopped saying so.
+        let earlier = (0..checked.before).rev().filter(|&step| steps[step].has_changed);
+        for step in earlier.take(MAX_EARLIER_PASSES) {
+            if self.against(step).is_ok_and(|whole| whole.verdict <= Verdict::Hazard) {
+                comparison.verdict = Verdict::Hazard;
+                comparison.message += &format!(
+                    " That lane had no value to keep before `{}`, but the MIR no longer says so.",
+                    steps[step].pass
+                );
+                break;
+            }
+        }
+        Ok(comparison)
+    }
+
+    fn against(&self, before: usize) -> Result<Comparison, OpenError> {
+        let [before, after] = [before, self.step + 1].map(|it| self.log.dump(self.function, it));
+        let before = Document::open(&before, &self.settings, Keep::LastStage)?;
+        let settings = before.settings_for_output(&after, &self.settings);
+        let after = Document::open(&after, &settings, Keep::LastStage)?;
+        let comparison = before.last_stage().check_function(0, after.last_stage(), self.options);
+        let name = &self.log.functions[self.function].name;
+        Ok(comparison.unwrap_or_else(|| not_compared(name, "A dump has no function.")))
+    }
 }
 
 fn step_between(text: &str, [before, after]: &[LoggedDump; 2]) -> LogStep {

@@ -60,27 +60,37 @@ pub fn is_no_dearer(function: &Function, from: PhysReg, to: PhysReg, via: PhysRe
         && (!is_indirect(to) || is_indirect(via))
 }
 
-fn amdgpu(target: &'static Target, instruction: &Instruction) -> Option<usize> {
-    // With `$m0`, a move's register numbers are only bases.
-    let is_indexed = instruction.uses().any(|operand| {
-        operand.is_implicit() && operand.reg.phys().is_some_and(|reg| target.reg_name(reg) == "m0")
-    });
-    let is_move = matches!(
-        instruction.name(target),
+/// Its source may be a register, a number or an address.
+pub(super) fn is_amdgpu_move(name: &str) -> bool {
+    matches!(
+        name,
         "S_MOV_B32"
             | "S_MOV_B64"
             | "S_MOV_B32_term"
             | "S_MOV_B64_term"
+            | "S_MOV_B64_IMM_PSEUDO"
             | "V_MOV_B32_e32"
             | "V_MOV_B32_e64"
             | "V_MOV_B64_e32"
             | "V_MOV_B64_PSEUDO"
+            | "AV_MOV_B32_IMM_PSEUDO"
+            | "AV_MOV_B64_IMM_PSEUDO"
             | "V_ACCVGPR_READ_B32_e64"
             | "V_ACCVGPR_WRITE_B32_e64"
             | "V_ACCVGPR_MOV_B32"
             | "WWM_COPY"
-    );
-    (is_move && !is_indexed).then_some(1)
+    )
+}
+
+fn amdgpu(target: &'static Target, instruction: &Instruction) -> Option<usize> {
+    // With `$m0`, a move's register numbers are only bases.
+    let is_indexed = || {
+        instruction.uses().any(|operand| {
+            operand.is_implicit()
+                && operand.reg.phys().is_some_and(|reg| target.reg_name(reg) == "m0")
+        })
+    };
+    (is_amdgpu_move(instruction.name(target)) && !is_indexed()).then_some(1)
 }
 
 fn aarch64(target: &'static Target, instruction: &Instruction) -> Option<usize> {

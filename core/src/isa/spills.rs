@@ -29,7 +29,8 @@ pub struct SlotAccess {
 
 /// Knows the opcodes that a subtarget spills and reloads with. Make one for each function.
 pub struct Recognizer {
-    forms: FxHashMap<Opcode, (Direction, SpillTemplate, u64)>,
+    /// By opcode and number of explicit operands: ARM's `VLDMDIA` loads a tuple of any length.
+    forms: FxHashMap<(Opcode, usize), (Direction, SpillTemplate, u64)>,
 }
 
 impl Recognizer {
@@ -44,8 +45,11 @@ impl Recognizer {
                 let name = target.opcode_name(form.opcode);
                 let twin = (target.arch == Arch::X86 && name.contains("MOVAPS"))
                     .then(|| target.opcode_named(&name.replace("MOVAPS", "MOVUPS")));
+                let count = form.operands.iter().filter(|it| !is_implicit(it)).count();
                 for opcode in twin.flatten().into_iter().chain([form.opcode]) {
-                    forms.entry(opcode).or_insert_with(|| (direction, form.clone(), bytes));
+                    forms
+                        .entry((opcode, count))
+                        .or_insert_with(|| (direction, form.clone(), bytes));
                 }
             }
         }
@@ -53,12 +57,12 @@ impl Recognizer {
     }
 
     pub fn access(&self, instruction: &Instruction) -> Option<SlotAccess> {
-        let (direction, form, bytes) = self.forms.get(&instruction.opcode)?;
+        let (direction, form, bytes) =
+            self.forms.get(&(instruction.opcode, instruction.explicit_operands().len()))?;
         let (mut slot, mut values) = (None, SmallVec::new());
         for (position, wanted) in form.operands.iter().enumerate() {
             match (wanted, instruction.operands.get(position)) {
-                (SpillOperand::Value { is_implicit: true, .. }, _)
-                | (SpillOperand::Physical { is_implicit: true, .. }, _) => {}
+                _ if is_implicit(wanted) => {}
                 (SpillOperand::Value { .. }, Some(Operand::Reg(_))) => values.push(position),
                 (SpillOperand::Slot, Some(Operand::Stack(named))) => slot = Some(*named),
                 (SpillOperand::Immediate(wanted), Some(Operand::Imm(found))) if wanted == found => {
@@ -72,6 +76,11 @@ impl Recognizer {
         Some(SlotAccess { direction: *direction, slot: slot?, values, bytes: *bytes })
             .filter(|_| is_plain)
     }
+}
+
+fn is_implicit(operand: &SpillOperand) -> bool {
+    use SpillOperand::{Physical, Value};
+    matches!(operand, Value { is_implicit: true, .. } | Physical { is_implicit: true, .. })
 }
 
 /// The largest sub-class of `class` that one instruction can spill and one can reload.

@@ -144,3 +144,16 @@ fn a_lane_that_no_path_defines_may_be_counted_up_in_a_loop() {
     )
     .expect(Proved, &[("IMPLICIT_DEF", "COPY $sgpr0"), ("COPY %0", "S_BREV_B32 %0")]);
 }
+
+#[test]
+fn the_branches_after_a_predicated_one_are_not_taken_for_it() {
+    let skip = "J2_jumpf $p0, %bb.2, implicit-def dead $pc; bb.1:; liveins: $r0, $r1, $r31; \
+                $r0 = A2_tfrsi 1; bb.2:; liveins: $r0, $r1, $r31";
+    let body = format!(
+        "bb.0:; liveins: $r0, $r1, $r31; $p0 = C2_cmpgti $r1, 0; {skip}; $p0 = C2_cmpeqi $r1, 0; \
+         J2_jumpf $p0, %bb.4, implicit-def dead $pc; bb.3:; liveins: $r0, $r31; $r0 = A2_addi $r0, 1; \
+         bb.4:; liveins: $r0, $r31; PS_jmpret $r31, implicit-def dead $pc, implicit $r0"
+    );
+    before("hexagon", &body.replace("; ", "\n"))
+        .expect(Unknown, &[(skip, "$r0 = C2_cmoveit $p0, 1, implicit $r0")]);
+}

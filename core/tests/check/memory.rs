@@ -65,3 +65,46 @@ fn a_merged_store_is_its_words() {
         .expect(Proved, &[(&stores.join("; "), &merged("$vgpr2, $vgpr1, 0, 2"))])
         .expect(Wrong, &[(&stores.join("; "), &merged("$vgpr1, $vgpr2, 0, 2"))]);
 }
+
+#[test]
+fn offsets_say_nothing_of_the_next_round_of_a_loop() {
+    let load = |to, from| {
+        format!("{to}:gr32 = MOV32rm {from}, 1, $noreg, 0, $noreg :: (load (s32) from %ir.p)")
+    };
+    let store = "MOV32mi %0, 1, $noreg, 4, $noreg, 1 :: (store (s32) into %ir.p + 4)";
+    let body = format!(
+        "bb.0:\nliveins: $rdi\n%9:gr64 = COPY $rdi\nbb.1:\n%0:gr64 = PHI %9, %bb.0, %2, %bb.1\n{}\n\
+         %2:gr64 = LEA64r %0, 1, $noreg, 4, $noreg\n{store}\nTEST32rr %1, %1, implicit-def $eflags\n\
+         JCC_1 %bb.1, 4, implicit $eflags\nbb.2:\nRET64",
+        load("%1", "%0")
+    );
+    let mut function = before(X86, &body);
+    function.text.insert_str(0, "--- |\n  define void @f(ptr %p) { ret void }\n...\n---\n");
+    let pipelined = |verdict, with_store: String| {
+        function.expect(
+            verdict,
+            &[
+                ("bb.1:", &format!("{}; bb.1:", load("%3", "%9"))),
+                (&load("%1", "%0"), "%1:gr32 = PHI %3, %bb.0, %4, %bb.1"),
+                (store, &with_store),
+            ],
+        );
+    };
+    pipelined(Proved, format!("{store}; {}", load("%4", "%2")));
+    pipelined(Unknown, format!("{}; {store}", load("%4", "%2")));
+}
+
+#[test]
+fn a_reload_of_several_registers_moves_each_of_them() {
+    let each =
+        |form: &str| Vec::from_iter((0..4).map(|at| form.replace('#', &at.to_string()))).join(", ");
+    let [spill, reload] = [("VSTMDIA", "%0.dsub_#"), ("VLDMDIA", "def undef %1.dsub_#:qqpr")]
+        .map(|(opcode, parts)| format!("{opcode} %stack.0, 14, $noreg, {}", each(parts)));
+    let (copy, through_slot) = ("%1:qqpr = COPY %0", format!("{spill}; {reload}"));
+    let body = format!(
+        "bb.0:\nliveins: $q0_q1\n%0:qqpr = COPY $q0_q1\n{copy}\nINLINEASM &\"\", 1, implicit %1"
+    );
+    before("armv7-none-eabi cortex-a9", &body)
+        .expect(Proved, &[(copy, &through_slot)])
+        .expect(Wrong, &[(copy, &through_slot), ("%0.dsub_3", "%0.dsub_2")]);
+}

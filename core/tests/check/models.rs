@@ -238,3 +238,77 @@ fn a_negation_that_is_folded_into_its_reader_is_unknown() {
         ],
     );
 }
+
+#[test]
+fn encodings_differ_only_by_their_modifiers() {
+    let long =
+        |clamp| format!("%9:vgpr_32 = V_ADD_U32_e64 $vgpr0, $vgpr1, {clamp}, implicit $exec");
+    let short = "%9:vgpr_32 = V_ADD_U32_e32 $vgpr1, $vgpr0, implicit $exec";
+    rewrites(AMDGPU, "$vgpr0, $vgpr1", &long(0), &[(Proved, short)]);
+    rewrites(AMDGPU, "$vgpr0, $vgpr1", &long(1), &[(Unknown, short)]);
+
+    let long = "%9:sreg_64 = V_CMP_LT_U32_e64 $vgpr0, $vgpr1, implicit $exec";
+    let short =
+        |test| format!("V_CMP_{test}, implicit-def $vcc, implicit $exec; %9:sreg_64 = COPY $vcc");
+    let [same, other] = ["GT_U32_e32 $vgpr1, $vgpr0", "LT_U32_e32 $vgpr1, $vgpr1"].map(short);
+    rewrites(AMDGPU, "$vgpr0, $vgpr1", long, &[(Proved, &same), (Wrong, &other)]);
+}
+
+#[test]
+fn the_low_half_of_a_wide_sum_ignores_the_high_half_of_its_addend() {
+    for (result, verdict) in [
+        ("vgpr_32 = COPY %0.sub0", Proved),
+        ("vgpr_32 = COPY %0.sub1", Wrong),
+        ("sreg_64 = COPY %1", Wrong),
+    ] {
+        let sum = |high| {
+            format!(
+                "%2:vreg_64 = REG_SEQUENCE $vgpr0, %subreg.sub0, {high}, %subreg.sub1; \
+                 %0:vreg_64, %1:sreg_64 = V_MAD_U64_U32_e64 $vgpr0, $vgpr1, %2, 0, implicit $exec; %9:{result}"
+            )
+        };
+        rewrites(AMDGPU, "$vgpr0, $vgpr1", &sum("$vgpr0"), &[(verdict, &sum("$vgpr1"))]);
+    }
+}
+
+#[test]
+fn a_return_gives_its_results_in_the_same_registers() {
+    before(X86, "bb.0:\nliveins: $ecx\n$eax = COPY $ecx\nRET 0, $eax")
+        .expect(Proved, &[("RET 0,", "RET64")])
+        .expect(Unknown, &[("RET 0,", "RETI64 8,")])
+        .expect(Wrong, &[("0, $eax", "0, $ecx")]);
+}
+
+#[test]
+fn a_replaced_opcode_is_unknown_even_if_its_model_is_as_common_as_before() {
+    let code = |one, join| {
+        format!(
+            "{one}; %1:gr32 = OR32rr %0, $esi, implicit-def dead $eflags; %9:gr32 = {join} %1, $edi, implicit-def dead $eflags"
+        )
+    };
+    let counted = "%2:gr32 = MOV32ri 0; %0:gr32 = INC32r %2, implicit-def dead $eflags";
+    let old = code("%0:gr32 = MOV32ri 1", "ADD32rr_DB");
+    rewrites(X86, "$edi, $esi", &old, &[(Unknown, &code(counted, "OR32rr"))]);
+}
+
+#[test]
+fn rewrites_by_known_bits_are_unknown() {
+    let masked =
+        |source| format!("%0:intregs = A2_or $r0, $r1; %9:intregs = A2_andir {source}, 63");
+    rewrites(
+        "hexagon",
+        "$r0, $r1",
+        &masked("$r1"),
+        &[(Unknown, &masked("%0")), (Wrong, &masked("$r0"))],
+    );
+}
+
+#[test]
+fn the_mask_of_threads_may_stand_for_true() {
+    rewrites(
+        AMDGPU,
+        "$vgpr0",
+        "%9:sreg_64 = S_MOV_B64 -1",
+        &[(Unknown, "%9:sreg_64 = COPY $exec")],
+    );
+}

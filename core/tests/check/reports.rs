@@ -27,8 +27,8 @@ fn wrong_names_the_reader_both_values_the_writer_and_the_path() {
     let comparison = two_words().compare(&edits);
     assert_eq!(
         comparison.message,
-        "`S_NOP` on line 14 reads `%4.sub1` as the result of `V_BFREV_B32_e32` on line 8; before the \
-         pass it read the result of `V_NOT_B32_e32` on line 7. `COPY` on line 12 overwrote the right \
+        "`S_NOP` (after, line 14) reads `%4.sub1` as the result of `V_BFREV_B32_e32` (after, line 8); before the \
+         pass it read the result of `V_NOT_B32_e32` (before, line 7). `COPY` (after, line 12) overwrote the right \
          value. Path: bb.0, bb.1, bb.2."
     );
     let places: Vec<_> =

@@ -28,7 +28,7 @@ fn what_moves_across_a_write_of_exec() {
         .expect(Proved, &[(narrow, "S_NOP 0; %1 = V_MOV_B32_e32 7, implicit $exec")])
         .expect(Hazard, &[(narrow, "S_NOP 0; %0 = V_NOT_B32_e32 $vgpr0, implicit $exec")])
         .expect(Unknown, &[(narrow, "S_NOP 0; %2 = V_CMP_EQ_U32_e64 0, $vgpr0, implicit $exec")]);
-    assert!(function.compare(&narrow_copy).message.contains("through `COPY` on line 12"));
+    assert!(function.compare(&narrow_copy).message.contains("through `COPY` (after, line 12)"));
 }
 
 #[test]

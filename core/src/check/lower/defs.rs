@@ -5,7 +5,7 @@ use super::inputs::Sources;
 use super::locations::{CellList, Location};
 use crate::check::cells::Cell;
 use crate::check::program::{Cause, Output, Source};
-use crate::isa::zeroing;
+use crate::isa::{values, zeroing};
 use crate::mir::{Inst, Instruction, RegOperand};
 use crate::target::{Opcode, OpcodeTrait};
 
@@ -47,11 +47,13 @@ impl Lowering<'_, '_> {
         let mut widenings = Vec::new();
         let (mut explicit, mut implicit) = (0, 0);
         for (index, (position, def, location)) in defs.iter().enumerate() {
-            let is_fixed = self.is_fixed_def(instruction, def);
+            let is_implicit =
+                def.is_implicit() && !values::is_result(self.function.target(), instruction, def);
+            let is_fixed = is_implicit && self.is_fixed_def(instruction, def);
             let overlaps = |earlier: &(_, _, Location)| {
                 earlier.2.cells.iter().any(|it| location.cells.contains(it))
             };
-            if def.is_implicit() && !is_fixed && defs[..index].iter().any(overlaps) {
+            if is_implicit && !is_fixed && defs[..index].iter().any(overlaps) {
                 widenings.push(location);
                 continue;
             }
@@ -60,7 +62,7 @@ impl Lowering<'_, '_> {
             for (position, &cell) in location.cells.iter().enumerate() {
                 let output = match position as u16 {
                     _ if is_fixed => Output::Fixed(cell),
-                    position if def.is_implicit() => Output::Implicit { def: implicit, position },
+                    position if is_implicit => Output::Implicit { def: implicit, position },
                     position => Output::Explicit { def: explicit, position },
                 };
                 let source = match given {
@@ -71,8 +73,7 @@ impl Lowering<'_, '_> {
                     values.push((cell, source.unwrap_or(Source::Undefined)));
                 }
             }
-            *(if def.is_implicit() { &mut implicit } else { &mut explicit }) +=
-                u16::from(!is_fixed);
+            *(if is_implicit { &mut implicit } else { &mut explicit }) += u16::from(!is_fixed);
         }
 
         // An `implicit-def` of a wider register keeps the other lanes, unless the opcode clears them.
@@ -125,11 +126,9 @@ impl Lowering<'_, '_> {
         let is_described = |reg| {
             target.info(instruction.opcode).implicit_defs().any(|it| target.reg_contains(it, reg))
         };
-        def.is_implicit()
-            && def
-                .reg
-                .phys()
-                .is_some_and(|reg| instruction.is(target, OpcodeTrait::Call) || is_described(reg))
+        def.reg
+            .phys()
+            .is_some_and(|reg| instruction.is(target, OpcodeTrait::Call) || is_described(reg))
     }
 
     fn clears_above(&self, instruction: &Instruction, location: &Location) -> bool {

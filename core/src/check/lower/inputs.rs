@@ -191,6 +191,7 @@ impl Lowering<'_, '_> {
             && (is_marked || effects::is_invariant_load(self.function, inst));
         Operation {
             inst,
+            opcode: instruction.opcode,
             effect: if is_invariant { Effect::Pure } else { effect },
             forms: SmallVec::new(),
             extras: Vec::new(),
@@ -218,7 +219,11 @@ impl Lowering<'_, '_> {
                 parameters.extend(self.parameter(operand));
             } else {
                 parameters.push(Parameter::Value);
-                inputs.push(self.input(operation, value, InputKind::Value));
+                inputs.push(self.input(
+                    operation,
+                    value,
+                    self.explicit_kind(operation.inst, value),
+                ));
             }
         }
         let mut state =
@@ -239,6 +244,23 @@ impl Lowering<'_, '_> {
         }
         operation.forms.push(form);
         operation.only_carries_upward = model.only_carries_upward;
+    }
+
+    /// Some returns list their results as explicit operands.
+    fn explicit_kind(&self, inst: Inst, value: &Value) -> InputKind {
+        let is = |fact| self.function.is(inst, fact);
+        match value {
+            Value::Register(operand)
+                if let Reg::Phys(reg) = operand.reg
+                    && is(OpcodeTrait::Return)
+                    && is(OpcodeTrait::Variadic)
+                    && !is(OpcodeTrait::Call)
+                    && !operand.flags.contains(RegFlags::RENAMABLE) =>
+            {
+                InputKind::Passed(reg)
+            }
+            _ => InputKind::Value,
+        }
     }
 
     fn input(&mut self, operation: &mut Operation, value: &Value, kind: InputKind) -> Input {

@@ -86,7 +86,10 @@ impl Lowering<'_, '_> {
             if self.side == Side::Before {
                 self.vocabulary.resizings.insert(widths);
             } else if !self.vocabulary.resizings.contains(&widths) && !self.is_widened(&from, to) {
-                sources = to.cells.iter().map(|_| Source::Misfit).collect();
+                let mut operands = self.function[inst].regs_with_positions();
+                let own = operands.find(|operand| std::ptr::eq(operand.1, source));
+                let misfit = Source::Misfit(own.map_or(1, |operand| operand.0 as u32));
+                sources = to.cells.iter().map(|_| misfit).collect();
             }
         }
         if !self.function[inst].is_phi() && self.is_per_thread(&from) {

@@ -121,7 +121,8 @@ impl Lowering<'_, '_> {
             let bits = self.function[reg].generic_type.as_deref().and_then(type_bits);
             self.cells.needed_for(bits.unwrap_or(DEFAULT_BITS).clamp(1, MAX_BITS))
         });
-        let cells = self.cells.add(count).collect();
+        let cells: Rc<[Cell]> = self.cells.add(count).collect();
+        self.first_cells[reg] = cells.first().copied();
         self.virtuals[reg].insert(Virtual { class, cells, beyond: self.cells.add_one() }).clone()
     }
 

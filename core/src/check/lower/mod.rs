@@ -36,6 +36,7 @@ pub fn lower<'a>(
             cells,
             vocabulary: &mut vocabulary,
             virtuals: SecondaryMap::new(),
+            first_cells: SecondaryMap::new(),
             slots: FxHashMap::default(),
             step: Step::default(),
             kills: Vec::new(),
@@ -44,7 +45,8 @@ pub fn lower<'a>(
             malformed: None,
         };
         let code = lowering.code();
-        Program { function, code, threads: shared.threads, malformed: lowering.malformed }
+        let Lowering { first_cells, malformed, .. } = lowering;
+        Program { function, code, threads: shared.threads, first_cells, malformed }
     })
 }
 
@@ -108,6 +110,7 @@ struct Lowering<'a, 'b> {
     cells: &'b mut Cells<'a>,
     vocabulary: &'b mut Vocabulary,
     virtuals: SecondaryMap<VReg, Option<Virtual>>,
+    first_cells: SecondaryMap<VReg, Option<Cell>>,
     /// By their position in the slot.
     slots: FxHashMap<(StackSlot, usize), Cell>,
     /// The step that is being built.

@@ -12,7 +12,7 @@ use crate::check::terms::{Call, Kind, Term};
 use crate::mir::Inst;
 use crate::text::print;
 
-const SIDES: [Side; 2] = [Side::Before, Side::After];
+pub const SIDES: [Side; 2] = [Side::Before, Side::After];
 
 /// An event, and why it is not known to read the same on both sides.
 pub type Finding = ([Call; 2], Failure);
@@ -21,7 +21,14 @@ impl Reporter<'_, '_> {
     pub fn difference(&mut self, rules: &Rules, (event, failure): &Finding, verdict: Verdict) {
         let trail = Trail::new(rules, event[1], &failure.steps);
         let inst = |call: Call| rules.terms.calls[call].operation.inst;
+        let mut is_observed_later = false;
         let reader = match (failure.leaf, trail.read()) {
+            (Goal::Value([_, found]), Some(read))
+                if rules.terms.kind(found) == Kind::Misfit && self.misfit(rules, &trail) =>
+            {
+                is_observed_later = true;
+                read.calls[1]
+            }
             (Goal::Value(pair), Some(read)) => {
                 self.values(rules, &trail, read, pair, verdict);
                 read.calls[1]
@@ -45,7 +52,7 @@ impl Reporter<'_, '_> {
             }
             (Goal::Value(_), None) => self.operands(event.map(inst), event[1]),
         };
-        if inst(reader) != inst(event[1]) {
+        if is_observed_later || inst(reader) != inst(event[1]) {
             self.mark(Side::After, Role::Observer, inst(event[1]), "observes the result", None);
             self.say(format!("The result reaches {}.", self.name(Side::After, inst(event[1]))));
         }
@@ -64,7 +71,7 @@ impl Reporter<'_, '_> {
         }
         let name = self.name(Side::After, insts[1]);
         self.say(format!(
-            "{name} no longer has the operands that it had: one is gone, or has another width."
+            "{name} no longer has the operands that it had: one is gone, has another width, or is not in the register that the calling convention wants."
         ));
         reader
     }
@@ -100,7 +107,7 @@ impl Reporter<'_, '_> {
         let has_undef_flag = read.operands[1].is_some_and(|operand| operand.is_undef());
         match rules.terms.kind(pair[1]) {
             Kind::Undefined if has_undef_flag => self.say("The operand is marked `undef`."),
-            Kind::Undefined | Kind::Misfit => self.loss(&writes[1]),
+            Kind::Undefined => self.loss(&writes[1]),
             _ => self.culprit(trail.overwriter(rules, self.programs), &writes[1]),
         }
     }
@@ -159,9 +166,6 @@ impl Reporter<'_, '_> {
             Cause::NotLiveIn(block) => {
                 let block = print::block_name(self.function(Side::After), block);
                 return self.say(format!("It is not among the live-ins of {block}."));
-            }
-            Cause::Def(inst) if source == Source::Misfit => {
-                (inst, "copies between registers of different widths")
             }
             Cause::Def(inst) if source.cell().is_some() => {
                 (inst, "claims zeros that its source's def does not write")

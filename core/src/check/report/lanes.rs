@@ -13,15 +13,12 @@ impl Reporter<'_, '_> {
     pub(super) fn lane(&mut self, side: Side, operand: RegOperand, position: usize) -> MarkedLane {
         let (function, bits) = (self.function(side), self.cells.bits);
         let target = function.target();
-        let (class, member) = match operand.reg {
-            Reg::Virt(reg) => {
-                let class = function[reg].class;
-                (
-                    class,
-                    class.and_then(|class| self.cells.part(class, operand.sub)).map(|it| it.member),
-                )
-            }
-            other => (other.phys().and_then(|reg| target.minimal_class(reg)), other.phys()),
+        let member = match operand.reg {
+            Reg::Virt(reg) => function[reg]
+                .class
+                .and_then(|class| self.cells.part(class, operand.sub))
+                .map(|part| part.member),
+            other => other.phys(),
         };
         let (index, part, position) = match member {
             Some(member) => self.smallest_part(member, position),
@@ -35,16 +32,25 @@ impl Reporter<'_, '_> {
         let text = print::operand_text(function, &named);
         let first = position as u32 * bits;
         let last = (first + 1).next_multiple_of(WORD_BITS) - 1;
+        let name = match first {
+            0 => format!("`{text}`"),
+            _ => format!("bits {first}..{last} of `{text}`"),
+        };
+        MarkedLane { name, ..self.whole_operand(side, operand.part(sub)) }
+    }
+
+    /// Every lane that the operand names.
+    pub(super) fn whole_operand(&self, side: Side, operand: RegOperand) -> MarkedLane {
+        let function = self.function(side);
+        let class = match operand.reg {
+            Reg::Virt(reg) => function[reg].class,
+            other => other.phys().and_then(|reg| function.target().minimal_class(reg)),
+        };
         let layout = class.map(|class| LaneLayout::new(&function.subtarget, class));
-        let mask = layout.map_or(LaneMask(1), |layout| layout.lanes(sub));
         MarkedLane {
             register: print::register_name(function, operand.reg),
-            mask: mask.to_string(),
-            name: if first == 0 {
-                format!("`{text}`")
-            } else {
-                format!("bits {first}..{last} of `{text}`")
-            },
+            mask: layout.map_or(LaneMask(1), |layout| layout.lanes(operand.sub)).to_string(),
+            name: format!("`{}`", print::operand_text(function, &operand)),
         }
     }
 

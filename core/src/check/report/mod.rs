@@ -3,6 +3,7 @@
 mod difference;
 mod hazard;
 mod lanes;
+mod misfit;
 mod trail;
 
 use lanescope_protocol::Span;
@@ -71,11 +72,7 @@ impl<'a, 'b> Reporter<'a, 'b> {
 
     pub fn malformed(&mut self, side: Side, inst: Inst) {
         self.mark(side, Role::Reader, inst, "names a part that its register lacks", None);
-        let when = if side == Side::Before { "Before" } else { "After" };
-        self.say(format!(
-            "{when} the pass, {} names a part that its register lacks.",
-            self.name(side, inst)
-        ));
+        self.say(format!("{} names a part that its register lacks.", self.name(side, inst)));
     }
 
     pub fn mismatch(
@@ -94,7 +91,7 @@ impl<'a, 'b> Reporter<'a, 'b> {
                     inst.map_or("the end of a block".into(), |inst| self.name(side, inst))
                 });
                 format!(
-                    "The branches do not pair up: control reaches {after} where, before the pass, it reached {before}."
+                    "The branches do not pair up: control reaches {after} where it used to reach {before}."
                 )
             }
             Mismatch::Unpaired(events) => {
@@ -105,10 +102,10 @@ impl<'a, 'b> Reporter<'a, 'b> {
                 });
                 match names {
                     [Some(before), Some(after)] => {
-                        format!("{after} stands where {before} stood before the pass.")
+                        format!("{after} stands where {before} stood.")
                     }
                     [Some(before), None] => {
-                        format!("{before} was observable before the pass, and is gone.")
+                        format!("{before} was observable, and is gone.")
                     }
                     [None, after] => format!(
                         "{} is observable, and was not there before the pass.",
@@ -164,16 +161,16 @@ impl<'a, 'b> Reporter<'a, 'b> {
         self.programs[side as usize].function
     }
 
-    /// "`COPY` on line 9"
+    /// "`COPY` (after, line 9)"
     fn name(&self, side: Side, inst: Inst) -> String {
         let function = self.function(side);
         let opcode = function[inst].name(function.target());
-        match (self.locate)(side, inst) {
-            Some((_, line)) => format!("`{opcode}` on line {line}"),
-            None => {
-                format!("`{opcode}` in {}", print::block_name(function, function.block_of(inst)))
-            }
-        }
+        let place = match (self.locate)(side, inst) {
+            Some((_, line)) => format!("line {line}"),
+            None => print::block_name(function, function.block_of(inst)),
+        };
+        let side = if side == Side::Before { "before" } else { "after" };
+        format!("`{opcode}` ({side}, {place})")
     }
 
     fn mark(&mut self, side: Side, role: Role, inst: Inst, label: &str, lane: Option<MarkedLane>) {

@@ -1,7 +1,11 @@
-//! AMDGPU: constants in place of registers, wide accesses as their words, and the forms of multiply-and-add.
+//! AMDGPU: constants in place of registers, wide accesses as their words, short and long
+//! encodings, and the forms of multiply-and-add.
+
+use std::borrow::Cow;
 
 use super::{Meaning, MemoryUse, Operation, Value};
 use crate::isa::memory::{self, Family, Run};
+use crate::isa::moves;
 use crate::mir::{Function, Instruction, Operand};
 
 pub fn meaning(function: &Function, instruction: &Instruction, plain: Operation) -> Meaning {
@@ -9,21 +13,7 @@ pub fn meaning(function: &Function, instruction: &Instruction, plain: Operation)
         return meaning;
     }
     match (&*plain.name, &plain.inputs[..]) {
-        (
-            "S_MOV_B32"
-            | "S_MOV_B64"
-            | "S_MOV_B32_term"
-            | "S_MOV_B64_term"
-            | "V_MOV_B32_e32"
-            | "V_MOV_B32_e64"
-            | "V_MOV_B64_e32"
-            | "V_MOV_B64_PSEUDO"
-            | "S_MOV_B64_IMM_PSEUDO"
-            | "V_ACCVGPR_WRITE_B32_e64"
-            | "AV_MOV_B32_IMM_PSEUDO"
-            | "AV_MOV_B64_IMM_PSEUDO",
-            [source],
-        ) => match source {
+        (name, [source]) if moves::is_amdgpu_move(name) => match source {
             Value::Fixed(Operand::Imm(value)) => {
                 Meaning::giving(Value::Constant { value: *value, bits: None }).or_else(plain)
             }
@@ -37,8 +27,26 @@ pub fn meaning(function: &Function, instruction: &Instruction, plain: Operation)
         ("S_SETPC_B64_return", [Value::Register(address)]) if address.is_undef() => {
             Operation::new("SI_RETURN", []).into()
         }
-        _ => multiply_add(&plain).unwrap_or(plain).into(),
+        // 32-bit arithmetic borrows these, and leaves their top halves to chance.
+        ("V_MAD_U64_U32_e64" | "V_MAD_I64_I32_e64", [.., clamp])
+            if clamp.immediate() == Some(0) =>
+        {
+            Operation { only_carries_upward: true, ..plain }.into()
+        }
+        _ => multiply_add(&plain).unwrap_or_else(|| without_encoding(plain)).into(),
     }
+}
+
+/// The long encoding does what the short one does, if its modifiers are all zero.
+fn without_encoding(mut operation: Operation) -> Operation {
+    let Cow::Borrowed(name) = operation.name else { return operation };
+    if let Some(stem) = name.strip_suffix("_e32").or(name.strip_suffix("_e64"))
+        && operation.inputs.iter().filter_map(Value::immediate).all(|modifier| modifier == 0)
+    {
+        operation.name = stem.into();
+        operation.inputs.retain(|input| input.immediate().is_none());
+    }
+    operation
 }
 
 /// Where an operand can be a register or a literal, the literal is a value like any other.

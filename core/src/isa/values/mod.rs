@@ -56,7 +56,7 @@ pub struct Operation {
     pub inputs: Vec<Value>,
     /// The first two inputs may change places.
     pub commutes: bool,
-    /// No bit of the result depends on a higher bit of an input, as in a sum.
+    /// No bit of the first result depends on a higher bit of an input, as in a sum.
     pub only_carries_upward: bool,
     pub memory: MemoryUse,
 }
@@ -112,10 +112,13 @@ pub fn meaning(function: &Function, instruction: &Instruction) -> Meaning {
 }
 
 /// Whether an opcode of this name may be a move, an extension or the negation of a condition,
-/// for all that its model says.
+/// for all that its model says. Hexagon's passes track single bits, through its logic too.
 pub fn may_move_bits(name: &str) -> bool {
-    const WORDS: [&str; 13] = [
+    const WORDS: [&str; 16] = [
         "_not",
+        "_and",
+        "_or",
+        "insert",
         "CRNO",
         "MOV",
         "MV",
@@ -130,6 +133,14 @@ pub fn may_move_bits(name: &str) -> bool {
         "assign",
     ];
     WORDS.iter().any(|word| name.contains(word))
+}
+
+/// Whether an implicit def is what another encoding of the instruction has as its last explicit one.
+pub fn is_result(target: &'static Target, instruction: &Instruction, def: &RegOperand) -> bool {
+    target.arch == Arch::Amdgpu
+        && def.reg.phys().is_some_and(|reg| matches!(target.reg_name(reg), "vcc" | "vcc_lo"))
+        && instruction.name(target).ends_with("_e32")
+        && target.info(instruction.opcode).implicit_defs().any(|it| target.reg_name(it) == "vcc")
 }
 
 /// Whether an implicit use of a register around one of the instruction's operands is a real input.

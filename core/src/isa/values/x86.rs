@@ -8,7 +8,14 @@ use crate::target::{Opcode, OpcodeTrait};
 const ADDRESS_OPERANDS: usize = 5;
 const MEMORY_OPERAND: u8 = 3;
 
-pub fn meaning(function: &Function, instruction: &Instruction, plain: Operation) -> Meaning {
+pub fn meaning(function: &Function, instruction: &Instruction, mut plain: Operation) -> Meaning {
+    match (&*plain.name, &plain.inputs[..]) {
+        ("RET", [popped, results @ ..]) if popped.immediate() == Some(0) => {
+            plain = Operation { name: "return".into(), inputs: results.into(), ..plain };
+        }
+        ("RET32" | "RET64", _) => plain.name = "return".into(),
+        _ => {}
+    }
     match with_memory(function, instruction, &plain) {
         Some(meaning) => meaning,
         None => in_registers(plain),
