@@ -9,9 +9,9 @@ use rustc_hash::FxHashMap;
 
 use super::check::not_compared;
 use super::{Document, Keep, NeedsTables, OpenError};
+use crate::text::limits;
 use crate::text::log::{self, LoggedDump, LoggedFunction};
 
-const MAX_LOG_BYTES: usize = 512 << 20;
 /// How many passes back a lane may have been undefined, for a change in it to be excused.
 const MAX_EARLIER_PASSES: usize = 8;
 
@@ -43,11 +43,8 @@ struct Checked {
 impl Log {
     /// `None` unless the text has two dumps of one function.
     pub fn open(text: &str) -> Result<Option<Self>, Diagnostic> {
-        if text.len() > MAX_LOG_BYTES {
-            let error =
-                Diagnostic::error(format!("the log is larger than {} MB", MAX_LOG_BYTES >> 20));
-            return Err(error.with_help("llc's `-filter-print-funcs=NAME` logs only one function"));
-        }
+        let help = "llc's `-filter-print-funcs=NAME` logs only one function";
+        limits::LOG.admit(text).map_err(|error| error.with_help(help))?;
         let mut logged =
             if text.contains("Machine code for") { log::index(text) } else { Vec::new() };
         logged.retain(|function| function.dumps.len() > 1);

@@ -10,6 +10,7 @@ pub const MAX_LOG_BYTES: usize = 512 << 20;
 
 pub const INPUT: TextLimit =
     TextLimit { what: "the input", bytes: MAX_INPUT_BYTES, lines: 2_000_000 };
+pub const LOG: TextLimit = TextLimit { what: "the log", bytes: MAX_LOG_BYTES, lines: 16_000_000 };
 
 pub const MAX_FUNCTIONS: usize = 100_000;
 /// Ties are kept as 16-bit positions.
