@@ -312,3 +312,11 @@ fn completions_fit_their_place() {
     assert_eq!(page.completions("    S_NOP 0, ", "S_"), [""; 0]);
     assert_eq!(page.completions("    S_BRANCH %bb.", ""), [""; 0]);
 }
+
+#[test]
+fn a_class_with_an_unusable_member_is_covered_like_its_sub_class() {
+    let settings = Settings { triple: Some("x86_64".into()), ..Settings::default() };
+    let cover = |lanes| lanescope_core::covering_indexes("gr64", lanes, &settings).ok();
+    assert_eq!((cover("0"), cover("0x1")), (Some(vec!["sub_32bit"]), Some(vec!["sub_8bit"])));
+    assert_eq!(cover("1"), None);
+}

@@ -6,7 +6,7 @@ use super::OpenError;
 use super::setup::{self, Subtargets};
 use crate::mir::IrFunction;
 use crate::passes::COVERING_OVERLAPS;
-use crate::target::{LaneLayout, LaneMask, Overlap, RegClass, Subtarget};
+use crate::target::{LaneLayout, LaneMask, Overlap, RegClass, SubIndex, Subtarget};
 use crate::text::{Outline, did_you_mean};
 
 /// The names of the sub-register indexes with which a split copies some lanes of a register.
@@ -30,12 +30,24 @@ pub fn covering_indexes(
     let mask = lane_mask(&subtarget, found, lanes).map_err(Diagnostic::error)?;
     let overlaps = settings.variants.iter().any(|name| name == COVERING_OVERLAPS.name);
     let overlap = if overlaps { Overlap::Allowed } else { Overlap::Forbidden };
-    let indexes = subtarget.covering_indexes(found, mask, overlap).ok_or_else(|| {
+    let indexes = cover(&subtarget, found, mask, overlap).ok_or_else(|| {
         Diagnostic::error(format!(
             "no sub-register indexes of `{class}` name exactly the lanes {lanes}"
         ))
     })?;
     Ok(indexes.into_iter().map(|index| target.sub_index_name(index)).collect())
+}
+
+/// A register whose parts are named gets a sub-class in which they can be allocated: `gr64` itself
+/// has `$rip`, whose low half is in no class. So the largest sub-class with a cover stands in.
+pub fn cover(
+    subtarget: &Subtarget,
+    class: RegClass,
+    lanes: LaneMask,
+    overlap: Overlap,
+) -> Option<Vec<SubIndex>> {
+    let mut classes = [class].into_iter().chain(subtarget.target.sub_classes(class));
+    classes.find_map(|class| subtarget.covering_indexes(class, lanes, overlap))
 }
 
 fn lane_mask(subtarget: &Subtarget, class: RegClass, text: &str) -> Result<LaneMask, String> {

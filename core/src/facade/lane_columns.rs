@@ -31,6 +31,11 @@ pub enum Place {
 }
 
 impl Place {
+    /// A unit has none.
+    pub fn lanes(self) -> LaneMask {
+        if let Self::Lanes(_, lanes) = self { lanes } else { LaneMask::NONE }
+    }
+
     pub fn is_named_by(self, function: &Function, operand: &RegOperand) -> bool {
         match (self, operand.reg) {
             (Self::Lanes(reg, lanes), Reg::Virt(named)) if reg == named => {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use lanescope_protocol::lanes::{Cell, LaneTable, Row};
+use lanescope_protocol::lanes::{Cell, LaneTable, PressureSet, Row};
 use lanescope_protocol::{Span, TextRange};
 
 use super::lane_columns::{Column, Group, PhysicalRegister, UnitRanges, virtual_group};
@@ -71,15 +71,7 @@ impl LaneView {
             first_row,
             rows: lines.iter().map(|&line| self.row(line, &columns, &place)).collect(),
             registers: groups.iter().map(|group| group.register.clone()).collect(),
-            pressure_sets: self
-                .pressure
-                .iter()
-                .map(|set| lanescope_protocol::lanes::PressureSet {
-                    name: set.name.into(),
-                    limit: set.limit,
-                    peak: set.peak(),
-                })
-                .collect(),
+            pressure_sets: self.pressure.iter().map(pressure_set).collect(),
         }
     }
 
@@ -172,4 +164,8 @@ impl LaneView {
             pressure: self.pressure.iter().map(|set| set.at(after)).collect(),
         }
     }
+}
+
+pub(super) fn pressure_set(pressure: &Pressure) -> PressureSet {
+    PressureSet { name: pressure.name.into(), limit: pressure.limit, peak: pressure.peak() }
 }

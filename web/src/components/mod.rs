@@ -59,7 +59,9 @@ pub fn App() -> impl IntoView {
     provide_context(results);
     provide_context(Reveal::new(workspace, results));
     provide_context(Quiz::connect(workspace));
-    provide_context(Workshop::connect(workspace, results, permalink));
+    let workshop = Workshop::connect(workspace, results, permalink);
+    provide_context(workshop);
+    let editors_share = Memo::new(move |_| if workshop.is_about_input() { 44.0 } else { 56.0 });
 
     let editors = view! {
         <Split
@@ -81,7 +83,7 @@ pub fn App() -> impl IntoView {
                 <Split
                     axis=Axis::Rows
                     label="Resize the panel"
-                    percent=56.0
+                    percent=editors_share
                     first=editors.into_any()
                     second=Panels().into_any()
                 />

@@ -18,13 +18,15 @@ pub enum Axis {
 pub fn Split(
     axis: Axis,
     label: &'static str,
-    /// How much of the space `first` starts with.
-    percent: f64,
+    /// How much of the space `first` has, until the divider is moved.
+    #[prop(into)]
+    percent: Signal<f64>,
     first: AnyView,
     second: AnyView,
 ) -> impl IntoView {
     let container = NodeRef::<Div>::new();
-    let percent = RwSignal::new(percent);
+    let (preset, percent) = (percent, RwSignal::new(percent.get_untracked()));
+    Effect::new(move || percent.set(preset.get()));
     let resize = move |to: f64| percent.set(to.clamp(MIN_PERCENT, 100.0 - MIN_PERCENT));
 
     let grab = |event: PointerEvent| {

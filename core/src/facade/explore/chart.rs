@@ -5,14 +5,14 @@ use std::ops::Range;
 use lanescope_protocol::explore::{
     Boundary, Chart, ChartCell, ChartColumn, ChartPressure, ChartRegister, ChartRow, Mark,
 };
-use lanescope_protocol::lanes::{Cell, PressureSet};
+use lanescope_protocol::lanes::Cell;
 use lanescope_protocol::{LaneOptions, LineIndex, Span};
 
 use super::sheet::{Sheet, live_registers, run_name};
 use crate::analysis::pressure::Pressure;
 use crate::analysis::slots::Slot;
 use crate::facade::lane_columns::{Column, Group, Place};
-use crate::facade::lane_view::Line;
+use crate::facade::lane_view::{Line, pressure_set};
 use crate::facade::{Numbering, Stage};
 use crate::mir::{Block, RegOperand};
 
@@ -75,7 +75,7 @@ pub fn pressure(by_lane: &Sheet, by_register: &Sheet, whole: bool) -> Vec<ChartP
         sheet.view.pressure.iter().find(|set| set.name == name).map_or(0, Pressure::peak)
     };
     let entry = |set: &Pressure| ChartPressure {
-        set: PressureSet { name: set.name.into(), limit: set.limit, peak: set.peak() },
+        set: pressure_set(set),
         peak_by_lane: peak(by_lane, set.name),
         peak_by_register: peak(by_register, set.name),
     };
@@ -214,14 +214,13 @@ fn mark(sheet: &Sheet, row: usize, column: &Column, cell: Option<Cell>) -> Optio
             is_named.then_some(Mark::ReadUndefined)
         };
     };
-    let Some(inst) = sheet.inst_at(row) else {
+    let Some(instruction) = sheet.instruction_at(row) else {
         let block = sheet.block_at(row);
         let start = sheet.slots().start(block);
         let merges = column.range.is_some_and(|range| range.defs.contains(&start))
             && !sheet.function()[block].predecessors().is_empty();
         return Some(if merges { Mark::Merge } else { Mark::Live });
     };
-    let instruction = &sheet.function()[inst];
     // Tracked whole, a register is read by a def that keeps its other lanes.
     let read =
         cell.read || (sheet.is_whole && sheet.operands(row, column.place).any(RegOperand::reads));

@@ -2,6 +2,7 @@
 
 use lanescope_protocol::explore::{ClassIndex, ClassPart, ClassView};
 
+use crate::facade::cover::cover;
 use crate::mir::Function;
 use crate::target::{LaneLayout, LaneMask, Overlap, RegClass, SubIndex, Target};
 
@@ -34,8 +35,8 @@ pub fn view(function: &Function, name: Option<&str>, selected: u64) -> Option<Cl
         .filter(|(_, bit)| selected >> bit & 1 == 1)
         .fold(LaneMask::NONE, |sum, (part, _)| sum | part);
     // No index names the bits that LLVM gives no lane, unless a wider one happens to hold them.
-    let cover = |overlap| {
-        let chosen = subtarget.covering_indexes(class, lanes & own_lanes, overlap)?;
+    let covering = |overlap| {
+        let chosen = cover(subtarget, class, lanes & own_lanes, overlap)?;
         let named = chosen.iter().fold(LaneMask::NONE, |sum, &index| sum | layout.lanes(index));
         let position = |index: &SubIndex| indexes.iter().position(|listed| listed == index);
         chosen.iter().map(position).collect::<Option<Vec<_>>>().filter(|_| named == lanes)
@@ -69,8 +70,8 @@ pub fn view(function: &Function, name: Option<&str>, selected: u64) -> Option<Cl
         parts: parts.iter().map(part).collect(),
         indexes: indexes.iter().map(index).collect(),
         selected_mask: format!("L{}", lanes & own_lanes),
-        cover: cover(Overlap::Forbidden),
-        old_cover: cover(Overlap::Allowed),
+        cover: covering(Overlap::Forbidden),
+        old_cover: covering(Overlap::Allowed),
     })
 }
 

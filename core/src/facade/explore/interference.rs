@@ -4,10 +4,9 @@ use lanescope_protocol::LineIndex;
 use lanescope_protocol::explore::{Account, Step};
 
 use super::sheet::{Sheet, parts_text, virtual_of};
-use crate::analysis::live_range::LiveRange;
-use crate::analysis::live_range::merged_spans;
+use crate::analysis::live_range::{LiveRange, merged_spans};
 use crate::analysis::slots::Slot;
-use crate::facade::lane_columns::{Column, Group, Place};
+use crate::facade::lane_columns::{Column, Group};
 use crate::mir::Function;
 
 /// The table marks every overlap, but only this many get a sentence.
@@ -25,7 +24,7 @@ pub fn account(sheet: &Sheet, one: &str, other: &str, source: &LineIndex) -> Opt
     };
     let function = sheet.function();
     let class_of = |group: &Group| function[virtual_of(group)?].class;
-    let is_same_lane = |(x, y): &(&Column, &Column)| matches!((x.place, y.place), (Place::Lanes(_, x), Place::Lanes(_, y)) if x.overlaps(y));
+    let is_same_lane = |(x, y): &(&Column, &Column)| x.place.lanes().overlaps(y.place.lanes());
     let interleave = class_of(&a).is_some()
         && class_of(&a) == class_of(&b)
         && pairs().filter(is_same_lane).all(|(x, y)| overlaps(x, y).is_empty());

@@ -28,9 +28,10 @@ pub fn score(chart: &Chart, ticks: &[CellAddress]) -> Score {
         ticks.iter().filter_map(|cell| Some((cell.row, chart.column_of(cell)?))).collect();
     let rows = chart.first_row..chart.first_row + chart.rows.len();
     let mut score = Score { rows: rows.clone(), ..Score::default() };
+    let column_count = chart.columns().count();
     for (position, row) in rows.zip(&chart.rows) {
         let mut live = row.cells.iter().filter(|cell| cell.after.is_some()).peekable();
-        for column in 0..chart.columns().count() {
+        for column in 0..column_count {
             let is_live = live.next_if(|cell| cell.column == column).is_some();
             match (is_live, ticked.contains(&(position, column))) {
                 (true, true) => score.found += 1,

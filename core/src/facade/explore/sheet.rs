@@ -12,7 +12,7 @@ use crate::analysis::slots::{Slot, Slots};
 use crate::facade::LaneView;
 use crate::facade::lane_columns::{Column, Group, Place, virtual_group};
 use crate::facade::lane_view::Line;
-use crate::mir::{Block, Function, Inst, RegOperand, VReg};
+use crate::mir::{Block, Function, Inst, Instruction, RegOperand, VReg};
 use crate::target::LaneMask;
 use crate::text::print::register_name;
 
@@ -65,6 +65,10 @@ impl Sheet {
 
     pub fn inst_at(&self, row: usize) -> Option<Inst> {
         if let Line::Instruction(inst) = self.view.lines[row] { Some(inst) } else { None }
+    }
+
+    pub fn instruction_at(&self, row: usize) -> Option<&Instruction> {
+        self.inst_at(row).map(|inst| &self.function()[inst])
     }
 
     pub fn block_at(&self, row: usize) -> Block {
@@ -152,9 +156,7 @@ impl Sheet {
         };
         let interval = liveness.interval(function, reg);
         let subranges = interval.subranges.iter().map(|subrange| {
-            let is_in = |column: &Column| {
-                matches!(column.place, Place::Lanes(_, lanes) if lanes.overlaps(subrange.lanes))
-            };
+            let is_in = |column: &Column| column.place.lanes().overlaps(subrange.lanes);
             let parts: Vec<bool> = group.columns.iter().map(is_in).collect();
             Notation { text: subrange.to_string(), lanes: Some(parts_text(group, &parts)) }
         });

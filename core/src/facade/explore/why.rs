@@ -10,7 +10,7 @@ use lanescope_protocol::{CellAddress, LineIndex};
 use super::sheet::{Sheet, parts_text};
 use crate::analysis::live_range::{LiveRange, ValueNumber};
 use crate::facade::lane_columns::Place;
-use crate::mir::{Block, RegOperand};
+use crate::mir::{Block, Instruction, RegOperand};
 use crate::text::print::block_name;
 
 /// Where more values than this meet, the rest are not listed.
@@ -139,11 +139,12 @@ impl Inquiry<'_> {
             return;
         };
         let is_plain_read = sheet.operands(route.goal, self.place).any(RegOperand::is_use);
-        let is_phi = sheet.inst_at(route.goal).is_some_and(|inst| sheet.function()[inst].is_phi());
-        let sentence = match () {
-            () if is_phi => "This PHI keeps it live: it reads at the end of the block before.",
-            () if is_plain_read => "It stays live for this read.",
-            () => "This def keeps it live: tracked whole, a register is read by a def of a part.",
+        let sentence = if sheet.instruction_at(route.goal).is_some_and(Instruction::is_phi) {
+            "This PHI keeps it live: it reads at the end of the block before."
+        } else if is_plain_read {
+            "It stays live for this read."
+        } else {
+            "This def keeps it live: tracked whole, a register is read by a def of a part."
         };
         self.say(sentence, Some(route.goal));
         self.follow(route.legs);
@@ -152,7 +153,7 @@ impl Inquiry<'_> {
     /// Whether the row reads the lane, if its block is entered `from` there.
     fn reads(&self, row: usize, from: Option<Block>) -> bool {
         let (sheet, function) = (self.sheet, self.sheet.function());
-        match sheet.inst_at(row).map(|inst| &function[inst]) {
+        match sheet.instruction_at(row) {
             Some(phi) if phi.is_phi() => phi.phi_inputs().any(|(_, input, block)| {
                 Some(block) == from && input.reads() && self.place.is_named_by(function, input)
             }),
@@ -164,18 +165,16 @@ impl Inquiry<'_> {
 
     fn explain_absence(&mut self) {
         let (sheet, place, row) = (self.sheet, self.place, self.row);
-        let is_phi = sheet.inst_at(row).is_some_and(|inst| sheet.function()[inst].is_phi());
         if let Some(operand) = sheet.operands(row, place).next() {
-            let sentence = match () {
-                () if operand.is_undef() => "The operand is `undef`: any bits will do.",
-                () if is_phi => "A PHI reads at the end of the block before, so it ends there.",
-                () if sheet
-                    .inst_at(row)
-                    .is_some_and(|inst| sheet.function()[inst].is_bundled_with_previous()) =>
-                {
+            let sentence = match sheet.instruction_at(row) {
+                _ if operand.is_undef() => "The operand is `undef`: any bits will do.",
+                Some(phi) if phi.is_phi() => {
+                    "A PHI reads at the end of the block before, so it ends there."
+                }
+                Some(member) if member.is_bundled_with_previous() => {
                     "A bundle reads all at once, at its first row."
                 }
-                () => "It is read, but no def reaches here, so its bits are undefined.",
+                _ => "It is read, but no def reaches here, so its bits are undefined.",
             };
             return self.say(sentence, Some(row));
         }

@@ -9,13 +9,14 @@ use web_sys::Element;
 
 use super::ask::{Subject, ask, ask_about_focus};
 use super::controls::Controls;
+use super::quiz::Quiz;
 use super::row::with_registers;
 use crate::codemirror::to_js;
 use crate::components::input::Reveal;
 use crate::results::Results;
 use crate::workspace::Workspace;
 
-// In pixels. `static/liveness.css` sets type to match.
+// In pixels. `static/lane-views.css` sets type to match.
 const LINE_HEIGHT: usize = 17;
 const CHARACTER_WIDTH: usize = 7;
 const PADDING: usize = 12;
@@ -155,7 +156,7 @@ fn node_size(node: &Node) -> (usize, usize) {
     (width, (1 + lines().count()) * LINE_HEIGHT + PADDING)
 }
 
-fn node(node: &Node, place: String, path: &[String]) -> impl IntoView + use<> {
+fn node(node: &Node, place: String, path: &[String]) -> AnyView {
     let (workspace, reveal) = (expect_context::<Workspace>(), expect_context::<Reveal>());
     let steps = path.iter().zip(1..).filter(|(block, _)| **block == node.name);
     let steps: Vec<String> = steps.map(|(_, step): (_, u32)| step.to_string()).collect();
@@ -179,7 +180,7 @@ fn node(node: &Node, place: String, path: &[String]) -> impl IntoView + use<> {
             {node.instructions.iter().map(line).collect_view()}
             <div class="hint">{remainder(node)}</div>
         </div>
-    }
+    }.into_any()
 }
 
 /// A live register's text, and the lanes to draw after it.
@@ -200,7 +201,7 @@ fn label_size(edge: &Edge) -> (usize, usize) {
     (widest.unwrap_or(0).max(least), lines * LINE_HEIGHT + 4)
 }
 
-fn label(edge: &Edge, name: String, place: String) -> impl IntoView + use<> {
+fn label(edge: &Edge, name: String, place: String) -> AnyView {
     let line = |register: &LiveRegister| {
         let (text, lanes) = entry(register);
         let lanes = lanes.iter().map(|&is_live| view! { <i class:live=is_live></i> });
@@ -209,7 +210,11 @@ fn label(edge: &Edge, name: String, place: String) -> impl IntoView + use<> {
         }
     };
     let texts: Vec<&str> = edge.live.iter().map(|register| register.text.as_str()).collect();
-    let live = if texts.is_empty() { "nothing".to_owned() } else { texts.join(" ") };
+    let live = match texts.is_empty() {
+        true if expect_context::<Quiz>().conceals() => "concealed".to_owned(),
+        true => "nothing".to_owned(),
+        false => texts.join(" "),
+    };
     let description = format!("{name}: {live}");
     let more = edge.live.len().saturating_sub(LISTED_REGISTERS);
     view! {
@@ -217,5 +222,5 @@ fn label(edge: &Edge, name: String, place: String) -> impl IntoView + use<> {
             {edge.live.iter().take(LISTED_REGISTERS).map(line).collect_view()}
             <div class="hint">{(more > 0).then(|| format!("{more} more"))}</div>
         </div>
-    }
+    }.into_any()
 }

@@ -26,16 +26,11 @@ pub fn Desk(children: Children) -> impl IntoView {
     });
     let is_open =
         Memo::new(move |_| workshop.view.read().is_some() || workshop.error.read().is_some());
-    let has_no_output = move || {
-        is_open.get()
-            && workspace.settings.read().passes.is_empty()
-            && workspace.output.read().is_none()
-    };
     view! {
         <div
             class="desk"
             class:presenting=workshop.is_presenting
-            class:without-output=has_no_output
+            class:without-output=move || workshop.is_about_input()
             class:without-verdict=move || workspace.lesson.read().conceals_verdict
         >
             {move || is_open.get().then(|| panel::panel(workshop))}

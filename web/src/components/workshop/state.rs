@@ -53,6 +53,13 @@ impl Workshop {
         workshop
     }
 
+    /// Whether a lesson's step has no output to show, which leaves more room for the tabs.
+    pub fn is_about_input(self) -> bool {
+        self.view.read().is_some()
+            && self.workspace.settings.read().passes.is_empty()
+            && self.workspace.output.read().is_none()
+    }
+
     pub fn place(self) -> LessonPlace {
         self.wanted.get_value()
     }

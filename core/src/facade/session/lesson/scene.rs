@@ -186,6 +186,13 @@ impl Scene {
             let differs = format!("the step expects `{claim}`, but the engine says `{found}`");
             return if found == claim { Ok(()) } else { Err(differs) };
         }
+        if claim == "valid" {
+            let stages = self.current.review((0, 0)).stages;
+            let is_valid = stages.iter().all(|stage| stage.is_valid);
+            return is_valid
+                .then_some(())
+                .ok_or("the verifier rejects a stage of this step".into());
+        }
         let (is_wanted, claim) = claim.strip_prefix("no ").map_or((true, claim), |it| (false, it));
         let (subject, text, is_found) = match claim.split_once(' ') {
             Some((subject @ "output", text)) => {
@@ -198,7 +205,7 @@ impl Scene {
             }
             _ => {
                 return Err(
-                    "`@expect` takes a verdict, `failure`, `output TEXT` or `interval TEXT`".into(),
+                    "`@expect` takes a verdict, `failure`, `valid`, `output TEXT` or `interval TEXT`".into(),
                 );
             }
         };
