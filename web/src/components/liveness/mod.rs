@@ -35,6 +35,7 @@ pub use self::quiz::{Quiz, toggle_quiz};
 pub use self::registers::Registers;
 pub use self::row::with_registers;
 use super::input::Reveal;
+use crate::results::Results;
 use crate::workspace::Workspace;
 
 /// The table. Only the rows and columns near the viewport are drawn.
@@ -70,6 +71,14 @@ pub fn Liveness() -> impl IntoView {
         Some(Answer::Score(score)) => Some(score),
         _ => None,
     });
+    let results = expect_context::<Results>();
+    let findings = Memo::new(move |_| row::marked_lines(results));
+    let table = move || {
+        let (chart, account, score, findings) =
+            (chart.read(), account.read(), score.read(), findings.read());
+        let emphasis = row::Emphasis::new(&chart, account.as_ref(), score.as_ref(), &findings);
+        table::table(&chart, viewport.get(), &emphasis)
+    };
     follow_selection(workspace, chart, scroller);
 
     let keys = Keys { workspace, reveal, quiz, chart, score };
@@ -92,7 +101,7 @@ pub fn Liveness() -> impl IntoView {
                 on:scroll=move |_| measure()
                 on:keydown=on_key
             >
-                {move || table::table(&chart.read(), viewport.get(), account.read().as_ref(), score.read().as_ref())}
+                {table}
             </div>
             <Legend />
             <Inspector chart account score />

@@ -25,10 +25,12 @@ impl Quiz {
         let selection = Memo::new(move |_| workspace.selection());
         // Ticks mean nothing in another table.
         Effect::new(move || {
-            cells.track();
             selection.track();
-            workspace.input.track();
-            workspace.settings.track();
+            // Outside a quiz, typing must not draw the table again.
+            if cells.get().0 {
+                workspace.input.track();
+                workspace.settings.track();
+            }
             quiz.ticks.write().clear();
             quiz.is_checked.set(false);
         });

@@ -20,6 +20,20 @@ use crate::components::verdict::badge;
 use crate::results::Results;
 use crate::workspace::Workspace;
 
+/// A line of the stage's text that a finding is about, with its label.
+pub type MarkedLine = (u32, Kind, String);
+
+/// The gravest first.
+pub fn marked_lines(results: Results) -> Vec<MarkedLine> {
+    let pane = if results.stage.read().stage == 0 { Pane::Input } else { Pane::Output };
+    let mut lines = Vec::new();
+    for finding in results.review.read().findings.iter().take(MAX_SHOWN) {
+        let marks = finding.marks.iter().filter(|mark| mark.place.pane == pane);
+        lines.extend(marks.map(|it| (it.place.range.start.line, finding.kind, it.label.clone())));
+    }
+    lines
+}
+
 /// What stands out. Cells are rows and columns.
 pub struct Emphasis<'a> {
     cell: Option<(usize, usize)>,
@@ -29,26 +43,21 @@ pub struct Emphasis<'a> {
     /// In reading order.
     ticks: Vec<(usize, usize)>,
     score: Option<&'a Score>,
-    /// The lines of the stage's text that findings mark, the gravest first.
-    findings: Vec<(u32, Kind, String)>,
+    findings: &'a [MarkedLine],
 }
 
 impl<'a> Emphasis<'a> {
-    pub fn new(chart: &Chart, account: Option<&'a Account>, score: Option<&'a Score>) -> Self {
-        let (workspace, results) = (expect_context::<Workspace>(), expect_context::<Results>());
-        let quiz = expect_context::<Quiz>();
+    pub fn new(
+        chart: &Chart,
+        account: Option<&'a Account>,
+        score: Option<&'a Score>,
+        findings: &'a [MarkedLine],
+    ) -> Self {
+        let (workspace, quiz) = (expect_context::<Workspace>(), expect_context::<Quiz>());
         let place = |cell: &CellAddress| Some((cell.row, chart.column_of(cell)?));
         let focus = workspace.focus.read();
         let mut ticks: Vec<_> = quiz.ticks.read().iter().filter_map(place).collect();
         ticks.sort_unstable();
-        let pane = if results.stage.read().stage == 0 { Pane::Input } else { Pane::Output };
-        let mut findings = Vec::new();
-        for finding in results.review.read().findings.iter().take(MAX_SHOWN) {
-            let marks = finding.marks.iter().filter(|it| it.place.pane == pane && !quiz.conceals());
-            findings.extend(
-                marks.map(|it| (it.place.range.start.line, finding.kind, it.label.clone())),
-            );
-        }
         Self {
             cell: focus.cell.as_ref().and_then(place),
             compared: focus.registers.clone(),
@@ -120,7 +129,7 @@ pub fn row(
     });
     let origin = row.origin;
     let boundary = row.boundary.as_ref().map(boundary_text).unwrap_or_default();
-    let finding = emphasis.findings.iter().find(|finding| Some(finding.0) == row.line);
+    let finding = emphasis.findings.iter().find(|finding| Some(finding.0) == row.line && !is_blank);
     let note = finding.map(|(.., label)| format!("\n{label}")).unwrap_or_default();
     view! {
         <tr

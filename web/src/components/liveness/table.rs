@@ -1,6 +1,6 @@
 //! The liveness table's frame and headings.
 
-use lanescope_protocol::explore::{Account, Chart, ChartPressure, Score, abbreviate};
+use lanescope_protocol::explore::{Chart, ChartPressure, abbreviate};
 use leptos::prelude::*;
 
 use super::layout::{Columns, ROW_HEIGHT, Viewport};
@@ -12,22 +12,16 @@ pub const HEADER_ROWS: usize = 2;
 /// The inspector gives the peaks of the others.
 const PRESSURE_COLUMNS: usize = 3;
 
-pub fn table(
-    chart: &Chart,
-    viewport: Viewport,
-    account: Option<&Account>,
-    score: Option<&Score>,
-) -> AnyView {
+pub fn table(chart: &Chart, viewport: Viewport, emphasis: &Emphasis) -> AnyView {
     if chart.row_count == 0 {
         return view! { <p class="empty">"The live lanes of a function appear here."</p> }
             .into_any();
     }
-    let emphasis = Emphasis::new(chart, account, score);
     let columns = Columns::new(&chart.registers, viewport);
     let pressure = &chart.pressure[..chart.pressure.len().min(PRESSURE_COLUMNS)];
     let fetched = chart.first_row..chart.first_row + chart.rows.len();
     let drawn = viewport.rows().start.max(fetched.start)..viewport.rows().end.min(fetched.end);
-    let rows = drawn.clone().map(|index| row(chart, index, &columns, pressure, &emphasis));
+    let rows = drawn.clone().map(|index| row(chart, index, &columns, pressure, emphasis));
     let longest_text = chart.rows.iter().map(|row| row.text.len()).max().unwrap_or_default();
     let geometry = format!(
         "--row-height: {ROW_HEIGHT}px; --rows: {}; --rows-above: {}; --lanes-width: {}px; \

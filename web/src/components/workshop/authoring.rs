@@ -18,16 +18,22 @@ pub fn start(workshop: Workshop) {
         ("-mcpu", settings.cpu.clone().unwrap_or_default()),
         ("-mattr", settings.attributes.join(",")),
         ("-run-pass", settings.passes.join(",")),
+        ("-stress-regalloc", settings.stress_regalloc.iter().map(u32::to_string).collect()),
+        (
+            "-enable-subreg-liveness",
+            settings.enable_subreg_liveness.iter().map(bool::to_string).collect(),
+        ),
         ("--variant", settings.variants.join(",")),
     ];
     let given = flags.iter().filter(|(_, value)| !value.is_empty());
     let flags: String = given.map(|(flag, value)| format!(" {flag}={value}")).collect();
+    let output = state.output.map(|text| format!("```output\n{}\n```\n", text.trim_end()));
     let text = format!(
         "{HEADING} My lesson\n\n## Look\n\nSay what to look at. Use `code` and **strong** words.\n\n\
-         ```mir\n{}\n```\n@run{flags}\n\n## Try it\n\nA step keeps the MIR of the one before.\n\n@ask table\n",
+         ```mir\n{}\n```\n{}@run{flags}\n\n## Try it\n\nA step keeps the MIR of the one before.\n\n@ask table\n",
         state.input.trim_end(),
+        output.unwrap_or_default(),
     );
-    workshop.text.set(text.clone());
     workshop.is_editing.set(true);
     workshop.enter(LessonPlace { text, ..LessonPlace::default() });
 }

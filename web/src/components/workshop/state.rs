@@ -21,6 +21,8 @@ pub struct Workshop {
     pub error: RwSignal<Option<&'static str>>,
     /// The text of the lesson on show, wherever it came from.
     pub text: RwSignal<String>,
+    /// Its name, if it is one of the course.
+    text_name: StoredValue<String>,
     pub is_editing: RwSignal<bool>,
     /// No link holds this: the room's laptops do not want the projector's type.
     pub is_presenting: RwSignal<bool>,
@@ -37,6 +39,7 @@ impl Workshop {
             view: RwSignal::default(),
             error: RwSignal::default(),
             text: RwSignal::default(),
+            text_name: StoredValue::default(),
             is_editing: RwSignal::default(),
             is_presenting: RwSignal::default(),
             wanted: StoredValue::default(),
@@ -45,8 +48,9 @@ impl Workshop {
             let place = workspace.lesson.get();
             // A link has the page's state as its author left it. A file has only the lesson.
             let needs_state = workspace.input.read_untracked().is_empty();
-            let is_new = place != *workshop.wanted.read_value();
-            if is_new || (needs_state && workshop.view.read_untracked().is_none()) {
+            let has_state =
+                workshop.view.read_untracked().as_ref().is_none_or(|it| !it.state.input.is_empty());
+            if place != workshop.place() || (needs_state && has_state) {
                 workshop.show(place, needs_state);
             }
         });
@@ -100,6 +104,7 @@ impl Workshop {
 
     pub fn rewrite(self, text: String) {
         self.text.set(text.clone());
+        self.text_name.write_value().clear();
         self.show(LessonPlace { text, step: self.place().step, ..LessonPlace::default() }, true);
     }
 
@@ -112,19 +117,16 @@ impl Workshop {
     }
 
     fn show(self, place: LessonPlace, loads_state: bool) {
-        let previous = std::mem::replace(&mut *self.wanted.write_value(), place.clone());
+        self.wanted.set_value(place.clone());
         self.error.set(None);
         if place == LessonPlace::default() && !(loads_state && self.is_editing.get_untracked()) {
             self.is_editing.set(false);
             return self.view.set(None);
         }
-        let is_shown = self.workspace.lesson.read_untracked().name == place.name
-            && previous.name == place.name
-            && self.view.read_untracked().is_some();
         spawn_local(async move {
             let text = match place.name.as_str() {
                 "" => Ok(place.text.clone()),
-                _ if is_shown => Ok(self.text.get_untracked()),
+                name if name == *self.text_name.read_value() => Ok(self.text.get_untracked()),
                 name => course::text_of(name).await,
             };
             match text {
@@ -145,6 +147,7 @@ impl Workshop {
             let Some(Response::Lesson(view)) = response.filter(|_| place == self.place()) else {
                 return;
             };
+            self.text_name.set_value(place.name.clone());
             if loads_state {
                 let conceals_verdict = view.state.lesson.conceals_verdict;
                 let lesson = LessonPlace { step: view.step, conceals_verdict, ..place };
