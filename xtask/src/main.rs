@@ -1,5 +1,6 @@
 //! `cargo xtask`: builds, serves and tests the page, and installs the tools that this takes.
 
+mod bench;
 mod compare;
 mod dist;
 mod size;
@@ -20,6 +21,7 @@ usage: cargo xtask COMMAND
   browser [PLAYWRIGHT FLAGS]  run the browser tests alone, on a quick unoptimised build
   screenshot                  take the README's picture
   compare [FOLDER] [OPTIONS]  measure agreement with a local llc: see docs/comparing.md
+  bench [WORDS]               measure speed and memory; words choose rows of the scaling tables
   lint                        check formatting, and run Clippy, ESLint and tsc";
 
 fn main() -> Result<()> {
@@ -40,6 +42,7 @@ fn main() -> Result<()> {
             drive_page(&shell, "tools/page", &["screenshot"])
         }
         ["compare", ref arguments @ ..] => compare::run(&shell, arguments),
+        ["bench", ref words @ ..] => bench::native(&shell, words),
         ["lint"] => lint(&shell),
         _ => bail!(USAGE),
     }

@@ -55,7 +55,9 @@ impl Document {
         Ok(document)
     }
 
-    pub(super) fn run_passes(&mut self, settings: &Settings, keep: Keep) -> Result<(), Diagnostic> {
+    /// Runs the passes in `settings` on the last stage, as [`Self::open`] does on the input. The
+    /// error is for a pass or a variant that does not exist.
+    pub fn run_passes(&mut self, settings: &Settings, keep: Keep) -> Result<(), Diagnostic> {
         for pass in setup::pipeline(settings)? {
             if !self.run(pass, settings, keep) {
                 break;
