@@ -17,6 +17,10 @@ use std::process::ExitCode;
 
 use arguments::{Command, Invocation};
 
+/// The engine makes many small, short-lived lists, which the system's allocator is slow with.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Why a command did not succeed. It has been reported by then.
 #[derive(Clone, Copy)]
 enum Failure {

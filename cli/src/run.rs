@@ -31,5 +31,7 @@ pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
             verify::report(&input, stage, Diagnostic::is_error)?;
         }
     }
+    // The process ends here, which frees it all at once.
+    let document = std::mem::ManuallyDrop::new(document);
     input::write_output(flags, &document.last_stage().mir(Numbering::Llc))
 }

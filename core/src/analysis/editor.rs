@@ -183,18 +183,14 @@ impl<'a> Editor<'a> {
                 continue;
             };
             has_dead_def |= is_dead;
-            let flagged = |operand: &RegOperand| {
+            let flagged = |operand: RegOperand| {
                 let mut flags = RegFlags::empty();
                 flags.set(RegFlags::DEAD, is_dead && operand.is_def());
                 flags.set(RegFlags::UNDEF, is_first && operand.is_def() && operand.sub.is_part());
                 operand.with(flags)
             };
-            if self.function[inst].operands_of(reg).any(|operand| flagged(operand) != *operand) {
-                self.function.edit(inst, |instruction| {
-                    instruction
-                        .operands_of_mut(reg)
-                        .for_each(|operand| *operand = flagged(operand));
-                });
+            if self.function[inst].operands_of(reg).any(|&operand| flagged(operand) != operand) {
+                self.function.edit_operands(inst, reg, flagged);
             }
         }
         has_dead_def
@@ -202,7 +198,11 @@ impl<'a> Editor<'a> {
 
     /// Gives each unconnected group of values of `reg`, but the first, a new register. Returns those.
     pub fn split_components(&mut self, reg: VReg) -> Vec<VReg> {
-        let groups = Groups::of_values(self.function, self.slots(), &self.interval(reg).main);
+        let range = &self.interval(reg).main;
+        if range.defs.len() < 2 {
+            return Vec::new();
+        }
+        let groups = Groups::of_values(self.function, self.slots(), range);
         let Some(Computed { interval, read_undefined }) =
             (groups.count > 1).then(|| self.liveness.take(reg)).flatten()
         else {
@@ -212,10 +212,8 @@ impl<'a> Editor<'a> {
         regs.extend((1..groups.count).map(|_| self.function.add_vreg_like(reg)));
         for inst in self.function.references(reg).collect::<Vec<_>>() {
             let (function, slots) = (&*self.function, self.slots());
-            let renamed = function[inst]
-                .regs_with_positions()
-                .filter(|(_, operand)| operand.reg == reg.into());
-            let renames: Vec<(usize, VReg)> = renamed
+            let renames: Vec<(usize, VReg)> = function
+                .operands_naming(inst, reg)
                 .filter_map(|(position, operand)| {
                     let value = match read_point(function, slots, inst, position) {
                         point if operand.reads() || function[inst].is_debug() => {
@@ -243,13 +241,7 @@ impl<'a> Editor<'a> {
 
 /// A point at which the value that the operand at `position` reads is live.
 pub fn read_point(function: &Function, slots: &Slots, inst: Inst, position: usize) -> Slot {
-    let instruction = &function[inst];
-    match instruction
-        .operands
-        .get(position + 1)
-        .and_then(|operand| operand.block())
-        .filter(|_| instruction.is_phi())
-    {
+    match function[inst].phi_predecessor(position) {
         Some(from) => slots.end(from).just_before(),
         None if slots.has_slot(inst) => slots.of(inst),
         None => slots.before(function, Position::Before(inst)).dead(),

@@ -3,11 +3,12 @@
 use std::cell::{OnceCell, RefCell};
 
 use cranelift_entity::SecondaryMap;
+use smallvec::SmallVec;
 
 use super::live_range::{LiveInterval, LiveRange, SubRange};
 use super::reaching::{Events, Workspace};
 use super::slots::{Slot, Slots};
-use crate::mir::{Block, Function, Inst, Operand, RegOperand, VReg};
+use crate::mir::{Block, Function, RegOperand, VReg};
 use crate::target::{LaneLayout, LaneMask};
 
 /// Which registers get subranges.
@@ -27,10 +28,10 @@ pub struct Liveness {
     pub slots: Slots,
     lanes: Lanes,
     intervals: SecondaryMap<VReg, OnceCell<Computed>>,
-    workspace: RefCell<Workspace>,
+    workspace: RefCell<(Workspace, Events)>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Computed {
     pub interval: LiveInterval,
     /// The lanes that may be read where they have no value. All 64, if the whole register may be.
@@ -49,7 +50,9 @@ impl Liveness {
     pub fn new(function: &Function, lanes: Lanes) -> Self {
         let mut intervals = SecondaryMap::new();
         intervals.resize(function.vregs().len());
-        Self { slots: Slots::compute(function), lanes, intervals, workspace: RefCell::default() }
+        let slots = Slots::compute(function);
+        let workspace = RefCell::new((Workspace::new(function, &slots), Events::default()));
+        Self { slots, lanes, intervals, workspace }
     }
 
     pub fn interval(&self, function: &Function, reg: VReg) -> &LiveInterval {
@@ -69,8 +72,8 @@ impl Liveness {
         self.intervals[reg] = computed.into();
     }
 
-    pub(super) fn live_range(&self, function: &Function, events: Events) -> LiveRange {
-        self.workspace.borrow_mut().live_range(function, &self.slots, events).0
+    pub(super) fn live_range(&self, function: &Function, mut events: Events) -> LiveRange {
+        self.workspace.borrow_mut().0.live_range(function, &mut events).0
     }
 
     /// `known` may supply the subrange of some lanes, or the main range, to save computing it.
@@ -81,6 +84,9 @@ impl Liveness {
         known: impl Fn(Option<LaneMask>) -> Option<LiveRange>,
     ) -> Computed {
         let mut accesses = self.accesses(function, reg);
+        if accesses.is_empty() {
+            return Computed::default();
+        }
         let names_parts = accesses.iter().any(|access| access.operand.sub.is_part());
         let layout = function[reg]
             .class
@@ -89,40 +95,42 @@ impl Liveness {
         if let Some(layout) = &layout {
             accesses.iter_mut().for_each(|access| access.lanes = layout.lanes(access.operand.sub));
         }
-        let defs = accesses.iter().filter(|access| access.operand.is_def());
-        let reads = accesses.iter().filter(|access| access.operand.reads());
+        let defs = &accesses[..accesses.partition_point(|access| access.operand.is_def())];
         let has_subranges = layout.is_some()
             || (names_parts && self.lanes == Lanes::AsLlvm && function.tracks_lanes_of(reg));
         let all_lanes = layout.map_or(function.lanes_of(reg), |layout| layout.all());
         let undefs = |lanes: LaneMask| {
-            let forgets = |def: &&Access| def.operand.is_undef() && !def.lanes.covers(lanes);
-            defs.clone().filter(forgets).map(|def| def.slot).collect()
+            let forgets = move |def: &&Access| def.operand.is_undef() && !def.lanes.covers(lanes);
+            defs.iter().filter(forgets).map(|def| def.slot)
         };
+        let (workspace, events) = &mut *self.workspace.borrow_mut();
         let mut read_undefined = LaneMask::NONE;
-        let mut walk = |lanes: LaneMask, events: Events| {
+        let mut walk = |lanes: LaneMask, events: &mut Events| {
             // Lanes that are never written have no subrange.
             let (range, is_always_defined) = if events.defs.is_empty() && lanes != LaneMask::ALL {
                 (LiveRange::default(), events.reads.is_empty())
             } else {
-                self.workspace.borrow_mut().live_range(function, &self.slots, events)
+                workspace.live_range(function, events)
             };
             if !is_always_defined {
                 read_undefined |= lanes;
             }
+            events.clear();
             range
         };
 
-        let mut subranges = Vec::new();
-        for lanes in if has_subranges { lane_groups(&accesses) } else { Vec::new() } {
+        let groups = if has_subranges { lane_groups(&accesses) } else { SmallVec::new() };
+        let mut subranges = Vec::with_capacity(groups.len());
+        for lanes in groups {
             let range = known(Some(lanes)).unwrap_or_else(|| {
-                let written = defs.clone().filter(|def| def.lanes.overlaps(lanes));
-                let uses =
-                    reads.clone().filter(|it| it.operand.is_use() && it.lanes.overlaps(lanes));
-                let events = Events {
-                    defs: written.map(|def| def.slot).collect(),
-                    undefs: undefs(lanes),
-                    reads: uses.map(|read| (read.block, read.slot)).collect(),
-                };
+                for access in accesses.iter().filter(|access| access.lanes.overlaps(lanes)) {
+                    if access.operand.is_def() {
+                        events.defs.push(access.slot);
+                    } else {
+                        events.reads.push((access.block, access.slot));
+                    }
+                }
+                events.undefs.extend(undefs(lanes));
                 walk(lanes, events)
             });
             if !range.is_empty() {
@@ -130,18 +138,15 @@ impl Liveness {
             }
         }
         let main = known(None).unwrap_or_else(|| {
-            let reads = reads.clone().map(|read| (read.block, read.slot)).collect();
-            let events = if has_subranges {
+            let reads = accesses.iter().filter(|access| access.operand.reads());
+            events.reads.extend(reads.map(|read| (read.block, read.slot)));
+            if has_subranges {
                 let values = subranges.iter().flat_map(|subrange| &subrange.range.defs);
-                let defs = values.filter(|def| !def.is_base()).copied().collect();
-                Events { defs, undefs: undefs(all_lanes), reads }
+                events.defs.extend(values.filter(|def| !def.is_base()));
+                events.undefs.extend(undefs(all_lanes));
             } else {
-                Events {
-                    defs: defs.clone().map(|def| def.slot).collect(),
-                    undefs: Vec::new(),
-                    reads,
-                }
-            };
+                events.defs.extend(defs.iter().map(|def| def.slot));
+            }
             walk(LaneMask::ALL, events)
         });
         Computed { interval: LiveInterval { main, subranges }, read_undefined }
@@ -149,22 +154,21 @@ impl Liveness {
 
     /// The operands that define or read `reg`: defs from last to first, then uses, as LLVM lists them.
     fn accesses(&self, function: &Function, reg: VReg) -> Vec<Access> {
+        let (defs, users) = (function.defs_of(reg), function.users_and_debug_users(reg));
         let all_lanes = function.lanes_of(reg);
-        let mut accesses = Vec::new();
-        let mut add = |inst: Inst, wants_defs: bool| {
+        let mut accesses = Vec::with_capacity(defs.len() + users.len());
+        for (number, &inst) in defs.iter().rev().chain(users).enumerate() {
             let instruction = &function[inst];
-            let is_wanted = |operand: &RegOperand| {
-                if wants_defs { operand.is_def() } else { operand.is_use() && operand.reads() }
-            };
-            for (position, &operand) in instruction
-                .regs_with_positions()
-                .filter(|(_, operand)| operand.reg == reg.into() && is_wanted(operand))
-            {
-                let from = instruction
-                    .operands
-                    .get(position + 1)
-                    .and_then(Operand::block)
-                    .filter(|_| instruction.is_phi() && operand.is_use());
+            if !self.slots.has_slot(inst) || instruction.is_debug() {
+                continue;
+            }
+            for (position, &operand) in function.operands_naming(inst, reg) {
+                if operand.is_def() != (number < defs.len())
+                    || !(operand.is_def() || operand.reads())
+                {
+                    continue;
+                }
+                let from = instruction.phi_predecessor(position).filter(|_| operand.is_use());
                 let (block, slot) = match from {
                     Some(from) => (from, self.slots.end(from)),
                     None => (
@@ -179,23 +183,14 @@ impl Liveness {
                 };
                 accesses.push(Access { operand, lanes, block, slot });
             }
-        };
-        let has_slot = |inst: &Inst| self.slots.has_slot(*inst);
-        function
-            .defs_of(reg)
-            .iter()
-            .rev()
-            .copied()
-            .filter(has_slot)
-            .for_each(|inst| add(inst, true));
-        function.users(reg).filter(has_slot).for_each(|inst| add(inst, false));
+        }
         accesses
     }
 }
 
 /// The coarsest groups of lanes that no operand cuts through, in the order in which LLVM prints them.
-fn lane_groups(accesses: &[Access]) -> Vec<LaneMask> {
-    let mut groups: Vec<LaneMask> = Vec::new();
+fn lane_groups(accesses: &[Access]) -> SmallVec<[LaneMask; 16]> {
+    let mut groups = SmallVec::<[LaneMask; 16]>::new();
     for access in accesses {
         let mut uncovered = access.lanes;
         for position in (0..groups.len()).rev() {

@@ -115,11 +115,10 @@ impl Editor<'_> {
         }
         let target = self.function.target();
         for inst in self.function.references(member.reg).collect::<Vec<_>>() {
-            self.function.edit(inst, |instruction| {
-                for operand in instruction.operands_of_mut(member.reg) {
-                    operand.reg = into.into();
-                    operand.sub = target.compose(member.place, operand.sub);
-                }
+            self.function.edit_operands(inst, member.reg, |operand| RegOperand {
+                reg: into.into(),
+                sub: target.compose(member.place, operand.sub),
+                ..operand
             });
         }
     }

@@ -1,6 +1,6 @@
 //! Live ranges and live intervals.
 
-use super::slots::Slot;
+use super::slots::{Slot, Slots};
 use crate::target::LaneMask;
 
 /// Numbers the values of one [`LiveRange`]: one for each def, and one for each block where
@@ -74,6 +74,12 @@ impl LiveRange {
     pub fn is_dead(&self, value: ValueNumber) -> bool {
         let def = self.def(value);
         self.segment_at(def).is_some_and(|segment| segment.end == def.dead())
+    }
+
+    /// Where the range starts, if it lies within one block and is not live into or out of it.
+    pub fn start_if_local(&self, slots: &Slots) -> Option<Slot> {
+        let (start, end) = (self.segments.first()?.start, self.segments.last()?.end);
+        (!start.is_base() && end < slots.end(slots.block_at(start))).then_some(start)
     }
 
     pub fn overlaps(&self, other: &Self) -> bool {

@@ -2,10 +2,12 @@
 
 pub mod cfg;
 pub mod components;
+pub mod dominators;
 pub mod editor;
 pub mod effects;
 pub mod intervals;
 pub mod joining;
+mod layout;
 pub mod live_range;
 pub mod loops;
 mod merging;

@@ -1,5 +1,6 @@
 //! The liveness of physical registers, by register unit.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use fixedbitset::FixedBitSet;
@@ -116,16 +117,23 @@ pub fn is_unit_live_after(function: &Function, inst: Inst, unit: RegUnit) -> boo
         })
 }
 
-/// The units that are live at one point, for walking backwards through a block.
+/// The units that are live at one point of one function, for walking backwards through a block.
 #[derive(Clone)]
 pub struct LiveUnits {
     target: &'static Target,
     units: FixedBitSet,
+    /// Finding them takes a look at every stack object, which is too slow for every block.
+    callee_saved: OnceCell<Vec<(PhysReg, bool)>>,
 }
 
 impl LiveUnits {
     pub fn new(target: &'static Target) -> Self {
-        Self { target, units: FixedBitSet::with_capacity(target.unit_count()) }
+        let units = FixedBitSet::with_capacity(target.unit_count());
+        Self { target, units, callee_saved: OnceCell::new() }
+    }
+
+    pub fn clear(&mut self) {
+        self.units.clear();
     }
 
     pub fn overlaps(&self, reg: PhysReg) -> bool {
@@ -133,21 +141,21 @@ impl LiveUnits {
     }
 
     pub fn add(&mut self, reg: PhysReg) {
-        self.units.extend(self.target.units(reg).map(RegUnit::index));
+        self.target.units(reg).for_each(|unit| self.units.insert(unit.index()));
     }
 
     /// Adds what the block's successors list, and what the caller expects once the frame is laid out.
     pub fn add_live_outs(&mut self, function: &Function, block: Block) {
         let listed =
             function[block].successors().flat_map(|successor| &function[successor].live_ins);
-        self.units.extend(
-            listed.flat_map(|&live_in| live_in_units(self.target, live_in)).map(RegUnit::index),
-        );
+        for &live_in in listed {
+            live_in_units(self.target, live_in).for_each(|unit| self.units.insert(unit.index()));
+        }
         let last = function.bundles_backward(block).next();
         let returns = last.is_some_and(|last| function.bundle_is(last, OpcodeTrait::Return));
-        for (reg, is_saved) in callee_saved(function) {
+        for &(reg, is_saved) in self.callee_saved.get_or_init(|| callee_saved(function)) {
             if returns || !is_saved {
-                self.add(reg);
+                self.target.units(reg).for_each(|unit| self.units.insert(unit.index()));
             }
         }
     }

@@ -6,11 +6,8 @@
 //! Reads are taken one at a time because LLVM does so, and that decides where PHI values appear
 //! when some paths leave the lanes undefined.
 
-use std::cell::OnceCell;
-
-use cranelift_entity::SecondaryMap;
-
-use super::cfg::Dominators;
+use super::dominators::DominatorTree;
+use super::layout::{Layout, Place};
 use super::live_range::{LiveRange, Segment, ValueNumber};
 use super::slots::{Slot, Slots};
 use crate::mir::{Block, Function};
@@ -26,111 +23,166 @@ pub struct Events {
     pub reads: Vec<(Block, Slot)>,
 }
 
+impl Events {
+    pub fn clear(&mut self) {
+        self.defs.clear();
+        self.undefs.clear();
+        self.reads.clear();
+    }
+}
+
 /// What arrives at some point.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Arrival {
-    /// Nothing yet, or nothing on any path.
+    /// No walk has asked.
     #[default]
+    Unknown,
+    /// Nothing yet, or nothing on any path.
     Nothing,
     Undefined,
     Value(ValueNumber),
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Copy, Default)]
 struct BlockState {
-    /// Absent until a walk has reached the block's end.
-    leaving: Option<Arrival>,
+    leaving: Arrival,
     /// The value that is live on entry, and how far.
     entering: Option<(ValueNumber, Slot)>,
+    /// Whether a def or an undef is in the block. Most blocks only pass a value on.
+    has_event: bool,
     /// In the region of the current read, with no path from a def found yet.
     awaits_def: bool,
 }
 
 /// Memory that is reused from range to range. It is valid for one CFG.
-#[derive(Default)]
 pub struct Workspace {
-    states: SecondaryMap<Block, BlockState>,
-    touched: Vec<Block>,
-    dominators: OnceCell<Dominators>,
+    layout: Layout,
+    states: Vec<BlockState>,
+    /// The blocks whose state is not the default, some more than once.
+    touched: Vec<Place>,
+    /// The blocks that the current read needs a value on entry to.
+    region: Vec<Place>,
+    /// Those that start at a def. The others are in `states`.
+    segments: Vec<Segment>,
+    /// The block that each value is defined in, once a walk has left its first block.
+    homes: Vec<Place>,
+    finished: LiveRange,
 }
 
 impl Workspace {
+    pub fn new(function: &Function, slots: &Slots) -> Self {
+        let layout = Layout::new(function, slots);
+        Self {
+            states: vec![BlockState::default(); layout.len()],
+            layout,
+            touched: Vec::new(),
+            region: Vec::new(),
+            segments: Vec::new(),
+            homes: Vec::new(),
+            finished: LiveRange::default(),
+        }
+    }
+
     /// Also tells whether every read finds a value, on every path.
-    pub fn live_range(
-        &mut self,
-        function: &Function,
-        slots: &Slots,
-        mut events: Events,
-    ) -> (LiveRange, bool) {
+    pub fn live_range(&mut self, function: &Function, events: &mut Events) -> (LiveRange, bool) {
         events.undefs.sort_unstable();
-        let (defs, segments) = dead_defs(&events.defs);
-        let Self { states, touched, dominators } = self;
+        let defs = dead_defs(&events.defs, &mut self.segments);
         let mut walk = Walk {
             function,
-            slots,
-            dominators,
-            states,
-            touched,
+            layout: &self.layout,
+            states: &mut self.states,
+            touched: &mut self.touched,
+            region: &mut self.region,
+            segments: &mut self.segments,
+            homes: &mut self.homes,
             undefs: &events.undefs,
-            segments,
             defs,
+            stop: None,
             is_always_defined: true,
         };
         for &(block, slot) in &events.reads {
+            let block = walk.layout.place_of(block);
             if walk.extend_within(block, slot) == Arrival::Nothing {
                 walk.extend_from_entry(block, slot);
             }
         }
-        let is_always_defined = walk.is_always_defined;
-        (walk.finish(), is_always_defined)
+        let Walk { defs, is_always_defined, .. } = walk;
+        (LiveRange { segments: self.take_segments(), defs }, is_always_defined)
+    }
+
+    /// Puts the segments in order, and leaves every state as it was before the walk.
+    fn take_segments(&mut self) -> Vec<Segment> {
+        let bounds = self.touched.iter().min().zip(self.touched.iter().max());
+        let Some((&first, &last)) = bounds else { return self.segments.clone() };
+        // The blocks of a range mostly lie together, and then a sweep is quicker than a sort.
+        if last - first < 4 * self.touched.len() {
+            self.touched.clear();
+            self.touched.extend(first..last + 1);
+        } else {
+            self.touched.sort_unstable();
+        }
+        let (range, mut from_defs) = (&mut self.finished, &self.segments[..]);
+        range.segments.clear();
+        for &block in &self.touched {
+            let Some((value, end)) = std::mem::take(&mut self.states[block]).entering else {
+                continue;
+            };
+            let start = self.layout.start(block);
+            while let [segment, later @ ..] = from_defs
+                && segment.start < start
+            {
+                range.push(*segment);
+                from_defs = later;
+            }
+            range.push(Segment { start, end, value });
+        }
+        from_defs.iter().for_each(|&segment| range.push(segment));
+        self.touched.clear();
+        range.segments.clone()
     }
 }
 
-/// One value for each instruction that has a def, and its shortest segment, sorted by slot.
-fn dead_defs(slots: &[Slot]) -> (Vec<Slot>, Vec<Segment>) {
-    let numbered = slots.iter().zip(0..).map(|(&start, number)| Segment {
+/// One value for each instruction that has a def. `segments` gets their shortest ones, in order.
+fn dead_defs(slots: &[Slot], segments: &mut Vec<Segment>) -> Vec<Slot> {
+    segments.clear();
+    segments.extend(slots.iter().zip(0..).map(|(&start, number)| Segment {
         start,
         end: start.dead(),
         value: ValueNumber(number),
-    });
-    let mut segments: Vec<Segment> = numbered.collect();
+    }));
     segments.sort_unstable_by_key(|segment| (segment.start, segment.value));
     segments.dedup_by_key(|segment| segment.end);
     if segments.len() == slots.len() {
-        return (slots.to_vec(), segments);
+        return slots.to_vec();
     }
-    let mut kept: Vec<ValueNumber> = segments.iter().map(|segment| segment.value).collect();
+    let mut kept: Vec<usize> = segments.iter().map(|segment| segment.value.index()).collect();
     kept.sort_unstable();
-    for segment in &mut segments {
-        segment.value = ValueNumber(kept.partition_point(|&value| value < segment.value) as u32);
+    for segment in segments {
+        segment.value = ValueNumber(kept.partition_point(|&it| it < segment.value.index()) as u32);
     }
-    (kept.iter().map(|value| slots[value.index()]).collect(), segments)
+    kept.iter().map(|&value| slots[value]).collect()
 }
 
+/// The work on one range. Most fields are the [`Workspace`]'s.
 struct Walk<'a> {
     function: &'a Function,
-    slots: &'a Slots,
-    dominators: &'a OnceCell<Dominators>,
-    states: &'a mut SecondaryMap<Block, BlockState>,
-    touched: &'a mut Vec<Block>,
+    layout: &'a Layout,
+    states: &'a mut [BlockState],
+    touched: &'a mut Vec<Place>,
+    region: &'a mut Vec<Place>,
+    segments: &'a mut [Segment],
+    homes: &'a mut Vec<Place>,
     undefs: &'a [Slot],
-    /// Those that start at a def. The others are in `states`.
-    segments: Vec<Segment>,
     defs: Vec<Slot>,
+    /// The current read, unless a loop leads back to the end of its block.
+    stop: Option<(Place, Slot)>,
     is_always_defined: bool,
-}
-
-/// The blocks that one read needs a value on entry to.
-struct Region {
-    blocks: Vec<Block>,
-    /// The read, unless a loop leads back to the end of its block.
-    stop: Option<(Block, Slot)>,
 }
 
 impl Walk<'_> {
     /// Extends to `slot` the value that the block already has before it.
-    fn extend_within(&mut self, block: Block, slot: Slot) -> Arrival {
-        let start = self.slots.start(block);
+    fn extend_within(&mut self, block: Place, slot: Slot) -> Arrival {
+        let start = self.layout.start(block);
         let earlier = self.segments.partition_point(|segment| segment.start < slot);
         let latest =
             match self.segments[..earlier].last_mut().filter(|segment| segment.start >= start) {
@@ -152,142 +204,145 @@ impl Walk<'_> {
         }
     }
 
-    fn extend_from_entry(&mut self, block: Block, slot: Slot) {
-        let function = self.function;
-        let mut region = Region { blocks: vec![block], stop: Some((block, slot)) };
-        self.touched.push(block);
+    fn extend_from_entry(&mut self, block: Place, slot: Slot) {
+        if self.touched.is_empty() {
+            self.mark_events();
+        }
+        self.stop = Some((block, slot));
+        self.region.clear();
+        self.region.push(block);
         let (mut first_value, mut has_several, mut meets_undefined) = (None, false, false);
         let mut position = 0;
-        while let Some(&current) = region.blocks.get(position) {
+        while let Some(&current) = self.region.get(position) {
             position += 1;
-            meets_undefined |= function[current].predecessors().is_empty();
-            for &predecessor in function[current].predecessors() {
-                let arrival = self.states[predecessor]
-                    .leaving
-                    .unwrap_or_else(|| self.visit(predecessor, &mut region));
-                match arrival {
+            let predecessors = self.layout.predecessors(current);
+            meets_undefined |= predecessors.is_empty();
+            for &predecessor in predecessors {
+                match self.leaving(predecessor) {
                     Arrival::Value(value) => {
                         has_several |= *first_value.get_or_insert(value) != value
                     }
                     Arrival::Undefined => meets_undefined = true,
-                    Arrival::Nothing => {}
+                    _ => {}
                 }
             }
         }
+        self.touched.extend_from_slice(self.region);
         self.is_always_defined &= !meets_undefined;
-        if region.blocks.len() > 4 {
-            region.blocks.sort_unstable();
-        }
         let may_be_undefined = !self.undefs.is_empty();
         match first_value {
             None if may_be_undefined => {}
             Some(value) if !(has_several || (may_be_undefined && meets_undefined)) => {
-                region.blocks.iter().for_each(|&block| self.enter(block, value, &region));
+                (0..self.region.len()).for_each(|at| self.enter(self.region[at], value));
             }
             _ => {
-                if may_be_undefined {
-                    self.keep_defined(&mut region);
+                // This decides the numbers of the PHI values, and so follows LLVM.
+                if self.region.len() > 4 {
+                    self.region.sort_unstable();
                 }
-                self.merge_values(&region, first_value.is_none());
+                if may_be_undefined {
+                    self.keep_defined();
+                }
+                self.merge_values(first_value.is_none());
             }
         }
     }
 
-    /// Finds what leaves `block`, or adds it to the region if that depends on what enters it.
-    fn visit(&mut self, block: Block, region: &mut Region) -> Arrival {
-        let arrival = self.extend_within(block, self.slots.end(block));
-        self.states[block].leaving = Some(arrival);
-        self.touched.push(block);
+    fn mark_events(&mut self) {
+        self.homes.clear();
+        self.homes.extend(self.defs.iter().map(|&def| self.layout.place_at(def)));
+        self.touched.extend_from_slice(self.homes);
+        self.touched.extend(self.undefs.iter().map(|&undef| self.layout.place_at(undef)));
+        self.touched.iter().for_each(|&block| self.states[block].has_event = true);
+    }
+
+    /// What leaves `block`. If that depends on what enters it, it joins the region.
+    #[inline]
+    fn leaving(&mut self, block: Place) -> Arrival {
+        let state = &self.states[block];
+        if state.leaving != Arrival::Unknown {
+            return state.leaving;
+        }
+        let arrival = if state.has_event || state.entering.is_some() {
+            self.extend_within(block, self.layout.end(block))
+        } else {
+            Arrival::Nothing
+        };
+        self.states[block].leaving = arrival;
         if arrival == Arrival::Nothing {
-            if block == region.blocks[0] { region.stop = None } else { region.blocks.push(block) }
+            if self.stop_in(block).is_some() { self.stop = None } else { self.region.push(block) }
         }
         arrival
     }
 
-    fn enter(&mut self, block: Block, value: ValueNumber, region: &Region) {
-        let stop = region.stop.filter(|stop| stop.0 == block);
+    fn stop_in(&self, block: Place) -> Option<Slot> {
+        self.stop.filter(|stop| stop.0 == block).map(|stop| stop.1)
+    }
+
+    #[inline]
+    fn enter(&mut self, block: Place, value: ValueNumber) {
+        let stop = self.stop_in(block);
         let state = &mut self.states[block];
-        state.entering = Some((value, stop.map_or(self.slots.end(block), |stop| stop.1)));
+        state.entering = Some((value, stop.unwrap_or(self.layout.end(block))));
         if stop.is_none() {
-            state.leaving = Some(Arrival::Value(value));
+            state.leaving = Arrival::Value(value);
         }
     }
 
     /// Drops the blocks that no def reaches: there the lanes are undefined, not live.
-    fn keep_defined(&mut self, region: &mut Region) {
-        let function = self.function;
-        let gives_value =
-            |block: &Block| matches!(self.states[*block].leaving, Some(Arrival::Value(_)));
-        let is_fed = |block: &&Block| function[**block].predecessors().iter().any(gives_value);
-        let mut pending: Vec<Block> = region.blocks.iter().filter(is_fed).copied().collect();
-        region.blocks.iter().for_each(|&block| self.states[block].awaits_def = true);
+    fn keep_defined(&mut self) {
+        let layout = self.layout;
+        let gives_value = |&block: &Place| matches!(self.states[block].leaving, Arrival::Value(_));
+        let is_fed = |&block: &Place| layout.predecessors(block).iter().any(gives_value);
+        let mut pending: Vec<Place> = self.region.iter().copied().filter(is_fed).collect();
+        self.region.iter().for_each(|&block| self.states[block].awaits_def = true);
         while let Some(block) = pending.pop() {
-            let passes_on = region.stop.is_none_or(|stop| stop.0 != block);
-            if std::mem::take(&mut self.states[block].awaits_def) && passes_on {
-                pending.extend(function[block].successors());
+            if std::mem::take(&mut self.states[block].awaits_def) && self.stop_in(block).is_none() {
+                pending.extend(layout.successors(self.function, block));
             }
         }
-        region.blocks.retain(|&block| !std::mem::take(&mut self.states[block].awaits_def));
+        self.region.retain(|&block| !std::mem::take(&mut self.states[block].awaits_def));
     }
 
     /// Each block takes the value that leaves its dominator, unless another can get in between.
     /// With `has_no_def`, which is invalid MIR, the lanes are shown as live from where the paths begin.
-    fn merge_values(&mut self, region: &Region, has_no_def: bool) {
-        let dominators = self.dominators.get_or_init(|| Dominators::compute(self.function));
-        let mut open: Vec<Block> = region
-            .blocks
-            .iter()
-            .copied()
-            .filter(|&block| has_no_def || dominators.is_reachable(block))
-            .collect();
+    fn merge_values(&mut self, has_no_def: bool) {
+        let dominators = self.layout.dominators(self.function);
+        let mut open = std::mem::take(self.region);
+        open.retain(|&block| has_no_def || dominators.is_reachable(block));
         let mut has_changed = true;
         while std::mem::take(&mut has_changed) {
             open.retain(|&block| {
                 let before = self.states[block].leaving;
                 let inherited = self.inherited(block, dominators);
                 match inherited {
-                    Some(Arrival::Value(value)) => self.enter(block, value, region),
+                    Some(Arrival::Value(value)) => self.enter(block, value),
                     Some(_) => {}
                     None => {
-                        self.defs.push(self.slots.start(block));
-                        self.enter(block, ValueNumber(self.defs.len() as u32 - 1), region);
+                        self.defs.push(self.layout.start(block));
+                        self.homes.push(block);
+                        self.enter(block, ValueNumber(self.defs.len() as u32 - 1));
                     }
                 }
                 has_changed |= self.states[block].leaving != before;
                 inherited.is_some()
             });
         }
+        *self.region = open;
     }
 
     /// What the block gets from its dominator, or nothing if it needs a value of its own.
-    fn inherited(&self, block: Block, dominators: &Dominators) -> Option<Arrival> {
+    #[inline]
+    fn inherited(&self, block: Place, dominators: &DominatorTree) -> Option<Arrival> {
         let parent = dominators.parent(block)?;
-        let inherited = self.states[parent].leaving?;
-        let brings_another =
-            |&predecessor: &Block| match self.states[predecessor].leaving.unwrap_or_default() {
-                arrival if arrival == inherited => false,
-                Arrival::Nothing => false,
-                Arrival::Undefined => true,
-                // A value from above the dominator is only one that has yet to be replaced.
-                Arrival::Value(value) => {
-                    dominators.dominates(parent, self.slots.block_at(self.defs[value.index()]))
-                }
-            };
-        (!self.function[block].predecessors().iter().any(brings_another)).then_some(inherited)
-    }
-
-    fn finish(mut self) -> LiveRange {
-        if self.touched.is_empty() {
-            return LiveRange { segments: self.segments, defs: self.defs };
-        }
-        for block in self.touched.drain(..) {
-            if let Some((value, end)) = std::mem::take(&mut self.states[block]).entering {
-                self.segments.push(Segment { start: self.slots.start(block), end, value });
-            }
-        }
-        self.segments.sort_unstable_by_key(|segment| segment.start);
-        let mut range = LiveRange { segments: Vec::new(), defs: self.defs };
-        self.segments.into_iter().for_each(|segment| range.push(segment));
-        range
+        let inherited = Some(self.states[parent].leaving).filter(|&it| it != Arrival::Unknown)?;
+        let brings_another = |&predecessor: &Place| match self.states[predecessor].leaving {
+            arrival if arrival == inherited => false,
+            Arrival::Unknown | Arrival::Nothing => false,
+            Arrival::Undefined => true,
+            // A value from above the dominator is only one that has yet to be replaced.
+            Arrival::Value(value) => dominators.dominates(parent, self.homes[value.index()]),
+        };
+        (!self.layout.predecessors(block).iter().any(brings_another)).then_some(inherited)
     }
 }

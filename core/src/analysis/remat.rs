@@ -34,6 +34,34 @@ pub fn is_repeatable(function: &Function, constants: &ConstantRegisters, inst: I
     }
 }
 
+/// Whether the instruction can be repeated at any place: its inputs never change, and it has one result.
+pub fn is_repeatable_anywhere(
+    function: &Function,
+    constants: &ConstantRegisters,
+    inst: Inst,
+) -> bool {
+    let is_harmless = |(position, operand): (usize, &RegOperand)| match operand.reg {
+        Reg::None => true,
+        Reg::Virt(_) => position == 0 && !operand.reads(),
+        Reg::Phys(_) if operand.is_def() => operand.is_dead(),
+        Reg::Phys(_) => is_steady(function, constants, inst, operand),
+    };
+    is_repeatable(function, constants, inst)
+        && function.is_unbundled(inst)
+        && function[inst].regs_with_positions().all(is_harmless)
+}
+
+/// Whether a physical input is as good at one place as at any other.
+fn is_steady(
+    function: &Function,
+    constants: &ConstantRegisters,
+    inst: Inst,
+    input: &RegOperand,
+) -> bool {
+    input.reg.phys().is_some_and(|reg| constants.contains(function, reg))
+        || remat::is_ignorable_use(function, inst, input)
+}
+
 /// The inputs of `inst` that may have another value, or none, just before the instruction at `at`.
 pub fn changed_inputs<'a>(
     function: &'a Function,
@@ -45,9 +73,7 @@ pub fn changed_inputs<'a>(
     let original = liveness.slots.of(inst);
     let has_changed = move |operand: &&RegOperand| match operand.reg {
         Reg::None => false,
-        Reg::Phys(reg) => {
-            !constants.contains(function, reg) && !remat::is_ignorable_use(function, inst, operand)
-        }
+        Reg::Phys(_) => !is_steady(function, constants, inst, operand),
         Reg::Virt(reg) => {
             let interval = liveness.interval(function, reg);
             let lanes = function.target().index_lanes(operand.sub);

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
+use rustc_hash::FxHashMap;
 
 use super::layout::Node;
+use super::positions::OperandIndex;
 use super::vreg::References;
 use super::{Block, BlockData, Inst, KeptSection, StackObject, StackSlot, VReg, VRegData, Yaml};
-use crate::target::{PhysReg, RegSet, Subtarget, Target};
+use crate::target::{PhysReg, RegClass, RegSet, Subtarget, Target};
 
 /// Index it with an [`Inst`], a [`Block`] or a [`VReg`] to see one.
 #[derive(Clone)]
@@ -32,6 +34,8 @@ pub struct Function {
     pub(super) first_block: Option<Block>,
     pub(super) last_block: Option<Block>,
     pub(super) nodes: PrimaryMap<Inst, Node>,
+    /// For the instructions with very many operands.
+    pub(super) operand_indexes: FxHashMap<Inst, OperandIndex>,
 }
 
 /// What the embedded IR module says about the function.
@@ -102,6 +106,7 @@ impl Function {
             first_block: None,
             last_block: None,
             nodes: PrimaryMap::new(),
+            operand_indexes: FxHashMap::default(),
         }
     }
 
@@ -119,6 +124,25 @@ impl Function {
     /// The value of `frameInfo` or `machineFunctionInfo`.
     pub fn section(&self, key: &str) -> Option<&Yaml> {
         self.kept.iter().find(|section| section.key == key)?.value.as_ref()
+    }
+
+    pub fn set_section(&mut self, key: &str, value: Yaml) {
+        let kept = Arc::make_mut(&mut self.kept);
+        kept.retain(|section| section.key != key);
+        kept.push(KeptSection { key: key.into(), text: String::new(), value: Some(value) });
+    }
+
+    /// The class that the opcode, or an inline asm's flag word, asks of the operand at `position`.
+    pub fn required_class(&self, inst: Inst, position: usize) -> Option<RegClass> {
+        let (target, instruction) = (self.target(), &self[inst]);
+        if !instruction.is_inline_asm() {
+            return self
+                .subtarget
+                .operand_class(target.info(instruction.opcode).operand(position)?);
+        }
+        let (_, group) =
+            instruction.asm_groups().take_while(|(flag, _)| *flag < position).last()?;
+        target.class_numbered(group.class_number()?)
     }
 
     pub fn first_phi(&self) -> Option<Inst> {

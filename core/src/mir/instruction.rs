@@ -260,6 +260,11 @@ impl Instruction {
         })
     }
 
+    /// If this is a PHI, the block that the input at `position` comes from.
+    pub fn phi_predecessor(&self, position: usize) -> Option<Block> {
+        if self.is_phi() { self.operands.get(position + 1)?.block() } else { None }
+    }
+
     /// The position of the use that is tied to the def at `position`.
     pub fn use_tied_to(&self, position: usize) -> Option<usize> {
         let is_tied = |operand: &RegOperand| operand.tied_to.map(usize::from) == Some(position);

@@ -3,13 +3,13 @@
 use std::iter::successors;
 use std::ops::Index;
 
-use super::vreg::{Mentions, mentions};
+use super::vreg::mentions;
 use super::{Block, Function, Inst, InstFlags, Instruction};
 use crate::target::OpcodeTrait;
 
 #[derive(Clone)]
 pub(super) struct Node {
-    instruction: Instruction,
+    pub instruction: Instruction,
     block: Block,
     is_removed: bool,
     previous: Option<Inst>,
@@ -57,6 +57,10 @@ impl Function {
         let earlier =
             |&inst: &Inst| self.previous(inst).filter(|_| self[inst].is_bundled_with_previous());
         successors(Some(inst), earlier).last().unwrap_or(inst)
+    }
+
+    pub fn is_unbundled(&self, inst: Inst) -> bool {
+        !self[inst].is_bundled_with_previous() && self.bundle(inst).nth(1).is_none()
     }
 
     /// Whether any instruction of the bundle has the trait.
@@ -122,7 +126,8 @@ impl Function {
             next: None,
         });
         self.link(inst, position);
-        self.update_references(inst, &Mentions::new(), &named);
+        self.index_operands(inst);
+        self.update_references(inst, &[], &named);
         inst
     }
 
@@ -130,7 +135,7 @@ impl Function {
     pub fn remove(&mut self, inst: Inst) {
         self.unlink(inst);
         self.nodes[inst].is_removed = true;
-        self.update_references(inst, &mentions(&self[inst]), &Mentions::new());
+        self.update_references(inst, &mentions(&self[inst]), &[]);
     }
 
     /// Moves one instruction, taking it out of its bundle.
@@ -142,10 +147,11 @@ impl Function {
         }
     }
 
-    /// The one way to change an instruction, so that the registers' lists follow.
+    /// Changes an instruction in any way. The registers' lists follow.
     pub fn edit<T>(&mut self, inst: Inst, change: impl FnOnce(&mut Instruction) -> T) -> T {
         let old = mentions(&self[inst]);
         let result = change(&mut self.nodes[inst].instruction);
+        self.index_operands(inst);
         self.update_references(inst, &old, &mentions(&self[inst]));
         result
     }

@@ -11,6 +11,7 @@ mod instruction;
 mod layout;
 mod memory;
 mod operand;
+mod positions;
 mod vreg;
 mod yaml;
 

@@ -77,6 +77,10 @@ impl RegOperand {
         Self { flags: self.flags | flags, ..self }
     }
 
+    pub fn without(self, flags: RegFlags) -> Self {
+        Self { flags: self.flags - flags, ..self }
+    }
+
     pub fn is_def(&self) -> bool {
         self.flags.contains(RegFlags::DEF)
     }

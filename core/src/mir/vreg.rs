@@ -39,12 +39,17 @@ pub(super) struct References {
     users: SmallVec<[Inst; 4]>,
 }
 
-/// The virtual registers of one instruction, each with whether it is defined.
-pub(super) type Mentions = SmallVec<[(VReg, bool); 8]>;
+/// A virtual register that an instruction names, with whether it defines it.
+type Mention = (VReg, bool);
 
-pub(super) fn mentions(instruction: &Instruction) -> Mentions {
-    let mention = |operand: &RegOperand| Some((operand.reg.virt()?, operand.is_def()));
-    let mut all: Mentions = instruction.regs().filter_map(mention).collect();
+pub(super) fn mention(operand: &RegOperand) -> Option<Mention> {
+    Some((operand.reg.virt()?, operand.is_def()))
+}
+
+/// In order, and each once.
+pub(super) fn mentions(instruction: &Instruction) -> SmallVec<[Mention; 8]> {
+    let mut all = SmallVec::new();
+    instruction.regs().filter_map(mention).for_each(|mention| all.push(mention));
     all.sort_unstable();
     all.dedup();
     all
@@ -109,7 +114,8 @@ impl Function {
 
     /// Every instruction that names `reg`, once: defs first.
     pub fn references(&self, reg: VReg) -> impl Iterator<Item = Inst> {
-        let only_uses = move |inst: &&Inst| self[**inst].operands_of(reg).all(RegOperand::is_use);
+        let only_uses =
+            move |&&inst: &&Inst| self.operands_naming(inst, reg).all(|(_, it)| it.is_use());
         self.defs_of(reg)
             .iter()
             .chain(self.users_and_debug_users(reg).iter().filter(only_uses))
@@ -119,9 +125,14 @@ impl Function {
     /// Takes `killed` off every read of `reg`, whose life has grown.
     pub fn clear_kills(&mut self, reg: VReg) {
         for user in self.users(reg).collect::<Vec<_>>() {
-            self.edit(user, |user| {
-                user.operands_of_mut(reg).for_each(|read| read.flags.remove(RegFlags::KILLED));
-            });
+            self.edit_operands(user, reg, |read| read.without(RegFlags::KILLED));
+        }
+    }
+
+    /// Makes every reader of `old` read `new`.
+    pub fn replace_reads(&mut self, old: VReg, new: VReg) {
+        for user in self.users_and_debug_users(old).to_vec() {
+            self.edit_operands(user, old, |read| RegOperand { reg: new.into(), ..read });
         }
     }
 
@@ -137,7 +148,7 @@ impl Function {
     }
 
     /// Brings the lists up to date for an instruction that had the mentions `old` and now has `new`.
-    pub(super) fn update_references(&mut self, inst: Inst, old: &Mentions, new: &Mentions) {
+    pub(super) fn update_references(&mut self, inst: Inst, old: &[Mention], new: &[Mention]) {
         for &(reg, is_def) in old.iter().filter(|mention| new.binary_search(mention).is_err()) {
             let References { defs, users } = &mut self.references[reg];
             if is_def { remove(defs, inst) } else { remove(users, inst) }

@@ -67,7 +67,7 @@ impl Yaml {
 #[derive(Clone, Debug)]
 pub struct KeptSection {
     pub key: String,
-    /// Whole lines, the key included.
+    /// Whole lines, the key included. Empty once a pass has changed the value.
     pub text: String,
     /// Parsed only for the keys that a target's hooks read.
     pub value: Option<Yaml>,

@@ -6,7 +6,7 @@
 use cranelift_entity::SecondaryMap;
 
 use super::{Context, Form, Note, Pass};
-use crate::mir::{Function, Inst, Instruction, RegFlags, RegOperand, VReg};
+use crate::mir::{Function, Inst, Instruction, Reg, RegFlags, RegOperand, VReg};
 use crate::target::{LaneMask, Opcode, SubIndex, Target};
 use crate::text::print::{operand_text, register_name};
 
@@ -170,8 +170,11 @@ impl Solution {
                 target.lanes_outward(flow.input.sub, flow.backward(function, self.used[reg]));
             add(&mut self.used[input], used & function.lanes_of(input), input);
         }
-        let flows = function.users(reg).flat_map(|user| Flow::all_reading(&function[user]));
-        for flow in flows.filter(|flow| flow.input.reg == reg.into()) {
+        let flows_through = |user| {
+            let reads = function.operands_naming(user, reg).filter(|(_, input)| input.reads());
+            reads.filter_map(move |(position, _)| Flow::at(&function[user], position))
+        };
+        for flow in function.users(reg).flat_map(flows_through) {
             let defined =
                 flow.forward(function, target.lanes_inward(flow.input.sub, self.defined[reg]));
             add(&mut self.defined[flow.result], defined, flow.result);
@@ -193,7 +196,7 @@ fn initially_defined(function: &Function, reg: VReg) -> LaneMask {
         return function.lanes_of(reg);
     }
     let opaque = Flow::all_reading(instruction)
-        .filter(|flow| flow.input.reg != crate::mir::Reg::None && !flow.keeps_lanes(function));
+        .filter(|flow| flow.input.reg != Reg::None && !flow.keeps_lanes(function));
     opaque.fold(LaneMask::NONE, |lanes, flow| lanes | flow.forward(function, LaneMask::ALL))
 }
 
@@ -239,9 +242,7 @@ fn mark(function: &mut Function, context: &mut Context, solution: &Solution) -> 
             } else {
                 continue;
             };
-            function.edit(inst, |instruction| {
-                instruction.operands[position] = operand.with(flag).into()
-            });
+            function.set_operand(inst, position, operand.with(flag));
         }
     }
     may_find_more

@@ -1,7 +1,7 @@
 //! `processimpdefs`: replaces `IMPLICIT_DEF` by `undef` flags on its readers.
 
 use super::{Context, Form, Note, Pass};
-use crate::mir::{Function, Inst, Instruction, Reg, RegFlags, RegOperand, VReg};
+use crate::mir::{Function, Inst, Instruction, Reg, RegFlags, VReg};
 use crate::target::{Opcode, PhysReg, RegUnit};
 use crate::text::print::register_name;
 
@@ -56,18 +56,16 @@ fn run(function: &mut Function, context: &mut Context) -> Result<(), Note> {
 fn mark_virtual_readers(function: &mut Function, reg: VReg) -> Vec<Inst> {
     let mut readers: Vec<Inst> = function.users(reg).collect();
     readers.retain(|&reader| {
-        function.edit(reader, |instruction| {
-            instruction
-                .operands_of_mut(reg)
-                .filter(|operand| operand.is_use())
-                .for_each(|operand| operand.flags |= RegFlags::UNDEF);
-            let is_undefined =
-                only_moves_bits(instruction) && !instruction.uses().any(RegOperand::reads);
-            if is_undefined {
-                instruction.opcode = Opcode::IMPLICIT_DEF;
-            }
-            is_undefined
-        })
+        function.edit_operands(reader, reg, |it| {
+            if it.is_use() { it.with(RegFlags::UNDEF) } else { it }
+        });
+        // The inputs of a PHI are mostly marked from first to last.
+        let is_undefined = only_moves_bits(&function[reader])
+            && !function[reader].regs().rev().any(|operand| operand.is_use() && operand.reads());
+        if is_undefined {
+            function.edit(reader, |instruction| instruction.opcode = Opcode::IMPLICIT_DEF);
+        }
+        is_undefined
     });
     readers
 }

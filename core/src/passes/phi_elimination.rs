@@ -7,7 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Context, Form, Note, Pass};
 use crate::isa::copies;
-use crate::mir::{Block, Function, Inst, Instruction, Operand, Position, RegOperand, VReg};
+use crate::mir::{
+    Block, Function, Inst, Instruction, Operand, Position, RegFlags, RegOperand, VReg,
+};
 use crate::target::{Opcode, RegClass};
 use crate::text::print::register_name;
 
@@ -180,6 +182,6 @@ fn is_undefined(function: &Function, reg: VReg, value: &RegOperand) -> bool {
 fn without_flags(operand: &Operand) -> Operand {
     operand.reg().map_or_else(
         || operand.clone(),
-        |value| RegOperand { flags: value.flags & crate::mir::RegFlags::UNDEF, ..*value }.into(),
+        |value| RegOperand { flags: value.flags & RegFlags::UNDEF, ..*value }.into(),
     )
 }

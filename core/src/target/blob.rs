@@ -170,6 +170,11 @@ pub struct SharedLists {
 }
 
 impl SharedLists {
+    /// Each entry's row number, and the distinct rows.
+    pub fn into_parts(self) -> (Column, Lists) {
+        (self.numbers, self.rows)
+    }
+
     #[inline]
     pub fn get(&self, entry: usize) -> Column {
         self.rows.get(self.numbers.index(entry))

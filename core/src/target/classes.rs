@@ -23,7 +23,7 @@ impl RegClass {
 pub(super) struct ClassTables {
     names: Lists,
     display_names: Lists,
-    lanes: Column,
+    lanes: Vec<LaneMask>,
     flags: Column,
     priorities: Column,
     weights: Column,
@@ -42,7 +42,7 @@ impl ClassTables {
         Ok(Self {
             names: blob.lists("class.name")?,
             display_names: blob.lists("class.display_name")?,
-            lanes: blob.column("class.lanes")?,
+            lanes: blob.column("class.lanes")?.iter().map(LaneMask).collect(),
             flags: blob.column("class.flags")?,
             priorities: blob.column("class.priority")?,
             weights: blob.column("class.weight")?,
@@ -83,7 +83,7 @@ impl Target {
 
     #[inline]
     pub fn class_lanes(&self, class: RegClass) -> LaneMask {
-        LaneMask(self.classes.lanes.get(class.index()))
+        self.classes.lanes[class.index()]
     }
 
     pub fn is_allocatable_class(&self, class: RegClass) -> bool {

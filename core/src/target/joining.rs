@@ -1,6 +1,15 @@
 //! Whether parts of two virtual registers can be one and the same physical register.
 
-use super::{Arch, RegClass, SubIndex, Subtarget, Target};
+use std::sync::{Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use super::{Arch, LaneMask, RegClass, SubIndex, Subtarget, Target};
+
+/// Some part of a register of some class.
+type Part = (RegClass, SubIndex);
+
+pub(super) type JoinedParts = Mutex<FxHashMap<[Part; 2], Option<JoinedClass>>>;
 
 /// A class whose registers hold both sides, and where in them each side lies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,11 +20,7 @@ pub struct JoinedClass {
 
 impl Subtarget {
     /// The smallest class in which the part `a.1` of a register of class `a.0` is the part `b.1` of one of `b.0`.
-    pub fn joined_class(
-        &self,
-        a: (RegClass, SubIndex),
-        b: (RegClass, SubIndex),
-    ) -> Option<JoinedClass> {
+    pub fn joined_class(&self, a: Part, b: Part) -> Option<JoinedClass> {
         let target = self.target;
         let (class, places) = match (a.1.is_whole(), b.1.is_whole()) {
             (true, true) => (target.common_sub_class(a.0, b.0)?, [SubIndex::WHOLE; 2]),
@@ -41,45 +46,57 @@ impl Subtarget {
         target.sub_class_with_index(class, index)
     }
 
-    fn holding_class(&self, whole: (RegClass, SubIndex), part: RegClass) -> Option<RegClass> {
+    fn holding_class(&self, whole: Part, part: RegClass) -> Option<RegClass> {
         self.target.matching_super_class(self.class_with_part(whole.0, whole.1)?, part, whole.1)
     }
 
-    fn join_parts(
-        &self,
-        wider: (RegClass, SubIndex),
-        other: (RegClass, SubIndex),
-    ) -> Option<JoinedClass> {
+    /// The search is slow, and few questions come up many times.
+    fn join_parts(&self, wider: Part, other: Part) -> Option<JoinedClass> {
+        let mut known = self.joined_parts.lock().unwrap_or_else(PoisonError::into_inner);
+        *known.entry([wider, other]).or_insert_with(|| self.search_holders(wider, other))
+    }
+
+    /// Of equally small classes, the one with the first indexes wins.
+    fn search_holders(&self, wider: Part, other: Part) -> Option<JoinedClass> {
         let target = self.target;
-        let least_bits = self.class_bits(wider.0);
-        let second_places: Vec<SubIndex> = self.places_for(other.0).collect();
-        let mut best: Option<JoinedClass> = None;
-        for first in self.places_for(wider.0) {
-            let shared = target.compose(first, wider.1);
-            let lines_up = |&second: &SubIndex| target.compose(second, other.1) == shared;
-            for second in
-                second_places.iter().copied().take_while(|_| shared.is_part()).filter(lines_up)
+        let needed = |[first, second]: [SubIndex; 2]| {
+            target.lanes_outward(first, target.class_lanes(wider.0))
+                | target.lanes_outward(second, target.class_lanes(other.0))
+        };
+        let mut choices: Vec<_> =
+            self.alignments(wider, other).into_iter().map(|it| (needed(it), it)).collect();
+        choices.sort_unstable();
+        let mut best: Option<(u32, JoinedClass)> = None;
+        for (needed, places) in choices {
+            // Lanes outside the best class so far cannot be in a smaller one.
+            if best.is_some_and(|(_, best)| !target.class_lanes(best.class).covers(needed)) {
+                continue;
+            }
+            let holder = target.common_holder((places[0], wider.0), (places[1], other.0));
+            let Some(class) = holder else { continue };
+            let bits = self.class_bits(class);
+            if bits >= self.class_bits(wider.0)
+                && best.is_none_or(|best| (bits, places) < (best.0, best.1.places))
             {
-                // Lanes outside the best class so far cannot be in a smaller one.
-                let needed = target.lanes_outward(first, target.class_lanes(wider.0))
-                    | target.lanes_outward(second, target.class_lanes(other.0));
-                if best.is_some_and(|best| !target.class_lanes(best.class).covers(needed)) {
-                    continue;
-                }
-                let Some(class) = target.common_holder((first, wider.0), (second, other.0)) else {
-                    continue;
-                };
-                let bits = self.class_bits(class);
-                if bits >= least_bits && best.is_none_or(|best| bits < self.class_bits(best.class))
-                {
-                    best = Some(JoinedClass { class, places: [first, second] });
-                }
-                if bits == least_bits {
-                    return best;
-                }
+                best = Some((bits, JoinedClass { class, places }));
             }
         }
-        best
+        best.map(|best| best.1)
+    }
+
+    /// The places for two registers, in a third, that make the two parts one.
+    fn alignments(&self, a: Part, b: Part) -> Vec<[SubIndex; 2]> {
+        let with_part = |(class, index): Part| {
+            let placed =
+                self.places_for(class).map(move |place| (place, self.target.compose(place, index)));
+            placed.filter(|(_, part)| part.is_part())
+        };
+        let seconds: Vec<_> = with_part(b).collect();
+        let mut pairs = Vec::new();
+        for (first, part) in with_part(a) {
+            pairs.extend(seconds.iter().filter(|it| it.1 == part).map(|it| [first, it.0]));
+        }
+        pairs
     }
 
     /// The indexes at which a register of `class` could lie in another.
@@ -88,7 +105,7 @@ impl Subtarget {
         let (lanes, is_covered) =
             (target.class_lanes(class).count(), target.is_covered_by_parts(class));
         let fits = move |&index: &SubIndex| {
-            let room = target.index_lanes(index).count();
+            let room = target.index_lane_count(index);
             room == lanes || (room > lanes && !is_covered)
         };
         [SubIndex::WHOLE].into_iter().chain(target.sub_indexes().filter(fits))
@@ -106,8 +123,10 @@ impl Target {
         if first.0.is_whole() {
             return self.sub_classes(first.1).find(holds_second);
         }
+        let parts = [first.0, second.0].into_iter().filter(|index| index.is_part());
+        let lanes = parts.fold(LaneMask::NONE, |lanes, index| lanes | self.index_lanes(index));
         self.classes()
-            .filter(|&class| self.class_lanes(class).covers(self.index_lanes(first.0)))
+            .filter(|&class| self.class_lanes(class).covers(lanes))
             .filter(|&class| self.parts_lie_in(class, first.0, first.1))
             .find(holds_second)
     }

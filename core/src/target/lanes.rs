@@ -110,7 +110,8 @@ impl SubIndex {
 
 pub(super) struct IndexTables {
     names: Lists,
-    lanes: Column,
+    lanes: Vec<LaneMask>,
+    lane_counts: Vec<u32>,
     outward: Lists,
     inward: Lists,
     composed: SharedLists,
@@ -118,9 +119,11 @@ pub(super) struct IndexTables {
 
 impl IndexTables {
     pub fn load(blob: &Blob) -> Loaded<Self> {
+        let lanes: Vec<_> = blob.column("index.lanes")?.iter().map(LaneMask).collect();
         Ok(Self {
             names: blob.lists("index.name")?,
-            lanes: blob.column("index.lanes")?,
+            lane_counts: lanes.iter().map(|lanes| lanes.count()).collect(),
+            lanes,
             outward: blob.lists("index.lanes_outward")?,
             inward: blob.lists("index.lanes_inward")?,
             composed: blob.shared("index.composed")?,
@@ -149,17 +152,28 @@ impl Target {
     /// The lanes that `index` names: all 64 for the whole register.
     #[inline]
     pub fn index_lanes(&self, index: SubIndex) -> LaneMask {
-        LaneMask(self.indexes.lanes.get(index.index()))
+        self.indexes.lanes[index.index()]
+    }
+
+    pub(super) fn index_lane_count(&self, index: SubIndex) -> u32 {
+        self.indexes.lane_counts[index.index()]
     }
 
     /// The index of `reg.outer.inner`, or the whole register if there is none.
     pub fn compose(&self, outer: SubIndex, inner: SubIndex) -> SubIndex {
+        if outer.is_whole() {
+            return inner;
+        }
         SubIndex(self.indexes.composed.get(outer.index()).get(inner.index()) as u16)
     }
 
     /// From lanes of `reg.index` to the same lanes as `reg` numbers them.
     pub fn lanes_outward(&self, index: SubIndex, lanes: LaneMask) -> LaneMask {
-        rotate(self.indexes.outward.get(index.index()), lanes)
+        if index.is_whole() {
+            lanes
+        } else {
+            rotate(self.indexes.outward.get(index.index()), lanes)
+        }
     }
 
     /// From lanes of `reg` to those of them that lie in `reg.index`, as that part numbers them.

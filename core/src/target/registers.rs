@@ -69,8 +69,10 @@ pub(super) struct RegisterTables {
     flags: Column,
     sub_registers: SharedLists,
     first_units: Vec<u16>,
-    units: SharedLists,
-    unit_lanes: Column,
+    unit_rows: Column,
+    /// Each unit's distance from the register's first, and its lanes. Passes ask for these so
+    /// often that they are decoded once.
+    units: &'static [Vec<(u16, LaneMask)>],
     unit_roots: Vec<u16>,
     unit_weights: Column,
     unit_pressure_sets: SharedLists,
@@ -83,14 +85,20 @@ pub(super) struct RegisterTables {
 
 impl RegisterTables {
     pub fn load(blob: &Blob) -> Loaded<Self> {
+        let (unit_rows, rows) = blob.shared("register.units")?.into_parts();
+        let lanes = blob.column("unit_lanes")?;
+        let unit =
+            |[distance, mask]: [u64; 2]| (distance as u16, LaneMask(lanes.get(mask as usize)));
+        let units: Vec<_> =
+            (0..rows.len()).map(|row| rows.get(row).records().map(unit).collect()).collect();
         Ok(Self {
             names: blob.lists("register.name")?,
             by_name: blob.sums("register.by_name")?,
             flags: blob.column("register.flags")?,
             sub_registers: blob.shared("register.sub_registers")?,
             first_units: blob.sums("register.first_unit")?,
-            units: blob.shared("register.units")?,
-            unit_lanes: blob.column("unit_lanes")?,
+            unit_rows,
+            units: units.leak(),
             unit_roots: blob.sums("unit.root")?,
             unit_weights: blob.column("unit.weight")?,
             unit_pressure_sets: blob.shared("unit.pressure_sets")?,
@@ -165,10 +173,13 @@ impl Target {
     }
 
     pub fn regs_overlap(&self, a: PhysReg, b: PhysReg) -> bool {
-        let mut others = self.units(b).peekable();
+        let first_unit = |reg: PhysReg| RegUnit(self.registers.first_units[reg.index()]);
+        let (lower, higher) = if first_unit(a) <= first_unit(b) { (a, b) } else { (b, a) };
+        let mut in_reach = self.units(lower).rev().take_while(|&unit| unit >= first_unit(higher));
+        let mut others = self.units(higher).rev().peekable();
         a == b
-            || self.units(a).any(|unit| {
-                while others.next_if(|other| *other < unit).is_some() {}
+            || in_reach.any(|unit| {
+                while others.next_if(|other| *other > unit).is_some() {}
                 others.peek() == Some(&unit)
             })
     }
@@ -187,7 +198,10 @@ impl Target {
 
     /// The register's units, in rising order.
     #[inline]
-    pub fn units(&self, reg: PhysReg) -> impl ExactSizeIterator<Item = RegUnit> + Clone + use<> {
+    pub fn units(
+        &self,
+        reg: PhysReg,
+    ) -> impl ExactSizeIterator<Item = RegUnit> + DoubleEndedIterator + Clone + use<> {
         self.units_with_lanes(reg).map(|(unit, _)| unit)
     }
 
@@ -195,11 +209,12 @@ impl Target {
     pub fn units_with_lanes(
         &self,
         reg: PhysReg,
-    ) -> impl ExactSizeIterator<Item = (RegUnit, LaneMask)> + Clone + use<> {
-        let (first, lanes) = (self.registers.first_units[reg.index()], self.registers.unit_lanes);
-        self.registers.units.get(reg.index()).records().map(move |[distance, mask]| {
-            (RegUnit(first + distance as u16), LaneMask(lanes.get(mask as usize)))
-        })
+    ) -> impl ExactSizeIterator<Item = (RegUnit, LaneMask)> + DoubleEndedIterator + Clone + use<>
+    {
+        let RegisterTables { first_units, unit_rows, units, .. } = &self.registers;
+        let (first, rows): (u16, &'static [_]) = (first_units[reg.index()], units);
+        let row = &rows[unit_rows.index(reg.index())];
+        row.iter().map(move |&(distance, lanes)| (RegUnit(first + distance), lanes))
     }
 
     /// The smallest register that has the unit. It lends the unit its name.
@@ -237,7 +252,8 @@ impl Target {
 
     /// How many registers the mask preserves.
     pub fn mask_size(&self, mask: NamedMask) -> usize {
-        self.phys_regs().filter(|&reg| self.mask_preserves(mask, reg)).count()
+        let bytes = self.registers.mask_preserved.get(mask.0.into()).bits().0;
+        bytes.iter().map(|byte| byte.count_ones() as usize).sum()
     }
 
     /// The names of GlobalISel's register banks.

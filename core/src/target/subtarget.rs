@@ -6,8 +6,10 @@
 use std::cmp::Reverse;
 
 use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashMap;
 
 use super::blob::{Bits, Blob, Column, Lists, Loaded, SharedLists};
+use super::joining::JoinedParts;
 use super::{Arch, Opcode, OperandInfo, PhysReg, RegClass, RegSet, SubIndex, Target, Triple};
 
 pub struct Subtarget {
@@ -19,6 +21,7 @@ pub struct Subtarget {
     pub tracks_lanes: bool,
     features: FixedBitSet,
     profile: usize,
+    pub(super) joined_parts: JoinedParts,
 }
 
 /// The one instruction that spills or reloads a register of some class.
@@ -52,7 +55,15 @@ impl Subtarget {
         let features = resolve_features(target, known_triple, cpu, features);
         let profile = tables.closest_profile(known_triple, &features);
         let tracks_lanes = tables.flags.get(profile) & 1 != 0;
-        Self { target, triple, cpu: cpu.into(), tracks_lanes, features, profile }
+        Self {
+            target,
+            triple,
+            cpu: cpu.into(),
+            tracks_lanes,
+            features,
+            profile,
+            joined_parts: JoinedParts::default(),
+        }
     }
 
     pub fn has_feature(&self, name: &str) -> bool {
@@ -213,6 +224,7 @@ fn resolve_features(target: &Target, triple: usize, cpu: &str, requests: &[Strin
 pub(super) struct SubtargetTables {
     feature_names: Lists,
     feature_bits: Column,
+    features_by_bit: FxHashMap<usize, usize>,
     feature_implies: SharedLists,
     feature_is_probed: Column,
     cpu_names: Lists,
@@ -239,9 +251,11 @@ pub(super) struct SubtargetTables {
 
 impl SubtargetTables {
     pub fn load(blob: &Blob) -> Loaded<Self> {
+        let feature_bits = blob.column("feature.bit")?;
         Ok(Self {
             feature_names: blob.lists("feature.name")?,
-            feature_bits: blob.column("feature.bit")?,
+            feature_bits,
+            features_by_bit: feature_bits.iter().map(|bit| bit as usize).zip(0..).collect(),
             feature_implies: blob.shared("feature.implies")?,
             feature_is_probed: blob.column("feature.is_probed")?,
             cpu_names: blob.lists("cpu.name")?,
@@ -285,10 +299,9 @@ impl SubtargetTables {
         while let Some(bit) = pending.pop() {
             if !seen.contains(bit) {
                 seen.grow_and_insert(bit);
+                let feature = self.features_by_bit.get(&bit);
                 pending.extend(
-                    self.implications()
-                        .filter(|entry| entry.0 == bit)
-                        .flat_map(|entry| entry.1.iter()),
+                    feature.into_iter().flat_map(|&at| self.feature_implies.get(at).bits().iter()),
                 );
             }
         }

@@ -1,11 +1,16 @@
 //! Giving a joined register back the widest class that its remaining operands allow.
 
+use rustc_hash::FxHashMap;
+
 use crate::analysis::editor::Editor;
 use crate::mir::{Function, Inst, VReg};
 use crate::target::{RegClass, SubIndex};
 
 pub fn relax(editor: &mut Editor, joined: Vec<(VReg, RegClass)>) {
-    let is_narrowed = |&(_, class): &(VReg, RegClass)| is_narrowed(editor.function(), class);
+    let mut known = FxHashMap::default();
+    let is_narrowed = |&(_, class): &(VReg, RegClass)| {
+        *known.entry(class).or_insert_with(|| is_narrowed(editor.function(), class))
+    };
     let mut regs: Vec<VReg> = joined.into_iter().filter(is_narrowed).map(|(reg, _)| reg).collect();
     regs.sort_unstable();
     regs.dedup();
@@ -31,8 +36,7 @@ fn wider_class(function: &Function, reg: VReg) -> Option<RegClass> {
     let mut class = subtarget.widest_legal_class(current);
 
     for inst in function.references(reg).filter(|&inst| !function[inst].is_debug()) {
-        let operands = function[inst].regs_with_positions();
-        for (position, operand) in operands.filter(|(_, operand)| operand.reg == reg.into()) {
+        for (position, operand) in function.operands_naming(inst, reg) {
             class = match required_class(function, inst, position) {
                 Some(required) => {
                     subtarget.joined_class((class, operand.sub), (required, SubIndex::WHOLE))?.class
@@ -48,9 +52,7 @@ fn wider_class(function: &Function, reg: VReg) -> Option<RegClass> {
 fn required_class(function: &Function, inst: Inst, position: usize) -> Option<RegClass> {
     let (target, instruction) = (function.target(), &function[inst]);
     if !instruction.is_inline_asm() {
-        return function
-            .subtarget
-            .operand_class(target.info(instruction.opcode).operand(position)?);
+        return function.required_class(inst, position);
     }
     // The class number in the flag word depends on LLVM's version, so the operand keeps what it has.
     let operand = instruction.reg(position)?;

@@ -119,7 +119,7 @@ impl Coalescer<'_, '_> {
     fn is_deletable(&self, inst: Inst) -> bool {
         let function = self.function();
         function.contains(inst)
-            && function.bundle(function.bundle_head(inst)).nth(1).is_none()
+            && function.is_unbundled(inst)
             && !function[inst].is_inline_asm()
             && only_computes(function, inst)
     }

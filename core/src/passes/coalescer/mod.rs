@@ -30,7 +30,7 @@ use crate::isa::remat::ConstantRegisters;
 use crate::mir::{Block, Function, Inst, VReg};
 use crate::target::RegClass;
 use explain::Obstacle;
-use pair::{CopyOperands, JoinedClasses, Pair, VirtualPair};
+use pair::{CopyOperands, Pair, VirtualPair};
 
 pub const PASS: Pass = Pass {
     name: "register-coalescer",
@@ -65,7 +65,6 @@ struct Coalescer<'a, 'settings> {
     /// A block ranks after those that dominate it.
     block_ranks: SecondaryMap<Block, u32>,
     policy: Policy,
-    joined_classes: JoinedClasses,
     /// How many joins were tried on a register with very many values.
     large_attempts: SecondaryMap<VReg, u32>,
     /// The class that each join gave its register. It may be narrower than the operands left need.
@@ -96,7 +95,6 @@ impl<'a, 'settings> Coalescer<'a, 'settings> {
             context,
             block_ranks,
             policy: Policy::default(),
-            joined_classes: JoinedClasses::default(),
             large_attempts: SecondaryMap::new(),
             reclassed: Vec::new(),
             reasons: BTreeMap::new(),
@@ -109,7 +107,7 @@ impl<'a, 'settings> Coalescer<'a, 'settings> {
 
     fn try_copy(&mut self, inst: Inst) -> Outcome {
         let Some(copy) = CopyOperands::of(self.function(), inst) else { return Outcome::Settled };
-        match Pair::of(self.editor.function(), &copy, &mut self.joined_classes) {
+        match Pair::of(self.function(), &copy) {
             Ok(Pair::Virtual(pair)) => self.try_virtual_copy(&copy, pair),
             Ok(Pair::Physical { virt, phys }) => self.try_physical_copy(&copy, virt, phys),
             Err(obstacle) => self.keep(&copy, obstacle, None, Outcome::Settled),

@@ -66,10 +66,7 @@ fn is_local(editor: &Editor, inst: Inst) -> bool {
 }
 
 pub fn is_in_one_block(editor: &Editor, reg: VReg) -> bool {
-    let (slots, segments) = (editor.slots(), &editor.interval(reg).main.segments);
-    segments.first().zip(segments.last()).is_some_and(|(first, last)| {
-        !first.start.is_base() && last.end < slots.end(slots.block_at(first.start))
-    })
+    editor.interval(reg).main.start_if_local(editor.slots()).is_some()
 }
 
 /// LLVM's terminal rule. A destination that has no other copy gains only this one, so it lets a

@@ -1,14 +1,9 @@
 //! What a copy connects, and what register could hold both of its sides.
 
-use rustc_hash::FxHashMap;
-
 use super::explain::Obstacle;
 use crate::analysis::joining::Member;
 use crate::mir::{Function, Inst, Reg, RegOperand, VReg};
-use crate::target::{JoinedClass, Opcode, PhysReg, RegClass, SubIndex};
-
-/// The search for a class is slow, and few questions come up many times.
-pub type JoinedClasses = FxHashMap<[(RegClass, SubIndex); 2], Option<JoinedClass>>;
+use crate::target::{JoinedClass, Opcode, PhysReg, RegClass};
 
 /// A `COPY`, or a `SUBREG_TO_REG` seen as a copy into a part.
 #[derive(Clone, Copy)]
@@ -32,11 +27,10 @@ impl CopyOperands {
             }
             _ => return None,
         };
-        let is_alone =
-            !instruction.is_bundled_with_previous() && function.bundle(inst).nth(1).is_none();
         let writes_one = to.reg.phys().is_some()
             || instruction.defs().all(|def| def.reg == to.reg || def.is_dead());
-        (is_alone && writes_one && to.is_def() && from.is_use()).then_some(Self { inst, to, from })
+        (function.is_unbundled(inst) && writes_one && to.is_def() && from.is_use())
+            .then_some(Self { inst, to, from })
     }
 
     pub fn is_full(&self) -> bool {
@@ -69,11 +63,7 @@ pub struct VirtualPair {
 }
 
 impl Pair {
-    pub fn of(
-        function: &Function,
-        copy: &CopyOperands,
-        known: &mut JoinedClasses,
-    ) -> Result<Self, Obstacle> {
+    pub fn of(function: &Function, copy: &CopyOperands) -> Result<Self, Obstacle> {
         let CopyOperands { to, from, .. } = *copy;
         match (to.reg, from.reg) {
             (Reg::Virt(destination), Reg::Virt(source)) => {
@@ -83,11 +73,7 @@ impl Pair {
                 let side = |reg: VReg, sub| Some((function[reg].class?, sub));
                 let sides = side(source, from.sub).zip(side(destination, to.sub));
                 let JoinedClass { class, places } = sides
-                    .and_then(|(from, to)| {
-                        *known
-                            .entry([from, to])
-                            .or_insert_with(|| function.subtarget.joined_class(from, to))
-                    })
+                    .and_then(|(from, to)| function.subtarget.joined_class(from, to))
                     .ok_or(Obstacle::NoCommonClass)?;
                 Ok(Self::Virtual(VirtualPair {
                     source: Member { reg: source, place: places[0] },

@@ -107,7 +107,7 @@ impl Coalescer<'_, '_> {
         let written = instruction.reg(0).filter(|written| written.reg == source.into());
         let is_plain = is_cheap(function, def)
             && only_computes(function, def)
-            && function.bundle(function.bundle_head(def)).nth(1).is_none()
+            && function.is_unbundled(def)
             && function.target().info(instruction.opcode).def_count() == 1;
         let written = *written.filter(|_| is_plain).ok_or(Declined::NoCheapDef)?;
 

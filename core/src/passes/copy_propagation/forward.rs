@@ -184,7 +184,7 @@ impl Walk<'_, '_> {
         let written = || function[inst].defs().filter_map(|def| def.reg.phys());
         let half_overwrites = written().any(|reg| target.regs_overlap(reg, copy.from))
             && !written().any(|reg| reg == copy.from);
-        match (operands::required_class(function, inst, position), reader) {
+        match (function.required_class(inst, position), reader) {
             (_, Some(_)) if half_overwrites => false,
             (Some(class), _) => {
                 [copy.from, source].iter().all(|&reg| target.class_contains(class, reg))

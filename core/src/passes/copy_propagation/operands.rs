@@ -1,7 +1,7 @@
 //! Which operands may be given another register.
 
 use crate::mir::{Function, Inst, RegFlags, RegOperand};
-use crate::target::{OpcodeTrait, PhysReg, RegClass};
+use crate::target::{OpcodeTrait, PhysReg};
 
 /// The operand's register, if neither the calling convention nor the instruction depends on which it is.
 pub fn renamable(function: &Function, inst: Inst, position: usize) -> Option<PhysReg> {
@@ -11,7 +11,7 @@ pub fn renamable(function: &Function, inst: Inst, position: usize) -> Option<Phy
     let reg = operand.reg.phys()?;
     let is_free = is_flagged(function, inst, operand)
         && !(is_tied || operand.is_implicit() || operand.is_undef())
-        && function.bundle(function.bundle_head(inst)).count() == 1;
+        && function.is_unbundled(inst);
     // An implicit use of the same bits would be left behind.
     let is_implied = |other: &RegOperand| {
         other.is_implicit()
@@ -27,18 +27,8 @@ pub fn is_flagged(function: &Function, inst: Inst, operand: &RegOperand) -> bool
     operand.flags.contains(RegFlags::RENAMABLE) && !function.is(inst, pinned)
 }
 
-pub fn required_class(function: &Function, inst: Inst, position: usize) -> Option<RegClass> {
-    let (target, instruction) = (function.target(), &function[inst]);
-    if !instruction.is_inline_asm() {
-        return function
-            .subtarget
-            .operand_class(target.info(instruction.opcode).operand(position)?);
-    }
-    let (_, group) = instruction.asm_groups().take_while(|(flag, _)| *flag < position).last()?;
-    target.class_numbered(group.class_number()?)
-}
-
 pub fn accepts(function: &Function, inst: Inst, position: usize, reg: PhysReg) -> bool {
-    required_class(function, inst, position)
+    function
+        .required_class(inst, position)
         .is_some_and(|class| function.target().class_contains(class, reg))
 }

@@ -24,6 +24,7 @@ use super::{Context, Form, Note, Pass, Variant};
 use crate::analysis::editor::Editor;
 use crate::analysis::loops::Loops;
 use crate::isa::remat::ConstantRegisters;
+use crate::isa::stack_pointer;
 use crate::mir::{Block, Function, Inst, StackSlot, VReg};
 use crate::target::{PhysReg, RegClass};
 use crate::text::print::register_name;
@@ -120,6 +121,12 @@ fn run(function: &mut Function, context: &mut Context) -> Result<(), Note> {
     for reg in function.vregs() {
         function[reg].assigned = matrix.register_of(reg);
     }
+    if let Some((spill, pointer)) = stack_pointer::replace_placeholder(function) {
+        context.remark(spill, || {
+            let pointer = register_name(function, pointer);
+            format!("this needs a stack pointer and the function names none, so it got `{pointer}`")
+        });
+    }
     function.properties.is_ssa = false;
     Ok(())
 }
@@ -211,13 +218,7 @@ impl Allocator<'_, '_> {
         let Some(class) = function[reg].class.filter(|_| function.is_referenced(reg)) else {
             return;
         };
-        let segments = &self.editor.interval(reg).main.segments;
-        let ends = segments.first().zip(segments.last());
-        let local_start = ends.and_then(|(first, last)| {
-            let is_local =
-                !first.start.is_base() && last.end < slots.end(slots.block_at(first.start));
-            is_local.then_some(first.start)
-        });
+        let local_start = self.editor.interval(reg).main.start_if_local(slots);
         let priority = (
             self.states[reg].stage != Stage::Deferred,
             self.states[reg].preferred.is_some() || self.has_physical_hint(reg),

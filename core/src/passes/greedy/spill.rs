@@ -3,8 +3,8 @@
 
 use super::runs::Run;
 use super::{Allocator, Stage};
-use crate::analysis::effects;
-use crate::isa::remat::{self, Repetition};
+use crate::analysis::remat::is_repeatable_anywhere;
+use crate::isa::remat;
 use crate::isa::spills::{self, Direction};
 use crate::mir::{Inst, Instruction, Position, Reg, RegFlags, RegOperand, StackSlot, VReg};
 use crate::passes::Note;
@@ -72,32 +72,7 @@ impl Allocator<'_, '_> {
     /// The only def of `reg`, if running it again anywhere gives the same value.
     pub(super) fn repeatable_def(&self, reg: VReg) -> Option<Inst> {
         let function = self.function();
-        let def = function.only_def(reg)?;
-        let is_vouched_for = match remat::repetition(function, def) {
-            Repetition::Never => return None,
-            Repetition::WithSameInputs => true,
-            Repetition::IfPure => false,
-        };
-        let is_harmless = |(position, operand): (usize, &RegOperand)| match operand.reg {
-            Reg::None => true,
-            Reg::Virt(_) => position == 0 && !operand.reads(),
-            Reg::Phys(_) if operand.is_def() => is_vouched_for && operand.is_dead(),
-            Reg::Phys(phys) => {
-                self.constants.contains(function, phys)
-                    || remat::is_ignorable_use(function, def, operand)
-            }
-        };
-        let is_pure = || {
-            effects::only_computes(function, def)
-                && !function.is(def, OpcodeTrait::NotDuplicable)
-                && (!function.is(def, OpcodeTrait::MayLoad)
-                    || effects::is_invariant_load(function, def))
-        };
-        let is_alone = function.bundle(function.bundle_head(def)).count() == 1;
-        (is_alone
-            && function[def].regs_with_positions().all(is_harmless)
-            && (is_vouched_for || is_pure()))
-        .then_some(def)
+        function.only_def(reg).filter(|&def| is_repeatable_anywhere(function, &self.constants, def))
     }
 
     /// The slot of the original register, and the class in which `reg` can go there.

@@ -8,14 +8,14 @@ use crate::target::{PhysReg, Target};
 pub fn sequence(
     function: &mut Function,
     context: &mut Context,
-    copies: &mut Vec<Inst>,
+    mut copies: Vec<Inst>,
 ) -> Result<(), Note> {
     let (head, end) = (copies[0], function.after(copies[0]));
     let mut order = Vec::new();
     while !copies.is_empty() {
-        let is_safe = |&copy: &Inst| reader_of(function, copies, copy).is_none();
+        let is_safe = |&copy: &Inst| reader_of(function, &copies, copy).is_none();
         let Some(safe) = copies.iter().position(is_safe) else {
-            return Err(cycle(function, copies));
+            return Err(cycle(function, &copies));
         };
         order.push(copies.remove(safe));
     }

@@ -40,8 +40,8 @@ pub fn add_live_ins(function: &mut Function, liveness: &Liveness) {
 
 /// A register may hold two virtual ones, or a virtual one and its physical twin, so the flags
 /// follow from the physical code alone. Of the input's own physical operands, flags are only taken away.
-pub fn set_last_uses(function: &mut Function, block: Block) {
-    let mut live = LiveUnits::new(function.target());
+pub fn set_last_uses(function: &mut Function, block: Block, live: &mut LiveUnits) {
+    live.clear();
     live.add_live_outs(function, block);
     for head in function.bundles_backward(block).collect::<Vec<_>>() {
         let bundle: SmallVec<[Inst; 2]> = function.bundle(head).collect();
@@ -93,11 +93,12 @@ fn toggle(
         .regs_with_positions()
         .filter(|&(position, operand)| is_wrong(function, position, operand));
     for position in wrong.map(|(position, _)| position).collect::<SmallVec<[usize; 4]>>() {
-        function.edit(inst, |instruction| {
-            instruction
-                .reg_mut(position)
-                .into_iter()
-                .for_each(|operand| operand.flags.toggle(flag));
-        });
+        if let Some(&operand) = function[inst].reg(position) {
+            function.set_operand(
+                inst,
+                position,
+                RegOperand { flags: operand.flags ^ flag, ..operand },
+            );
+        }
     }
 }

@@ -4,8 +4,11 @@ mod bundles;
 mod flags;
 mod operands;
 
+use smallvec::SmallVec;
+
 use super::{Context, Form, Note, Pass, Variant};
 use crate::analysis::intervals::{Lanes, Liveness};
+use crate::analysis::physical::LiveUnits;
 use crate::isa::moves;
 use crate::mir::{Function, Inst, Instruction, Reg, RegOperand};
 use crate::target::Opcode;
@@ -34,23 +37,24 @@ fn run(function: &mut Function, context: &mut Context) -> Result<(), Note> {
     require_assignment(function)?;
     let liveness = Liveness::new(function, Lanes::AsLlvm);
     flags::add_live_ins(function, &liveness);
+    let mut live = LiveUnits::new(function.target());
     for block in function.blocks().collect::<Vec<_>>() {
         for head in function.bundles(block).collect::<Vec<_>>() {
-            let mut bundle: Vec<Inst> = function.bundle(head).collect();
+            let bundle: SmallVec<[Inst; 2]> = function.bundle(head).collect();
             // The rewritten operands no longer show which implicit defs the move itself had.
-            let copies: Vec<(Inst, usize)> = bundle
+            let copies: SmallVec<[(Inst, usize); 2]> = bundle
                 .iter()
                 .filter_map(|&inst| Some((inst, copy_source(function, context, inst)?)))
                 .collect();
             bundle.iter().for_each(|&inst| operands::rewrite(function, &liveness, inst));
             if bundle.len() > 1 && bundle.iter().all(|&inst| function[inst].as_copy().is_some()) {
-                bundles::sequence(function, context, &mut bundle)?;
+                bundles::sequence(function, context, bundle.to_vec())?;
             }
             for (inst, source) in copies {
                 remove_if_idle(function, context, inst, source);
             }
         }
-        flags::set_last_uses(function, block);
+        flags::set_last_uses(function, block, &mut live);
     }
     function.live_ins.iter_mut().for_each(|live_in| live_in.1 = None);
     function.vregs().for_each(|reg| function[reg].assigned = None);

@@ -100,7 +100,7 @@ fn is_copyable(function: &Function, inst: Inst) -> bool {
 fn part_in_phi(function: &Function, tail: Block) -> Option<Refusal> {
     let mut phis = function[tail].successors().flat_map(|successor| function.phis(successor));
     phis.find_map(|phi| {
-        let (_, input, _) = function[phi].phi_inputs().find(|input| input.2 == tail)?;
+        let (_, input) = function.phi_inputs_from(phi, tail).next()?;
         input.sub.is_part().then_some(Refusal::PartInPhi(phi, *input))
     })
 }

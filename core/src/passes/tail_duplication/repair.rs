@@ -33,7 +33,7 @@ fn extend_phi(
     is_dead: bool,
     drops_indexes: bool,
 ) {
-    let from_tail = function[phi].phi_inputs().filter(|input| input.2 == duplication.tail);
+    let from_tail = function.phi_inputs_from(phi, duplication.tail);
     let positions: Vec<usize> = from_tail.map(|input| input.0).collect();
     let Some(&input) = positions.first().and_then(|&first| function[phi].reg(first)) else {
         return;
@@ -46,19 +46,21 @@ fn extend_phi(
         None => duplication.receivers.iter().map(|&from| (input, from)).collect(),
     };
     let mut inputs = inputs.into_iter();
-    function.edit(phi, |phi| {
-        if is_dead {
-            for &repeated in positions[1..].iter().rev() {
-                phi.operands.drain(repeated..repeated + 2);
-            }
-            let first = inputs.next().map(|(value, from)| [value.into(), Operand::Block(from)]);
-            phi.operands.splice(positions[0]..positions[0] + 2, first.into_iter().flatten());
-        }
-        for (value, from) in inputs {
-            let value = if drops_indexes { value.part(SubIndex::WHOLE) } else { value };
-            phi.operands.extend([value.into(), Operand::Block(from)]);
-        }
-    });
+    let mut stale = if is_dead { &positions[..] } else { &[] };
+    if let [position, others @ ..] = stale
+        && let Some((value, from)) = inputs.next()
+    {
+        function.set_operand(phi, *position, value);
+        function.set_operand(phi, position + 1, Operand::Block(from));
+        stale = others;
+    }
+    for &position in stale.iter().rev() {
+        function.edit(phi, |phi| drop(phi.operands.drain(position..position + 2)));
+    }
+    for (value, from) in inputs {
+        function.push_operand(phi, if drops_indexes { value.part(SubIndex::WHOLE) } else { value });
+        function.push_operand(phi, Operand::Block(from));
+    }
 }
 
 /// A copy that is the only reader of its source is not needed.
@@ -68,11 +70,7 @@ fn join_if_sole_reader(function: &mut Function, copy: Inst) -> Option<()> {
     let (to, from): (VReg, VReg) = (to.reg.virt()?, from.reg.virt()?);
     if is_plain && function.users(from).eq([copy]) && function.narrow_to_class_of(from, to) {
         function.remove(copy);
-        for user in function.users_and_debug_users(to).to_vec() {
-            function.edit(user, |user| {
-                user.operands_of_mut(to).for_each(|read| read.reg = from.into())
-            });
-        }
+        function.replace_reads(to, from);
     }
     Some(())
 }

@@ -4,10 +4,9 @@
 //! block then needs a PHI exactly if its immediate dominator is the root, and every other block has
 //! the value of its dominator. The PHIs carry whole registers, so each read keeps its index.
 
-use petgraph::algo::dominators::simple_fast;
-use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
 
+use crate::analysis::dominators::DominatorTree;
 use crate::mir::{Block, Function, Inst, Instruction, Operand, Position, Reg, RegOperand, VReg};
 use crate::target::Opcode;
 
@@ -42,17 +41,13 @@ pub fn rewrite_reads(function: &mut Function, reg: VReg, stand_ins: &[(Block, VR
     let mut reads = Vec::new();
     for &user in function.users_and_debug_users(reg) {
         let block = function.block_of(user);
-        for (position, _) in function[user]
-            .regs_with_positions()
-            .filter(|(_, read)| read.reg == reg.into() && read.is_use())
-        {
-            match function[user].operands.get(position + 1).and_then(Operand::block) {
-                Some(from) if function[user].is_phi() => {
-                    reads.push((user, position, Point::End(from)))
-                }
-                _ if Some(block) != home => reads.push((user, position, Point::Start(block))),
-                _ => {}
-            }
+        for (position, &read) in function.operands_naming(user, reg).filter(|it| it.1.is_use()) {
+            let point = match function[user].phi_predecessor(position) {
+                Some(from) => Point::End(from),
+                None if Some(block) != home => Point::Start(block),
+                None => continue,
+            };
+            reads.push((user, position, point, read));
         }
     }
     let mut update =
@@ -60,55 +55,49 @@ pub fn rewrite_reads(function: &mut Function, reg: VReg, stand_ins: &[(Block, VR
     update.find_sources(function, reads.iter().map(|read| read.2));
     // Debug instructions come last, and take only what is there anyway.
     reads.sort_by_key(|read| function[read.0].is_debug());
-    for (user, position, point) in reads {
+    for (user, position, point, read) in reads {
         let source = update.source(point);
         let value = if function[user].is_debug() {
             update.known(source)
         } else {
             Some(update.register(function, source))
         };
-        function.edit(user, |user| {
-            if let Some(read) = user.reg_mut(position) {
-                read.reg = value.map_or(Reg::None, Into::into);
-            }
-        });
+        let reg = value.map_or(Reg::None, Into::into);
+        function.set_operand(user, position, RegOperand { reg, ..read });
     }
 }
 
 impl Update {
     fn find_sources(&mut self, function: &Function, reads: impl Iterator<Item = Point>) {
-        let mut graph = DiGraph::<Option<Point>, ()>::new();
-        let root = graph.add_node(None);
-        let mut nodes: FxHashMap<Point, NodeIndex> = FxHashMap::default();
-        let mut node = |graph: &mut DiGraph<_, _>, point| {
+        const ROOT: usize = 0;
+        let (mut points, mut edges) = (vec![None], Vec::new());
+        let mut nodes: FxHashMap<Point, usize> = FxHashMap::default();
+        let mut node = |points: &mut Vec<_>, point| {
             let point = self.earliest(point);
-            *nodes.entry(point).or_insert_with(|| graph.add_node(Some(point)))
+            *nodes.entry(point).or_insert_with(|| {
+                points.push(Some(point));
+                points.len() - 1
+            })
         };
         for read in reads {
-            node(&mut graph, read);
+            node(&mut points, read);
         }
-        let mut visited = 1;
-        while let Some(&Some(point)) = graph.node_weight(NodeIndex::new(visited)) {
-            let this = NodeIndex::new(visited);
+        let mut this = ROOT + 1;
+        while let Some(&Some(point)) = points.get(this) {
             let predecessors = match point {
                 Point::Start(block) => function[block].predecessors(),
                 Point::End(_) => &[],
             };
             for &from in predecessors {
-                let from = node(&mut graph, Point::End(from));
-                graph.add_edge(from, this, ());
+                edges.push((node(&mut points, Point::End(from)), this));
             }
-            if predecessors.is_empty() {
-                graph.add_edge(root, this, ());
-            }
-            visited += 1;
+            edges.extend(predecessors.is_empty().then_some((ROOT, this)));
+            this += 1;
         }
-        let dominators = simple_fast(&graph, root);
-        // A search meets each node after its dominators.
-        let mut search = petgraph::visit::Bfs::new(&graph, root);
-        while let Some(this) = search.next(&graph) {
-            let Some(Point::Start(block)) = graph[this] else { continue };
-            let source = match dominators.immediate_dominator(this).and_then(|above| graph[above]) {
+        let dominators = DominatorTree::new(points.len(), ROOT, &mut edges.into_iter());
+        for &this in dominators.top_down() {
+            let Some(Point::Start(block)) = points[this] else { continue };
+            let source = match dominators.parent(this).and_then(|above| points[above]) {
                 Some(above) => self.source(above),
                 None if function[block].predecessors().is_empty() => Source::Nothing(block),
                 None => Source::Join(block),

@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use super::Style;
 use super::instruction::{InstructionPrinter, Naming};
+use super::{Style, push_number};
 use crate::mir::{Function, Reg, StackObject, Yaml};
 use crate::text::header::CALL_RECORD_KEYS;
 
@@ -46,7 +46,15 @@ pub fn print(out: &mut String, function: &Function, Style { naming, simplify }: 
         call_records(out, function, naming, key);
     }
     jump_tables(out, function, naming);
-    out.extend(long.iter().map(|section| with_numbers(&section.text, function, naming)));
+    for section in long {
+        let mut text = section.text.clone();
+        if let Some(changed) = section.value.as_ref().filter(|_| text.is_empty()) {
+            text.extend([&section.key, ": "]);
+            flow(&mut text, changed);
+            text.push('\n');
+        }
+        out.push_str(&with_numbers(&text, function, naming));
+    }
 }
 
 /// Kept text must follow when the blocks and stack objects that it names get other numbers.
@@ -105,12 +113,9 @@ fn registers(out: &mut String, function: &Function, naming: Naming) {
         if position == 0 {
             out.push_str("registers:\n");
         }
-        let _ = write!(
-            out,
-            "  - {{ id: {}, class: {}",
-            naming.reg_number(function, reg),
-            printer.class_or_bank(reg)
-        );
+        out.push_str("  - { id: ");
+        push_number(out, naming.reg_number(function, reg));
+        out.extend([", class: ", printer.class_or_bank(reg)]);
         let links = [
             ("preferred-register", data.hint),
             ("split-from", data.split_from.map(Reg::Virt)),

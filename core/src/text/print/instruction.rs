@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use super::push_number;
 use crate::isa;
 use crate::mir::{
     Access, AsmGroup, AsmTraits, Block, Function, Inst, InstFlags, Instruction, MemOperand,
@@ -101,12 +102,11 @@ impl InstructionPrinter<'_> {
             Reg::None => out.push_str("$noreg"),
             Reg::Phys(reg) => out.extend(["$", self.function.target().reg_name(reg)]),
             Reg::Virt(reg) => {
-                let data = &self.function[reg];
-                let number = self.naming.reg_number(self.function, reg);
-                let _ = match &data.name {
-                    Some(name) => write!(out, "%{name}"),
-                    None => write!(out, "%{number}"),
-                };
+                out.push('%');
+                match &self.function[reg].name {
+                    Some(name) => out.push_str(name),
+                    None => push_number(out, self.naming.reg_number(self.function, reg)),
+                }
             }
         }
     }
@@ -141,7 +141,7 @@ impl InstructionPrinter<'_> {
         match &instruction.operands[position] {
             Operand::Reg(operand) => self.register_operand(out, context, position, operand),
             Operand::Imm(value) => {
-                let _ = write!(out, "{value}");
+                push_number(out, *value);
                 if let Some(comment) = self.comment(instruction, position) {
                     out.extend([" /* ", &comment, " */"]);
                 }
@@ -154,9 +154,10 @@ impl InstructionPrinter<'_> {
         let target = self.function.target();
         match operand {
             Operand::Reg(operand) => self.register_part(out, operand),
-            Operand::Imm(value) => out.push_str(&value.to_string()),
+            Operand::Imm(value) => push_number(out, *value),
             Operand::Block(block) => {
-                out.extend(["%bb.", &self.naming.block_number(self.function, *block).to_string()])
+                out.push_str("%bb.");
+                push_number(out, self.naming.block_number(self.function, *block));
             }
             Operand::Stack(slot) => self.stack_slot(out, *slot),
             Operand::SubIndex(index) => out.extend(["%subreg.", target.sub_index_name(*index)]),
@@ -253,9 +254,11 @@ impl InstructionPrinter<'_> {
 
     fn comment(&self, instruction: &Instruction, position: usize) -> Option<String> {
         if !instruction.is_inline_asm() {
-            let condition =
-                isa::spelling::condition_name(self.function.target(), instruction, position)?;
-            return Some(format!("CC::{condition}"));
+            let target = self.function.target();
+            return match isa::spelling::condition_name(target, instruction, position) {
+                Some(condition) => Some(format!("CC::{condition}")),
+                None => isa::vector_comments::comment(target, instruction, position),
+            };
         }
         if position == 1 {
             return Some(asm_traits_comment(instruction.asm_traits()));

@@ -88,7 +88,8 @@ pub fn quoted_name(name: &str) -> String {
 /// `bb.2.loop (align 16)`
 pub fn block_label(function: &Function, block: Block, naming: Naming) -> String {
     let data = &function[block];
-    let mut label = format!("bb.{}", naming.block_number(function, block));
+    let mut label = String::from("bb.");
+    push_number(&mut label, naming.block_number(function, block));
     if !data.name.is_empty() {
         label.extend([".", &data.name]);
     }
@@ -96,6 +97,10 @@ pub fn block_label(function: &Function, block: Block, naming: Naming) -> String 
         label.extend([" (", &data.attributes.join(", "), ")"]);
     }
     label
+}
+
+fn push_number(out: &mut String, number: impl Into<i64>) {
+    out.push_str(itoa::Buffer::new().format(number.into()));
 }
 
 fn block_header(out: &mut String, function: &Function, block: Block, style: Style) {
@@ -110,14 +115,15 @@ fn block_header(out: &mut String, function: &Function, block: Block, style: Styl
     {
         out.push_str("    successors:");
         for (position, edge) in data.edges().iter().enumerate() {
-            let _ = write!(
-                out,
-                "{} %bb.{}",
-                if position == 0 { "" } else { "," },
-                style.naming.block_number(function, edge.block)
-            );
+            out.push_str(if position == 0 { " %bb." } else { ", %bb." });
+            push_number(out, style.naming.block_number(function, edge.block));
             if shows_probabilities {
-                let _ = write!(out, "({:#010x})", edge.probability.0);
+                // Padding by `write!` would take a third of the time for a body.
+                let digit =
+                    |place: u32| char::from_digit(edge.probability.0 >> (4 * place) & 15, 16);
+                out.push_str("(0x");
+                out.extend((0..8).rev().filter_map(digit));
+                out.push(')');
             }
         }
         out.push('\n');
