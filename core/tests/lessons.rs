@@ -16,9 +16,9 @@ const SOLUTIONS: [&str; 10] = [
     "%0 + %3",
     "48B %2:vgpr_32 = COPY %0.sub1",
     "64B %2:sreg_32 = COPY %0.sub0",
-    "proved",
-    "3",
     "wrong",
+    "3",
+    "proved",
     "hazard",
 ];
 

@@ -144,6 +144,8 @@ test("a long function draws only the ranges and blocks in view", async ({ playgr
   await playground.paste(amdgpuTest("none", body));
   await expect(page.locator(".range-gutter").first().getByTitle("%397.sub1: last read")).toBeVisible();
   expect(await page.locator(".range-gutter .range-row").count()).toBeLessThan(200);
+  await expect(playground.liveness).toHaveAttribute("aria-rowcount", "1203");
+  expect(await playground.liveness.getByRole("row").count()).toBeLessThan(100);
   await page.getByRole("tab", { name: "CFG" }).click();
   await expect(page.getByText("32 of 401 blocks")).toBeVisible();
   await button(page, "bb.31").click();

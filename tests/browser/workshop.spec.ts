@@ -75,11 +75,11 @@ test("a presenter shows defect, workaround and fix, and the room gets the questi
   await page.goto(link);
   await expect(playground.output).toContainText("PHI");
   await expect(page.locator("[aria-busy=true]")).toHaveCount(0);
-  await expect(page.locator(".bench").getByText("proved")).toHaveCount(0);
-  await lesson(page).getByLabel("wrong").check();
+  await expect(page.locator(".bench").getByText("wrong")).toHaveCount(0);
+  await lesson(page).getByLabel("proved").check();
   await button(page, "Check my answer").click();
-  await expect(lesson(page)).toContainText("Not quite. The answer is proved");
-  await expect(playground.verdict).toContainText("proved");
+  await expect(lesson(page)).toContainText("Not quite. The answer is wrong");
+  await expect(playground.verdict).toContainText("wrong");
 });
 
 test("a quiz on any function conceals its lanes, then marks and explains them", async ({ playground, page }) => {
@@ -121,6 +121,9 @@ test("a teacher opens a lesson file, mends it, and shares a step", async ({ play
   await expect(page.getByLabel("Lesson file")).toBeFocused();
   await page.keyboard.type("@ask range %0.sub0");
   await expect(button(page, "line 19")).toHaveCount(0);
+  const saved = page.waitForEvent("download");
+  await button(page, "Save").click();
+  expect(readFileSync(await (await saved).path(), "utf8")).toContain("@ask range %0.sub0");
   await page.getByLabel("Step 2").click();
   await expect(heading(page)).toHaveText("Answer");
 

@@ -30,7 +30,8 @@ pub fn Controls() -> impl IntoView {
             <input
                 type="text"
                 aria-label="Filter registers"
-                placeholder="Filter: %1 vgpr"
+                placeholder="Filter"
+                title="Registers or classes, as in: %1 vgpr"
                 spellcheck="false"
                 prop:value=move || options.read().filter.clone()
                 on:input:target=move |event| options.write().filter = event.target().value()

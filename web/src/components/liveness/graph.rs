@@ -95,11 +95,11 @@ pub fn Cfg() -> impl IntoView {
     }
 }
 
-/// Scrolls to the selected block, or else to the path, or else to the first block.
+/// Scrolls to the selected block, or else to the end of the path, or else to the first block.
 fn centre_on_subject(scroller: &Element) {
     let find = |selector| scroller.query_selector(selector).ok().flatten();
     let Some(subject) =
-        [".node:has([aria-pressed=true])", ".node.traced", ".node"].into_iter().find_map(find)
+        [".node:has([aria-pressed=true])", ".node.path-end", ".node"].into_iter().find_map(find)
     else {
         return;
     };
@@ -172,7 +172,7 @@ fn node(node: &Node, place: String, path: &[String]) -> AnyView {
     });
     let line = |text: &String| view! { <div title=text.clone()>{with_registers(text)}</div> };
     view! {
-        <div class="node" class:traced=!steps.is_empty() style=place>
+        <div class="node" class:traced=!steps.is_empty() class:path-end=path.last() == Some(&node.name) style=place>
             <header>
                 <button aria-pressed=is_chosen.to_string() on:click=choose>{node.name.clone()} " " {badge}</button>
                 {place_link}

@@ -7,6 +7,7 @@ use web_sys::HtmlTextAreaElement;
 
 use super::Workshop;
 use super::panel::styled;
+use crate::browser::download;
 
 /// Begins a lesson about what is on the page.
 pub fn start(workshop: Workshop) {
@@ -36,6 +37,10 @@ pub fn start(workshop: Workshop) {
     );
     workshop.is_editing.set(true);
     workshop.enter(LessonPlace { text, ..LessonPlace::default() });
+}
+
+pub fn save(workshop: Workshop) {
+    download("lesson.md", "text/markdown", &workshop.text.read_untracked());
 }
 
 pub fn editor(workshop: Workshop) -> AnyView {

@@ -86,7 +86,7 @@ fn marked(marking: &Marking, exercise: &Exercise, answer: &[String]) -> AnyView 
         if *is_right { ("proved", "✓ Right.") } else { ("error", "✗ Not quite.") };
     let solution_text = match &solution[..] {
         [] => " None of them.".to_owned(),
-        _ if exercise.form == Form::AnyChoices => String::new(),
+        _ if exercise.form == Form::AnyChoices || *is_right => String::new(),
         _ => format!(" The answer is `{}`.", solution.concat()),
     };
     let reason = |(position, reason): (usize, &Account)| {

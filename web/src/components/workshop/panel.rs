@@ -49,7 +49,10 @@ pub fn panel(workshop: Workshop) -> AnyView {
             </header>
             <div class="lesson-tools">
                 <nav aria-label="Steps">{move || (0..count.get()).map(step_button).collect_view()}</nav>
-                {switch("Edit", "Change this lesson's file", is_editing)}
+                <button class="quiet" hidden=move || !is_editing.get() on:click=move |_| authoring::save(workshop)>
+                    "Save"
+                </button>
+                <span class="edits">{switch("Edit", "Change this lesson's file", is_editing)}</span>
                 {switch("Present", "Large type (Alt+Shift+P)", is_presenting)}
             </div>
             {move || is_editing.get().then(|| authoring::editor(workshop))}
