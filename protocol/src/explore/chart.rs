@@ -25,6 +25,11 @@ impl Chart {
         self.registers.iter().flat_map(|it| it.columns.iter().map(move |column| (it, column)))
     }
 
+    /// Counted over the whole function.
+    pub fn row(&self, row: usize) -> Option<&ChartRow> {
+        self.rows.get(row.checked_sub(self.first_row)?)
+    }
+
     pub fn column_of(&self, cell: &CellAddress) -> Option<usize> {
         let register = self.registers.iter().position(|it| it.name == cell.register)?;
         let earlier: usize = self.registers[..register].iter().map(|it| it.columns.len()).sum();

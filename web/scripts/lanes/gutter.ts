@@ -16,11 +16,17 @@ const REFIT_STEP = 3;
 
 class Marker extends GutterMarker {
   constructor(
+    /** Equal for markers that look alike, which CodeMirror then leaves alone. */
+    private readonly signature: string,
     private readonly draw: () => HTMLElement,
     /** For what stands between this line and the one before, such as a diff's deleted lines. */
     readonly above?: Marker,
   ) {
     super();
+  }
+
+  override eq(other: Marker): boolean {
+    return this.signature === other.signature;
   }
 
   override toDOM(): HTMLElement {
@@ -31,6 +37,7 @@ class Marker extends GutterMarker {
 class RangeGutter {
   markers = RangeSet.empty as RangeSet<Marker>;
   readonly headings = element("div", "range-headings");
+  private headingsSignature = "";
   private fetched = { from: 0, to: 0 };
   /** The lines in view and the width, as the ranges were last fitted to them. */
   private frame = { from: 0, to: 0, width: 0 };
@@ -87,14 +94,24 @@ class RangeGutter {
     const inView = rows.filter(({ line }) => from <= line && line < to);
     const shown = fitting(registers, inView, SHARE * width);
     const hidden = registers.length - shown.length;
-    this.headings.replaceChildren(...(shown.length > 0 ? drawHeadings(shown, hidden, connection.onPin) : []));
+    const columns = JSON.stringify(shown);
+    if (this.headingsSignature !== columns + String(hidden > 0)) {
+      this.headingsSignature = columns + String(hidden > 0);
+      this.headings.replaceChildren(...(shown.length > 0 ? drawHeadings(shown, hidden, connection.onPin) : []));
+    }
 
     const markers: Range<Marker>[] = [];
-    const onward = (row?: Row) => new Marker(() => drawRow(shown, row, true));
+    const isShown = new Set(shown.flatMap(({ lanes }) => lanes.map(({ column }) => column)));
+    const marker = (row: Row | undefined, isOnward: boolean, above?: Marker) => {
+      const cells = row?.cells.filter(({ column }) => isShown.has(column));
+      const look = isOnward ? cells?.map(({ column, onward }) => [column, onward]) : [row?.row, cells];
+      return new Marker(columns + JSON.stringify(look), () => drawRow(shown, row, isOnward), above);
+    };
+    const onward = (row?: Row) => marker(row, true);
     const placed = rows.filter(({ line }) => line < doc.lines && shown.length > 0);
     placed.forEach((row, index) => {
       const above = onward(row.label ? undefined : placed[index - 1]);
-      markers.push(new Marker(() => drawRow(shown, row, false), above).range(doc.line(row.line + 1).from));
+      markers.push(marker(row, false, above).range(doc.line(row.line + 1).from));
       const next = placed[index + 1];
       for (let line = row.line + 1; next && line < next.line; line++) {
         markers.push(onward(row).range(doc.line(line + 1).from));

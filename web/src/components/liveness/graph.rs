@@ -1,16 +1,18 @@
 //! The control-flow graph, with the live lanes on its edges and a path drawn on it.
 
+use js_sys::Function;
 use lanescope_protocol::explore::{Answer, Edge, Graph, LiveRegister, Node, Query, abbreviate};
 use leptos::html::Div;
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 use web_sys::Element;
 
 use super::ask::{Subject, ask, ask_about_focus};
 use super::controls::Controls;
+use super::mir_text::with_registers;
 use super::quiz::Quiz;
-use super::row::with_registers;
 use crate::codemirror::to_js;
 use crate::components::input::Reveal;
 use crate::results::Results;
@@ -29,8 +31,9 @@ const MAX_STRIP_PARTS: usize = 16;
 
 #[wasm_bindgen(raw_module = "./bridge.js")]
 extern "C" {
-    #[wasm_bindgen(js_name = layOutGraph)]
-    fn lay_out_graph(nodes: JsValue, edges: JsValue) -> String;
+    /// Resolves to `layOutGraph`.
+    #[wasm_bindgen(js_name = loadGraphLayout, catch)]
+    async fn load_graph_layout() -> Result<JsValue, JsValue>;
 }
 
 /// See `scripts/lanes/layout.ts`.
@@ -68,9 +71,22 @@ pub fn Cfg() -> impl IntoView {
         Some(Answer::Graph(graph)) => graph,
         _ => Graph::default(),
     });
+    let lay_out = RwSignal::new_local(None::<Result<Function, JsValue>>);
+    spawn_local(async move {
+        lay_out.try_set(Some(load_graph_layout().await.map(JsValue::unchecked_into)));
+    });
+    let drawn = move || match lay_out.get()? {
+        Ok(lay_out) => {
+            drawing(&graph.read(), path.read().as_ref().map_or(&[], |path| &path.blocks), &lay_out)
+        }
+        Err(_) => Some(
+            view! { <p class="empty">"The graph's layout could not be downloaded."</p> }.into_any(),
+        ),
+    };
     let scroller = NodeRef::<Div>::new();
     Effect::new(move || {
         graph.track();
+        lay_out.track();
         if let Some(scroller) = scroller.get() {
             request_animation_frame(move || centre_on_subject(&scroller));
         }
@@ -89,7 +105,7 @@ pub fn Cfg() -> impl IntoView {
         <div class="graph-panel">
             <div class="graph-bar"><p class="hint">{caption}</p> <Controls /></div>
             <div class="graph result" tabindex="0" role="group" aria-label="Control flow" node_ref=scroller>
-                {move || drawing(&graph.read(), path.read().as_ref().map_or(&[], |path| &path.blocks))}
+                {drawn}
             </div>
         </div>
     }
@@ -110,12 +126,12 @@ fn centre_on_subject(scroller: &Element) {
     );
 }
 
-fn drawing(graph: &Graph, path: &[String]) -> Option<impl IntoView + use<>> {
+fn drawing(graph: &Graph, path: &[String], lay_out: &Function) -> Option<AnyView> {
     let node_sizes: Vec<_> = graph.nodes.iter().map(node_size).collect();
     let edge_sizes: Vec<_> =
         graph.edges.iter().map(|edge| (edge.from, edge.to, label_size(edge))).collect();
-    let layout: Layout =
-        serde_json::from_str(&lay_out_graph(to_js(&node_sizes), to_js(&edge_sizes))).ok()?;
+    let json = lay_out.call2(&JsValue::NULL, &to_js(&node_sizes), &to_js(&edge_sizes)).ok()?;
+    let layout: Layout = serde_json::from_str(&json.as_string()?).ok()?;
     let ends = |edge: &Edge| [&graph.nodes[edge.from].name, &graph.nodes[edge.to].name];
     let curves = graph.edges.iter().zip(layout.curves).map(|(edge, curve)| {
         let is_traced = path.windows(2).any(|step| step.iter().eq(ends(edge)));
@@ -126,13 +142,16 @@ fn drawing(graph: &Graph, path: &[String]) -> Option<impl IntoView + use<>> {
         label(edge, format!("{from} to {to}"), place)
     });
     let nodes = graph.nodes.iter().zip(layout.nodes).map(|(block, place)| node(block, place, path));
-    Some(view! {
-        <div class="graph-extent" style=layout.size>
-            <svg aria-hidden="true">{curves.collect_view()}</svg>
-            {nodes.collect_view()}
-            {labels.collect_view()}
-        </div>
-    })
+    Some(
+        view! {
+            <div class="graph-extent" style=layout.size>
+                <svg aria-hidden="true">{curves.collect_view()}</svg>
+                {nodes.collect_view()}
+                {labels.collect_view()}
+            </div>
+        }
+        .into_any(),
+    )
 }
 
 /// What a node says under its instructions.

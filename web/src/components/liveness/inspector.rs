@@ -5,8 +5,8 @@ use lanescope_protocol::explore::{
 };
 use leptos::prelude::*;
 
+use super::mir_text::with_registers;
 use super::quiz::{Quiz, quiz_box};
-use super::row::with_registers;
 use super::select;
 use crate::components::input::Reveal;
 use crate::components::messages::with_code;

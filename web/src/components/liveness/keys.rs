@@ -31,8 +31,7 @@ impl Keys {
             ("c" | "C", Some(cell), _) => select::toggle_compared(workspace, &cell.register),
             ("Enter", ..) if quiz.is_on() => quiz.toggle_check(),
             ("Enter", Some(cell), _) => {
-                let row = cell.row.checked_sub(chart.first_row).and_then(|row| chart.rows.get(row));
-                reveal.show(row.and_then(|row| row.origin));
+                reveal.show(chart.row(cell.row).and_then(|row| row.origin));
             }
             _ => {
                 let Some(next) = select::moved(&chart, cell.as_ref(), key) else { return false };

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use lanescope_protocol::explore::{ChartColumn, ChartRegister, abbreviate};
-use leptos::prelude::window;
+use lanescope_protocol::explore::{Chart, ChartColumn, ChartRegister, abbreviate};
 use web_sys::Element;
 
 use super::cell::short_name;
@@ -15,11 +14,16 @@ const MIN_LANE_WIDTH: usize = 34;
 /// A heading makes room for this much of a class's name.
 const CLASS_CHARACTERS: usize = 16;
 
-/// The drawn area moves in steps, and reaches a step beyond the visible one.
-const ROW_STEP: usize = 12;
-const WIDTH_STEP: usize = 400;
-/// Fetched rows move in longer steps, since the columns change with them.
-const FETCH_STEP: usize = 96;
+/// The inspector gives the peaks of the others.
+const PRESSURE_COLUMNS: usize = 3;
+/// The most that those columns take, as they scroll away with the lanes.
+const PRESSURE_WIDTH: usize = 180;
+/// The least that the slots and the instructions take. They stay in view, and cover the lanes.
+const FIXED_WIDTH: usize = 110;
+
+/// The drawn area moves in steps, and reaches a little beyond the visible one.
+const ROW_STEP: usize = 4;
+const WIDTH_STEP: usize = 100;
 
 /// The area to draw.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -32,17 +36,14 @@ pub struct Viewport {
 
 impl Viewport {
     pub fn of(scroller: &Element) -> Self {
-        // The window bounds the scroller's size, wherever the dividers are dragged.
-        let size = |size: Result<wasm_bindgen::JsValue, _>| {
-            size.ok().and_then(|size| size.as_f64()).unwrap_or_default() as usize
-        };
-        let top = scroller.scroll_top().max(0) as usize / ROW_HEIGHT / ROW_STEP * ROW_STEP;
-        let left = scroller.scroll_left().max(0) as usize / WIDTH_STEP * WIDTH_STEP;
+        let pixels = |length: i32| length.max(0) as usize;
+        let top = pixels(scroller.scroll_top()) / ROW_HEIGHT / ROW_STEP * ROW_STEP;
+        let left = pixels(scroller.scroll_left()) / WIDTH_STEP * WIDTH_STEP;
         Self {
             first_row: top.saturating_sub(ROW_STEP),
-            end_row: top + size(window().inner_height()) / ROW_HEIGHT + ROW_STEP,
-            left: left.saturating_sub(WIDTH_STEP),
-            right: left + size(window().inner_width()) + WIDTH_STEP,
+            end_row: top + pixels(scroller.client_height()) / ROW_HEIGHT + ROW_STEP,
+            left: left.saturating_sub(PRESSURE_WIDTH),
+            right: left + pixels(scroller.client_width()).saturating_sub(FIXED_WIDTH) + WIDTH_STEP,
         }
     }
 
@@ -50,26 +51,36 @@ impl Viewport {
         self.first_row..self.end_row
     }
 
-    pub fn rows_to_fetch(self) -> Range<usize> {
-        let start = self.first_row / FETCH_STEP * FETCH_STEP;
-        start..start + FETCH_STEP + self.rows().len().next_multiple_of(FETCH_STEP)
+    /// Fetched rows move in longer steps, since the columns change with them. A quiz is marked on
+    /// them, so it takes all of a function of usual length.
+    pub fn rows_to_fetch(self, is_quiz: bool) -> Range<usize> {
+        let step = if is_quiz { 128 } else { 32 };
+        let start = self.first_row / step * step;
+        start..start + step + self.rows().len().next_multiple_of(step)
     }
 }
 
 /// The columns to draw: those of every register that reaches into the viewport.
-#[derive(Default)]
-pub struct Columns<'chart> {
-    pub registers: Vec<&'chart ChartRegister>,
-    pub lanes: Vec<Lane<'chart>>,
+#[derive(Default, PartialEq)]
+pub struct Columns {
+    pub pressure: Vec<String>,
+    pub headings: Vec<Heading>,
+    pub lanes: Vec<Lane>,
     pub width_before: usize,
     pub total_width: usize,
 }
 
-pub struct Lane<'chart> {
+#[derive(PartialEq)]
+pub struct Heading {
+    pub register: String,
+    pub class: Option<String>,
+    pub lane_count: usize,
+}
+
+#[derive(PartialEq)]
+pub struct Lane {
     pub column: usize,
-    pub register: &'chart str,
-    /// The first of the register's parts that it stands for.
-    pub part: usize,
+    pub register: String,
     pub label: String,
     /// With its register: `%3.sub1`.
     pub full_name: String,
@@ -77,11 +88,12 @@ pub struct Lane<'chart> {
     pub width: usize,
 }
 
-impl<'chart> Columns<'chart> {
-    pub fn new(registers: &'chart [ChartRegister], viewport: Viewport) -> Self {
-        let mut columns = Self::default();
+impl Columns {
+    pub fn new(chart: &Chart, viewport: Viewport) -> Self {
+        let sets = chart.pressure.iter().take(PRESSURE_COLUMNS).map(|it| it.set.name.clone());
+        let mut columns = Self { pressure: sets.collect(), ..Self::default() };
         let mut first_column = 0;
-        for register in registers {
+        for register in &chart.registers {
             let left = columns.total_width;
             columns.total_width += widths(register).sum::<usize>();
             if columns.total_width <= viewport.left {
@@ -94,13 +106,16 @@ impl<'chart> Columns<'chart> {
         columns
     }
 
-    fn push(&mut self, register: &'chart ChartRegister, first_column: usize) {
-        self.registers.push(register);
+    fn push(&mut self, register: &ChartRegister, first_column: usize) {
+        self.headings.push(Heading {
+            register: register.name.clone(),
+            class: register.class.clone(),
+            lane_count: register.columns.len(),
+        });
         let lanes = register.columns.iter().zip(widths(register)).enumerate();
         self.lanes.extend(lanes.map(|(index, (column, width))| Lane {
             column: first_column + index,
-            register: &register.name,
-            part: column.parts.start,
+            register: register.name.clone(),
             label: short_name(&column.name),
             full_name: register.name_of(column),
             is_first: index == 0,

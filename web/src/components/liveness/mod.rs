@@ -8,6 +8,7 @@ mod graph;
 mod inspector;
 mod keys;
 mod layout;
+mod mir_text;
 mod quiz;
 mod registers;
 mod row;
@@ -15,9 +16,10 @@ mod select;
 mod table;
 
 use lanescope_protocol::explore::{Answer, Chart, Query};
-use leptos::ev::{self, KeyboardEvent};
+use leptos::ev::KeyboardEvent;
 use leptos::html::Div;
 use leptos::prelude::*;
+use wasm_bindgen::prelude::*;
 use web_sys::Element;
 
 pub use self::ask::Subject;
@@ -30,42 +32,37 @@ pub use self::graph::Cfg;
 use self::inspector::Inspector;
 pub use self::inspector::account_steps;
 use self::keys::Keys;
-use self::layout::{ROW_HEIGHT, Viewport};
+use self::layout::{Columns, ROW_HEIGHT, Viewport};
+pub use self::mir_text::with_registers;
 pub use self::quiz::{Quiz, toggle_quiz};
 pub use self::registers::Registers;
-pub use self::row::with_registers;
 use super::input::Reveal;
 use crate::results::Results;
 use crate::workspace::Workspace;
+
+#[wasm_bindgen(raw_module = "./bridge.js")]
+extern "C" {
+    #[wasm_bindgen(js_name = onFrameChange)]
+    fn on_frame_change(scroller: &Element, listener: JsValue);
+}
 
 /// The table. Only the rows and columns near the viewport are drawn.
 #[component]
 pub fn Liveness() -> impl IntoView {
     let (workspace, reveal) = (expect_context::<Workspace>(), expect_context::<Reveal>());
     let scroller = NodeRef::<Div>::new();
-    let viewport = RwSignal::new(Viewport::default());
-    let measure = move || {
-        let Some(scroller) = scroller.get() else { return };
-        let now = Viewport::of(&scroller);
-        if now != viewport.get_untracked() {
-            viewport.set(now);
-        }
-    };
-    Effect::new(measure);
-    let resize_listener = window_event_listener(ev::resize, move |_| measure());
-    on_cleanup(move || resize_listener.remove());
-
-    let answer =
-        ask(Subject::SelectedStage, move || Some(Query::Table(viewport.get().rows_to_fetch())));
+    let quiz = expect_context::<Quiz>();
+    let viewport = watch(scroller);
+    let rows_to_fetch = move || viewport.get().rows_to_fetch(quiz.is_on());
+    let answer = ask(Subject::SelectedStage, move || Some(Query::Table(rows_to_fetch())));
     let chart = Memo::new(move |_| match answer.get() {
         Some(Answer::Chart(chart)) => chart,
         _ => Chart::default(),
     });
     let account = ask_about_focus();
-    let quiz = expect_context::<Quiz>();
     let marked = ask(Subject::SelectedStage, move || {
         (quiz.is_on() && quiz.is_checked.get())
-            .then(|| Query::Score(viewport.get().rows_to_fetch(), quiz.ticks.get()))
+            .then(|| Query::Score(rows_to_fetch(), quiz.ticks.get()))
     });
     let score = Memo::new(move |_| match marked.get() {
         Some(Answer::Score(score)) => Some(score),
@@ -73,11 +70,20 @@ pub fn Liveness() -> impl IntoView {
     });
     let results = expect_context::<Results>();
     let findings = Memo::new(move |_| row::marked_lines(results));
-    let table = move || {
-        let (chart, account, score, findings) =
-            (chart.read(), account.read(), score.read(), findings.read());
+    let columns = Memo::new(move |_| Columns::new(&chart.read(), viewport.get()));
+    let rows = Memo::new(move |_| {
+        let (chart, columns, findings) = (chart.read(), columns.read(), findings.read());
+        let (account, score) = (account.read(), score.read());
         let emphasis = row::Emphasis::new(&chart, account.as_ref(), score.as_ref(), &findings);
-        table::table(&chart, viewport.get(), &emphasis)
+        let fetched = viewport.get().rows().filter(|&index| chart.row(index).is_some());
+        fetched.map(|index| emphasis.row(&chart, index, &columns)).collect()
+    });
+    let is_empty = Memo::new(move |_| chart.read().row_count == 0);
+    let table = move || match is_empty.get() {
+        true => {
+            view! { <p class="empty">"The live lanes of a function appear here."</p> }.into_any()
+        }
+        false => table::table(chart, columns, rows),
     };
     follow_selection(workspace, chart, scroller);
 
@@ -98,7 +104,6 @@ pub fn Liveness() -> impl IntoView {
                 role="group"
                 aria-label="Lanes; the arrow keys select a cell"
                 node_ref=scroller
-                on:scroll=move |_| measure()
                 on:keydown=on_key
             >
                 {table}
@@ -107,6 +112,19 @@ pub fn Liveness() -> impl IntoView {
             <Inspector chart account score />
         </div>
     }
+}
+
+/// What is worth drawing, as the scroller scrolls and changes its size.
+fn watch(scroller: NodeRef<Div>) -> Memo<Viewport> {
+    let measured = RwSignal::new(Viewport::default());
+    scroller.on_load(move |scroller| {
+        let element: Element = scroller.clone().into();
+        let measure = move || {
+            measured.try_set(Viewport::of(&element));
+        };
+        on_frame_change(&scroller, Closure::<dyn Fn()>::new(measure).into_js_value());
+    });
+    Memo::new(move |_| measured.get())
 }
 
 /// Scrolls to each newly selected cell: to its row, and then, once that is fetched, to its column.
@@ -121,7 +139,7 @@ fn follow_selection(workspace: Workspace, chart: Memo<Chart>, scroller: NodeRef<
             return;
         }
         let row = cell.row;
-        let is_fetched = (chart.first_row..chart.first_row + chart.rows.len()).contains(&row);
+        let is_fetched = chart.row(row).is_some();
         let column = chart.column_of(&cell).filter(|_| is_fetched);
         let extent = column.map(|column| layout::extent(&chart.registers, column));
         reached.set_value(is_fetched.then_some(cell));

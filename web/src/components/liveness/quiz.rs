@@ -9,7 +9,7 @@ use crate::workspace::Workspace;
 
 #[derive(Clone, Copy)]
 pub struct Quiz {
-    workspace: Workspace,
+    pub workspace: Workspace,
     /// The cells that the learner takes to be live after their row.
     pub ticks: RwSignal<Vec<CellAddress>>,
     pub is_checked: RwSignal<bool>,
@@ -99,7 +99,7 @@ pub fn quiz_box(chart: Memo<Chart>, score: Memo<Option<Score>>) -> AnyView {
     let selected = move || {
         let (cell, chart) = (workspace.focus.read().cell.clone()?, chart.read());
         let (register, column) = chart.columns().nth(chart.column_of(&cell)?)?;
-        let row = chart.rows.get(cell.row.checked_sub(chart.first_row)?)?;
+        let row = chart.row(cell.row)?;
         let tick = if quiz.ticks.read().contains(&cell) { "ticked" } else { "not ticked" };
         Some(format!("{} after {}: {tick}.", register.name_of(column), row.slot))
     };

@@ -1,43 +1,50 @@
-//! The liveness table's frame and headings.
+//! The markup of the liveness table.
 
-use lanescope_protocol::explore::{Chart, ChartPressure, abbreviate};
+use lanescope_protocol::explore::{Chart, abbreviate};
+use leptos::ev::MouseEvent;
 use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+use web_sys::{Element, HtmlTableCellElement};
 
-use super::layout::{Columns, ROW_HEIGHT, Viewport};
-use super::row::{Emphasis, row};
+use super::layout::{Columns, ROW_HEIGHT};
+use super::mir_text::with_registers;
+use super::quiz::Quiz;
+use super::row::{Cell, Row};
 use super::select;
+use crate::components::input::Reveal;
+use crate::components::verdict::badge;
 use crate::workspace::Workspace;
 
 pub const HEADER_ROWS: usize = 2;
-/// The inspector gives the peaks of the others.
-const PRESSURE_COLUMNS: usize = 3;
+/// The slot, the instruction, and the room for lanes that are not drawn.
+const LEADING_COLUMNS: usize = 3;
 
-pub fn table(chart: &Chart, viewport: Viewport, emphasis: &Emphasis) -> AnyView {
-    if chart.row_count == 0 {
-        return view! { <p class="empty">"The live lanes of a function appear here."</p> }
-            .into_any();
-    }
-    let columns = Columns::new(&chart.registers, viewport);
-    let pressure = &chart.pressure[..chart.pressure.len().min(PRESSURE_COLUMNS)];
-    let fetched = chart.first_row..chart.first_row + chart.rows.len();
-    let drawn = viewport.rows().start.max(fetched.start)..viewport.rows().end.min(fetched.end);
-    let rows = drawn.clone().map(|index| row(chart, index, &columns, pressure, emphasis));
-    let longest_text = chart.rows.iter().map(|row| row.text.len()).max().unwrap_or_default();
-    let geometry = format!(
-        "--row-height: {ROW_HEIGHT}px; --rows: {}; --rows-above: {}; --lanes-width: {}px; \
-         --text-length: {longest_text}; --pressure-sets: {}",
-        chart.row_count,
-        drawn.start.min(chart.row_count),
-        columns.total_width,
-        pressure.len(),
-    );
+pub fn table(chart: Memo<Chart>, columns: Memo<Columns>, rows: Memo<Vec<Row>>) -> AnyView {
+    let (quiz, reveal) = (expect_context::<Quiz>(), expect_context::<Reveal>());
+    let geometry = Memo::new(move |_| {
+        let (chart, columns) = (chart.read(), columns.read());
+        let longest_text = chart.rows.iter().map(|row| row.text.len()).max().unwrap_or_default();
+        format!(
+            "--row-height: {ROW_HEIGHT}px; --rows: {}; --lanes-width: {}px; \
+             --text-length: {longest_text}; --pressure-sets: {}",
+            chart.row_count,
+            columns.total_width,
+            columns.pressure.len(),
+        )
+    });
+    let above = move || {
+        format!("height: {}px", rows.read().first().map_or(0, |row| row.index * ROW_HEIGHT))
+    };
+    let click = move |event| {
+        untrack(|| click(&event, &chart.read(), &columns.read(), quiz, reveal));
+    };
     view! {
-        <div class="lanes-extent" style=geometry>
-            <table aria-label="Liveness" aria-rowcount=chart.row_count + HEADER_ROWS>
-                {header(&columns, pressure, &emphasis.compared)}
-                <tbody>
-                    <tr class="rows-above" aria-hidden="true"></tr>
-                    {rows.collect_view()}
+        <div class="lanes-extent" style=move || geometry.get()>
+            <table aria-label="Liveness" aria-rowcount=move || chart.read().row_count + HEADER_ROWS>
+                {move || header(&columns.read())}
+                <tbody on:click=click>
+                    <tr style=above aria-hidden="true"></tr>
+                    <For each=move || rows.get() key=Row::clone children=row />
                 </tbody>
             </table>
         </div>
@@ -45,26 +52,89 @@ pub fn table(chart: &Chart, viewport: Viewport, emphasis: &Emphasis) -> AnyView 
     .into_any()
 }
 
-fn header(columns: &Columns, pressure: &[ChartPressure], compared: &[String]) -> AnyView {
+/// Finds an instruction in the input, or selects a lane's cell and in a quiz ticks it.
+fn click(
+    event: &MouseEvent,
+    chart: &Chart,
+    columns: &Columns,
+    quiz: Quiz,
+    reveal: Reveal,
+) -> Option<()> {
+    let target: HtmlTableCellElement =
+        event_target::<Element>(event).closest("td, th").ok()??.unchecked_into();
+    let number: usize = target.parent_element()?.get_attribute("aria-rowindex")?.parse().ok()?;
+    let row = number - HEADER_ROWS - 1;
+    let Some(position) =
+        (target.cell_index() as usize).checked_sub(LEADING_COLUMNS + columns.pressure.len())
+    else {
+        reveal.show(chart.row(row)?.origin);
+        return Some(());
+    };
+    let cell = chart.cell(columns.lanes.get(position)?.column, row)?;
+    let earlier = quiz.workspace.focus.read().cell.clone();
+    match earlier.filter(|_| event.shift_key()) {
+        _ if !quiz.conceals() => {}
+        Some(earlier) => quiz.fill(&earlier, &cell),
+        None => quiz.toggle(&cell),
+    }
+    select::select_cell(quiz.workspace, Some(cell));
+    Some(())
+}
+
+fn row(row: Row) -> AnyView {
+    let cell = |Cell { classes, title, register, value, is_graded }| match title {
+        None => view! { <td class=classes></td> }.into_any(),
+        Some(title) => view! {
+            <td class=classes title=title data-value=value data-register=register>
+                {is_graded.then(|| view! { <i></i> })}
+            </td>
+        }
+        .into_any(),
+    };
+    let set = |(used, share)| view! { <td class="pressure" style=format!("--share: {share}%")>{used}</td> };
+    let (kind, note) = row.finding.map(|(kind, label)| (kind, format!("\n{label}"))).unzip();
+    view! {
+        <tr
+            class:block=row.is_block_label
+            class:traced=row.is_traced
+            data-kind=kind
+            aria-rowindex=HEADER_ROWS + row.index + 1
+        >
+            <td class="slot">{row.slot}</td>
+            <th scope="row" class="instruction" title=format!("{}{}{}", row.text, row.boundary, note.unwrap_or_default())>
+                {kind.map(badge)}
+                {with_registers(&row.text)}
+                <span class="hint">{abbreviate(&row.boundary)}</span>
+            </th>
+            {row.pressure.into_iter().map(set).collect_view()}
+            <td></td>
+            {row.cells.into_iter().map(cell).collect_view()}
+            <td class="first"></td>
+        </tr>
+    }
+    .into_any()
+}
+
+fn header(columns: &Columns) -> AnyView {
     let workspace = expect_context::<Workspace>();
-    let pinned = &workspace.lanes.read().pinned;
+    let (pinned, compared) = (&workspace.lanes.read().pinned, &workspace.focus.read().registers);
     let width = |pixels: usize| view! { <col style=format!("width: {pixels}px") /> };
-    let registers = columns.registers.iter().map(|register| {
-        let class = register.class.as_ref().map(|class| format!(":{class}"));
-        let name = register.name.clone();
+    let registers = columns.headings.iter().map(|heading| {
+        let class = heading.class.as_ref().map(|class| format!(":{class}"));
+        let name = heading.register.clone();
         let title =
             format!("{name}{}. Select two to compare.", class.as_deref().unwrap_or_default());
         view! {
-            <th scope="colgroup" class="first" colspan=register.columns.len()>
+            <th scope="colgroup" class="first" colspan=heading.lane_count>
                 <button
                     tabindex="-1"
                     title=title
                     class:pinned=pinned.contains(&name)
-                    data-register=register.name.clone()
+                    data-register=heading.register.clone()
                     aria-pressed=compared.contains(&name).to_string()
                     on:click=move |_| select::toggle_compared(workspace, &name)
                 >
-                    {abbreviate(&register.name)}
+                    {abbreviate(&heading.register)}
                     <span class="hint">{class}</span>
                 </button>
             </th>
@@ -77,11 +147,11 @@ fn header(columns: &Columns, pressure: &[ChartPressure], compared: &[String]) ->
             </th>
         }
     });
-    let sets = pressure.iter().map(|ChartPressure { set, .. }| {
-        let title = format!("How much of {} is live after each row", set.name);
+    let sets = columns.pressure.iter().map(|set| {
+        let title = format!("How much of {set} is live after each row");
         view! {
             <th scope="col" class="pressure" rowspan=HEADER_ROWS title=title>
-                {set.name.clone()}
+                {set.clone()}
                 <br />
                 "in use"
             </th>
@@ -91,7 +161,7 @@ fn header(columns: &Columns, pressure: &[ChartPressure], compared: &[String]) ->
         <colgroup>
             <col class="slot" />
             <col class="instruction" />
-            {pressure.iter().map(|_| view! { <col class="pressure" /> }).collect_view()}
+            {columns.pressure.iter().map(|_| view! { <col class="pressure" /> }).collect_view()}
             {width(columns.width_before)}
             {columns.lanes.iter().map(|lane| width(lane.width)).collect_view()}
             <col />

@@ -12,13 +12,13 @@ use web_sys::Element;
 
 pub use self::state::Workshop;
 use super::choice::{Item, Menu};
-use super::liveness::toggle_quiz;
+use super::liveness::{Quiz, toggle_quiz};
 
 /// Puts the open lesson beside its children.
 #[component]
 pub fn Desk(children: Children) -> impl IntoView {
     let workshop = expect_context::<Workshop>();
-    let workspace = workshop.workspace;
+    let (workspace, quiz) = (workshop.workspace, expect_context::<Quiz>());
     window_event_listener(ev::keydown, move |event| {
         if untrack(|| press(workshop, &event)) {
             event.prevent_default();
@@ -31,7 +31,7 @@ pub fn Desk(children: Children) -> impl IntoView {
             class="desk"
             class:presenting=workshop.is_presenting
             class:without-output=move || workshop.is_about_input()
-            class:without-verdict=move || workspace.lesson.read().conceals_verdict
+            class:without-verdict=move || workspace.lesson.read().conceals_verdict || quiz.conceals()
         >
             {move || is_open.get().then(|| panel::panel(workshop))}
             <div class="bench">{children()}</div>
