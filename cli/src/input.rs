@@ -5,6 +5,7 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use anstream::adapter::strip_str;
 use lanescope_core::{Document, Keep, LlcFlags, MAX_INPUT_BYTES, OpenError, run_lines};
 use lanescope_protocol::{Diagnostic, Settings, Severity};
 
@@ -36,8 +37,13 @@ impl Input {
         if read.map_err(|error| cannot_read(error.to_string()))? > limit {
             return Err(cannot_read(format!("it is larger than {} MB", limit >> 20)));
         }
-        let text = String::from_utf8(bytes).map_err(|error| cannot_read(error.to_string()))?;
-        Ok(Self { name, text: with_plain_spacing(text) })
+        let text = String::from_utf8(bytes).map_err(|error| {
+            cannot_read(format!(
+                "it is not UTF-8 from byte {} on",
+                error.utf8_error().valid_up_to()
+            ))
+        })?;
+        Ok(Self { name, text: plain(text) })
     }
 
     /// Reads the MIR and runs the passes, reporting whatever comes up.
@@ -113,9 +119,10 @@ impl Input {
     }
 }
 
-/// llc escapes both characters, so a carriage return by itself ends a line and a no-break space was
-/// a space. Lines and columns stay as an editor shows them.
-fn with_plain_spacing(text: String) -> String {
+/// The text as a terminal or an editor shows it. llc escapes all these characters, so a carriage
+/// return by itself ends a line, a no-break space was a space, and an escape starts a colour.
+fn plain(text: String) -> String {
+    let text = if text.contains('\x1b') { strip_str(&text).to_string() } else { text };
     let text = if text.contains('\n') { text } else { text.replace('\r', "\n") };
     if text.contains('\u{a0}') { text.replace('\u{a0}', " ") } else { text }
 }

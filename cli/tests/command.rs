@@ -29,10 +29,10 @@ fn lanescope<'a>(words: &str, chunks: impl IntoIterator<Item = &'a str>) -> (i32
 }
 
 #[test]
-fn line_ends_and_no_break_spaces_change_nothing() {
+fn line_ends_colours_and_no_break_spaces_change_nothing() {
     let clean = lanescope("run", [DUMP]);
     assert!(clean.1.contains("$r0 = COPY %0"), "{clean:?}");
-    for (plain, odd) in [("\n", "\r"), ("\n", "\r\n"), (" ", "\u{a0}")] {
+    for (plain, odd) in [("\n", "\r"), ("\n", "\r\n"), (" ", "\u{a0}"), (" =", "\x1b[m =")] {
         assert_eq!(lanescope("run", [&*DUMP.replace(plain, odd)]), clean, "{odd:?}");
     }
 }

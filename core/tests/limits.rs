@@ -26,6 +26,7 @@ fn too_much_is_refused() {
             format!("A2_nop 0{}", ",0".repeat(65_535)),
             "an instruction may have at most 65535 operands",
         ),
+        ("# RUN: llc\n".repeat(501), "an input may have at most 500 RUN lines"),
     ] {
         assert_eq!(refusal(&input, 0).0, message);
     }
@@ -59,6 +60,8 @@ fn a_costly_check_line_is_refused_in_place() {
     let output = "a".repeat(1 << 20);
     for (check, message) in [
         ("CHECK: {{((a?){30}){30}b}}".into(), "more work than a test may ask for"),
+        ("CHECK: {{((.|[[:space:]]){0,30}){30}b|a}}".into(), "more work than a test may ask for"),
+        ("CHECK-COUNT-99999999999: a".into(), "a count must be from 1 to 4294967295"),
         (format!("CHECK: {}", &output[..70_000]), "a pattern may have at most 65536 bytes"),
     ] {
         let test = format!("# RUN: llc -run-pass=none %s | FileCheck %s\n; {check}\n");

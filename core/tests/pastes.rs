@@ -225,6 +225,11 @@ Frame Objects:
 Jump Tables:
 %jump-table.0: %bb.1
 
+save/restore points:
+save points:
+%bb.0
+restore points:
+%bb.1
 Function Live Ins: $edi in %0
 
 0B\tbb.0.odd name:
@@ -328,4 +333,20 @@ RegMasks:
     let stale = "the pasted range lacks `[64r,96r)`, where the value is needed";
     assert_eq!(differences, [None, Some(stale), None]);
     assert_eq!((&*rows[1].pasted, &*rows[1].recomputed), ("[16r,64r)", "[16r,96r)"));
+}
+
+#[test]
+fn a_hunk_in_the_ir_module_is_passed_over() {
+    let code = "@@ -40 +40 @@\n-    S_NOP 0\n+    S_NOP 1\n";
+    let module =
+        "@@ -3 +3 @@\n-  define void @f() {\n+  define void @f() #0 {\n     %x = alloca i8\n";
+    assert!(read(code).ends_with("S_NOP 0\n"));
+    assert_eq!(read(&format!("{module}{code}")), read(code));
+}
+
+#[test]
+fn braces_may_share_a_line_with_instructions() {
+    let spread = "BUNDLE {\nS_NOP 0\n}\nS_NOP 1";
+    assert_eq!(read(&spread.replace('\n', " ")), read(spread));
+    assert!(read(spread).ends_with("}\n  S_NOP 1\n"));
 }

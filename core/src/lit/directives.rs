@@ -8,7 +8,7 @@ use crate::text::source::{self, Line};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
-    /// `CHECK:` is a count of one.
+    /// `CHECK:` is a count of one. Zero stands for any count that is not valid.
     Count(u32),
     Next,
     Same,
@@ -44,6 +44,9 @@ pub fn directives(test: &str, options: &Options) -> Result<Vec<Directive>, Diagn
         }
         if matches!(kind, Kind::Next | Kind::Same | Kind::Empty) && !has_matched {
             return Err(error(format!("a `{prefix}:` line must come before this one")));
+        }
+        if kind == Kind::Count(0) {
+            return Err(error(format!("a count must be from 1 to {}", u32::MAX)));
         }
         has_matched |= !matches!(kind, Kind::Not | Kind::Dag);
         if text.len() > MAX_PATTERN_BYTES {
@@ -109,6 +112,6 @@ fn kind_of(suffix: &str) -> Option<Kind> {
         "-NOT" => Kind::Not,
         "-DAG" => Kind::Dag,
         "-LABEL" => Kind::Label,
-        _ => Kind::Count(suffix.strip_prefix("-COUNT-")?.parse().ok().filter(|&count| count > 0)?),
+        _ => Kind::Count(suffix.strip_prefix("-COUNT-")?.parse().unwrap_or(0)),
     })
 }

@@ -65,7 +65,11 @@ impl<'a> Search<'a> {
         mut from: usize,
         budget: &mut Budget,
     ) -> Result<Option<Captures<'t>>, String> {
-        let Some(clue) = self.clue else { return self.across_lines(text, from, budget) };
+        let Some(clue) = self.clue else {
+            // Even a short match may have looked at all the rest.
+            budget.spend((text.len() - from + 1).saturating_mul(self.states))?;
+            return Ok(self.regex.captures_at(text, from));
+        };
         while let Some(rest) = text.get(from..) {
             let Some(found) = budget.find(rest, clue)? else { break };
             let start = from + rest[..found.start].rfind('\n').map_or(0, |end| end + 1);
@@ -78,20 +82,5 @@ impl<'a> Search<'a> {
             from = end + 1;
         }
         Ok(None)
-    }
-
-    /// It looks no further than the budget reaches, and pays for the text up to the match's end.
-    fn across_lines<'t>(
-        &self,
-        text: &'t str,
-        from: usize,
-        budget: &mut Budget,
-    ) -> Result<Option<Captures<'t>>, String> {
-        let reach = text.floor_char_boundary(from + budget.0.unwrap_or(0) / self.states);
-        let captures = self.regex.captures_at(&text[..reach], from);
-        let end = captures.as_ref().and_then(|it| it.get(0)).map_or(reach, |whole| whole.end());
-        let scanned = if end == reach { text.len() } else { end } - from;
-        budget.spend((scanned + 1).saturating_mul(self.states))?;
-        Ok(captures)
     }
 }

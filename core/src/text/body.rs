@@ -4,7 +4,7 @@ use lanescope_protocol::{Diagnostic, Span};
 
 use super::builder::Builder;
 use super::cursor::{Cursor, Parsed, is_name_byte};
-use super::limits::admit_number;
+use super::limits::{MAX_INSTRUCTIONS, admit_number};
 use super::source::Line;
 use crate::mir::{Block, Function, InstFlags, LiveIn, Operand, Position, Probability, Successor};
 use crate::target::{LaneMask, OpcodeTrait};
@@ -156,7 +156,7 @@ impl<'a> Builder<'a, '_> {
                 .retain(|attribute| !matches!(attribute.as_str(), "align 0" | "align 1"));
         }
         cursor.expect(":")?;
-        cursor.expect_end()
+        if cursor.is_at_end() { Ok(()) } else { Err(cursor.expected("the end of the line")) }
     }
 
     /// The lines that only dumps have, old or new.
@@ -222,7 +222,12 @@ impl<'a> Builder<'a, '_> {
                 if open.bundle.take().is_none() && !self.is_fragment {
                     return Err(Box::new(stray()));
                 }
-                return cursor.expect_end();
+                continue;
+            }
+            *self.instruction_count += 1;
+            if *self.instruction_count > MAX_INSTRUCTIONS {
+                let message = format!("an input may have at most {MAX_INSTRUCTIONS} instructions");
+                return Err(Box::new(Diagnostic::error(message).at(cursor.span_from(start))));
             }
             let mut instruction = self.instruction(cursor)?;
             let follows_another = self.function.insts(open.block).next().is_some();

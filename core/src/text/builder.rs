@@ -16,11 +16,13 @@ use super::listing::Listing;
 use super::outline::FunctionText;
 use crate::isa;
 use crate::mir::{Block, Function, IrObject, Operand, RegMask, StackSlot, VReg, VRegData, Yaml};
-use crate::target::{Opcode, RegClass, SubIndex};
+use crate::target::{Opcode, PhysReg, RegClass, SubIndex};
 
 pub struct Builder<'a, 'b> {
     pub function: Function,
     pub diagnostics: &'b mut Vec<Diagnostic>,
+    /// Of this function and those before it.
+    pub instruction_count: &'b mut usize,
     pub blocks: FxHashMap<u32, Block>,
     /// By whether the object is fixed, and by the number that the input gave it.
     pub stack: FxHashMap<(bool, u32), StackSlot>,
@@ -35,6 +37,7 @@ pub struct Builder<'a, 'b> {
     pub is_listed: SecondaryMap<VReg, bool>,
     pub classes: FxHashMap<Box<str>, Option<RegClass>>,
     pub indexes: FxHashMap<&'a str, SubIndex>,
+    pub registers: FxHashMap<&'a str, PhysReg>,
     pub opcodes: FxHashMap<&'a str, Opcode>,
     pub listed_masks: FxHashMap<&'a str, RegMask>,
     /// How many diagnostics are about other functions.
@@ -64,11 +67,13 @@ impl<'a, 'b> Builder<'a, 'b> {
         function: Function,
         ir_module: &'b IrModule<'a>,
         diagnostics: &'b mut Vec<Diagnostic>,
+        instruction_count: &'b mut usize,
     ) -> Self {
         Self {
             function,
             earlier_diagnostics: diagnostics.len(),
             diagnostics,
+            instruction_count,
             listed_masks: FxHashMap::default(),
             is_listing: false,
             is_fragment: false,
@@ -90,6 +95,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             is_listed: SecondaryMap::new(),
             classes: FxHashMap::default(),
             indexes: FxHashMap::default(),
+            registers: FxHashMap::default(),
             opcodes: FxHashMap::default(),
         }
     }

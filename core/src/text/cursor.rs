@@ -95,10 +95,6 @@ impl<'a> Cursor<'a> {
         if self.eat(mark) { Ok(()) } else { Err(self.expected(&format!("`{mark}`"))) }
     }
 
-    pub fn expect_end(&self) -> Parsed<()> {
-        if self.is_at_end() { Ok(()) } else { Err(self.expected("the end of the line")) }
-    }
-
     fn peek_while(&self, accepts: impl Fn(u8) -> bool) -> &'a str {
         let text = self.rest.text;
         &text[..text.bytes().position(|byte| !accepts(byte)).unwrap_or(text.len())]

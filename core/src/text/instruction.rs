@@ -132,7 +132,7 @@ impl<'a> Builder<'a, '_> {
         if instruction.is_inline_asm() && cursor.sees("&") {
             return self.asm_operands(cursor, instruction);
         }
-        while !ends_operands(cursor) {
+        while !ends_operands(cursor) && instruction.operands.len() <= MAX_OPERANDS {
             instruction.operands.push(self.operand(cursor)?);
             if !cursor.eat(",") {
                 break;

@@ -13,6 +13,10 @@ pub const INPUT: TextLimit =
 pub const LOG: TextLimit = TextLimit { what: "the log", bytes: MAX_LOG_BYTES, lines: 16_000_000 };
 
 pub const MAX_FUNCTIONS: usize = 100_000;
+/// With braces, any number fit on one line.
+pub const MAX_INSTRUCTIONS: usize = 2_000_000;
+/// Each reads the whole input again.
+pub const MAX_RUN_LINES: usize = 500;
 /// Ties are kept as 16-bit positions.
 pub const MAX_OPERANDS: usize = u16::MAX as usize;
 pub const MAX_YAML_DEPTH: usize = 32;

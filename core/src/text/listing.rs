@@ -2,7 +2,7 @@
 
 use lanescope_protocol::{Diagnostic, Span};
 
-use super::shape::{as_check, is_code, key_of, without_slot};
+use super::shape::{as_check, is_code, is_llvm_ir, key_of, without_slot};
 use super::source::Line;
 
 /// What a fragment is called if it does not say.
@@ -77,9 +77,7 @@ pub fn dumps<'a>(lines: &[Line<'a>]) -> Vec<Listing<'a>> {
             let code = without_slot(line).1.text;
             if ends_dump(line) || code.trim_start_matches(['#', ' ']).starts_with("***") {
                 (listing.is_whole, is_open) = (ends_dump(line), false);
-            } else if listing.body.is_empty()
-                && !["bb.", "BB#", "%bb."].iter().any(|label| code.starts_with(label))
-            {
+            } else if listing.body.is_empty() && !is_label(code) {
                 listing.preamble.push(line.trimmed());
             } else {
                 listing.add_to_body(line);
@@ -89,6 +87,13 @@ pub fn dumps<'a>(lines: &[Line<'a>]) -> Vec<Listing<'a>> {
         }
     }
     listings
+}
+
+/// The save and restore points before a dump's first block name blocks too, with no colon.
+fn is_label(code: &str) -> bool {
+    code.starts_with("bb.")
+        || code.starts_with("BB#")
+        || code.starts_with("%bb.") && code.contains(':')
 }
 
 /// Loose lines of code. A `name:` or a document marker starts another function.
@@ -106,6 +111,10 @@ pub fn fragments<'a>(lines: &[Line<'a>], diagnostics: &mut Vec<Diagnostic>) -> V
     };
     let has_content = |piece: &&[Line]| !piece.iter().all(is_empty);
     for (position, piece) in pieces.filter(has_content).enumerate() {
+        // A hunk of a diff may lie in the IR module.
+        if piece.iter().any(|&line| is_llvm_ir(line)) {
+            continue;
+        }
         let Some(first) = piece.iter().position(|&line| is_code(line)) else { continue };
         let end = piece.iter().rposition(|&line| is_code(line)).map_or(first, |last| last + 1);
         let stated = piece[0].trimmed().text.strip_prefix("name:").map(str::trim);

@@ -60,6 +60,7 @@ pub fn read(
 ) -> MirFile {
     diagnostics.extend(outline.diagnostics.iter().cloned());
     let mut functions: Vec<Function> = Vec::new();
+    let mut instructions = 0;
     let mut names = rustc_hash::FxHashSet::default();
     let mut start = |name: String, span, diagnostics: &mut Vec<Diagnostic>| {
         if !names.insert(name.clone()) {
@@ -75,11 +76,12 @@ pub fn read(
     for document in &outline.functions {
         let Some((name, span)) = header::name_of(document, diagnostics) else { continue };
         let function = start(name, span, diagnostics);
-        functions.push(Builder::new(function, &outline.ir_module, diagnostics).build(document));
+        let builder = Builder::new(function, &outline.ir_module, diagnostics, &mut instructions);
+        functions.push(builder.build(document));
     }
     for listing in &outline.listings {
         let function = start(listing.name.clone(), listing.place, diagnostics);
-        let builder = Builder::new(function, &outline.ir_module, diagnostics);
+        let builder = Builder::new(function, &outline.ir_module, diagnostics, &mut instructions);
         functions.push(builder.build_listing(listing));
     }
     MirFile { ir_module: outline.ir_module.text(), functions }

@@ -53,10 +53,16 @@ impl<'a> Builder<'a, '_> {
         target.reg_named(name).or_else(|| folded()?)
     }
 
-    pub fn phys_reg(&self, name: &str, span: Span) -> Parsed<PhysReg> {
+    pub fn phys_reg(&mut self, name: &'a str, span: Span) -> Parsed<PhysReg> {
+        if let Some(&reg) = self.registers.get(name) {
+            return Ok(reg);
+        }
         let target = self.function.target();
         let names = target.phys_regs().map(|reg| target.reg_name(reg));
-        self.known_register(name).ok_or_else(|| self.unknown("register", name, span, names))
+        let reg =
+            self.known_register(name).ok_or_else(|| self.unknown("register", name, span, names))?;
+        self.registers.insert(name, reg);
+        Ok(reg)
     }
 
     /// What is known of a register that the tables lack: its parts, if it is a tuple.

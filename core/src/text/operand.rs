@@ -184,7 +184,7 @@ impl<'a> Builder<'a, '_> {
         ))
     }
 
-    fn custom_mask(&self, cursor: &mut Cursor) -> Parsed<RegSet> {
+    fn custom_mask(&mut self, cursor: &mut Cursor<'a>) -> Parsed<RegSet> {
         let mut preserved = RegSet::default();
         cursor.expect("(")?;
         while !cursor.eat(")") {

@@ -7,7 +7,7 @@ use lanescope_protocol::{Diagnostic, Span};
 
 use super::diff::{Diff, Side};
 use super::ir_module::IrModule;
-use super::limits::{self, MAX_FUNCTIONS};
+use super::limits::{self, MAX_FUNCTIONS, MAX_RUN_LINES};
 use super::listing::{self, Listing};
 use super::shape::{self, key_of};
 use super::source::{self, Line};
@@ -71,14 +71,19 @@ impl<'a> Outline<'a> {
         }
         let lines = source::dedent(lines);
         outline.run_lines = run_lines(&lines);
-        if is_yaml(&lines) {
+        if let Some(extra) = outline.run_lines.get(MAX_RUN_LINES) {
+            let message = format!("an input may have at most {MAX_RUN_LINES} RUN lines");
+            outline.diagnostics.push(Diagnostic::error(message).at(extra.span));
+        } else if is_yaml(&lines) {
             outline.add_documents(&lines);
         } else if lines.iter().any(|&line| listing::dump_header(line).is_some()) {
             outline.add_dumps(&lines);
-        } else if let Some(line) = lines.iter().find(|&&line| shape::is_llvm_ir(line)) {
-            outline.diagnostics.push(not_mir_yet(&lines).at(line.span()));
         } else {
             outline.listings = listing::fragments(&lines, &mut outline.diagnostics);
+            let ir = lines.iter().find(|&&line| shape::is_llvm_ir(line));
+            if let Some(line) = ir.filter(|_| outline.listings.is_empty()) {
+                outline.diagnostics = vec![not_mir_yet(&lines).at(line.span())];
+            }
         }
         outline
     }
