@@ -6,6 +6,8 @@ mod haystack;
 mod measure;
 mod shapes;
 
+use std::cell::OnceCell;
+
 use lanescope_core::{Document, Keep, Numbering, Reducer, declared_settings};
 use lanescope_protocol::Settings;
 use lanescope_protocol::check::{CheckOptions, Verdict};
@@ -79,51 +81,63 @@ impl Stage {
         }
     }
 
-    fn cost(self, input: &Input) -> Cost {
-        let read = || input.after(0);
+    fn cost(self, input: &Input, copies: usize) -> Cost {
+        let passes_before = match self {
+            Self::Pass(place) | Self::Check(place) => place,
+            _ => 0,
+        };
+        let text = input.text_after(passes_before);
+        let read = || input.open(text, &[]);
         match self {
-            Self::Read => measure(|| (), |()| read()),
-            Self::Print => measure(read, |document| document.last_stage().mir(Numbering::Llc)),
-            Self::Liveness => measure(read, |document| document.last_stage().lanes(0)),
-            Self::Verify => measure(read, |document| document.last_stage().verify(0)),
-            Self::Pass(place) => measure(
-                || input.after(place),
-                |document| input.run(document, place, Keep::LastStage),
-            ),
+            Self::Read => measure(copies, || (), |()| read()),
+            Self::Print => measure(copies, read, |it| it.last_stage().mir(Numbering::Llc)),
+            Self::Liveness => measure(copies, read, |it| it.last_stage().lanes(0)),
+            Self::Verify => measure(copies, read, |it| it.last_stage().verify(0)),
+            Self::Pass(place) => measure(copies, read, |it| input.run(it, place, Keep::LastStage)),
             Self::Check(place) => {
                 let both_sides = || {
-                    let mut document = input.after(place);
+                    let mut document = read();
                     input.run(&mut document, place, Keep::EveryStage);
                     document
                 };
-                measure(both_sides, |document| {
-                    let (before, after) = (&document.stages()[0], document.last_stage());
-                    let comparison = &before.check(after, CheckOptions::default())[0];
-                    assert_ne!(comparison.verdict, Verdict::Wrong, "{}", comparison.message);
-                    // Giving up is quick, so it must not pass for speed.
-                    if comparison.verdict == Verdict::Unknown {
-                        eprintln!("unknown: {}", comparison.message);
-                    }
-                })
+                measure(copies, both_sides, |document| check(document))
             }
         }
     }
 }
 
+fn check(document: &Document) {
+    let (before, after) = (&document.stages()[0], document.last_stage());
+    let comparison = &before.check(after, CheckOptions::default())[0];
+    assert_ne!(comparison.verdict, Verdict::Wrong, "{}", comparison.message);
+    // Giving up is quick, so it must not pass for speed.
+    if comparison.verdict == Verdict::Unknown {
+        eprintln!("unknown: {}", comparison.message);
+    }
+}
+
 struct Input {
-    text: String,
+    /// The function after no pass, after the first, and so on.
+    texts: [OnceCell<String>; PIPELINE.len()],
     settings: Settings,
 }
 
 impl Input {
     fn new(text: String) -> Self {
-        Self { settings: declared_settings(&text), text }
+        let mut input = Self { settings: declared_settings(&text), texts: Default::default() };
+        input.texts[0] = text.into();
+        input
     }
 
-    /// The function after the first `count` passes.
-    fn after(&self, count: usize) -> Document {
-        let settings = self.settings_with(&PIPELINE[..count]);
-        let document = Document::open(&self.text, &settings, Keep::LastStage).unwrap();
+    fn text_after(&self, count: usize) -> &str {
+        self.texts[count].get_or_init(|| {
+            let document = self.open(self.text_after(count - 1), &PIPELINE[count - 1..count]);
+            document.last_stage().mir(Numbering::Llc)
+        })
+    }
+
+    fn open(&self, text: &str, passes: &[&str]) -> Document {
+        let document = Document::open(text, &self.settings_with(passes), Keep::LastStage).unwrap();
         assert_eq!(document.diagnostics(), []);
         document
     }
@@ -157,7 +171,7 @@ fn print_scaling(shape: &Shape, is_wanted: impl Fn(&str) -> bool) {
         "ratio"
     );
     for stage in stages {
-        let [small, large] = inputs.each_ref().map(|input| stage.cost(input));
+        let [small, large] = [0, 1].map(|at| stage.cost(&inputs[at], SIZES[1] / SIZES[at]));
         let pairs = [[small.milliseconds, large.milliseconds], [small.megabytes, large.megabytes]];
         let columns = pairs.map(|[a, b]| format!("{a:>10.2}{b:>10.2}{:>7.1}", b / a)).concat();
         let is_over = pairs.iter().any(|[a, b]| b / a > GROWTH_BOUND);
@@ -168,7 +182,7 @@ fn print_scaling(shape: &Shape, is_wanted: impl Fn(&str) -> bool) {
 
 fn print_small_check() {
     let input = Input::new(shapes::many_blocks(300));
-    let cost = Stage::Check(COALESCER).cost(&input);
+    let cost = Stage::Check(COALESCER).cost(&input, 1);
     println!("\ncheck the coalescer on 300 instructions: {:.2} ms", cost.milliseconds);
 }
 
@@ -180,7 +194,7 @@ fn print_reduction() {
         while !reducer.step().is_done {}
         reducer
     };
-    let (reducer, cost) = (reduce(), measure(|| (), |()| reduce()));
+    let (reducer, cost) = (reduce(), measure(1, || (), |()| reduce()));
     let progress = reducer.progress();
     println!(
         "\nreduce {} instructions to {}: {:.2} ms",

@@ -10,7 +10,7 @@ use peak_alloc::PeakAlloc;
 static HEAP: PeakAlloc = PeakAlloc;
 
 const RUNS: usize = 5;
-/// Slow work is not repeated once it has taken this long.
+/// No further run starts after this long.
 const PATIENCE: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy)]
@@ -21,18 +21,24 @@ pub struct Cost {
     pub megabytes: f64,
 }
 
-/// The quickest of a few runs of `work`, each on a fresh result of `prepare`.
-pub fn measure<T, R>(prepare: impl Fn() -> T, work: impl Fn(&mut T) -> R) -> Cost {
-    let (mut times, mut bytes) = (Vec::new(), 0);
-    while times.len() < RUNS && times.iter().sum::<Duration>() < PATIENCE {
+/// The quickest of a few runs. Each does `work` on `copies` fresh results of `prepare`, and counts
+/// the mean: a small input alone would stay in the processor's caches, and a large one would not.
+pub fn measure<T, R>(copies: usize, prepare: impl Fn() -> T, work: impl Fn(&mut T) -> R) -> Cost {
+    let (began, mut quickest, mut bytes) = (ProcessTime::now(), Duration::MAX, 0);
+    for _ in (0..RUNS).take_while(|&run| run == 0 || began.elapsed() < PATIENCE) {
         let unrelated = HEAP.current_usage();
-        let mut subject = prepare();
-        HEAP.reset_peak_usage();
+        let mut subjects: Vec<T> = (0..copies).map(|_| prepare()).collect();
+        let subject_bytes = (HEAP.current_usage() - unrelated) / copies;
+        let mut results = Vec::with_capacity(copies);
         let start = ProcessTime::now();
-        let _result = black_box(work(&mut subject));
-        times.push(start.elapsed());
-        bytes = HEAP.peak_usage() - unrelated;
+        for subject in &mut subjects {
+            let before = HEAP.current_usage();
+            HEAP.reset_peak_usage();
+            results.push(black_box(work(subject)));
+            bytes = subject_bytes + HEAP.peak_usage() - before;
+        }
+        quickest = quickest.min(start.elapsed());
     }
-    let quickest = times.into_iter().min().unwrap_or_default();
-    Cost { milliseconds: quickest.as_secs_f64() * 1e3, megabytes: bytes as f64 / 1e6 }
+    let milliseconds = quickest.as_secs_f64() * 1e3 / copies as f64;
+    Cost { milliseconds, megabytes: bytes as f64 / 1e6 }
 }

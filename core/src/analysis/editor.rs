@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::components::{Groups, split_interval};
 use super::intervals::{Computed, Lanes, Liveness};
-use super::live_range::LiveInterval;
+use super::live_range::{LiveInterval, Segment};
 use super::physical::LiveUnits;
 use super::slots::{Slot, Slots};
 use crate::mir::{
@@ -171,12 +171,14 @@ impl<'a> Editor<'a> {
     /// Marks the defs of `reg` that nothing reads `dead`, and the partial defs that have nothing to
     /// keep `undef`. Returns whether there is a dead def.
     pub fn flag_defs(&mut self, reg: VReg) -> bool {
-        let range = &self.liveness.interval(self.function, reg).main;
-        let mut has_dead_def = false;
-        for value in range.values() {
-            let def = range.def(value);
-            let is_dead = range.is_dead(value);
-            let is_first = self.function.tracks_lanes_of(reg) && range.value_before(def).is_none();
+        let LiveInterval { main, subranges } = self.liveness.interval(self.function, reg);
+        let (mut has_dead_def, mut previous_end) = (false, None);
+        for &Segment { start: def, end, value } in &main.segments {
+            let follows_gap = previous_end.replace(end) != Some(def);
+            if def != main.def(value) {
+                continue;
+            }
+            let (is_dead, is_first) = (end == def.dead(), follows_gap && !subranges.is_empty());
             let Some(inst) =
                 (is_dead || is_first).then(|| self.liveness.slots.inst_at(def)).flatten()
             else {

@@ -1,15 +1,22 @@
 //! Whether parts of two virtual registers can be one and the same physical register.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::PoisonError;
 
+use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
-use super::{Arch, LaneMask, RegClass, SubIndex, Subtarget, Target};
+use super::{Arch, RegClass, SubIndex, Subtarget, Target};
 
 /// Some part of a register of some class.
 type Part = (RegClass, SubIndex);
 
-pub(super) type JoinedParts = Mutex<FxHashMap<[Part; 2], Option<JoinedClass>>>;
+/// The searches are slow, and few questions come up many times.
+#[derive(Default)]
+pub(super) struct KnownJoins {
+    joined: FxHashMap<[Part; 2], Option<JoinedClass>>,
+    /// For a class and an index, the classes whose members have that part in that class.
+    holders: FxHashMap<Part, FixedBitSet>,
+}
 
 /// A class whose registers hold both sides, and where in them each side lies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,14 +57,23 @@ impl Subtarget {
         self.target.matching_super_class(self.class_with_part(whole.0, whole.1)?, part, whole.1)
     }
 
-    /// The search is slow, and few questions come up many times.
     fn join_parts(&self, wider: Part, other: Part) -> Option<JoinedClass> {
-        let mut known = self.joined_parts.lock().unwrap_or_else(PoisonError::into_inner);
-        *known.entry([wider, other]).or_insert_with(|| self.search_holders(wider, other))
+        let mut known = self.known_joins.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(&joined) = known.joined.get(&[wider, other]) {
+            return joined;
+        }
+        let joined = self.search_holders(&mut known, wider, other);
+        known.joined.insert([wider, other], joined);
+        joined
     }
 
     /// Of equally small classes, the one with the first indexes wins.
-    fn search_holders(&self, wider: Part, other: Part) -> Option<JoinedClass> {
+    fn search_holders(
+        &self,
+        known: &mut KnownJoins,
+        wider: Part,
+        other: Part,
+    ) -> Option<JoinedClass> {
         let target = self.target;
         let needed = |[first, second]: [SubIndex; 2]| {
             target.lanes_outward(first, target.class_lanes(wider.0))
@@ -72,7 +88,7 @@ impl Subtarget {
             if best.is_some_and(|(_, best)| !target.class_lanes(best.class).covers(needed)) {
                 continue;
             }
-            let holder = target.common_holder((places[0], wider.0), (places[1], other.0));
+            let holder = known.common_holder(target, (wider.0, places[0]), (other.0, places[1]));
             let Some(class) = holder else { continue };
             let bits = self.class_bits(class);
             if bits >= self.class_bits(wider.0)
@@ -112,22 +128,21 @@ impl Subtarget {
     }
 }
 
-impl Target {
+impl KnownJoins {
     /// The largest class whose members have each of the two parts in the class that is given for it.
-    fn common_holder(
-        &self,
-        first: (SubIndex, RegClass),
-        second: (SubIndex, RegClass),
-    ) -> Option<RegClass> {
-        let holds_second = |&class: &RegClass| self.parts_lie_in(class, second.0, second.1);
-        if first.0.is_whole() {
-            return self.sub_classes(first.1).find(holds_second);
+    fn common_holder(&mut self, target: &Target, first: Part, second: Part) -> Option<RegClass> {
+        for (class, index) in [first, second] {
+            self.holders.entry((class, index)).or_insert_with(|| {
+                if index.is_whole() {
+                    return target.sub_classes(class).map(RegClass::index).collect();
+                }
+                let holders = target.classes().filter(|&whole| {
+                    target.class_lanes(whole).covers(target.index_lanes(index))
+                        && target.parts_lie_in(whole, index, class)
+                });
+                holders.map(RegClass::index).collect()
+            });
         }
-        let parts = [first.0, second.0].into_iter().filter(|index| index.is_part());
-        let lanes = parts.fold(LaneMask::NONE, |lanes, index| lanes | self.index_lanes(index));
-        self.classes()
-            .filter(|&class| self.class_lanes(class).covers(lanes))
-            .filter(|&class| self.parts_lie_in(class, first.0, first.1))
-            .find(holds_second)
+        target.class_numbered(self.holders[&first].intersection(&self.holders[&second]).next()?)
     }
 }

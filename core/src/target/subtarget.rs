@@ -4,12 +4,13 @@
 //! works out its own features, and takes its register facts from the profile whose features are closest.
 
 use std::cmp::Reverse;
+use std::sync::Mutex;
 
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use super::blob::{Bits, Blob, Column, Lists, Loaded, SharedLists};
-use super::joining::JoinedParts;
+use super::joining::KnownJoins;
 use super::{Arch, Opcode, OperandInfo, PhysReg, RegClass, RegSet, SubIndex, Target, Triple};
 
 pub struct Subtarget {
@@ -21,7 +22,7 @@ pub struct Subtarget {
     pub tracks_lanes: bool,
     features: FixedBitSet,
     profile: usize,
-    pub(super) joined_parts: JoinedParts,
+    pub(super) known_joins: Mutex<KnownJoins>,
 }
 
 /// The one instruction that spills or reloads a register of some class.
@@ -62,7 +63,7 @@ impl Subtarget {
             tracks_lanes,
             features,
             profile,
-            joined_parts: JoinedParts::default(),
+            known_joins: Mutex::default(),
         }
     }
 

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use smallvec::SmallVec;
 
 use crate::analysis::editor::Editor;
-use crate::analysis::live_range::LiveRange;
+use crate::analysis::live_range::{LiveRange, merged_spans};
 use crate::analysis::slots::Slot;
 use crate::mir::{RegOperand, VReg};
 use crate::target::{LaneMask, PhysReg, SubIndex};
@@ -72,13 +72,9 @@ impl Footprint {
     pub fn spans(&self, lanes: LaneMask) -> Cow<'_, [Span]> {
         let mut groups = self.groups.iter().filter(|group| group.0.overlaps(lanes));
         let Some((_, first)) = groups.next() else { return Cow::Borrowed(&[]) };
-        let mut others: Vec<Span> = groups.flat_map(|group| &group.1).copied().collect();
-        if others.is_empty() {
-            return Cow::Borrowed(first);
-        }
-        others.extend(first);
-        others.sort_unstable();
-        Cow::Owned(merged(others))
+        let Some((_, second)) = groups.next() else { return Cow::Borrowed(first) };
+        let all = first.iter().chain(second).chain(groups.flat_map(|group| &group.1));
+        Cow::Owned(merged(all.map(|span| (span.start, span.end))))
     }
 
     /// The part that lies within `bounds`, which are in order.
@@ -108,16 +104,9 @@ impl Span {
 }
 
 fn spans(range: &LiveRange) -> Vec<Span> {
-    merged(range.segments.iter().map(|it| Span { start: it.start, end: it.end }).collect())
+    merged(range.segments.iter().map(|segment| (segment.start, segment.end)))
 }
 
-fn merged(mut spans: Vec<Span>) -> Vec<Span> {
-    spans.dedup_by(|later, earlier| {
-        let touches = later.start <= earlier.end;
-        if touches {
-            *earlier = earlier.hull(*later);
-        }
-        touches
-    });
-    spans
+fn merged(spans: impl Iterator<Item = (Slot, Slot)>) -> Vec<Span> {
+    merged_spans(spans).into_iter().map(|(start, end)| Span { start, end }).collect()
 }

@@ -133,13 +133,24 @@ impl Matrix {
         phys: PhysReg,
         mut accept: impl FnMut(VReg) -> bool,
     ) -> bool {
-        footprint.masks.iter().all(|&mask| self.masks[mask].0.preserves(self.target, phys))
-            && self.target.units_with_lanes(phys).all(|(unit, lanes)| {
-                footprint.spans(lanes).iter().all(|&span| {
-                    self.taken_in(unit, span).all(|(_, reg)| accept(reg))
-                        && self.fixed_in(footprint, phys, unit, span).next().is_none()
-                })
-            })
+        if !footprint.masks.iter().all(|&mask| self.masks[mask].0.preserves(self.target, phys)) {
+            return false;
+        }
+        for (unit, lanes) in self.target.units_with_lanes(phys) {
+            let (is_ever_taken, is_ever_fixed) =
+                (!self.taken[unit.index()].is_empty(), !self.fixed[unit.index()].is_empty());
+            for &span in
+                footprint.spans(lanes).iter().take_while(|_| is_ever_taken || is_ever_fixed)
+            {
+                if !self.taken_in(unit, span).all(|(_, reg)| accept(reg))
+                    || (is_ever_fixed
+                        && self.fixed_in(footprint, phys, unit, span).next().is_some())
+                {
+                    return false;
+                }
+            }
+        }
+        true
     }
 
     /// From the first to the last point within `bound` at which something else needs `phys`.

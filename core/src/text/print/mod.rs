@@ -3,7 +3,6 @@
 mod header;
 mod instruction;
 
-use std::fmt::Write;
 use std::ops::Range;
 
 pub use instruction::{Naming, block_name, instruction_text, operand_text, register_name};
@@ -103,6 +102,14 @@ fn push_number(out: &mut String, number: impl Into<i64>) {
     out.push_str(itoa::Buffer::new().format(number.into()));
 }
 
+/// Padding by `write!` would take a third of the time for a body.
+fn push_hex(out: &mut String, number: u64, length: u32, digits: &[u8; 16]) {
+    out.push_str("0x");
+    for place in (0..length).rev() {
+        out.push(digits[(number >> (4 * place)) as usize & 15].into());
+    }
+}
+
 fn block_header(out: &mut String, function: &Function, block: Block, style: Style) {
     let data = &function[block];
     out.extend(["  ", &block_label(function, block, style.naming), ":\n"]);
@@ -118,11 +125,8 @@ fn block_header(out: &mut String, function: &Function, block: Block, style: Styl
             out.push_str(if position == 0 { " %bb." } else { ", %bb." });
             push_number(out, style.naming.block_number(function, edge.block));
             if shows_probabilities {
-                // Padding by `write!` would take a third of the time for a body.
-                let digit =
-                    |place: u32| char::from_digit(edge.probability.0 >> (4 * place) & 15, 16);
-                out.push_str("(0x");
-                out.extend((0..8).rev().filter_map(digit));
+                out.push('(');
+                push_hex(out, edge.probability.0.into(), 8, b"0123456789abcdef");
                 out.push(')');
             }
         }
@@ -134,7 +138,8 @@ fn block_header(out: &mut String, function: &Function, block: Block, style: Styl
             function.target().reg_name(live_in.reg),
         ]);
         if live_in.lanes != LaneMask::ALL {
-            let _ = write!(out, ":0x{}", live_in.lanes);
+            out.push(':');
+            push_hex(out, live_in.lanes.0, 16, b"0123456789ABCDEF");
         }
         if position + 1 == data.live_ins.len() {
             out.push('\n');
