@@ -35,6 +35,7 @@ const PIPELINE: [&str; 12] = [
     "machine-cp",
 ];
 const COALESCER: usize = 7;
+const ALLOCATOR: usize = 9;
 
 fn main() {
     let words: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
@@ -86,8 +87,9 @@ impl Stage {
             Self::Pass(place) | Self::Check(place) => place,
             _ => 0,
         };
-        let text = input.text_after(passes_before);
-        let read = || input.open(text, &[]);
+        // The text is made once, and not as part of a measured read.
+        input.open_after(passes_before);
+        let read = || input.open_after(passes_before);
         match self {
             Self::Read => measure(copies, || (), |()| read()),
             Self::Print => measure(copies, read, |it| it.last_stage().mir(Numbering::Llc)),
@@ -129,14 +131,15 @@ impl Input {
         input
     }
 
-    fn text_after(&self, count: usize) -> &str {
-        self.texts[count].get_or_init(|| {
-            let document = self.open(self.text_after(count - 1), &PIPELINE[count - 1..count]);
+    /// Text has no place for the assignment of a named register, so the allocator runs each time.
+    fn open_after(&self, count: usize) -> Document {
+        let printed = if count == ALLOCATOR + 1 { ALLOCATOR } else { count };
+        let text = self.texts[printed].get_or_init(|| {
+            let mut document = self.open_after(printed - 1);
+            self.run(&mut document, printed - 1, Keep::LastStage);
             document.last_stage().mir(Numbering::Llc)
-        })
-    }
-
-    fn open(&self, text: &str, passes: &[&str]) -> Document {
+        });
+        let passes = &PIPELINE[printed..count];
         let document = Document::open(text, &self.settings_with(passes), Keep::LastStage).unwrap();
         assert_eq!(document.diagnostics(), []);
         document

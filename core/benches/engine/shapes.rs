@@ -22,7 +22,9 @@ pub fn many_blocks(size: usize) -> String {
 
 fn wide_tuples(size: usize) -> String {
     let tuples = &[("vreg_64", 2), ("vreg_96", 3), ("vreg_128", 4), ("vreg_1024", 32)];
-    program(&Dialect { tuples, ..DIALECTS[0] }, 1, size)
+    // GFX9 would allow 64 registers, which two such tuples fill.
+    let flags = "-mtriple=amdgcn -mcpu=gfx1030";
+    program(&Dialect { flags, tuples, ..DIALECTS[0] }, 1, size)
 }
 
 /// A running sum over loads, tuples and stores, with work for every pass but tail duplication.
