@@ -5,12 +5,13 @@
 
 use std::collections::VecDeque;
 
-use cranelift_entity::PrimaryMap;
+use cranelift_entity::{EntitySet, PrimaryMap};
+use lanescope_protocol::check::Side;
 use rustc_hash::FxHashMap;
 
 use super::budget::{Budget, Exhausted};
 use super::events::{self, Event, Mismatch, Pairing};
-use super::program::{Code, Program};
+use super::program::{Code, Program, Step};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Node(u32);
@@ -25,10 +26,23 @@ pub struct NodeData {
     /// For each side, the positions of its steps and of the blocks that it enters.
     pub traces: [Vec<usize>; 2],
     pub pairing: Pairing,
-    pub successors: Vec<Node>,
+    /// Each with the edge's position among its predecessors.
+    pub successors: Vec<(Node, usize)>,
     pub predecessors: Vec<Node>,
     /// The walk stops at such a node.
     pub mismatch: Option<Mismatch>,
+}
+
+impl NodeData {
+    /// Each with its position in the side's trace.
+    pub fn steps<'a>(
+        &self,
+        programs: &'a [Program; 2],
+        side: Side,
+    ) -> impl Iterator<Item = (usize, &'a Step)> {
+        let trace = self.traces[side as usize].iter().enumerate();
+        trace.filter_map(move |(index, &at)| Some((index, programs[side as usize].step(at)?)))
+    }
 }
 
 pub struct Product {
@@ -59,7 +73,8 @@ impl Product {
                     pending.push_back((nodes.next_key(), [ours, theirs]));
                     nodes.push(NodeData::default())
                 });
-                nodes[node].successors.push(next);
+                let edge = nodes[next].predecessors.len();
+                nodes[node].successors.push((next, edge));
                 nodes[next].predecessors.push(node);
             }
             nodes[node].traces = walks.map(|walk| walk.trace);
@@ -69,6 +84,21 @@ impl Product {
             }
         }
         Ok(Self { nodes })
+    }
+
+    /// Each node after its successors, except along back edges.
+    pub fn post_order(&self) -> Vec<Node> {
+        let (mut order, mut seen) = (Vec::new(), EntitySet::new());
+        let mut path = vec![(Node::ENTRY, self.nodes[Node::ENTRY].successors.iter())];
+        while let Some((node, successors)) = path.last_mut() {
+            if let Some(&(next, _)) = successors.find(|edge| seen.insert(edge.0)) {
+                path.push((next, self.nodes[next].successors.iter()));
+            } else {
+                order.push(*node);
+                path.pop();
+            }
+        }
+        order
     }
 
     /// A shortest way, with both of its ends.

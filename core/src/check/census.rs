@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::align::Product;
 use super::program::{Operation, Program, Signature};
 use super::terms::{Call, Kind, Term, Terms};
-use crate::isa::threads;
+use crate::isa::{reserved, threads, values};
 use crate::mir::{Function, Instruction, RegOperand};
 use crate::target::Opcode;
 
@@ -26,9 +26,13 @@ pub struct Census {
     counts: SecondaryMap<Signature, Counts>,
     /// How many more operations come from each opcode after the pass.
     gains: FxHashMap<Opcode, i32>,
+    /// Some bits of their results may be those of an input.
+    movers: FxHashSet<Opcode>,
     has_rewritten: bool,
     /// `$exec` is read as a value in new places, where it may stand for "true in every thread".
     has_new_masks: bool,
+    /// Registers that stood for ones yet to be chosen are gone.
+    has_lost_placeholders: bool,
     /// New PHIs leave values undefined on paths that no single thread may take.
     has_thread_phis: bool,
 }
@@ -76,12 +80,23 @@ impl Census {
             counts.values_mut().for_each(|counts| counts.needed = counts.before);
         }
         let [before, after] = [0, 1].map(|side| programs[side].function);
+        let (target, mask) = (before.target(), threads::mask_register(before.target()));
+        let is_mask = |read: &RegOperand| {
+            let mut both = mask.zip(read.reg.phys()).into_iter();
+            !read.is_implicit() && both.any(|(mask, reg)| target.reg_contains(mask, reg))
+        };
+        let is_placeholder = |read: &RegOperand| {
+            read.reg.phys().is_some_and(|reg| reserved::is_placeholder(target, reg))
+        };
+        let may_move = |&opcode: &Opcode| values::may_move_bits(target.opcode_name(opcode));
         let has_thread_phis = threads::runs_both_arms(after)
             && partly_undefined_phis(after) > partly_undefined_phis(before)
             && phis(after).count() > phis(before).count();
         Self {
             has_thread_phis,
-            has_new_masks: mask_reads(after) > mask_reads(before),
+            has_new_masks: reads(after, &is_mask) > reads(before, &is_mask),
+            has_lost_placeholders: reads(after, &is_placeholder) < reads(before, &is_placeholder),
+            movers: gains.keys().copied().filter(may_move).collect(),
             gains,
             has_rewritten: counts.values().any(|it| it.needed > it.after),
             counts,
@@ -95,7 +110,7 @@ impl Census {
     }
 
     /// Whether this operation of *after* may stand for one that has gone, or for a constant.
-    fn is_new(&self, operation: &Operation, is_replacement: bool) -> bool {
+    pub fn is_new(&self, operation: &Operation, is_replacement: bool) -> bool {
         let counts = self.counts[operation.signature()];
         counts.before == 0
             || (counts.after > counts.before && (self.has_rewritten || is_replacement))
@@ -128,6 +143,9 @@ impl Census {
                     })
             }
             Kind::Constant { is_new: true, .. } => true,
+            _ if self.has_lost_placeholders && matches!(terms.kind(pair[0]), Kind::Incoming(_)) => {
+                true
+            }
             _ => {
                 is_rewritten
                     || (is_constant && self.has_new_masks)
@@ -154,7 +172,7 @@ impl Census {
                     || (self.has_rewritten
                         && signature(term).is_some_and(|it| Some(it) == signature(value)))
             };
-            operation.may_move
+            self.movers.contains(&operation.opcode)
                 && operation.forms[0]
                     .inputs
                     .iter()
@@ -178,12 +196,8 @@ impl Census {
     }
 }
 
-fn mask_reads(function: &Function) -> usize {
-    let target = function.target();
-    let Some(mask) = threads::mask_register(target) else { return 0 };
-    let reads = function.all_insts().flat_map(|inst| function[inst].uses());
-    let explicit = reads.filter(|read| !read.is_implicit()).filter_map(|read| read.reg.phys());
-    explicit.filter(|&reg| target.reg_contains(mask, reg)).count()
+fn reads(function: &Function, counts: &dyn Fn(&RegOperand) -> bool) -> usize {
+    function.all_insts().flat_map(|inst| function[inst].uses()).filter(|read| counts(read)).count()
 }
 
 fn phis(function: &Function) -> impl Iterator<Item = &Instruction> {

@@ -1,14 +1,13 @@
-//! The dominator tree of the product graph, and where PHIs go.
+//! The dominator tree of the product graph, and its frontiers.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use petgraph::algo::dominators;
-use petgraph::graph::{DiGraph, NodeIndex};
-use petgraph::visit::DfsPostOrder;
 
 use super::align::{Node, Product};
 use super::budget::{Budget, Exhausted};
+use crate::analysis::dominators::DominatorTree;
 
 pub struct Dominance {
+    tree: DominatorTree,
     /// Each after those of its siblings that lead to it, except along back edges.
     pub children: SecondaryMap<Node, Vec<Node>>,
     frontiers: SecondaryMap<Node, Vec<Node>>,
@@ -19,21 +18,15 @@ pub struct Dominance {
 
 impl Dominance {
     pub fn compute(product: &Product, budget: &mut Budget) -> Result<Self, Exhausted> {
-        let index = |node: Node| NodeIndex::new(node.index());
-        let mut graph = DiGraph::<(), ()>::new();
-        graph.add_node(());
-        let edges = product
-            .nodes
-            .iter()
-            .flat_map(|(from, data)| data.successors.iter().map(move |&to| (from, to)));
-        graph.extend_with_edges(edges.map(|(from, to)| (index(from), index(to))));
-        let tree = dominators::simple_fast(&graph, index(Node::ENTRY));
-        let parent = |node| tree.immediate_dominator(index(node)).map(|it| Node::new(it.index()));
+        let mut edges = product.nodes.iter().flat_map(|(from, data)| {
+            data.successors.iter().map(move |(to, _)| (from.index(), to.index()))
+        });
+        let tree = DominatorTree::new(product.nodes.len(), Node::ENTRY.index(), &mut edges);
+        let parent = |node: Node| tree.parent(node.index()).map(Node::new);
 
         let mut children: SecondaryMap<Node, Vec<Node>> = SecondaryMap::new();
         let mut frontiers: SecondaryMap<Node, Vec<Node>> = SecondaryMap::new();
-        let mut post_order = DfsPostOrder::new(&graph, index(Node::ENTRY));
-        while let Some(node) = post_order.next(&graph).map(|it| Node::new(it.index())) {
+        for node in product.post_order().into_iter().rev() {
             let Some(dominator) = parent(node) else { continue };
             children[dominator].push(node);
             for &predecessor in &product.nodes[node].predecessors {
@@ -45,17 +38,23 @@ impl Dominance {
                 }
             }
         }
-        children.values_mut().for_each(|children| children.reverse());
-        Ok(Self { children, frontiers, marks: SecondaryMap::new(), searches: 0 })
+        Ok(Self { tree, children, frontiers, marks: SecondaryMap::new(), searches: 0 })
     }
 
-    /// The nodes where the values written in `writers` meet others.
-    pub fn meeting_points(&mut self, writers: &[Node]) -> Vec<Node> {
+    /// Whether `upper` dominates `lower`, and is another node.
+    pub fn is_above(&self, upper: Node, lower: Node) -> bool {
+        upper != lower && self.tree.dominates(upper.index(), lower.index())
+    }
+
+    /// The nodes where the values written in `writers` meet others: all, or those below `top`.
+    pub fn meeting_points(&mut self, writers: &[Node], top: Option<Node>) -> Vec<Node> {
         self.searches += 1;
         let (mut found, mut pending) = (Vec::new(), writers.to_vec());
         while let Some(node) = pending.pop() {
             for &join in &self.frontiers[node] {
-                if std::mem::replace(&mut self.marks[join], self.searches) != self.searches {
+                if std::mem::replace(&mut self.marks[join], self.searches) != self.searches
+                    && top.is_none_or(|top| self.is_above(top, join))
+                {
                     found.push(join);
                     pending.push(join);
                 }

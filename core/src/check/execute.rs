@@ -1,23 +1,16 @@
 //! Runs both programs over the product graph on terms, which puts them in SSA form.
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::SecondaryMap;
 use lanescope_protocol::check::Side;
 use smallvec::SmallVec;
 
 use super::align::{Node, Product};
 use super::budget::{Budget, Exhausted};
-use super::cells::{Cell, Cells};
+use super::cells::Cells;
 use super::dominance::Dominance;
+use super::phis::{self, MEMORY, Variable, variable};
 use super::program::{Effect, Program, Source, Step};
 use super::terms::{Anchor, Call, Kind, Site, Term, Terms};
-
-/// A cell of one side, or the memory that both share since their events are the same.
-type Variable = usize;
-const MEMORY: Variable = 0;
-
-fn variable(side: Side, cell: Cell) -> Variable {
-    1 + 2 * cell.index() + side as usize
-}
 
 /// Returns the terms, and the paired events with each before those that it dominates.
 pub fn execute<'a>(
@@ -27,7 +20,7 @@ pub fn execute<'a>(
     budget: &mut Budget,
 ) -> Result<(Terms<'a>, Vec<[Call; 2]>), Exhausted> {
     let mut dominance = Dominance::compute(product, budget)?;
-    let variables = 1 + 2 * cells.count();
+    let variables = phis::variable_count(cells);
     let mut machine = Machine {
         programs,
         product,
@@ -37,7 +30,10 @@ pub fn execute<'a>(
         undo: Vec::new(),
         joins: SecondaryMap::new(),
     };
-    machine.place_phis(&mut dominance, budget)?;
+    phis::place(programs, product, variables, &mut dominance, &mut |node, variable| {
+        machine.joins[node].variables.push(variable);
+        budget.spend(product.nodes[node].predecessors.len() / 2)
+    })?;
     machine.state[MEMORY] = machine.terms.term(Kind::InitialMemory);
     for &cell in cells.named() {
         let incoming = machine.terms.term(Kind::Incoming(cell));
@@ -79,55 +75,6 @@ struct Machine<'a, 'b> {
 }
 
 impl<'a> Machine<'a, '_> {
-    fn steps(&self, node: Node, side: Side) -> impl Iterator<Item = (usize, &'a Step)> {
-        let trace = self.product.nodes[node].traces[side as usize].iter().enumerate();
-        trace.filter_map(move |(index, &at)| Some((index, self.programs[side as usize].step(at)?)))
-    }
-
-    /// Only a variable that some node reads before writing it needs PHIs.
-    fn place_phis(
-        &mut self,
-        dominance: &mut Dominance,
-        budget: &mut Budget,
-    ) -> Result<(), Exhausted> {
-        let mut writers: Vec<SmallVec<[Node; 2]>> = vec![SmallVec::new(); self.state.len()];
-        let mut is_carried = vec![false; self.state.len()];
-        is_carried[MEMORY] = true;
-        for (node, data) in self.product.nodes.iter() {
-            writers[MEMORY].extend((!data.pairing.counterparts.is_empty()).then_some(node));
-            for side in [Side::Before, Side::After] {
-                for cell in self.programs[side as usize].threads.into_iter().flatten() {
-                    is_carried[variable(side, cell)] = true;
-                }
-                for (_, step) in self.steps(node, side) {
-                    let arguments = step.operations.iter().flat_map(|it| &it.sources);
-                    let sources = arguments.chain(step.writes.iter().map(|write| &write.source));
-                    for read in sources.filter_map(|it| it.cell()).map(|it| variable(side, it)) {
-                        is_carried[read] |= writers[read].last() != Some(&node);
-                    }
-                    for written in step.writes.iter().map(|write| variable(side, write.cell)) {
-                        if writers[written].last() != Some(&node) {
-                            writers[written].push(node);
-                        }
-                    }
-                }
-            }
-        }
-        // The cells of a register are mostly written together.
-        let mut latest: [(&[Node], Vec<Node>); 2] = Default::default();
-        for (variable, writers) in writers.iter().enumerate().filter(|it| is_carried[it.0]) {
-            let (nodes, joins) = &mut latest[variable % 2];
-            if *nodes != &writers[..] {
-                (*nodes, *joins) = (writers, dominance.meeting_points(writers));
-            }
-            for &join in joins.iter() {
-                budget.spend(self.product.nodes[join].predecessors.len() / 2)?;
-                self.joins[join].variables.push(variable);
-            }
-        }
-        Ok(())
-    }
-
     fn set(&mut self, variable: Variable, term: Term) {
         let earlier = std::mem::replace(&mut self.state[variable], term);
         if earlier != term {
@@ -151,15 +98,12 @@ impl<'a> Machine<'a, '_> {
         let memory = self.state[MEMORY];
         for side in [Side::Before, Side::After] {
             self.set(MEMORY, memory);
-            let steps: Vec<_> = self.steps(node, side).collect();
-            for (index, step) in steps {
+            for (index, step) in data.steps(self.programs, side) {
                 self.step(step, side, index, &mut events);
             }
         }
-        for (index, &next) in data.successors.iter().enumerate() {
-            if !data.successors[..index].contains(&next) {
-                self.leave(node, next);
-            }
+        for &(next, edge) in &data.successors {
+            self.leave(next, edge);
         }
     }
 
@@ -183,18 +127,15 @@ impl<'a> Machine<'a, '_> {
         self.joins[anchor.node] = join;
     }
 
-    fn leave(&mut self, from: Node, to: Node) {
-        let (join, predecessors) = (&mut self.joins[to], &self.product.nodes[to].predecessors);
-        for edge in (0..predecessors.len()).filter(|&edge| predecessors[edge] == from) {
-            let values = join.variables.iter().map(|&variable| self.state[variable]);
-            if join.phis.is_empty() {
-                join.incoming.resize(predecessors.len(), Vec::new());
-                join.incoming[edge] = values.collect();
-            } else {
-                join.phis
-                    .iter()
-                    .zip(values)
-                    .for_each(|(&phi, it)| self.terms.set_phi_operand(phi, edge, it));
+    fn leave(&mut self, to: Node, edge: usize) {
+        let join = &mut self.joins[to];
+        let values = join.variables.iter().map(|&variable| self.state[variable]);
+        if join.phis.is_empty() {
+            join.incoming.resize(self.product.nodes[to].predecessors.len(), Vec::new());
+            join.incoming[edge] = values.collect();
+        } else {
+            for (&phi, value) in join.phis.iter().zip(values) {
+                self.terms.set_phi_operand(phi, edge, value);
             }
         }
     }

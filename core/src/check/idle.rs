@@ -21,7 +21,7 @@ fn idle_branch(function: &Function, block: Block) -> Option<Inst> {
     let [(from, to), (other_from, other_to)] =
         [taken, otherwise].map(|to| last_edge(function, block, to));
     let input = |phi: Inst, from| {
-        let (_, input, _) = function[phi].phi_inputs().find(|input| input.2 == from)?;
+        let (_, input) = function.phi_inputs_from(phi, from).next()?;
         Some((input.reg, input.sub, input.is_undef()))
     };
     let is_idle = to == other_to

@@ -17,6 +17,7 @@ mod events;
 mod execute;
 mod idle;
 mod lower;
+mod phis;
 mod program;
 mod prove;
 mod report;
@@ -166,10 +167,13 @@ fn are_paths_paired(
     events: &[[Call; 2]],
 ) -> Result<bool, Exhausted> {
     for &event in events {
-        let (branch, goal) = (rules.terms.calls[event[0]].operation, reads_the_same(event));
-        if branch.effect == Effect::Branch
+        let [ours, theirs] = event.map(|call| rules.terms.calls[call].operation);
+        let goal = reads_the_same(event);
+        if ours.effect == Effect::Branch
             && !strict.holds(rules, goal)?
-            && (rules.census.is_rewritten(branch) || lenient.holds(rules, goal)?)
+            && (rules.census.is_rewritten(ours)
+                || rules.census.is_new(theirs, false)
+                || lenient.holds(rules, goal)?)
         {
             return Ok(false);
         }

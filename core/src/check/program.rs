@@ -151,8 +151,6 @@ pub struct Operation {
     pub is_convergent: bool,
     /// It may commute in a way that `forms` lacks.
     pub may_commute_otherwise: bool,
-    /// Some bits of its result may be those of an input.
-    pub may_move: bool,
     /// An event that no pass may drop: it stores, calls, returns or probes a value.
     pub is_essential: bool,
     /// It stands for a register that a fragment reads and never defines.

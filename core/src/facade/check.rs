@@ -26,7 +26,8 @@ impl Document {
         {
             let declared = input.source.as_deref().map(declared_settings).unwrap_or_default();
             settings.triple = Some(function.subtarget.triple.text.clone());
-            settings.cpu = settings.cpu.or(declared.cpu);
+            // A function's own `target-cpu` wins over a guess, and must on both sides.
+            settings.cpu = settings.cpu.or(declared.cpu.map(|_| function.subtarget.cpu.clone()));
             settings.attributes.splice(0..0, declared.attributes);
         }
         settings

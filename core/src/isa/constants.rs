@@ -41,17 +41,24 @@ fn is_zero_register_at(
     Some(is_zero_register(target, instruction.reg(position)?.reg.phys()?))
 }
 
+/// The constants that X86 builds with arithmetic, which is shorter than a move.
+pub(super) fn x86_flag_clobbering_constant(name: &str) -> Option<i64> {
+    match name {
+        "MOV32r0" => Some(0),
+        "MOV32r1" => Some(1),
+        "MOV32r_1" => Some(-1),
+        _ => None,
+    }
+}
+
 fn x86(name: &str, instruction: &Instruction) -> Option<i64> {
     let source = |position| instruction.reg(position).map(|source| (source.reg, source.sub));
     match name {
         "MOV8ri" | "MOV16ri" | "MOV32ri" | "MOV64ri" | "MOV64ri32" => instruction.imm(1),
         "MOV32ri64" => instruction.imm(1).map(|value| value & 0xffff_ffff),
-        "MOV32r0" | "V_SET0" | "AVX_SET0" | "AVX512_128_SET0" | "AVX512_256_SET0"
-        | "AVX512_512_SET0" | "FsFLD0SS" | "FsFLD0SD" | "AVX512_FsFLD0SS" | "AVX512_FsFLD0SD" => {
-            Some(0)
-        }
-        "MOV32r1" => Some(1),
-        "MOV32r_1" | "V_SETALLONES" => Some(-1),
+        "V_SET0" | "AVX_SET0" | "AVX512_128_SET0" | "AVX512_256_SET0" | "AVX512_512_SET0"
+        | "FsFLD0SS" | "FsFLD0SD" | "AVX512_FsFLD0SS" | "AVX512_FsFLD0SD" => Some(0),
+        "V_SETALLONES" => Some(-1),
         // A register against itself gives zero, even if it is undefined. Two undefined virtual
         // registers may get one register, so this is no property of virtual ones.
         "XOR32rr" | "XORPSrr" | "VXORPSrr" | "VPXORDZ128rr" => {
@@ -59,6 +66,6 @@ fn x86(name: &str, instruction: &Instruction) -> Option<i64> {
             let is_undefined = instruction.reg(1)?.is_undef() && instruction.reg(2)?.is_undef();
             (is_physical && is_undefined && source(1) == source(2)).then_some(0)
         }
-        _ => None,
+        _ => x86_flag_clobbering_constant(name),
     }
 }

@@ -21,4 +21,5 @@ pub mod threads;
 pub mod three_address;
 pub mod values;
 pub mod vector_comments;
+mod x86_address;
 pub mod zeroing;

@@ -72,6 +72,7 @@ pub(super) fn is_amdgpu_move(name: &str) -> bool {
             | "V_MOV_B32_e32"
             | "V_MOV_B32_e64"
             | "V_MOV_B64_e32"
+            | "V_MOV_B64_e64"
             | "V_MOV_B64_PSEUDO"
             | "AV_MOV_B32_IMM_PSEUDO"
             | "AV_MOV_B64_IMM_PSEUDO"

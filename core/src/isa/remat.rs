@@ -2,6 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 
+use super::constants::x86_flag_clobbering_constant;
 use crate::mir::{
     Access, Function, Inst, InstFlags, Instruction, Operand, Reg, RegFlags, RegOperand,
 };
@@ -125,15 +126,6 @@ impl ConstantRegisters {
             || self.assumed.contains(&reg)
             || (!target.units(reg).any(|unit| self.written.contains(unit.index()))
                 && (function.is_reserved(reg) || !target.is_in_allocatable_class(reg)))
-    }
-}
-
-fn x86_flag_clobbering_constant(name: &str) -> Option<i64> {
-    match name {
-        "MOV32r0" => Some(0),
-        "MOV32r1" => Some(1),
-        "MOV32r_1" => Some(-1),
-        _ => None,
     }
 }
 

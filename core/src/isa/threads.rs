@@ -5,7 +5,7 @@ use crate::target::{Arch, PhysReg, RegClass, Target};
 
 /// The register whose bits say which threads run.
 pub fn mask_register(target: &Target) -> Option<PhysReg> {
-    target.reg_named("exec").filter(|_| target.arch == Arch::Amdgpu)
+    (target.arch == Arch::Amdgpu).then(|| target.reg_named("exec"))?
 }
 
 /// Whether each thread has its own value in `reg`.

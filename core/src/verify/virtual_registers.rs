@@ -1,13 +1,16 @@
 //! The liveness of virtual registers against their uses and flags.
 
+use std::cell::OnceCell;
+
+use cranelift_entity::EntitySet;
 use rustc_hash::FxHashSet;
 
 use super::Report;
-use crate::analysis::cfg::Dominators;
+use crate::analysis::cfg::post_order;
 use crate::analysis::components::Groups;
 use crate::analysis::editor::read_point;
 use crate::analysis::intervals::{Lanes, Liveness};
-use crate::analysis::live_range::LiveRange;
+use crate::analysis::live_range::{LiveInterval, LiveRange};
 use crate::mir::{Block, Function, Inst, RegOperand, VReg};
 use crate::target::{LaneLayout, LaneMask, Opcode};
 use crate::text::print::{block_name, operand_text, register_name};
@@ -24,11 +27,13 @@ pub fn check(function: &Function, report: &mut Report) {
             ),
         );
     }
+    let mut reachable = EntitySet::new();
+    reachable.extend(post_order(function));
     let checker = Checker {
         function,
-        dominators: Dominators::compute(function),
+        reachable,
         whole: Liveness::new(function, Lanes::Never),
-        by_lane: Liveness::new(function, Lanes::Always),
+        by_lane: OnceCell::new(),
     };
     for reg in function.vregs().filter(|&reg| function.is_referenced(reg)) {
         if checker.is_defined_on_every_path(reg, report) {
@@ -41,23 +46,27 @@ pub fn check(function: &Function, report: &mut Report) {
 
 struct Checker<'a> {
     function: &'a Function,
-    dominators: Dominators,
+    reachable: EntitySet<Block>,
     whole: Liveness,
-    by_lane: Liveness,
+    /// Only registers that are written in parts need it.
+    by_lane: OnceCell<Liveness>,
 }
 
 impl<'a> Checker<'a> {
     fn operands(&self, reg: VReg) -> impl Iterator<Item = (Inst, usize, &'a RegOperand)> {
         let function = self.function;
         let counts = move |&inst: &Inst| {
-            !function[inst].has_no_slot() && self.dominators.is_reachable(function.block_of(inst))
+            !function[inst].has_no_slot() && self.reachable.contains(function.block_of(inst))
         };
         function.references(reg).filter(counts).flat_map(move |inst| {
-            let own = function[inst]
-                .regs_with_positions()
-                .filter(move |(_, operand)| operand.reg == reg.into());
+            let own = function.operands_naming(inst, reg);
             own.map(move |(position, operand)| (inst, position, operand))
         })
+    }
+
+    fn by_lane(&self, reg: VReg) -> &LiveInterval {
+        let liveness = self.by_lane.get_or_init(|| Liveness::new(self.function, Lanes::Always));
+        liveness.interval(self.function, reg)
     }
 
     fn range(&self, reg: VReg) -> &LiveRange {
@@ -186,6 +195,7 @@ impl<'a> Checker<'a> {
             if operand.is_use()
                 && operand.reads()
                 && operand.tied_to.is_none()
+                && !function[inst].is_phi()
                 && function[inst].operands_of(reg).any(|def| def.is_def() && clobbers(def))
                 && !function[inst].operands_of(reg).any(|other| other.tied_to.is_some())
             {
@@ -207,8 +217,7 @@ impl<'a> Checker<'a> {
         }
         function.tracks_lanes_of(reg)
             && self
-                .by_lane
-                .interval(function, reg)
+                .by_lane(reg)
                 .live_lanes_at(after, LaneMask::ALL)
                 .overlaps(function.target().index_lanes(def.sub))
     }
@@ -218,16 +227,15 @@ impl<'a> Checker<'a> {
         let has_partial_def = function
             .defs_of(reg)
             .iter()
-            .flat_map(|&def| function[def].operands_of(reg))
-            .any(|def| def.is_def() && def.sub.is_part());
+            .flat_map(|&def| function.operands_naming(def, reg))
+            .any(|(_, def)| def.is_def() && def.sub.is_part());
         let Some(class) = function[reg].class.filter(|_| has_partial_def) else { return };
-        let (interval, layout) =
-            (self.by_lane.interval(function, reg), LaneLayout::new(&function.subtarget, class));
+        let (interval, layout) = (self.by_lane(reg), LaneLayout::new(&function.subtarget, class));
         for (inst, position, operand) in
             self.operands(reg).filter(|(_, _, operand)| operand.is_use() && operand.reads())
         {
             let live = interval.live_lanes_at(
-                read_point(function, &self.by_lane.slots, inst, position),
+                read_point(function, &self.whole.slots, inst, position),
                 layout.all(),
             );
             let (wanted, text) = (layout.lanes(operand.sub), || operand_text(function, operand));

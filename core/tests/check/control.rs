@@ -157,3 +157,15 @@ fn the_branches_after_a_predicated_one_are_not_taken_for_it() {
     before("hexagon", &body.replace("; ", "\n"))
         .expect(Unknown, &[(skip, "$r0 = C2_cmoveit $p0, 1, implicit $r0")]);
 }
+
+#[test]
+fn a_branch_that_replaces_a_selection_is_not_taken_for_the_next_one() {
+    let select = "%0:gr32 = CMOV32rr %1, %2, 2, implicit $eflags";
+    let branch =
+        "JCC_1 %bb.2, 2, implicit $eflags; bb.1:; bb.2:; %0:gr32 = PHI %2, %bb.0, %1, %bb.1";
+    let body = format!(
+        "bb.0:; liveins: $edi, $esi, $eflags; %1:gr32 = COPY $edi; %2:gr32 = COPY $esi; {select}; \
+         CMP32rr %0, %1, implicit-def $eflags; JCC_1 %bb.4, 2, implicit $eflags; bb.3:; RET64; bb.4:; TRAP"
+    );
+    before(X86, &body.replace("; ", "\n")).expect(Unknown, &[(select, branch)]);
+}

@@ -312,3 +312,19 @@ fn the_mask_of_threads_may_stand_for_true() {
         &[(Unknown, "%9:sreg_64 = COPY $exec")],
     );
 }
+
+#[test]
+fn a_matrix_operation_may_lose_its_tie() {
+    let product = |form| {
+        format!(
+            "%0:areg_512 = IMPLICIT_DEF; %9:areg_512 = \
+             V_MFMA_F32_16X16X1F32_{form} $vgpr0, $vgpr1, %0, 0, 0, 0, implicit $mode, implicit $exec"
+        )
+    };
+    rewrites(
+        "amdgcn-- gfx908",
+        "$vgpr0, $vgpr1",
+        &product("mac_e64"),
+        &[(Proved, &product("e64"))],
+    );
+}

@@ -193,3 +193,18 @@ fn an_opaque_instruction_earns_no_false_verdict() {
     .expect(Unknown, &[("implicit %0", "implicit $vgpr0")])
     .expect(Unknown, &[("V_FUTURE_B32 $vgpr0, $vgpr1", "COPY $vgpr0")]);
 }
+
+#[test]
+fn a_return_sees_the_results_of_its_own_packet() {
+    let code = "$r0 = A2_addi $r1, 1; PS_jmpret $r31, implicit-def dead $pc, implicit $r0";
+    let packet = format!("BUNDLE implicit-def $r0, implicit $r1, implicit $r31 {{; {code}; }}");
+    before("hexagon", &format!("bb.0:; liveins: $r1, $r31; {code}").replace("; ", "\n"))
+        .expect(Proved, &[(code, &packet)])
+        .expect(Wrong, &[(code, &packet), ("$r0 = ", "$r2 = ")]);
+}
+
+#[test]
+fn a_placeholder_may_become_any_register() {
+    before(AMDGPU, "bb.0:\nliveins: $sgpr32, $sgpr33\nS_NOP 0, implicit $sp_reg")
+        .expect(Unknown, &[("$sp_reg", "$sgpr32")]);
+}

@@ -76,3 +76,12 @@ fn an_output_takes_its_target_from_the_input() {
     let verdict = before.last_stage().check(after.last_stage(), CheckOptions::default())[0].verdict;
     assert_eq!((verdict, settings.cpu.as_deref()), (Verdict::Proved, Some("gfx900")));
 }
+
+#[test]
+fn an_output_takes_the_cpu_of_the_function_over_a_guessed_one() {
+    let module = "--- |\n  define void @f() #0 { ret void }\n  attributes #0 = { \"target-cpu\"=\"tahiti\" }";
+    let text = format!("{module}\n...\n---\n{}", two_words().text);
+    let before = Document::open(&text, &Settings::default(), Keep::LastStage).unwrap();
+    let settings = before.settings_for_output(&text, &Settings::default());
+    assert_eq!(settings.cpu.as_deref(), Some("tahiti"));
+}

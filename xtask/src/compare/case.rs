@@ -177,7 +177,8 @@ impl Case<'_> {
     }
 
     fn add(&self, measure: Measure, agrees: bool, function: &str, run: &Run) {
-        let difference = || format!("{} {function}: {}", self.name, run.path.display());
+        let difference =
+            || format!("{}: {}", [self.name, function].join(" ").trim_end(), run.path.display());
         self.tally.add(measure, agrees, difference);
     }
 

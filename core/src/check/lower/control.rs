@@ -145,7 +145,7 @@ impl Lowering<'_, '_> {
             }
         }
         for phi in self.function.phis(to) {
-            let input = self.function[phi].phi_inputs().find(|input| Some(input.2) == from);
+            let input = from.and_then(|from| self.function.phi_inputs_from(phi, from).next());
             self.copy(phi, input.map(|input| input.1));
         }
     }

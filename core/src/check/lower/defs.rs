@@ -1,5 +1,7 @@
 //! What an instruction's defs and register masks leave in cells.
 
+use smallvec::SmallVec;
+
 use super::Lowering;
 use super::inputs::Sources;
 use super::locations::{CellList, Location};
@@ -26,16 +28,17 @@ impl From<Sources> for Given {
 impl Lowering<'_, '_> {
     /// Writes the instruction's defs: those in `given` by their position, the others with the
     /// results of `operation`, or as undefined without one.
-    pub(super) fn define(
-        &mut self,
-        inst: Inst,
-        given: Vec<(usize, Given)>,
-        operation: Option<u32>,
-    ) {
+    pub(super) fn define(&mut self, inst: Inst, given: &[(usize, Given)], operation: Option<u32>) {
         let instruction = &self.function[inst];
-        self.clobber(inst, operation);
-        let mut defs: Vec<(usize, &RegOperand, Location)> = Vec::new();
-        for (position, def) in instruction.regs_with_positions().filter(|it| it.1.is_def()) {
+        if !instruction.is_phi() {
+            self.clobber(inst, operation);
+        }
+        // A PHI is lowered once for each of its inputs, and may have thousands.
+        let count = if instruction.is_phi() { 1 } else { usize::MAX };
+        let mut defs: SmallVec<[(usize, &RegOperand, Location); 2]> = SmallVec::new();
+        for (position, def) in
+            instruction.regs_with_positions().take(count).filter(|it| it.1.is_def())
+        {
             let location = self.locate(def);
             self.malformed = self.malformed.or(location.is_none().then_some(inst));
             let is_constant =
@@ -43,7 +46,7 @@ impl Lowering<'_, '_> {
             defs.push((position, def, location.filter(|_| !is_constant).unwrap_or_default()));
         }
 
-        let mut values: Vec<(Cell, Source)> = Vec::new();
+        let mut values: SmallVec<[(Cell, Source); 8]> = SmallVec::new();
         let mut widenings = Vec::new();
         let (mut explicit, mut implicit) = (0, 0);
         for (index, (position, def, location)) in defs.iter().enumerate() {

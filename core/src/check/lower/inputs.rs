@@ -148,6 +148,9 @@ impl Lowering<'_, '_> {
         operation.may_commute_otherwise |= function.is(inst, OpcodeTrait::Compare);
         for (operand, kind) in self.implicit_inputs(inst) {
             if !matches!(kind, InputKind::State | InputKind::Threads { .. }) {
+                // A callee starts once the whole packet is done, and so does the caller after a return.
+                let is_passed = matches!(kind, InputKind::Passed(_));
+                let operand = if is_passed { operand.with(RegFlags::INTERNAL) } else { operand };
                 let input = self.input(&mut operation, &Value::Register(operand), kind);
                 operation.extras.push(input);
             }
@@ -201,7 +204,6 @@ impl Lowering<'_, '_> {
                 || instruction.opcode == Opcode::UNKNOWN,
             is_convergent: self.function.is(inst, OpcodeTrait::Convergent),
             may_commute_otherwise: false,
-            may_move: values::may_move_bits(instruction.name(self.function.target())),
             is_essential: effect == Effect::Store,
             is_input: false,
         }
@@ -213,7 +215,13 @@ impl Lowering<'_, '_> {
     }
 
     fn add_form(&mut self, operation: &mut Operation, model: &values::Operation, has_state: bool) {
-        let (mut parameters, mut inputs) = (Vec::with_capacity(model.inputs.len() + 1), Vec::new());
+        let mut state =
+            if has_state { self.implicit_inputs(operation.inst) } else { SmallVec::new() };
+        state.retain(|input| matches!(input.1, InputKind::State | InputKind::Threads { .. }));
+        state.sort_by_key(|input| input.0.reg);
+        let values = model.inputs.iter().filter(|input| !matches!(input, Value::Fixed(_)));
+        let mut inputs = Vec::with_capacity(values.count() + state.len());
+        let mut parameters = Vec::with_capacity(model.inputs.len() + state.len());
         for value in &model.inputs {
             if let Value::Fixed(operand) = value {
                 parameters.extend(self.parameter(operand));
@@ -226,10 +234,6 @@ impl Lowering<'_, '_> {
                 ));
             }
         }
-        let mut state =
-            if has_state { self.implicit_inputs(operation.inst) } else { SmallVec::new() };
-        state.retain(|input| matches!(input.1, InputKind::State | InputKind::Threads { .. }));
-        state.sort_by_key(|input| input.0.reg);
         for (operand, kind) in state {
             parameters.extend(operand.reg.phys().map(Parameter::State));
             inputs.push(self.input(operation, &Value::Register(operand), kind));

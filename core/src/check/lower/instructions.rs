@@ -46,7 +46,7 @@ impl Lowering<'_, '_> {
             Opcode::KILL if is_physical => self.keep_defs(inst),
             Opcode::KILL => self.copy(inst, instruction.reg(1)),
             Opcode::IMPLICIT_DEF if self.shared.options.implicit_def_is_value => self.invent(inst),
-            Opcode::IMPLICIT_DEF | Opcode::INIT_UNDEF => self.define(inst, Vec::new(), None),
+            Opcode::IMPLICIT_DEF | Opcode::INIT_UNDEF => self.define(inst, &[], None),
             Opcode::REG_SEQUENCE | Opcode::INSERT_SUBREG => self.assemble(inst),
             Opcode::EXTRACT_SUBREG => {
                 let part = instruction.reg(1).zip(self.index_at(instruction, 2));
@@ -69,7 +69,7 @@ impl Lowering<'_, '_> {
     pub(super) fn copy(&mut self, inst: Inst, source: Option<&RegOperand>) {
         let Some(def) = self.function[inst].reg(0).filter(|def| def.is_def()) else { return };
         let given = source.zip(self.locate(def)).map(|(source, to)| self.moved(inst, source, &to));
-        self.define(inst, given.map(|given| (0, given)).into_iter().collect(), None);
+        self.define(inst, given.map(|given| (0, given)).as_slice(), None);
     }
 
     /// What `to` gets from `source` in an instruction that only moves bits.
@@ -150,7 +150,7 @@ impl Lowering<'_, '_> {
                 None => self.malformed = Some(inst),
             }
         }
-        self.define(inst, vec![(0, Given { sources, source_above })], None);
+        self.define(inst, &[(0, Given { sources, source_above })], None);
     }
 
     /// `SUBREG_TO_REG`: the other bits are zero as far as the source's def really clears them.
@@ -169,7 +169,7 @@ impl Lowering<'_, '_> {
         let claimed = source_above.iter().chain(source_above.last().into_iter().cycle());
         place(&mut sources, &whole, &part.above, claimed.map(|&cell| Source::Claimed(cell)));
         let source_above = source_above.last().copied().into_iter().collect();
-        self.define(inst, vec![(0, Given { sources, source_above })], None);
+        self.define(inst, &[(0, Given { sources, source_above })], None);
     }
 
     fn index_at(&self, instruction: &Instruction, position: usize) -> Option<SubIndex> {
@@ -197,7 +197,7 @@ impl Lowering<'_, '_> {
             _ => Parameter::Fixed(Operand::Imm(self.implicit_defs)),
         };
         let operation = self.add_leaf(inst, "IMPLICIT_DEF", identity);
-        self.define(inst, Vec::new(), Some(operation));
+        self.define(inst, &[], Some(operation));
     }
 
     fn spill_access(&self, instruction: &Instruction) -> Option<SlotAccess> {
@@ -230,7 +230,7 @@ impl Lowering<'_, '_> {
                 Direction::Reload => given.push((position, sources.into())),
             }
         }
-        self.define(inst, given, None);
+        self.define(inst, &given, None);
     }
 
     /// Any instruction of the target's own.
@@ -265,7 +265,7 @@ impl Lowering<'_, '_> {
             let sources = self.evaluate(inst, &value, cells.len());
             self.fill(inst, &cells, &sources);
         }
-        self.define(inst, given, main);
+        self.define(inst, &given, main);
     }
 
     /// The model of `instruction`, which is a form of `inst`, unless it leaves something out or

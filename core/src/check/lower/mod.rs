@@ -129,9 +129,14 @@ impl Lowering<'_, '_> {
         self.step.writes.push(Write { cell, source, cause });
     }
 
+    /// The buffers stay, and the step takes no more room than it needs.
     fn finish_step(&mut self) -> Step {
-        self.step.writes.splice(0..0, self.kills.drain(..));
-        std::mem::take(&mut self.step)
+        let mut operations = Vec::with_capacity(self.step.operations.len());
+        operations.append(&mut self.step.operations);
+        let writes = [&self.kills[..], &self.step.writes].concat();
+        self.kills.clear();
+        self.step.writes.clear();
+        Step { operations, writes }
     }
 
     /// Whether flags and live-in lists can make the cell undefined.

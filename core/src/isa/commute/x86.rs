@@ -1,9 +1,8 @@
 //! X86 instructions whose last immediate says what is done with each input.
 
 use super::change_immediate;
+use crate::isa::x86_address;
 use crate::mir::{Function, Instruction, Operand};
-
-const MEMORY_OPERAND: u8 = 3;
 
 /// Rewrites the opcode and the immediate now that the operands at `positions` are exchanged.
 pub(super) fn compensate(
@@ -12,7 +11,7 @@ pub(super) fn compensate(
     positions: (usize, usize),
 ) -> Option<()> {
     let target = function.target();
-    if target.info(instruction.opcode).operand(positions.1)?.kind() == MEMORY_OPERAND {
+    if x86_address::is_part(target.info(instruction.opcode).operand(positions.1)?) {
         return None;
     }
     let name = target.opcode_name(instruction.opcode);

@@ -3,7 +3,7 @@
 mod occupancy;
 
 use crate::mir::{Function, Reserved, Yaml};
-use crate::target::{Arch, PhysReg};
+use crate::target::{Arch, PhysReg, Target};
 
 pub fn reserved_registers(function: &Function) -> Reserved {
     let listed = function.subtarget.reserved(has_frame_pointer(function));
@@ -12,6 +12,11 @@ pub fn reserved_registers(function: &Function) -> Reserved {
         return Reserved { listed, with_aliases: amdgpu_named_registers(function) };
     }
     Reserved { listed, with_aliases: base_pointer(function).into_iter().collect() }
+}
+
+/// Whether instruction selection names `reg` in place of a register that is chosen later.
+pub fn is_placeholder(target: &Target, reg: PhysReg) -> bool {
+    matches!(target.reg_name(reg), "private_rsrc_reg" | "sp_reg" | "fp_reg")
 }
 
 /// The alignment that the stack pointer has without being adjusted, on targets that need a frame

@@ -1,7 +1,7 @@
 //! AMDGPU's multiply-adds: accumulating (`MAC`), general (`MAD`), and with a literal (`MADAK`, `MADMK`).
 
 use super::Conversion;
-use crate::isa::build;
+use crate::isa::{build, moves};
 use crate::mir::{Function, Instruction, Operand, VReg};
 use crate::target::Subtarget;
 
@@ -11,9 +11,7 @@ pub(super) fn general_form(
 ) -> Option<Instruction> {
     let name = instruction.name(subtarget.target);
     let explicit = instruction.explicit_operands();
-    let is_matrix = name.contains("_mac_") || name.contains("_twoaddr");
-    if is_matrix {
-        let name = name.replace("_mac_", "_").replace("_twoaddr", "_threeaddr");
+    if let Some(name) = untied_matrix_name(name) {
         return build::named(subtarget, &name, explicit.to_vec());
     }
     let (operation, format) = multiply_add_name(name)?;
@@ -32,6 +30,12 @@ pub(super) fn general_form(
     operands.resize(subtarget.target.info(opcode).operands().len(), none());
     let general = build::described(subtarget, opcode, operands);
     Some(Instruction { flags: instruction.flags, ..general })
+}
+
+/// The form of an accumulating matrix operation that has a separate result.
+pub fn untied_matrix_name(name: &str) -> Option<String> {
+    (name.contains("_mac_") || name.contains("_twoaddr"))
+        .then(|| name.replace("_mac_", "_").replace("_twoaddr", "_threeaddr"))
 }
 
 /// `MAD` or `FMA`, and the format, such as `F32` or `LEGACY_F32`.
@@ -111,9 +115,7 @@ fn constant(function: &Function, operand: &Operand) -> Option<(VReg, i64)> {
     let operand = operand.reg()?;
     let reg = operand.reg.virt()?;
     let def = &function[function.only_def(reg)?];
-    let is_move = ["V_MOV_B", "S_MOV_B", "AV_MOV_B", "V_ACCVGPR_WRITE"]
-        .into_iter()
-        .any(|prefix| def.name(target).starts_with(prefix));
+    let is_move = moves::is_amdgpu_move(def.name(target));
     let is_plain = def.explicit_operands().len() == 2 && def.reg(0)?.sub.is_whole();
     let value = def.imm(1).filter(|_| is_move && is_plain)?;
     let value = match target.sub_index_name(operand.sub) {

@@ -7,7 +7,7 @@ mod amdgpu;
 mod x86_loads;
 mod x86_sums;
 
-pub use amdgpu::is_inline_constant;
+pub use amdgpu::{is_inline_constant, untied_matrix_name};
 pub use x86_loads::{loaded_class, split_load};
 pub use x86_sums::sum;
 

@@ -1,11 +1,8 @@
 //! X86 instructions that load one of their inputs, as a load and the form for registers.
 
-use crate::isa::build;
+use crate::isa::{build, x86_address};
 use crate::mir::{InstFlags, Instruction, Reg, RegFlags, RegOperand};
 use crate::target::{Arch, Opcode, OpcodeTrait, RegClass, Subtarget};
-
-const MEMORY_OPERAND: u8 = 3;
-const ADDRESS_OPERANDS: usize = 5;
 
 /// The class of the register that [`split_load`] needs.
 pub fn loaded_class(subtarget: &Subtarget, instruction: &Instruction) -> Option<RegClass> {
@@ -21,7 +18,7 @@ pub fn split_load(
     let (opcode, position, class) = register_form(subtarget, instruction)?;
     let mut operation = Instruction { opcode, ..instruction.clone() };
     let value = RegOperand::read(loaded).with(RegFlags::KILLED).into();
-    let address = operation.operands.splice(position..position + ADDRESS_OPERANDS, [value]);
+    let address = operation.operands.splice(position..position + x86_address::OPERANDS, [value]);
     let operands: Vec<_> = [RegOperand::def(loaded).into()].into_iter().chain(address).collect();
     let mut load = build::named(subtarget, &load_name(subtarget, instruction, class)?, operands)?;
     load.memory = std::mem::take(&mut operation.memory);
@@ -42,7 +39,7 @@ fn register_form(
         return None;
     }
     let info = target.info(instruction.opcode);
-    let position = info.operands().position(|operand| operand.kind() == MEMORY_OPERAND)?;
+    let position = x86_address::position(target, instruction.opcode)?;
     let (before, after) = instruction.name(target).rsplit_once('m')?;
     let opcode = target.opcode_named(&format!("{before}r{after}"))?;
     let other = target.info(opcode);
@@ -52,7 +49,8 @@ fn register_form(
         [] => !after.contains("_Int") && !after.starts_with('b'),
         memory => memory.iter().all(|memory| memory.bytes == Some(bytes)),
     };
-    let has_same_operands = other.operands().len() + ADDRESS_OPERANDS == info.operands().len() + 1;
+    let has_same_operands =
+        other.operands().len() + x86_address::OPERANDS == info.operands().len() + 1;
     (is_whole && has_same_operands && other.is(OpcodeTrait::Commutable))
         .then_some((opcode, position, class))
 }

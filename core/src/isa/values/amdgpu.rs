@@ -5,7 +5,7 @@ use std::borrow::Cow;
 
 use super::{Meaning, MemoryUse, Operation, Value};
 use crate::isa::memory::{self, Family, Run};
-use crate::isa::moves;
+use crate::isa::{moves, three_address};
 use crate::mir::{Function, Instruction, Operand};
 
 pub fn meaning(function: &Function, instruction: &Instruction, plain: Operation) -> Meaning {
@@ -20,9 +20,8 @@ pub fn meaning(function: &Function, instruction: &Instruction, plain: Operation)
             Value::Fixed(_) | Value::Register(_) => plain.into(),
             _ => Meaning::giving(source.clone()).or_else(plain),
         },
-        (name, _) if name.contains("_mac_") || name.contains("_twoaddr") => {
-            let name = name.replace("_mac_", "_").replace("_twoaddr", "_threeaddr");
-            Operation { name: name.into(), ..plain }.into()
+        (name, _) if let Some(name) = three_address::untied_matrix_name(name) => {
+            without_encoding(Operation { name: name.into(), ..plain }).into()
         }
         ("S_SETPC_B64_return", [Value::Register(address)]) if address.is_undef() => {
             Operation::new("SI_RETURN", []).into()
@@ -39,11 +38,14 @@ pub fn meaning(function: &Function, instruction: &Instruction, plain: Operation)
 
 /// The long encoding does what the short one does, if its modifiers are all zero.
 fn without_encoding(mut operation: Operation) -> Operation {
-    let Cow::Borrowed(name) = operation.name else { return operation };
-    if let Some(stem) = name.strip_suffix("_e32").or(name.strip_suffix("_e64"))
+    let name = &operation.name;
+    if let Some(length) = name.strip_suffix("_e32").or(name.strip_suffix("_e64")).map(str::len)
         && operation.inputs.iter().filter_map(Value::immediate).all(|modifier| modifier == 0)
     {
-        operation.name = stem.into();
+        match &mut operation.name {
+            Cow::Borrowed(name) => *name = &name[..length],
+            Cow::Owned(name) => name.truncate(length),
+        }
         operation.inputs.retain(|input| input.immediate().is_none());
     }
     operation

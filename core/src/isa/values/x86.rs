@@ -1,12 +1,9 @@
 //! X86: folded loads, immediate forms, and the sums that `LEA` can stand for.
 
 use super::{Meaning, MemoryUse, Operation, SlotPart, Value, accessed_bits};
+use crate::isa::x86_address;
 use crate::mir::{Function, Instruction};
 use crate::target::{Opcode, OpcodeTrait};
-
-/// Base, scale, index, displacement and segment.
-const ADDRESS_OPERANDS: usize = 5;
-const MEMORY_OPERAND: u8 = 3;
 
 pub fn meaning(function: &Function, instruction: &Instruction, mut plain: Operation) -> Meaning {
     match (&*plain.name, &plain.inputs[..]) {
@@ -30,9 +27,9 @@ fn with_memory(
 ) -> Option<Meaning> {
     let target = function.target();
     let info = target.info(instruction.opcode);
-    let position = info.operands().position(|operand| operand.kind() == MEMORY_OPERAND)?;
+    let position = x86_address::position(target, instruction.opcode)?;
     let first = position.checked_sub(info.def_count())?;
-    let address = plain.inputs.get(first..first + ADDRESS_OPERANDS)?;
+    let address = plain.inputs.get(first..first + x86_address::OPERANDS)?;
     let bits = accessed_bits(instruction)?;
     let part = SlotPart::at(function, &address[0], &address[3], bits)
         .filter(|_| address[2].is_no_register() && address[4].is_no_register());
@@ -50,13 +47,13 @@ fn with_memory(
 
     let twin = register_form(function, &plain.name)?;
     let is_update = info.is(OpcodeTrait::MayStore) && info.is(OpcodeTrait::MayLoad);
-    let count = info.operands().len() + 1 + usize::from(is_update) - ADDRESS_OPERANDS;
+    let count = info.operands().len() + 1 + usize::from(is_update) - x86_address::OPERANDS;
     if target.info(twin).operands().len() != count || bits_of(twin, position) != Some(bits) {
         return None;
     }
     let mut inputs = plain.inputs.clone();
     let operand = info.is(OpcodeTrait::MayLoad).then(loaded);
-    inputs.splice(first..first + ADDRESS_OPERANDS, operand);
+    inputs.splice(first..first + x86_address::OPERANDS, operand);
     let operation = Operation::new(target.opcode_name(twin), inputs);
     let meaning = match &operation.inputs[..] {
         [source] if target.info(twin).is(OpcodeTrait::MoveRegister) => {
