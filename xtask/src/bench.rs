@@ -8,8 +8,8 @@ use lanescope_generator::{DIALECTS, program};
 use wait4::Wait4;
 use xshell::{Shell, cmd};
 
-/// Instructions in SSA form. Leaving that form adds about as many again.
-const SIZES: [usize; 3] = [200, 2_000, 20_000];
+/// Instructions in SSA form, before the dead ones are deleted.
+const SIZES: [usize; 3] = [400, 4_000, 40_000];
 const RUNS: usize = 5;
 
 const LEAVE_SSA: &str = "detect-dead-lanes,dead-mi-elimination,processimpdefs,\
@@ -44,10 +44,11 @@ fn whole_processes(shell: &Shell) -> Result<()> {
     }
     let input = root.join("input.mir");
     for size in SIZES {
-        let mir = cmd!(shell, "{ours} run -run-pass={LEAVE_SSA}")
+        cmd!(shell, "{ours} run -run-pass={LEAVE_SSA} -o {input}")
             .stdin(program(&DIALECTS[0], 1, size))
-            .read()?;
-        shell.write_file(&input, &mir)?;
+            .quiet()
+            .run()?;
+        let mir = shell.read_file(&input)?;
         for (job, passes) in JOBS {
             let own = measure(Command::new(&ours).arg("run"), passes, &input)?;
             let count = instruction_count(&mir);
