@@ -7,6 +7,7 @@
 
 #![deny(missing_docs)]
 
+mod as_json;
 pub mod check;
 mod diagnostic;
 pub mod intervals;

@@ -124,8 +124,10 @@ pub struct Update {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
     /// What the input's own triple and RUN line ask for.
+    #[serde(with = "crate::as_json")]
     pub declared: Settings,
     /// The settings that were used instead of the update's, if they followed the input.
+    #[serde(with = "crate::as_json")]
     pub adopted: Option<Settings>,
     pub target: Option<TargetInUse>,
     pub problems: Vec<Problem>,

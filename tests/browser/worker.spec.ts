@@ -16,7 +16,7 @@ test("a failed download is reported, and can be tried again", async ({ playgroun
 
 test("a worker that hangs is replaced, and the text is kept", async ({ playground, page }) => {
   await page.clock.install();
-  const body = `onmessage = () => postMessage({ kind: "computing", body: "" });`;
+  const body = `onmessage = () => postMessage({ kind: "computing" });`;
   await page.route("**/worker.js", (route) => route.fulfill({ contentType: "text/javascript", body }));
   await page.goto("./");
   await expect(async () => {
@@ -33,7 +33,7 @@ test("a worker that hangs is replaced, and the text is kept", async ({ playgroun
 });
 
 test("a panic is told with a link for a bug report", async ({ playground, page }) => {
-  const body = `onmessage = () => postMessage({ kind: "failed", body: "panicked at a.rs:1" });`;
+  const body = `onmessage = () => postMessage({ kind: "failed", cause: "panicked at a.rs:1" });`;
   await page.route("**/worker.js", (route) => route.fulfill({ contentType: "text/javascript", body }));
   await page.goto("./");
   await playground.paste(amdgpuTest("none", ["S_NOP 7"]));

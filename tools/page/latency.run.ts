@@ -90,16 +90,17 @@ for (const file of readdirSync(INPUTS)) {
     await playground.open();
     await playground.paste(text);
     await expect(playground.stages.last()).toHaveText("register-coalescer proved");
-    // Each keystroke changes an immediate, so that every result changes.
+    // Each keystroke comments a last use out or in, which changes liveness all through the function.
+    const use = ", implicit %0";
     await playground.input.press("ControlOrMeta+End");
-    await page.keyboard.press("ArrowUp");
-    await page.keyboard.press("ArrowUp");
-    await page.keyboard.press("End");
+    for (const key of ["ArrowUp", "ArrowUp", "End"]) await page.keyboard.press(key);
+    await page.keyboard.insertText(use);
+    for (let left = use.length; left > 0; left--) await page.keyboard.press("ArrowLeft");
     await settled(page);
 
     const [echoes, results]: [number[], number[]] = [[], []];
     for (let count = 0; count < (isLarge ? 20 : 100); count++) {
-      await page.keyboard.press(count % 2 === 0 ? "1" : "Backspace");
+      await page.keyboard.press(count % 2 === 0 ? ";" : "Backspace");
       await page.waitForFunction(() => window.probe.answerPaintedAt > window.probe.keyAt, null, { polling: 50 });
       const { keyAt, keyPaintedAt, answerPaintedAt } = await settled(page);
       echoes.push(keyPaintedAt - keyAt);
@@ -123,7 +124,7 @@ for (const file of readdirSync(INPUTS)) {
       Object.assign(window, { gaps });
     });
     for (let count = 0; count < 60; count++) {
-      await page.keyboard.press(count % 2 === 0 ? "1" : "Backspace", { delay: 120 });
+      await page.keyboard.press(count % 2 === 0 ? ";" : "Backspace", { delay: 120 });
     }
     await settled(page);
     report("frames while typing on", await page.evaluate<number[]>("gaps"));

@@ -6,10 +6,15 @@ import { asset, loadWasm } from "./wasm";
 /** See `web/worker/src/main.rs`. */
 interface Engine {
   /** Returns nothing if the engine first needs the tables that `wantedTables` names. */
-  handle(request: string, file?: string): string | undefined;
+  handle(request: string, file?: string): Uint8Array | undefined;
   wantedTables(): string;
   addTables(tables: Uint8Array): void;
 }
+
+type Message =
+  | { kind: "computing" | "downloading" }
+  | { kind: "response"; response: Uint8Array }
+  | { kind: "failed"; cause: string };
 
 const started = loadWasm("lanescope-worker").then(
   (bindings) => new (bindings as { Engine: new () => Engine }).Engine(),
@@ -18,22 +23,22 @@ const started = loadWasm("lanescope-worker").then(
 addEventListener("message", (event: MessageEvent<[string, Blob?]>) => {
   answer(...event.data).then(
     (response) => {
-      tell("response", response);
+      tell({ kind: "response", response });
     },
     (error: unknown) => {
-      tell("failed", cause(error));
+      tell({ kind: "failed", cause: cause(error) });
     },
   );
 });
 
-async function answer(request: string, file?: Blob): Promise<string> {
+async function answer(request: string, file?: Blob): Promise<Uint8Array> {
   const engine = await started;
   const text = await file?.text();
   for (;;) {
-    tell("computing");
+    tell({ kind: "computing" });
     const response = engine.handle(request, text);
     if (response !== undefined) return response;
-    tell("downloading");
+    tell({ kind: "downloading" });
     engine.addTables(await download(engine.wantedTables()));
   }
 }
@@ -50,6 +55,6 @@ function cause(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-function tell(kind: "computing" | "downloading" | "response" | "failed", body = ""): void {
-  postMessage({ kind, body });
+function tell(message: Message): void {
+  postMessage(message);
 }

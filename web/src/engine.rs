@@ -13,6 +13,9 @@ use web_sys::{Blob, Event, MessageEvent, Worker};
 /// How long the engine may compute one answer. Time spent downloading does not count.
 const DEADLINE: Duration = Duration::from_secs(20);
 
+/// How long a reply waits for those that are queued behind it. One paint then shows them all.
+const GATHERING_TIME: Duration = Duration::from_millis(40);
+
 #[wasm_bindgen(raw_module = "./bridge.js")]
 extern "C" {
     #[wasm_bindgen(js_name = startWorker)]
@@ -23,7 +26,9 @@ extern "C" {
     #[wasm_bindgen(method, getter)]
     fn kind(this: &WorkerMessage) -> String;
     #[wasm_bindgen(method, getter)]
-    fn body(this: &WorkerMessage) -> String;
+    fn response(this: &WorkerMessage) -> Vec<u8>;
+    #[wasm_bindgen(method, getter)]
+    fn cause(this: &WorkerMessage) -> String;
 }
 
 /// The response, or why there is none.
@@ -39,6 +44,8 @@ struct Inner {
     in_flight: Option<OnReply>,
     waiting: VecDeque<(Request, Option<Blob>, OnReply)>,
     deadline: Option<TimeoutHandle>,
+    gathered: Vec<(OnReply, Reply)>,
+    delivery: Option<TimeoutHandle>,
 }
 
 struct Connection {
@@ -111,22 +118,42 @@ impl Engine {
             "computing" => self.start_deadline(),
             "downloading" => self.clear_deadline(),
             "response" => {
-                self.finish(serde_json::from_str(&message.body()).map_err(|e| e.to_string()));
+                self.finish(postcard::from_bytes(&message.response()).map_err(|e| e.to_string()));
             }
-            _ => self.finish(Err(message.body())),
+            _ => self.finish(Err(message.cause())),
         }
     }
 
     fn finish(&self, reply: Reply) {
         self.clear_deadline();
-        if reply.is_err() {
-            self.0.borrow_mut().connection = None;
-        }
-        let on_reply = self.0.borrow_mut().in_flight.take();
-        if let Some(on_reply) = on_reply {
-            on_reply(reply);
+        let is_last = {
+            let is_about_edit = matches!(reply, Ok(Response::Update(_)));
+            let inner = &mut *self.0.borrow_mut();
+            if reply.is_err() {
+                inner.connection = None;
+            }
+            inner.gathered.extend(inner.in_flight.take().map(|on_reply| (on_reply, reply)));
+            // The queries that an edit's reply sets off should not wait.
+            is_about_edit || inner.waiting.is_empty()
+        };
+        if is_last {
+            self.deliver();
+        } else if self.0.borrow().delivery.is_none() {
+            let engine = self.clone();
+            let delivery = set_timeout_with_handle(move || engine.deliver(), GATHERING_TIME);
+            self.0.borrow_mut().delivery = delivery.ok();
         }
         self.send_next();
+    }
+
+    fn deliver(&self) {
+        if let Some(delivery) = self.0.borrow_mut().delivery.take() {
+            delivery.clear();
+        }
+        let gathered = std::mem::take(&mut self.0.borrow_mut().gathered);
+        for (on_reply, reply) in gathered {
+            on_reply(reply);
+        }
     }
 
     fn start_deadline(&self) {

@@ -210,7 +210,9 @@ impl Log {
                 return self.error.set(Some("the log was lost when the engine stopped".into()));
             };
             self.verdicts.write()[function][position].1 = Some(verdict);
-            if verdict == Verdict::Wrong && self.follows_wrong.get_value() {
+            // A wrong step may now start from an earlier dump, so the one on show is fetched again.
+            let is_shown = self.shown.get_untracked() == Step { function, step };
+            if verdict == Verdict::Wrong && (is_shown || self.follows_wrong.get_value()) {
                 self.choose(Step { function, step });
             }
             self.check_next(round);

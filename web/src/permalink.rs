@@ -13,6 +13,9 @@ use crate::workspace::Workspace;
 /// Browsers limit how often a page may rewrite its address.
 const SAVE_DELAY: Duration = Duration::from_millis(300);
 
+/// Compressing a long text holds up typing, so it waits for a longer pause.
+const SAVE_DELAY_A_BYTE: Duration = Duration::from_micros(2);
+
 /// In the tab's storage: the fragment that a page was left with, a space, and the one it was owed.
 const DRAFT_KEY: &str = "lanescope-draft";
 
@@ -112,7 +115,9 @@ impl Permalink {
         let save = move || {
             self.save();
         };
-        self.pending_save.set_value(set_timeout_with_handle(save, SAVE_DELAY).ok());
+        let delay =
+            SAVE_DELAY + SAVE_DELAY_A_BYTE * self.workspace.input.read_untracked().len() as u32;
+        self.pending_save.set_value(set_timeout_with_handle(save, delay).ok());
     }
 
     fn cancel_save(self) {

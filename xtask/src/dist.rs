@@ -21,6 +21,9 @@ const WASM_FEATURES: [&str; 6] = [
     "--enable-sign-ext",
 ];
 
+/// Higher levels give a smaller file that compresses worse. Like functions compress best together.
+const WASM_PASSES: [&str; 3] = ["--reorder-functions-by-name", "-O1", "--strip-debug"];
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Profile {
     Quick,
@@ -36,7 +39,7 @@ pub fn build(shell: &Shell, profile: Profile) -> Result<PathBuf> {
     if profile == Profile::Small {
         for binary in ["lanescope-web", "lanescope-worker"] {
             let wasm = staging.join(format!("{binary}_bg.wasm"));
-            cmd!(shell, "npx wasm-opt -O1 --strip-debug {WASM_FEATURES...} {wasm} -o {wasm}")
+            cmd!(shell, "npx wasm-opt {WASM_PASSES...} {WASM_FEATURES...} {wasm} -o {wasm}")
                 .run()?;
         }
     }

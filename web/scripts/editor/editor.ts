@@ -45,6 +45,8 @@ export function editing(onEdit: (text: string) => void): Extension {
     history(),
     isEmbedded() ? EditorState.readOnly.of(true) : bulkInput,
     annotations,
+    // Web pages, such as review tools, indent with no-break spaces.
+    EditorView.clipboardInputFilter.of((text) => text.replaceAll("\u00a0", " ")),
     keymap.of([...historyKeymap, ...lintKeymap]),
     EditorView.updateListener.of((update) => {
       if (update.docChanged && !update.transactions.some((edit) => edit.annotation(fromPage))) {

@@ -1,10 +1,11 @@
-import { unifiedMergeView } from "@codemirror/merge";
-import { Compartment, EditorState, type Extension } from "@codemirror/state";
+import { getOriginalDoc, originalDocChangeEffect, unifiedMergeView } from "@codemirror/merge";
+import { Compartment, EditorState, type Extension, Transaction } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
 
 import { commonExtensions } from "./common";
-import { editing, Editor } from "./editor";
+import { editing, Editor, fromPage } from "./editor";
 import { foldAllPreambles } from "./folding";
+import { smallPatch } from "./patch";
 
 /** Past these the diff turns coarse, rather than hold up typing. */
 const diffConfig = { scanLimit: 5000, timeout: 100 };
@@ -32,16 +33,22 @@ export class OutputEditor extends Editor {
   }
 
   show(text: string, original: string | undefined): void {
+    if (text === this.text && original === this.original) return;
+    const { state } = this.view;
     const diff = original === undefined ? [] : diffFrom(original);
-    if (text !== this.text) {
-      const extensions = [this.extensions, this.diff.of(diff)];
-      const state = EditorState.create({ doc: text, extensions });
-      const scroll = this.view.scrollSnapshot();
-      this.view.setState(state.update({ effects: foldAllPreambles(state) }).state);
-      this.view.dispatch({ effects: scroll });
-    } else if (original !== this.original) {
+    const changes = text === this.text ? [] : smallPatch(state.doc, text);
+    if (changes) {
       // The user may be typing here, so the selection and the history stay.
-      this.view.dispatch({ effects: this.diff.reconfigure(diff) });
+      const hadDiff = original !== undefined && this.original !== undefined;
+      const patch = hadDiff ? smallPatch(getOriginalDoc(state), original) : undefined;
+      const annotations = [fromPage.of(true), Transaction.addToHistory.of(false)];
+      this.view.dispatch({ changes, annotations, effects: patch ? originalDocChangeEffect(state, patch) : [] });
+      if (!patch && original !== this.original) this.view.dispatch({ effects: this.diff.reconfigure(diff) });
+    } else {
+      const fresh = EditorState.create({ doc: text, extensions: [this.extensions, this.diff.of(diff)] });
+      const scroll = this.view.scrollSnapshot();
+      this.view.setState(fresh.update({ effects: foldAllPreambles(fresh) }).state);
+      this.view.dispatch({ effects: scroll });
     }
     this.text = text;
     this.original = original;

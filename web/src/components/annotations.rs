@@ -20,10 +20,13 @@ pub fn annotate(pane: Pane, editor: Editor) {
     let quiz = expect_context::<Quiz>();
     let editor = StoredValue::new_local(editor);
 
-    Effect::new(move || {
+    Effect::new(move |had_any: Option<bool>| {
         let mut problems = results.problems.get();
         problems.retain(|problem| problem.pane == pane);
-        editor.get_value().set_problems(&problems);
+        if !problems.is_empty() || had_any == Some(true) {
+            editor.get_value().set_problems(&problems);
+        }
+        !problems.is_empty()
     });
     Effect::new(move || {
         results.stage.track();

@@ -40,6 +40,17 @@ const SHORTCUTS: &[(&str, &[(&str, &str)])] = &[
             ("Esc", "Clear the selection"),
         ],
     ),
+    (
+        "In a workshop",
+        &[
+            ("Alt+PgUp, Alt+PgDn", "Go to a lesson's step before, after"),
+            ("Alt+Shift+P", "Switch presenter mode"),
+            ("Alt+Shift+Q", "Switch the quiz"),
+            ("Space, Shift+↓", "Tick a cell of the quiz, a run"),
+            ("Enter", "Check the quiz, or try again"),
+            ("M", "Explain the next mistake"),
+        ],
+    ),
 ];
 
 #[component]

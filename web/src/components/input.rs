@@ -43,10 +43,21 @@ pub fn InputPane() -> impl IntoView {
 
     Effect::new(move || {
         let Some(host) = host.get() else { return };
-        let editor = InputEditor::new(&host, &input.read_untracked(), move |text| input.set(text));
-        let editor = StoredValue::new_local(editor);
+        // Handing a long text back to the editor that it came from would slow typing down.
+        let typed = StoredValue::new(None);
+        let on_edit = move |text: String| {
+            typed.set_value(Some(text.clone()));
+            input.set(text);
+        };
+        let editor =
+            StoredValue::new_local(InputEditor::new(&host, &input.read_untracked(), on_edit));
         explain_editor(&host, Subject::Input);
-        Effect::new(move || editor.get_value().set_text(&input.read()));
+        Effect::new(move || {
+            let text = input.read();
+            if typed.write_value().take().as_ref() != Some(&*text) {
+                editor.get_value().set_text(&text);
+            }
+        });
         annotate(Pane::Input, editor.get_value().into());
     });
 

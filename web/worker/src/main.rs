@@ -1,4 +1,4 @@
-//! The engine, as `web/scripts/worker.ts` calls it. Requests and responses are JSON.
+//! The engine, as `web/scripts/worker.ts` calls it. Requests are JSON, and responses postcard.
 
 use lanescope_core::{NeedsTables, Session, install_tables};
 use lanescope_protocol::page::{LogRequest, Request};
@@ -29,13 +29,13 @@ impl Engine {
         &mut self,
         request: &str,
         file: Option<String>,
-    ) -> Result<Option<String>, JsError> {
+    ) -> Result<Option<Vec<u8>>, JsError> {
         let mut request = serde_json::from_str(request)?;
         if let (Request::Log(request), Some(file)) = (&mut request, file) {
             **request = LogRequest::Open(file);
         }
         match self.session.handle(&request) {
-            Ok(response) => Ok(Some(serde_json::to_string(&response)?)),
+            Ok(response) => Ok(Some(postcard::to_stdvec(&response)?)),
             Err(NeedsTables(name)) => {
                 self.wanted_tables = name;
                 Ok(None)
