@@ -65,7 +65,7 @@ fn whole_processes(shell: &Shell) -> Result<()> {
     Ok(())
 }
 
-fn instruction_count(mir: &str) -> usize {
+pub fn instruction_count(mir: &str) -> usize {
     let body = mir.lines().skip_while(|line| !line.starts_with("body:"));
     let lines = body.filter_map(|line| line.strip_prefix("    "));
     lines.filter(|line| !line.starts_with("successors:") && !line.starts_with("liveins:")).count()

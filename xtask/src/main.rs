@@ -3,6 +3,7 @@
 mod bench;
 mod compare;
 mod dist;
+mod page_bench;
 mod size;
 mod tools;
 
@@ -21,7 +22,7 @@ usage: cargo xtask COMMAND
   browser [PLAYWRIGHT FLAGS]  run the browser tests alone, on a quick unoptimised build
   screenshot                  take the README's picture
   compare [FOLDER] [OPTIONS]  measure agreement with a local llc: see docs/comparing.md
-  bench [WORDS]               measure speed and memory; words choose rows of the scaling tables
+  bench [WORDS]               measure the engine and the page; words choose rows, or `page`
   lint                        check formatting, and run Clippy, ESLint and tsc";
 
 fn main() -> Result<()> {
@@ -42,6 +43,8 @@ fn main() -> Result<()> {
             drive_page(&shell, "tools/page", &["screenshot"])
         }
         ["compare", ref arguments @ ..] => compare::run(&shell, arguments),
+        ["bench"] => bench::native(&shell, &[]).and_then(|()| bench_page(&shell)),
+        ["bench", "page"] => bench_page(&shell),
         ["bench", ref words @ ..] => bench::native(&shell, words),
         ["lint"] => lint(&shell),
         _ => bail!(USAGE),
@@ -58,6 +61,12 @@ fn release(shell: &Shell) -> Result<()> {
     size::report(shell, &assets)?;
     println!("The site is in dist/, and packed in {}.", dist::archive(shell)?);
     Ok(())
+}
+
+fn bench_page(shell: &Shell) -> Result<()> {
+    dist::build(shell, dist::Profile::Small)?;
+    page_bench::write_inputs(shell)?;
+    drive_page(shell, "tools/page", &["latency"])
 }
 
 fn test(shell: &Shell) -> Result<()> {

@@ -1,6 +1,7 @@
 //! Puts problems, findings, remarks and the outcomes of CHECK lines on an editor's lines.
 
 use lanescope_protocol::Tab;
+use lanescope_protocol::explore::abbreviate;
 use lanescope_protocol::lit::CheckOutcome;
 use lanescope_protocol::page::Pane;
 use lanescope_protocol::review::Kind;
@@ -57,7 +58,7 @@ fn findings(pane: Pane, results: Results, tab: Tab) -> Vec<Annotation> {
         annotations.extend(marks.map(|mark| Annotation {
             range: mark.place.range,
             kind: finding.kind.name(),
-            note: mark.label.clone(),
+            note: abbreviate(&mark.label),
             prominent: finding.kind <= Kind::Invalid || tab == Tab::Findings,
         }));
     }
@@ -83,7 +84,7 @@ fn remarks(results: Results, tab: Tab) -> Vec<Annotation> {
     let prominent = tab == Tab::Remarks || !is_broken;
     let stage = results.stage.read();
     let annotations = stage.remarks.iter().filter_map(|remark| {
-        let note = remark.message.clone();
+        let note = abbreviate(&remark.message);
         Some(Annotation { range: remark.range?, kind: "remark", note, prominent })
     });
     annotations.collect()

@@ -1,6 +1,7 @@
 //! Which virtual register's lanes sit in which physical register or stack slot, row by row.
 
 use lanescope_protocol::assignment::{AssignmentTable, Row, Stay};
+use lanescope_protocol::explore::abbreviate;
 use lanescope_protocol::page::Request;
 use leptos::prelude::*;
 
@@ -66,7 +67,7 @@ fn chart(table: &AssignmentTable) -> impl IntoView + use<> {
     let row = |&Row { is_block_label, ref text, origin }: &Row| {
         view! {
             <li class:block=is_block_label title=text.clone() on:click=move |_| reveal.show(origin)>
-                {text.clone()}
+                {abbreviate(text)}
             </li>
         }
     };

@@ -1,5 +1,6 @@
 //! Lists of sentences about places in the input: problems and remarks.
 
+use lanescope_protocol::explore::abbreviate;
 use lanescope_protocol::page::{Pane, Place, Problem};
 use lanescope_protocol::{Severity, Tab, TextRange};
 use leptos::prelude::*;
@@ -27,7 +28,7 @@ pub fn Remarks() -> impl IntoView {
             _ => "This pass has nothing to say about this function.",
         };
         message_list(&stage.remarks, when_empty, |remark| {
-            message("remark", in_input(remark.range), &remark.message, None)
+            message("remark", in_input(remark.range), &abbreviate(&remark.message), None)
         })
     };
     view! { <div class="result">{list}</div> }
