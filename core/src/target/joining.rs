@@ -62,9 +62,21 @@ impl Subtarget {
         if let Some(&joined) = known.joined.get(&[wider, other]) {
             return joined;
         }
-        let joined = self.search_holders(&mut known, wider, other);
+        let joined =
+            self.nested(wider, other).or_else(|| self.search_holders(&mut known, wider, other));
         known.joined.insert([wider, other], joined);
         joined
+    }
+
+    /// Mostly the other register fits inside the wider one, and then no smaller class can exist.
+    fn nested(&self, wider: Part, other: Part) -> Option<JoinedClass> {
+        let target = self.target;
+        let lines_up = |&place: &SubIndex| target.compose(place, other.1) == wider.1;
+        self.places_for(other.0).filter(lines_up).find_map(|place| {
+            let class = target.matching_super_class(wider.0, other.0, place)?;
+            (self.class_bits(class) == self.class_bits(wider.0))
+                .then_some(JoinedClass { class, places: [SubIndex::WHOLE, place] })
+        })
     }
 
     /// Of equally small classes, the one with the first indexes wins.
