@@ -45,6 +45,8 @@
 
 // Each module imports only from those before it.
 
+mod order;
+
 mod target;
 
 mod mir;

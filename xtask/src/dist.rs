@@ -41,6 +41,9 @@ pub fn build(shell: &Shell, profile: Profile) -> Result<PathBuf> {
             let wasm = staging.join(format!("{binary}_bg.wasm"));
             cmd!(shell, "npx wasm-opt {WASM_PASSES...} {WASM_FEATURES...} {wasm} -o {wasm}")
                 .run()?;
+            let glue = staging.join(format!("{binary}.js"));
+            let minified = cmd!(shell, "npx esbuild {glue} --minify --format=esm").read()?;
+            shell.write_file(glue, minified)?;
         }
     }
 

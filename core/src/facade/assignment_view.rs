@@ -11,6 +11,7 @@ use crate::analysis::live_range::LiveRange;
 use crate::analysis::physical::spill_slot_ranges;
 use crate::analysis::slots::Slot;
 use crate::mir::{Function, Position, VReg};
+use crate::order::OrderByKey;
 use crate::target::{LaneMask, PhysReg, RegUnit, SubIndex};
 use crate::text::print::{self, Naming, register_name};
 
@@ -97,7 +98,7 @@ impl AssignmentView {
             }
         }
         let place = |(reg, mut stays): (PhysReg, Vec<Stay>)| {
-            stays.sort_by_key(|stay| (stay.first_row, stay.last_row));
+            stays.order_by_key(|stay| (stay.first_row, stay.last_row));
             Place { name: register_name(function, reg), is_stack_slot: false, stays }
         };
         columns.into_values().map(place).collect()
@@ -168,7 +169,7 @@ fn words(function: &Function, reg: PhysReg) -> Vec<(SubIndex, PhysReg)> {
             && !target.is_artificial_reg(part)
     };
     let mut parts: Vec<(SubIndex, PhysReg)> = target.sub_regs(reg).filter(is_word).collect();
-    parts.sort_by_key(|&(_, part)| target.units(part).len());
+    parts.order_by_key(|&(_, part)| target.units(part).len());
     let mut words: Vec<(SubIndex, PhysReg)> = Vec::new();
     for (index, part) in parts {
         if words.iter().all(|word| !target.regs_overlap(word.1, part)) {

@@ -7,6 +7,7 @@ use lanescope_protocol::lanes::Register;
 use crate::analysis::intervals::Liveness;
 use crate::analysis::live_range::LiveRange;
 use crate::mir::{Function, Reg, RegOperand, VReg};
+use crate::order::OrderByKey;
 use crate::target::{LaneLayout, LaneMask, PhysReg, RegUnit};
 use crate::text::print::register_name;
 
@@ -94,7 +95,7 @@ impl PhysicalRegister {
         let named: BTreeSet<PhysReg> =
             operands.chain(live_ins).filter(|&reg| !function.is_reserved(reg)).collect();
         let mut named: Vec<PhysReg> = named.into_iter().collect();
-        named.sort_by_key(|&reg| std::cmp::Reverse(target.sub_regs(reg).count()));
+        named.order_by_key(|&reg| std::cmp::Reverse(target.sub_regs(reg).count()));
         let mut namers: BTreeMap<RegUnit, Vec<PhysReg>> = BTreeMap::new();
         for &reg in &named {
             target.units(reg).for_each(|unit| namers.entry(unit).or_default().push(reg));
@@ -119,7 +120,7 @@ impl PhysicalRegister {
         };
         let mut registers: Vec<Self> =
             named.iter().map(register).filter(|register| !register.columns.is_empty()).collect();
-        registers.sort_by_key(|register| register.columns[0].1);
+        registers.order_by_key(|register| register.columns[0].1);
         registers
     }
 

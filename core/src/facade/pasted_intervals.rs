@@ -9,6 +9,7 @@ use crate::analysis::live_range::LiveRange;
 use crate::analysis::live_range::merged_spans;
 use crate::analysis::slots::Slot;
 use crate::mir::{Function, VReg};
+use crate::order::OrderByKey;
 use crate::target::LaneMask;
 use crate::text::Outline;
 use crate::text::intervals::{
@@ -31,7 +32,7 @@ fn compare(function: &Function, written: &WrittenIntervals) -> Vec<IntervalRow> 
     let comparer =
         Comparer { function, numbers: dump_numbers(function, &liveness, written), liveness };
     let mut regs: Vec<VReg> = function.vregs().filter(|&reg| function.is_referenced(reg)).collect();
-    regs.sort_by_key(|&reg| function[reg].written_number);
+    regs.order_by_key(|&reg| function[reg].written_number);
     let by_name: FxHashMap<&str, &WrittenInterval> =
         written.registers.iter().map(|interval| (interval.register.as_str(), interval)).collect();
     let rows = regs.into_iter().flat_map(|reg| {

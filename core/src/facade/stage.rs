@@ -8,6 +8,7 @@ use super::{AssignmentView, LaneView};
 use crate::analysis::editor::Editor;
 use crate::analysis::physical;
 use crate::mir::Function;
+use crate::order::OrderByKey;
 use crate::passes::{Note, Pass};
 use crate::text::MirFile;
 use crate::text::print::{self, Naming, Style};
@@ -66,7 +67,7 @@ impl Stage {
         let notes = self.remarks.get(function).into_iter().flatten();
         let mut remarks: Vec<Diagnostic> =
             notes.map(|note| Diagnostic::note(&note.message).at(place(note))).collect();
-        remarks.sort_by_key(|remark| remark.span);
+        remarks.order_by_key(|remark| remark.span);
         remarks
     }
 

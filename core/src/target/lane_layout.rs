@@ -1,6 +1,7 @@
 //! The lanes of a class as people see them.
 
 use super::{LaneMask, RegClass, SubIndex, Subtarget};
+use crate::order::OrderByKey;
 
 /// LLVM's lanes, plus one for each stretch of bits that has none: `sub_32bit` has every lane of
 /// x86's `gr64`, so the top half gets a lane of its own here.
@@ -73,7 +74,7 @@ impl<'a> LaneLayout<'a> {
             return vec![(self.all(), String::new())];
         }
         // The smallest words, then the largest pieces of what is left.
-        indexes.sort_by_key(|&index| {
+        indexes.order_by_key(|&index| {
             let count = self.lanes(index).count() as i32;
             (
                 !is_word(index),
@@ -104,7 +105,7 @@ impl<'a> LaneLayout<'a> {
                 (above, format!("above {}", target.sub_index_name(index)))
             }),
         );
-        parts.sort_by_key(|(lanes, _)| lanes.0.trailing_zeros());
+        parts.order_by_key(|(lanes, _)| lanes.0.trailing_zeros());
         parts
     }
 }

@@ -7,6 +7,7 @@ use super::cursor::{Cursor, Parsed, is_name_byte};
 use super::limits::{MAX_INSTRUCTIONS, admit_number};
 use super::source::Line;
 use crate::mir::{Block, Function, InstFlags, LiveIn, Operand, Position, Probability, Successor};
+use crate::order::OrderByKey;
 use crate::target::{LaneMask, OpcodeTrait};
 
 /// A block's attributes in the order in which llc prints them.
@@ -151,7 +152,7 @@ impl<'a> Builder<'a, '_> {
             let rank = |attribute: &String| {
                 ATTRIBUTES.iter().position(|known| attribute.starts_with(known))
             };
-            data.attributes.sort_by_key(|attribute| rank(attribute).unwrap_or(ATTRIBUTES.len()));
+            data.attributes.order_by_key(|attribute| rank(attribute).unwrap_or(ATTRIBUTES.len()));
             data.attributes
                 .retain(|attribute| !matches!(attribute.as_str(), "align 0" | "align 1"));
         }

@@ -11,6 +11,7 @@ use super::source::Line;
 use crate::mir::{
     Block, Inst, Instruction, LiveIn, Position, Probability, Reg, RegOperand, Successor, VReg,
 };
+use crate::order::OrderByKey;
 use crate::target::{LaneMask, Opcode, OpcodeTrait, PhysReg};
 
 impl<'a> Builder<'a, '_> {
@@ -89,7 +90,7 @@ impl<'a> Builder<'a, '_> {
         let ways_in: Vec<_> =
             edges.iter().filter(is_unreached).map(|edge| (start, edge.0)).collect();
         let mut edges: Vec<_> = falls_in.into_iter().chain(ways_in).chain(edges).collect();
-        edges.sort_by_key(|edge| edge.0);
+        edges.order_by_key(|edge| edge.0);
         for group in edges.chunk_by(|one, other| one.0 == other.0) {
             let (from, mut seen) = (group[0].0, FxHashSet::default());
             let blocks = function[from].successors().chain(group.iter().map(|edge| edge.1));

@@ -7,6 +7,7 @@ use super::cursor::{Cursor, Parsed};
 use super::operand::spaced_once;
 use crate::isa;
 use crate::mir::{Access, MemOperand, Pointer};
+use crate::order::OrderByKey;
 
 const ORDERINGS: [&str; 6] = ["unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst"];
 
@@ -45,7 +46,7 @@ impl<'a> Builder<'a, '_> {
                 return Err(cursor.expected("`align`, `basealign`, `addrspace` or metadata"));
             }
         }
-        memory.metadata.sort_by_key(|item| {
+        memory.metadata.order_by_key(|item| {
             METADATA.iter().position(|kind| item.starts_with(kind)).unwrap_or(METADATA.len())
         });
         cursor.expect(")")?;

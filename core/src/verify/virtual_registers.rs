@@ -12,6 +12,7 @@ use crate::analysis::editor::read_point;
 use crate::analysis::intervals::{Lanes, Liveness};
 use crate::analysis::live_range::{LiveInterval, LiveRange};
 use crate::mir::{Block, Function, Inst, RegOperand, VReg};
+use crate::order::OrderByKey;
 use crate::target::{LaneLayout, LaneMask, Opcode};
 use crate::text::print::{block_name, operand_text, register_name};
 
@@ -123,7 +124,7 @@ impl<'a> Checker<'a> {
                 (read_point(function, slots, inst, position), inst, operand)
             })
             .collect();
-        reads.sort_by_key(|read| read.0);
+        reads.order_by_key(|read| read.0);
         let mut defs: Vec<_> =
             function.defs_of(reg).iter().map(|&def| slots.of(def).early()).collect();
         defs.sort_unstable();

@@ -8,6 +8,7 @@ use crate::check::cells::Cell;
 use crate::check::program::{Cause, Code, Source};
 use crate::isa::branches;
 use crate::mir::{Block, Function, Inst, Instruction, Operand};
+use crate::order::OrderByKey;
 use crate::target::{Opcode, OpcodeTrait};
 
 /// Where a fork can lead: to a block, or on to the next instruction.
@@ -213,6 +214,6 @@ fn indirect_destinations(function: &Function, block: Block) -> Vec<Block> {
         return entries;
     }
     let mut listed: Vec<Block> = function[block].successors().collect();
-    listed.sort_by_key(|&to| function[to].attributes.iter().find(|it| it.starts_with("ir-block")));
+    listed.order_by_key(|&to| function[to].attributes.iter().find(|it| it.starts_with("ir-block")));
     listed
 }

@@ -7,6 +7,7 @@ use super::glossary::FLAGS;
 use super::meaning::last_register;
 use super::sheet::vreg_named;
 use crate::mir::Function;
+use crate::order::OrderByKey;
 use crate::target::SubIndex;
 
 const MAX_COMPLETIONS: usize = 60;
@@ -63,7 +64,7 @@ fn matching<T>(
     detail: impl Fn(T) -> String,
 ) -> Vec<Completion> {
     let mut found: Vec<(&str, T)> = candidates.filter(|(name, _)| name.starts_with(word)).collect();
-    found.sort_by_key(|(name, _)| name.len());
+    found.order_by_key(|(name, _)| name.len());
     let completion =
         |(name, item): (&str, T)| Completion { label: name.into(), detail: detail(item) };
     found.into_iter().take(MAX_COMPLETIONS).map(completion).collect()

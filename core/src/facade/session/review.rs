@@ -9,6 +9,7 @@ use lanescope_protocol::{LineIndex, Severity, Span};
 
 use super::Current;
 use crate::facade::Stage;
+use crate::order::OrderByKey;
 use crate::text::print::{self, Naming, Style};
 use crate::verify::{self, verify};
 
@@ -93,7 +94,7 @@ impl Current {
                 findings.extend(panes.verified(&self.document.stages()[at], verified, pane));
             }
         }
-        findings.sort_by_key(|finding| finding.kind);
+        findings.order_by_key(|finding| finding.kind);
         let comparison = judgements[stage].comparisons.get(function);
         let path = comparison.map(|it| it.path.clone()).unwrap_or_default();
         Review { stages, headline, findings, path }

@@ -10,12 +10,13 @@ use super::{Coalescer, Outcome};
 use crate::analysis::editor::Editor;
 use crate::analysis::loops::Loops;
 use crate::mir::{Block, Function, Inst, VReg};
+use crate::order::OrderByKey;
 
 pub fn try_all_copies(coalescer: &mut Coalescer) {
     let function = coalescer.function();
     let loops = Loops::compute(function);
     let mut blocks: Vec<Block> = function.blocks().collect();
-    blocks.sort_by_cached_key(|&block| {
+    blocks.order_by_key(|&block| {
         let edges = function[block].predecessors().len() + function[block].edges().len();
         Reverse((loops.depth(block), edges))
     });
@@ -54,7 +55,7 @@ fn copies_of(editor: &Editor, block: Block) -> impl Iterator<Item = Inst> + use<
     let mut copies: Vec<CopyOperands> =
         function.bundles(block).filter_map(|inst| CopyOperands::of(function, inst)).collect();
     let rivals = rivals(function, &copies);
-    copies.sort_by_cached_key(|copy| should_wait(editor, copy, &rivals));
+    copies.order_by_key(|copy| should_wait(editor, copy, &rivals));
     copies.into_iter().map(|copy| copy.inst)
 }
 

@@ -6,6 +6,7 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use crate::mir::Function;
+use crate::order::OrderByKey;
 use crate::target::{PhysReg, RegClass, RegUnit, SubIndex};
 
 pub struct Orders {
@@ -52,7 +53,7 @@ fn order(function: &Function, class: RegClass, limit: usize) -> Rc<[PhysReg]> {
         saved.into_iter().flat_map(|reg| target.units(reg)).map(RegUnit::index).collect();
     let mut order: Vec<PhysReg> =
         subtarget.allocation_order(class).filter(|&reg| !function.is_reserved(reg)).collect();
-    order.sort_by_cached_key(|&reg| target.units(reg).any(|unit| saved.contains(unit.index())));
+    order.order_by_key(|&reg| target.units(reg).any(|unit| saved.contains(unit.index())));
     order.truncate(limit);
     order.into()
 }

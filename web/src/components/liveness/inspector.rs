@@ -44,9 +44,8 @@ pub fn Inspector(
             focus.registers.contains(&register.name)
                 || focus.cell.as_ref().is_some_and(|cell| cell.register == register.name)
         };
-        let mut listed: Vec<&ChartRegister> = chart.registers.iter().collect();
-        listed.sort_by_key(|register| !is_selected(register));
-        listed.into_iter().take(LISTED_INTERVALS).cloned().collect::<Vec<_>>()
+        let (selected, others): (Vec<_>, Vec<_>) = chart.registers.iter().partition(is_selected);
+        selected.into_iter().chain(others).take(LISTED_INTERVALS).cloned().collect::<Vec<_>>()
     };
     let boundary = move || {
         let chart = chart.read();
