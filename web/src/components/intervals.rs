@@ -15,7 +15,7 @@ pub fn count(results: Results) -> usize {
 pub fn Intervals() -> impl IntoView {
     let intervals = expect_context::<Results>().intervals;
     move || {
-        let mut rows = intervals.get();
+        let rows = intervals.get();
         if rows.is_empty() {
             return view! {
                 <p class="empty">
@@ -25,7 +25,9 @@ pub fn Intervals() -> impl IntoView {
             }
             .into_any();
         }
-        rows.sort_by_key(|row| row.difference.is_none());
+        let (differing, same): (Vec<_>, _) =
+            rows.into_iter().partition(|row| row.difference.is_some());
+        let rows = [differing, same].concat();
         let rest = (rows.len() > MAX_SHOWN).then(|| format!("and {} more", rows.len() - MAX_SHOWN));
         view! {
             <table class="pasted-intervals result" aria-label="Intervals">
