@@ -79,7 +79,22 @@ async function scrollFrames(page: Page, selector: string): Promise<number[]> {
 function report(subject: string, times: number[]): void {
   const sorted = [...times].sort((one, other) => one - other);
   const at = (share: number) => (sorted[Math.ceil(share * sorted.length) - 1] ?? NaN).toFixed().padStart(5);
-  console.log(`  ${subject.padEnd(36)} median ${at(0.5)} ms   p95 ${at(0.95)} ms`);
+  console.log(`  ${subject.padEnd(44)} median ${at(0.5)} ms   p95 ${at(0.95)} ms`);
+}
+
+/** Types `key` and deletes it, in turn. */
+async function timeKey(page: Page, key: string, presses: number, change: string): Promise<void> {
+  await settled(page);
+  const [echoes, results]: [number[], number[]] = [[], []];
+  for (let count = 0; count < presses; count++) {
+    await page.keyboard.press(count % 2 === 0 ? key : "Backspace");
+    await page.waitForFunction(() => window.probe.answerPaintedAt > window.probe.keyAt, null, { polling: 50 });
+    const { keyAt, keyPaintedAt, answerPaintedAt } = await settled(page);
+    echoes.push(keyPaintedAt - keyAt);
+    results.push(answerPaintedAt - keyAt);
+  }
+  report(`changing ${change}: the key`, echoes);
+  report(`changing ${change}: all results`, results);
 }
 
 for (const file of readdirSync(INPUTS)) {
@@ -90,26 +105,17 @@ for (const file of readdirSync(INPUTS)) {
     await playground.open();
     await playground.paste(text);
     await expect(playground.stages.last()).toHaveText("register-coalescer proved");
-    // Each keystroke comments a last use out or in, which changes liveness all through the function.
-    const use = ", implicit %0";
     await playground.input.press("ControlOrMeta+End");
     for (const key of ["ArrowUp", "ArrowUp", "End"]) await page.keyboard.press(key);
+    console.log(file);
+    const presses = isLarge ? 10 : 60;
+    await timeKey(page, "1", presses, "an immediate");
+    // Commenting a last use out and in changes the liveness of every row.
+    const use = ", implicit %0";
     await page.keyboard.insertText(use);
     for (let left = use.length; left > 0; left--) await page.keyboard.press("ArrowLeft");
-    await settled(page);
-
-    const [echoes, results]: [number[], number[]] = [[], []];
-    for (let count = 0; count < (isLarge ? 20 : 100); count++) {
-      await page.keyboard.press(count % 2 === 0 ? ";" : "Backspace");
-      await page.waitForFunction(() => window.probe.answerPaintedAt > window.probe.keyAt, null, { polling: 50 });
-      const { keyAt, keyPaintedAt, answerPaintedAt } = await settled(page);
-      echoes.push(keyPaintedAt - keyAt);
-      results.push(answerPaintedAt - keyAt);
-    }
+    await timeKey(page, ";", presses, "every row's liveness");
     await expect(page.getByRole("main")).not.toHaveClass(/stale/);
-    console.log(file);
-    report("keystroke to its character", echoes);
-    report("keystroke to every result", results);
     if (!isLarge) return;
 
     await page.evaluate(() => {

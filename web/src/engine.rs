@@ -14,7 +14,7 @@ use web_sys::{Blob, Event, MessageEvent, Worker};
 const DEADLINE: Duration = Duration::from_secs(20);
 
 /// How long a reply waits for those that are queued behind it. One paint then shows them all.
-const GATHERING_TIME: Duration = Duration::from_millis(40);
+const GATHERING_TIME: Duration = Duration::from_millis(100);
 
 #[wasm_bindgen(raw_module = "./bridge.js")]
 extern "C" {

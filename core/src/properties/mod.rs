@@ -101,10 +101,13 @@ fn passes_keep_what_the_interpreter_sees_and_leave_valid_code() {
             {
                 panic!("{difference}\n{}", case.describe(before, after));
             }
-            // llc's coalescer, too, can leave a register whose values are not connected.
+            // llc's coalescer, too, can leave a register whose values are not connected, and
+            // without subranges the next pass leaves that alone.
             let is_as_llc = |finding: &Finding| {
-                after.pass_name() == Some("register-coalescer")
-                    && finding.message.contains("connected")
+                matches!(
+                    after.pass_name(),
+                    Some("register-coalescer" | "rename-independent-subregs")
+                ) && finding.message.contains("connected")
             };
             let is_fault =
                 |finding: &&Finding| finding.severity == Severity::Error && !is_as_llc(finding);
