@@ -84,6 +84,7 @@ fn a_short_run_finds_nothing() {
             std::panic::catch_unwind(|| target.run(&case))
                 .unwrap_or_else(|_| panic!("seed {seed}, {:?}:\n{}", case.settings, case.input))
         });
-        assert!(accepted.count() as u64 > CASES / 10, "the mutations are too harsh");
+        // Links set the floor: their checksum and their JSON leave about a tenth to open.
+        assert!(accepted.count() as u64 > CASES / 20, "the mutations are too harsh");
     }
 }
