@@ -36,7 +36,7 @@ fn whole_processes(shell: &Shell) -> Result<()> {
     let root = folder.path();
     cmd!(shell, "cargo install --quiet --locked --path cli --root {root}").run()?;
     let ours = root.join("bin/lanescope");
-    let llc = ["llc-22", "llc"].into_iter().find_map(|name| which::which(name).ok());
+    let llc = crate::tools::find_llc();
     print!("\n{:>12}  {:<24}{:>10}{:>8}", "instructions", "whole process", "ms", "MB");
     match llc {
         Some(_) => println!("{:>10}{:>8}{:>14}", "llc ms", "llc MB", "times as fast"),

@@ -1,4 +1,4 @@
-//! Finds the tools that the page needs, and installs those that are missing.
+//! Finds the tools that the tasks need, and installs those of the page that are missing.
 
 use std::env;
 use std::path::PathBuf;
@@ -53,6 +53,10 @@ pub fn install_npm_packages(shell: &Shell) -> Result<()> {
         shell.write_file(INSTALLED_LOCK, lock)?;
     }
     Ok(())
+}
+
+pub fn find_llc() -> Option<PathBuf> {
+    ["llc-22", "llc"].into_iter().find_map(|name| which::which(name).ok())
 }
 
 /// Sets `CHROMIUM` for the browser tests, or else has Playwright download its own browser.

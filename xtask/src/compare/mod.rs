@@ -32,9 +32,7 @@ pub fn run(shell: &Shell, arguments: &[&str]) -> Result<()> {
     inputs.extend(generate(seeds.unwrap_or(if folder.is_some() { 0 } else { 5 })));
     let llc = match llc {
         Some(named) => which::which(&named).with_context(|| format!("no `{}`", named.display()))?,
-        None => which::which("llc-22")
-            .or_else(|_| which::which("llc"))
-            .context("no llc on the PATH; name one with `--llc`")?,
+        None => crate::tools::find_llc().context("no llc on the PATH; name one with `--llc`")?,
     };
     let programs = Programs { llc, lanescope: lanescope.map_or_else(|| build(shell), Ok)? };
     let work = shell.current_dir().canonicalize()?.join("target/compare");
