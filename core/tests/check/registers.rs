@@ -89,6 +89,7 @@ fn leftover_bits_do_not_count() {
     .expect(Wrong, &[("$vgpr3 = V_NOT", "dead $vgpr3 = V_NOT")])
     .expect(Wrong, &[("$vgpr2 = COPY $vgpr1", "dead $vgpr1 = COPY $vgpr0")])
     .expect(Proved, &[("$vgpr2 = COPY $vgpr1", "$vgpr1 = KILL killed $vgpr1")])
+    .expect(Wrong, &[("$vgpr2 = COPY $vgpr1", "dead $vgpr1 = KILL undef $vgpr2")])
     .expect(
         Proved,
         &[(

@@ -25,6 +25,9 @@ impl From<Sources> for Given {
     }
 }
 
+/// An instruction's defs, each with its position.
+type Defs<'a> = SmallVec<[(usize, &'a RegOperand, Location); 2]>;
+
 impl Lowering<'_, '_> {
     /// Writes the instruction's defs: those in `given` by their position, the others with the
     /// results of `operation`, or as undefined without one.
@@ -35,7 +38,7 @@ impl Lowering<'_, '_> {
         }
         // A PHI is lowered once for each of its inputs, and may have thousands.
         let count = if instruction.is_phi() { 1 } else { usize::MAX };
-        let mut defs: SmallVec<[(usize, &RegOperand, Location); 2]> = SmallVec::new();
+        let mut defs = Defs::new();
         for (position, def) in
             instruction.regs_with_positions().take(count).filter(|it| it.1.is_def())
         {
@@ -103,6 +106,24 @@ impl Lowering<'_, '_> {
             self.write(cell, source, Cause::Def(inst));
         }
 
+        self.forget_dead(inst, &defs);
+    }
+
+    /// A physical `KILL` does nothing, so its defs have the bits that they had.
+    pub(super) fn keep_defs(&mut self, inst: Inst) {
+        let mut defs = Defs::new();
+        for (position, def) in self.function[inst].regs_with_positions().filter(|it| it.1.is_def())
+        {
+            let location = self.locate(def).unwrap_or_default();
+            for &cell in &location.cells {
+                self.write(cell, Source::Cell(cell), Cause::Def(inst));
+            }
+            defs.push((position, def, location));
+        }
+        self.forget_dead(inst, &defs);
+    }
+
+    fn forget_dead(&mut self, inst: Inst, defs: &Defs) {
         for (_, _, location) in
             defs.iter().filter(|def| def.1.is_dead() && def.1.reg.phys().is_some())
         {

@@ -177,15 +177,6 @@ impl Lowering<'_, '_> {
         instruction.sub_index(position).or_else(numbered)
     }
 
-    /// A physical `KILL` does nothing, so its defs have the bits that they had.
-    fn keep_defs(&mut self, inst: Inst) {
-        for def in self.function[inst].defs() {
-            for cell in self.locate(def).unwrap_or_default().cells {
-                self.write(cell, Source::Cell(cell), Cause::Def(inst));
-            }
-        }
-    }
-
     /// An `IMPLICIT_DEF` as a value. The two sides' are paired by their order if there are as
     /// many, and otherwise by their registers.
     fn invent(&mut self, inst: Inst) {
