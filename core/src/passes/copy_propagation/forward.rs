@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Copy, operands, redirect_debug};
+use super::{Copy, operands, redirect_debug, widened_units};
 use crate::analysis::physical::live_in_units;
 use crate::isa::moves;
 use crate::mir::{Block, Function, Inst, Reg, RegFlags, RegMask, RegOperand};
@@ -70,11 +70,12 @@ impl Walk<'_, '_> {
         let masks = bundle.iter().flat_map(|&inst| self.function[inst].reg_masks());
         masks.cloned().collect::<Vec<_>>().iter().for_each(|mask| self.pass_call(mask));
         let target = self.function.target();
+        let kept: Vec<RegUnit> = widened_units(self.function, head).collect();
         for &(reg, _) in
             operands.iter().filter(|(reg, it)| it.is_def() && !target.is_constant_reg(*reg))
         {
             self.invalidate(reg);
-            for unit in target.units(reg) {
+            for unit in target.units(reg).filter(|unit| !kept.contains(unit)) {
                 self.writers.remove(&unit);
             }
         }
@@ -121,6 +122,7 @@ impl Walk<'_, '_> {
         if function.is_reserved(copy.to)
             || function.is_reserved(copy.from)
             || function[earlier.inst].reg(0)?.is_dead()
+            || copy.defines_more(function)
         {
             return None;
         }
@@ -270,6 +272,9 @@ impl Walk<'_, '_> {
         }
         for Seen { copy, debug_readers, .. } in self.seen.into_iter().filter(|seen| !seen.is_needed)
         {
+            if copy.defines_more(self.function) {
+                continue;
+            }
             self.context.remark(copy.inst, || {
                 format!(
                     "deleted this copy: nothing reads `{}`",

@@ -6,9 +6,10 @@ mod operands;
 
 use super::rewriter::COPY_IGNORES_IMPLICIT_DEFS;
 use super::{Context, Form, Note, Pass};
+use crate::analysis::physical::is_unit_live_after;
 use crate::isa::{moves, zeroing};
 use crate::mir::{Function, Inst, Reg, RegMask};
-use crate::target::{Opcode, PhysReg};
+use crate::target::{Opcode, PhysReg, RegUnit};
 
 pub const PASS: Pass = Pass {
     name: "machine-cp",
@@ -67,9 +68,35 @@ impl Copy {
         !function.target().regs_overlap(self.to, self.from)
     }
 
+    /// Whether a later read relies on its implicit def of a wider register.
+    fn defines_more(&self, function: &Function) -> bool {
+        let target = function.target();
+        let is_read = |unit| {
+            let mut read = function[self.inst].uses().filter_map(|it| it.reg.phys());
+            read.any(|reg| target.units(reg).any(|own| own == unit))
+        };
+        widened_units(function, self.inst)
+            .any(|unit| !is_read(unit) && is_unit_live_after(function, self.inst, unit))
+    }
+
     fn survives(&self, function: &Function, mask: &RegMask) -> bool {
         mask.preserves(function.target(), self.to) && mask.preserves(function.target(), self.from)
     }
+}
+
+/// What an implicit def adds around the instruction's result. Those units keep their bits.
+fn widened_units(function: &Function, inst: Inst) -> impl Iterator<Item = RegUnit> {
+    let (target, instruction) = (function.target(), &function[inst]);
+    let defs = move |is_implicit| {
+        let defs = instruction.defs().filter(move |def| def.is_implicit() == is_implicit);
+        defs.filter_map(|def| def.reg.phys())
+    };
+    let written = move || defs(false).chain(target.info(instruction.opcode).implicit_defs());
+    let widens = move |&wide: &PhysReg| defs(false).any(|reg| target.reg_contains(wide, reg));
+    defs(true).filter(widens).flat_map(|wide| target.units(wide)).filter(move |&unit| {
+        !target.is_artificial_reg(target.unit_root(unit))
+            && written().flat_map(|reg| target.units(reg)).all(|own| own != unit)
+    })
 }
 
 /// Makes a debug instruction describe `new` where it described `old`.
