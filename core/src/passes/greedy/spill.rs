@@ -200,13 +200,16 @@ impl Allocator<'_, '_> {
     fn is_spilled_like(&self, operand: RegOperand, class: RegClass) -> bool {
         let function = self.function();
         let (subtarget, target) = (&function.subtarget, function.target());
-        let opcode = |class| subtarget.spill_template(class).map(|form| form.opcode);
+        // ARM's store-multiple is one opcode for several sizes.
+        let form = |class| {
+            (subtarget.spill_template(class).map(|it| it.opcode), subtarget.spill_layout(class).0)
+        };
         let fits = |own: RegClass| {
             if operand.sub.is_part() {
                 return target.parts_lie_in(own, operand.sub, class);
             }
             target.is_sub_class(own, class)
-                || (opcode(own) == opcode(class)
+                || (form(own) == form(class)
                     && spills::spillable_class(subtarget, own) == Some(own))
         };
         match operand.reg {
