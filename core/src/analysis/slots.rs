@@ -143,6 +143,12 @@ impl Slots {
         self.starts[self.starts.partition_point(|entry| entry.0 <= slot) - 1].1
     }
 
+    /// The blocks that start in `start..end`.
+    pub fn blocks_in(&self, start: Slot, end: Slot) -> impl Iterator<Item = Block> + use<'_> {
+        let from = &self.starts[self.starts.partition_point(|entry| entry.0 < start)..];
+        from.iter().take_while(move |entry| entry.0 < end).map(|entry| entry.1)
+    }
+
     /// Numbers an instruction that was just inserted. Fails if no number is left between its neighbours.
     pub(super) fn insert(&mut self, function: &Function, inst: Inst) -> bool {
         let previous = self.before(function, Position::Before(inst));

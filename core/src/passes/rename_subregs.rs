@@ -195,7 +195,7 @@ fn def_of_lanes(function: &Function, reg: VReg, lanes: LaneMask) -> RegOperand {
 }
 
 /// Flags the partial defs that no longer have other lanes around them. Returns the edges on which
-/// a PHI value now gets no lane at all.
+/// no lane at all now comes to a block that the register is live into.
 fn flag_partial_defs_and_find_gaps(
     editor: &mut Editor,
     reg: VReg,
@@ -215,13 +215,10 @@ fn flag_partial_defs_and_find_gaps(
         });
     }
     let (function, slots) = (editor.function(), editor.slots());
-    let merges = ranges
-        .iter()
-        .flat_map(|range| &range.defs)
-        .filter(|def| def.is_base())
-        .map(|&def| slots.block_at(def));
+    let segments = ranges.iter().flat_map(|range| &range.segments);
+    let entered = segments.flat_map(|segment| slots.blocks_in(segment.start, segment.end));
     let edges =
-        merges.flat_map(|to| function[to].predecessors().iter().map(move |&from| (from, to)));
+        entered.flat_map(|to| function[to].predecessors().iter().map(move |&from| (from, to)));
     let mut filled = rustc_hash::FxHashSet::default();
     edges
         .filter(|&(from, _)| !is_live_at(slots.end(from).just_before()) && filled.insert(from))

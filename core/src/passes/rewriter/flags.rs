@@ -8,16 +8,11 @@ use crate::mir::{Block, Function, Inst, LiveIn, RegFlags, RegOperand};
 use crate::target::{LaneMask, Opcode, PhysReg};
 
 pub fn add_live_ins(function: &mut Function, liveness: &Liveness) {
-    let slots = &liveness.slots;
-    let blocks: Vec<Block> = function.blocks().collect();
-    let starts: Vec<_> = blocks.iter().map(|&block| slots.start(block)).collect();
     for virt in function.vregs() {
         let Some(reg) = function[virt].assigned else { continue };
         for (lanes, range) in liveness.interval(function, virt).lane_ranges(LaneMask::ALL) {
             for segment in &range.segments {
-                let first = starts.partition_point(|&start| start < segment.start);
-                let crossed = (first..starts.len()).take_while(|&at| starts[at] < segment.end);
-                for block in crossed.map(|at| blocks[at]) {
+                for block in liveness.slots.blocks_in(segment.start, segment.end) {
                     match function[block].live_ins.last_mut().filter(|last| last.reg == reg) {
                         Some(last) => last.lanes |= lanes,
                         None => function[block].live_ins.push(LiveIn { reg, lanes }),
@@ -26,7 +21,7 @@ pub fn add_live_ins(function: &mut Function, liveness: &Liveness) {
             }
         }
     }
-    for block in blocks {
+    for block in function.blocks().collect::<Vec<_>>() {
         let live_ins = &mut function[block].live_ins;
         live_ins.sort_unstable();
         live_ins.dedup_by(|later, earlier| {
