@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 use lanescope_generator::Dialect;
 
 use crate::mir::{Block, Function, Inst, Instruction, Operand, Reg, RegOperand, StackSlot, VReg};
-use crate::target::{Opcode, OpcodeTrait, PhysReg, SubIndex};
+use crate::target::{Opcode, OpcodeTrait, PhysReg, RegUnit, SubIndex};
 
 type Word = Option<u64>;
 
@@ -37,7 +37,8 @@ pub fn difference(dialect: &Dialect, before: &Function, after: &Function) -> Opt
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Cell {
     Virtual(VReg, usize),
-    Physical(PhysReg),
+    /// The first unit, since RISC-V has several names for the same bits.
+    Physical(RegUnit),
     Stack(StackSlot, usize),
 }
 
@@ -56,9 +57,8 @@ impl<'a> Machine<'a> {
             dialect.word_indexes.iter().map(|name| target.sub_index_named(name).unwrap()).collect();
         let mut machine =
             Self { function, word_indexes, seed, cells: HashMap::new(), trace: Vec::new() };
-        machine
-            .cells
-            .insert(Cell::Physical(target.reg_named(&dialect.argument[1..]).unwrap()), 1000 + seed);
+        let argument = machine.physical(target.reg_named(&dialect.argument[1..]).unwrap());
+        machine.cells.insert(argument, 1000 + seed);
         let (mut from, mut next) = (None, function.entry());
         // Every loop has a probe, unless a fault took it out.
         for _ in 0..100 * MAX_EVENTS {
@@ -98,7 +98,8 @@ impl<'a> Machine<'a> {
                     .map(|(unit, _)| unit),
             );
         }
-        self.cells.retain(|cell, _| !matches!(cell, Cell::Physical(reg) if !target.units(*reg).any(|unit| listed.contains(&unit))));
+        self.cells
+            .retain(|cell, _| !matches!(cell, Cell::Physical(unit) if !listed.contains(unit)));
     }
 
     /// Nothing if the condition is undefined, which ends the run.
@@ -266,6 +267,10 @@ impl<'a> Machine<'a> {
         self.cells_of(operand).into_iter().map(word).collect()
     }
 
+    fn physical(&self, word: PhysReg) -> Cell {
+        Cell::Physical(self.function.target().units(word).next().unwrap())
+    }
+
     fn cells_of(&self, operand: &RegOperand) -> Vec<Cell> {
         let target = self.function.target();
         match operand.reg {
@@ -275,16 +280,16 @@ impl<'a> Machine<'a> {
                     .word_indexes
                     .iter()
                     .filter_map(|&index| target.sub_reg(reg, index))
-                    .map(Cell::Physical)
+                    .map(|word| self.physical(word))
                     .collect();
                 // X86's `$si` has a high byte that no index names.
                 let bits = |index| self.function.subtarget.index_bits(index).1;
                 let unnamed = target.sub_regs(reg).filter(|&(index, part)| {
                     target.is_artificial_reg(part) && bits(index) == bits(self.word_indexes[0])
                 });
-                let unnamed = unnamed.map(|(_, part)| Cell::Physical(part));
+                let unnamed = unnamed.map(|(_, part)| self.physical(part));
                 if words.is_empty() {
-                    vec![Cell::Physical(reg)]
+                    vec![self.physical(reg)]
                 } else {
                     words.into_iter().chain(unnamed).collect()
                 }

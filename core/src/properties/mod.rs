@@ -101,16 +101,7 @@ fn passes_keep_what_the_interpreter_sees_and_leave_valid_code() {
             {
                 panic!("{difference}\n{}", case.describe(before, after));
             }
-            // llc's coalescer, too, can leave a register whose values are not connected, and
-            // without subranges the next pass leaves that alone.
-            let is_as_llc = |finding: &Finding| {
-                matches!(
-                    after.pass_name(),
-                    Some("register-coalescer" | "rename-independent-subregs")
-                ) && finding.message.contains("connected")
-            };
-            let is_fault =
-                |finding: &&Finding| finding.severity == Severity::Error && !is_as_llc(finding);
+            let is_fault = |finding: &&Finding| finding.severity == Severity::Error;
             if let Some(error) = verify(function(after)).iter().find(is_fault) {
                 panic!("{}\n{}", error.message, case.describe(before, after));
             }

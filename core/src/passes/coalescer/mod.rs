@@ -18,7 +18,7 @@ mod rewrites;
 mod tests;
 mod zero_extension;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use cranelift_entity::SecondaryMap;
 
@@ -51,7 +51,12 @@ fn run(function: &mut Function, context: &mut Context) -> Result<(), Note> {
     let mut coalescer = Coalescer::new(function, context);
     order::try_all_copies(&mut coalescer);
     let Coalescer { mut editor, reclassed, reasons, .. } = coalescer;
+    let joined: BTreeSet<VReg> = reclassed.iter().map(|&(reg, _)| reg).collect();
     classes::relax(&mut editor, reclassed);
+    // A deleted copy may have been all that connected two values.
+    for reg in joined {
+        editor.split_components(reg);
+    }
     for (copy, reason) in reasons.into_iter().filter(|(copy, _)| function.contains(*copy)) {
         context.remark(copy, || reason);
     }
