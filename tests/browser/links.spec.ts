@@ -51,6 +51,21 @@ test("Undo and Back leave an example, and Forward returns to it", async ({ playg
   await expect(playground.output).toContainText("S_NOP 7");
 });
 
+test("Forward returns to an edit that Back left before it was saved", async ({ playground, page }) => {
+  await playground.open();
+  await playground.openExample(/lanes that nobody reads/);
+  await expect(playground.output).toContainText("dead_lanes");
+  // With its timers stopped, the page never gets to save the edit.
+  await page.evaluate("window.running = setTimeout; setTimeout = () => 0");
+  await playground.paste(amdgpuTest("none", ["S_NOP 7"]));
+  await expect(playground.output).toContainText("S_NOP 7");
+  await page.goBack();
+  await expect(playground.output).not.toContainText("S_NOP 7");
+  await page.evaluate("setTimeout = running");
+  await page.goForward();
+  await expect(playground.output).toContainText("S_NOP 7");
+});
+
 test("a link that cannot be opened says why", async ({ playground, page }) => {
   await playground.open();
   const link = await playground.share();

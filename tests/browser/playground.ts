@@ -44,6 +44,8 @@ export class Playground {
 
   /** Replaces an editor's text through the clipboard. */
   async paste(text: string, editor = this.input): Promise<void> {
+    // A result that arrived between the two keys would replace the selected text.
+    if (editor === this.output) await expect(this.verdict).toHaveAttribute("aria-busy", "false");
     await this.page.evaluate((text) => navigator.clipboard.writeText(text), text);
     await editor.press("ControlOrMeta+a");
     await editor.press("ControlOrMeta+v");

@@ -25,6 +25,10 @@ pub struct Permalink {
     pending_save: StoredValue<Option<TimeoutHandle>>,
     /// The workspace as it was last saved, unless it was too large.
     fragment: RwSignal<Option<String>>,
+    /// Tells the history's entries apart. Each holds its number as its state.
+    entry: StoredValue<f64>,
+    /// Work that was still to be saved when Back or Forward left its entry.
+    left_behind: StoredValue<Vec<(f64, State)>>,
     /// Why the address could not be opened or written.
     pub error: RwSignal<Option<link::Error>>,
 }
@@ -36,10 +40,13 @@ impl Permalink {
             workspace,
             pending_save: StoredValue::default(),
             fragment: RwSignal::default(),
+            entry: StoredValue::default(),
+            left_behind: StoredValue::default(),
             error: RwSignal::default(),
         };
+        permalink.entry.set_value(number_of_entry());
         permalink.open(&take_draft().unwrap_or_else(fragment_in_address));
-        window_event_listener(ev::popstate, move |_| permalink.open(&fragment_in_address()));
+        window_event_listener(ev::popstate, move |_| permalink.travel());
         window_event_listener(ev::pagehide, move |_| {
             permalink.keep_draft();
         });
@@ -71,7 +78,8 @@ impl Permalink {
         self.error.set(fragment.as_ref().err().copied());
         self.fragment.set(fragment.clone().ok());
         let history = window().history().ok()?;
-        history.replace_state_with_url(&JsValue::NULL, "", Some(&fragment.ok()?)).ok()?;
+        let entry = self.entry.get_value().into();
+        history.replace_state_with_url(&entry, "", Some(&fragment.ok()?)).ok()?;
         untrack(|| self.address(""))
     }
 
@@ -80,6 +88,25 @@ impl Permalink {
         if let (Some(_), Ok(history)) = (self.save(), window().history()) {
             // If the browser refuses, the editor's undo still brings the text back.
             history.push_state(&JsValue::NULL, "").ok();
+            self.entry.set_value(number_of_entry());
+        }
+    }
+
+    /// By the time that a page hears of Back or Forward, it cannot write to the entry that it left.
+    fn travel(self) {
+        if self.pending_save.get_value().is_some() {
+            let unsaved = untrack(|| self.workspace.state());
+            self.left_behind.write_value().push((self.entry.get_value(), unsaved));
+        }
+        let entry = number_of_entry();
+        self.entry.set_value(entry);
+        let owed = self.left_behind.write_value().extract_if(.., |it| it.0 == entry).last();
+        match owed {
+            Some((_, state)) => {
+                self.error.set(None);
+                self.workspace.load(state);
+            }
+            None => self.open(&fragment_in_address()),
         }
     }
 
@@ -129,6 +156,16 @@ impl Permalink {
 
 fn fragment_in_address() -> String {
     location().hash().unwrap_or_default()
+}
+
+/// Gives the history's present entry a number if it has none.
+fn number_of_entry() -> f64 {
+    let fresh = js_sys::Math::random();
+    let Ok(history) = window().history() else { return fresh };
+    history.state().ok().and_then(|state| state.as_f64()).unwrap_or_else(|| {
+        history.replace_state(&fresh.into(), "").ok();
+        fresh
+    })
 }
 
 fn take_draft() -> Option<String> {
