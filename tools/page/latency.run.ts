@@ -2,12 +2,14 @@
 // main thread is held meanwhile. `cargo xtask bench` writes the inputs.
 
 import { readdirSync, readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 
 import { expect, type Page } from "@playwright/test";
 
 import { test } from "../../tests/browser/playground";
 
 const INPUTS = "target/bench-inputs";
+const KEY_INTERVAL_MS = 200;
 
 /** What `watch` records in the page. Times are in milliseconds. */
 interface Probe {
@@ -36,20 +38,20 @@ function watch(): void {
     });
   addEventListener("keydown", ({ timeStamp }) => (probe.keyAt = timeStamp), { capture: true });
   addEventListener("keyup", () => afterPaint((now) => (probe.keyPaintedAt = now)));
+  // Completions are asked for after a pause in the typing, and are no result of the edit.
+  const isResult: boolean[] = [];
   window.Worker = class extends Worker {
     constructor(address: string | URL, options?: WorkerOptions) {
       super(address, options);
       this.addEventListener("message", ({ data }: MessageEvent<{ kind: string }>) => {
-        if (data.kind !== "response") return;
-        afterPaint((now) => {
-          probe.answerPaintedAt = now;
-          probe.unanswered--;
-        });
+        if (data.kind !== "response" || !isResult.shift() || --probe.unanswered > 0) return;
+        afterPaint((now) => (probe.answerPaintedAt = now));
       });
     }
 
-    override postMessage(message: unknown): void {
-      probe.unanswered++;
+    override postMessage(message: [request: string]): void {
+      isResult.push(!message[0].includes('{"Completions":'));
+      if (isResult.at(-1)) probe.unanswered++;
       super.postMessage(message);
     }
   };
@@ -88,6 +90,8 @@ async function timeKey(page: Page, key: string, presses: number, change: string)
   const [echoes, results]: [number[], number[]] = [[], []];
   for (let count = 0; count < presses; count++) {
     await page.keyboard.press(count % 2 === 0 ? key : "Backspace");
+    // Polling would take the page's time, and the processor's, while they are being measured.
+    await sleep(KEY_INTERVAL_MS);
     await page.waitForFunction(() => window.probe.answerPaintedAt > window.probe.keyAt, null, { polling: 50 });
     const { keyAt, keyPaintedAt, answerPaintedAt } = await settled(page);
     echoes.push(keyPaintedAt - keyAt);

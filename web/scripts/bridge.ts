@@ -7,6 +7,7 @@ export { OutputEditor } from "./editor/output";
 export { EditorLanes } from "./lanes/connection";
 export { onFrameChange } from "./lanes/dom";
 export { loadGraphLayout } from "./lanes/graph";
+export { drawRows } from "./lanes/rows";
 export { isEmbedded } from "./embedding";
 export { download, onFile } from "./files";
 export { storeForOffline } from "./offline";

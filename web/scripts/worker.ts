@@ -1,5 +1,5 @@
 // Hosts the engine: passes it each request, and downloads a target's tables when it asks for them.
-// The page sends one request at a time, and replaces this worker after a failure.
+// Requests are answered in order. The page replaces this worker after a failure.
 
 import { asset, loadWasm } from "./wasm";
 
@@ -20,15 +20,16 @@ const started = loadWasm("lanescope-worker").then(
   (bindings) => new (bindings as { Engine: new () => Engine }).Engine(),
 );
 
+let queue = Promise.resolve();
+
 addEventListener("message", (event: MessageEvent<[string, Blob?]>) => {
-  answer(...event.data).then(
-    (response) => {
-      tell({ kind: "response", response });
-    },
-    (error: unknown) => {
+  queue = queue.then(async () => {
+    try {
+      tell({ kind: "response", response: await answer(...event.data) });
+    } catch (error) {
       tell({ kind: "failed", cause: cause(error) });
-    },
-  );
+    }
+  });
 });
 
 async function answer(request: string, file?: Blob): Promise<Uint8Array> {

@@ -1,4 +1,4 @@
-//! The page's end of the worker: one request at a time, and a new worker if it fails or hangs.
+//! The page's end of the worker: a queue of requests, and a new worker if it fails or hangs.
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
@@ -41,11 +41,18 @@ pub struct Engine(Rc<RefCell<Inner>>);
 #[derive(Default)]
 struct Inner {
     connection: Option<Connection>,
-    in_flight: Option<OnReply>,
-    waiting: VecDeque<(Request, Option<Blob>, OnReply)>,
+    /// The worker answers these in order.
+    posted: VecDeque<Job>,
+    waiting: VecDeque<Job>,
     deadline: Option<TimeoutHandle>,
     gathered: Vec<(OnReply, Reply)>,
     delivery: Option<TimeoutHandle>,
+}
+
+struct Job {
+    request: Request,
+    file: Option<Blob>,
+    on_reply: OnReply,
 }
 
 struct Connection {
@@ -62,7 +69,7 @@ impl Drop for Connection {
 }
 
 impl Engine {
-    /// Queues a request. It takes the place of a waiting one of its kind, which gets no reply.
+    /// Queues a request. A waiting one of its kind is dropped, and gets no reply.
     pub fn send(&self, request: Request, on_reply: impl FnOnce(Reply) + 'static) {
         self.send_with_file(request, None, on_reply);
     }
@@ -74,29 +81,23 @@ impl Engine {
         file: Option<Blob>,
         on_reply: impl FnOnce(Reply) + 'static,
     ) {
-        {
-            let waiting = &mut self.0.borrow_mut().waiting;
-            let outdated = waiting.iter().position(|(other, ..)| request.replaces(other));
-            let entry = (request, file, Box::new(on_reply) as OnReply);
-            match outdated {
-                Some(position) => waiting[position] = entry,
-                None => waiting.push_back(entry),
-            }
-        }
-        self.send_next();
+        self.0.borrow_mut().waiting.retain(|job| !request.replaces(&job.request));
+        self.0.borrow_mut().waiting.push_back(Job { request, file, on_reply: Box::new(on_reply) });
+        self.post_waiting();
     }
 
-    fn send_next(&self) {
-        let mut inner = self.0.borrow_mut();
-        if inner.in_flight.is_some() {
-            return;
+    /// The worker gets one request of each kind at once, so that it never waits for a busy page.
+    fn post_waiting(&self) {
+        let Inner { connection, posted, waiting, .. } = &mut *self.0.borrow_mut();
+        while let Some(next) = waiting.front()
+            && !posted.iter().any(|job| next.request.replaces(&job.request))
+        {
+            let json = serde_json::to_string(&next.request).expect("it has only string keys");
+            let message = js_sys::Array::of2(&json.into(), &next.file.clone().into());
+            let worker = &connection.get_or_insert_with(|| self.connect()).worker;
+            worker.post_message(&message).expect("a string and a file can be posted");
+            posted.extend(waiting.pop_front());
         }
-        let Some((request, file, on_reply)) = inner.waiting.pop_front() else { return };
-        inner.in_flight = Some(on_reply);
-        let json = serde_json::to_string(&request).expect("a request has only string keys");
-        let connection = inner.connection.get_or_insert_with(|| self.connect());
-        let message = js_sys::Array::of2(&json.into(), &file.into());
-        connection.worker.post_message(&message).expect("a string and a file can be posted");
     }
 
     fn connect(&self) -> Connection {
@@ -126,24 +127,24 @@ impl Engine {
 
     fn finish(&self, reply: Reply) {
         self.clear_deadline();
-        let is_last = {
-            let is_about_edit = matches!(reply, Ok(Response::Update(_)));
+        {
             let inner = &mut *self.0.borrow_mut();
-            if reply.is_err() {
+            let (answered, has_failed) = (inner.posted.pop_front(), reply.is_err());
+            inner.gathered.extend(answered.map(|job| (job.on_reply, reply)));
+            if has_failed {
                 inner.connection = None;
+                inner.posted.append(&mut inner.waiting);
+                std::mem::swap(&mut inner.posted, &mut inner.waiting);
             }
-            inner.gathered.extend(inner.in_flight.take().map(|on_reply| (on_reply, reply)));
-            // The queries that an edit's reply sets off should not wait.
-            is_about_edit || inner.waiting.is_empty()
-        };
-        if is_last {
+        }
+        self.post_waiting();
+        if self.0.borrow().posted.is_empty() {
             self.deliver();
         } else if self.0.borrow().delivery.is_none() {
             let engine = self.clone();
             let delivery = set_timeout_with_handle(move || engine.deliver(), GATHERING_TIME);
             self.0.borrow_mut().delivery = delivery.ok();
         }
-        self.send_next();
     }
 
     fn deliver(&self) {

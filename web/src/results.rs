@@ -1,5 +1,9 @@
 //! What the engine last said about the workspace, kept up to date as the workspace changes.
 
+use std::cell::Cell;
+use std::rc::Rc;
+use std::time::Duration;
+
 use lanescope_protocol::assignment::AssignmentTable;
 use lanescope_protocol::check::CheckOptions;
 use lanescope_protocol::explore::{Answer, Question};
@@ -14,6 +18,8 @@ use web_sys::Blob;
 
 use crate::engine::{Engine, Reply};
 use crate::workspace::Workspace;
+
+const NOTICEABLE_WAIT: Duration = Duration::from_millis(250);
 
 #[derive(Clone, Copy, Default)]
 pub struct Results {
@@ -33,12 +39,16 @@ pub struct Results {
     pub stale: RwSignal<bool>,
     /// Whether the latest edit is still unanswered.
     pub busy: RwSignal<bool>,
+    /// Whether an answer is late enough for the page to show that it is waiting.
+    pub slow: RwSignal<bool>,
     /// Why the engine stopped, until it next succeeds.
     pub failure: RwSignal<Option<String>>,
     /// Notify this to send the same input again.
     pub retry: Trigger,
     /// Keeps `review` empty while a lesson asks the learner for the verdict.
     conceals_verdict: Signal<bool>,
+    /// Counts the edits sent.
+    edits: RwSignal<u64>,
     engine: StoredValue<Engine, LocalStorage>,
 }
 
@@ -47,6 +57,7 @@ impl Results {
         let conceals_verdict = Memo::new(move |_| workspace.lesson.read().conceals_verdict);
         let results = Self { conceals_verdict: conceals_verdict.into(), ..Self::default() };
         results.follow_edits(workspace, results.engine.get_value());
+        results.watch_delay();
         results.query(move || Request::Stage(workspace.selection()));
         results.query(move || {
             conceals_verdict.track();
@@ -89,7 +100,7 @@ impl Results {
     }
 
     fn follow_edits(self, workspace: Workspace, engine: Engine) {
-        let edits = StoredValue::new(0_u64);
+        let edits = self.edits;
         Effect::new(move || {
             self.retry.track();
             let update = Update {
@@ -101,15 +112,15 @@ impl Results {
                 settings: workspace.settings.get(),
                 previously_declared: workspace.declared.get_value(),
             };
-            edits.update_value(|edits| *edits += 1);
-            let (edit, load) = (edits.get_value(), workspace.loads.get_value());
+            *edits.write() += 1;
+            let (edit, load) = (edits.get_untracked(), workspace.loads.get_value());
             self.busy.set(true);
             self.checking.set(true);
             if self.catalog.read_untracked().targets.is_empty() {
                 engine.send(Request::Catalog, move |reply| self.receive(reply));
             }
             engine.send(Request::Update(Box::new(update)), move |reply| {
-                self.busy.set(edit != edits.get_value());
+                self.busy.set(edit != edits.get_untracked());
                 if load == workspace.loads.get_value() {
                     follow_declared_settings(workspace, &reply);
                     self.receive(reply);
@@ -118,12 +129,42 @@ impl Results {
         });
     }
 
-    /// Asks again whenever the request changes, or there is a new result to ask about.
+    fn watch_delay(self) {
+        let is_waiting =
+            Memo::new(move |_| self.busy.get() || (self.checking.get() && !self.stale.get()));
+        Effect::new(move |timer: Option<Option<TimeoutHandle>>| {
+            timer.flatten().inspect(TimeoutHandle::clear);
+            self.slow.set(false);
+            let show = move || self.slow.set(true);
+            is_waiting.get().then(|| set_timeout_with_handle(show, NOTICEABLE_WAIT).ok())?
+        });
+    }
+
+    /// Keeps one of this type's signals up to date.
     pub fn query(self, request: impl Fn() -> Request + 'static) {
+        self.follow(Box::new(move || Some(request())), Rc::new(move |it| self.receive(Ok(it))));
+    }
+
+    /// Asks again whenever the request changes, and along with each edit.
+    pub fn follow(
+        self,
+        request: Box<dyn Fn() -> Option<Request>>,
+        on_response: Rc<dyn Fn(Response)>,
+    ) {
+        let answered = Rc::new(Cell::new(None));
         Effect::new(move || {
-            if self.outline.read().is_some() {
-                self.engine.get_value().send(request(), move |reply| self.receive(reply));
-            }
+            self.edits.track();
+            let Some(request) = request() else { return answered.set(None) };
+            let (answered, on_response) = (answered.clone(), on_response.clone());
+            self.ask(request.clone(), move |response| {
+                // After an edit that cannot be read, the same question has the same answer.
+                let is_repeated = answered.replace(Some(request.clone())) == Some(request);
+                if let Some(response) = response
+                    && !(is_repeated && self.stale.get_untracked())
+                {
+                    on_response(response);
+                }
+            });
         });
     }
 

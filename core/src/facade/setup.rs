@@ -1,5 +1,6 @@
 //! From settings and the input's own hints to a subtarget and a pipeline.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use lanescope_protocol::{Diagnostic, Settings};
@@ -94,6 +95,29 @@ pub fn stated(outline: &Outline) -> Settings {
     settings
 }
 
+#[derive(PartialEq)]
+struct Recipe {
+    triple: Triple,
+    cpu: String,
+    features: Vec<String>,
+    tracks_lanes: Option<bool>,
+}
+
+impl Recipe {
+    /// A subtarget remembers its slow searches, so the last one is kept for the next edit.
+    fn make(self, target: &'static Target) -> Arc<Subtarget> {
+        thread_local!(static LAST: Cell<Option<(Recipe, Arc<Subtarget>)>> = const { Cell::new(None) });
+        let kept = LAST.take().filter(|(last, _)| *last == self).map(|(_, made)| made);
+        let made = kept.unwrap_or_else(|| {
+            let mut made = Subtarget::new(target, self.triple.clone(), &self.cpu, &self.features);
+            made.tracks_lanes = self.tracks_lanes.unwrap_or(made.tracks_lanes);
+            Arc::new(made)
+        });
+        LAST.set(Some((self, made.clone())));
+        made
+    }
+}
+
 /// Gives each function its subtarget: by the settings, else its own attributes, else the RUN line.
 pub struct Subtargets<'a> {
     pub target: &'static Target,
@@ -162,12 +186,14 @@ impl<'a> Subtargets<'a> {
         {
             return made.clone();
         }
-        let mut subtarget = Subtarget::new(self.target, self.triple.clone(), cpu, &features);
-        subtarget.tracks_lanes = settings
-            .enable_subreg_liveness
-            .or(fallback.enable_subreg_liveness)
-            .unwrap_or(subtarget.tracks_lanes);
-        let subtarget = Arc::new(subtarget);
+        let tracks_lanes = settings.enable_subreg_liveness.or(fallback.enable_subreg_liveness);
+        let recipe = Recipe {
+            triple: self.triple.clone(),
+            cpu: cpu.into(),
+            features: features.clone(),
+            tracks_lanes,
+        };
+        let subtarget = recipe.make(self.target);
         self.warn_of_unknown_names(&subtarget.cpu);
         self.made.push((features, subtarget.clone()));
         subtarget

@@ -8,13 +8,20 @@ use crate::order::OrderByKey;
 pub struct LaneLayout<'a> {
     subtarget: &'a Subtarget,
     class: RegClass,
-    /// The indexes that have all of LLVM's lanes but not all the bits, narrowest first, each with
-    /// its size and the lane for the bits just above it.
-    narrowings: Vec<(u32, SubIndex, LaneMask)>,
+    narrowings: &'a Narrowings,
 }
+
+/// The indexes that have all of a class's lanes but not all its bits, narrowest first, each with
+/// its size and the lane for the bits just above it.
+pub(super) type Narrowings = Vec<(u32, SubIndex, LaneMask)>;
 
 impl<'a> LaneLayout<'a> {
     pub fn new(subtarget: &'a Subtarget, class: RegClass) -> Self {
+        let find = || Self::narrowings(subtarget, class);
+        Self { subtarget, class, narrowings: subtarget.narrowings[class.index()].get_or_init(find) }
+    }
+
+    fn narrowings(subtarget: &Subtarget, class: RegClass) -> Narrowings {
         let (target, lanes) = (subtarget.target, subtarget.target.class_lanes(class));
         let has_all_lanes = |&index: &SubIndex| {
             target.index_lanes(index).covers(lanes)
@@ -29,12 +36,11 @@ impl<'a> LaneLayout<'a> {
         sizes.sort_unstable();
         sizes.dedup_by_key(|size| size.0);
         let spare_lanes = LaneMask(u64::MAX.unbounded_shl(64 - lanes.0.leading_zeros())).lanes();
-        let narrowings = sizes
+        sizes
             .into_iter()
             .zip(spare_lanes)
             .map(|((bits, index), above)| (bits, index, above))
-            .collect();
-        Self { subtarget, class, narrowings }
+            .collect()
     }
 
     pub fn all(&self) -> LaneMask {

@@ -4,13 +4,14 @@
 //! works out its own features, and takes its register facts from the profile whose features are closest.
 
 use std::cmp::Reverse;
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use super::blob::{Bits, Blob, Column, Lists, Loaded, SharedLists};
 use super::joining::KnownJoins;
+use super::lane_layout::Narrowings;
 use super::{Arch, Opcode, OperandInfo, PhysReg, RegClass, RegSet, SubIndex, Target, Triple};
 
 pub struct Subtarget {
@@ -23,6 +24,8 @@ pub struct Subtarget {
     features: FixedBitSet,
     profile: usize,
     pub(super) known_joins: Mutex<KnownJoins>,
+    /// By class.
+    pub(super) narrowings: Vec<OnceLock<Narrowings>>,
 }
 
 /// The one instruction that spills or reloads a register of some class.
@@ -64,6 +67,7 @@ impl Subtarget {
             features,
             profile,
             known_joins: Mutex::default(),
+            narrowings: target.classes().map(|_| OnceLock::new()).collect(),
         }
     }
 

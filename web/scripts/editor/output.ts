@@ -3,16 +3,14 @@ import { Compartment, EditorState, type Extension, Transaction } from "@codemirr
 import { EditorView } from "@codemirror/view";
 
 import { commonExtensions } from "./common";
+import { diffByLines } from "./diff";
 import { editing, Editor, fromPage } from "./editor";
 import { foldAllPreambles } from "./folding";
 import { smallPatch } from "./patch";
 
-/** Past these the diff turns coarse, rather than hold up typing. */
-const diffConfig = { scanLimit: 5000, timeout: 100 };
-
 function diffFrom(original: string): Extension {
   // Lines wrap, or a change at the end of a long one would go unseen.
-  return [unifiedMergeView({ original, diffConfig, mergeControls: false }), EditorView.lineWrapping];
+  return [unifiedMergeView({ original, diffConfig: { override: diffByLines }, mergeControls: false, syntaxHighlightDeletions: false }), EditorView.lineWrapping];
 }
 
 export class OutputEditor extends Editor {

@@ -5,7 +5,7 @@ import { type EditorView, gutter, GutterMarker, showPanel, ViewPlugin, type View
 
 import { connections, rangesArrived } from "./connection";
 import { element } from "./dom";
-import { drawHeadings, drawRow, fitting, type Row } from "./ranges";
+import { type Column, columnsOf, drawHeadings, drawStrip, fitting, type Strip } from "./ranges";
 
 /** How much of the editor's width the ranges may take. */
 const SHARE = 0.3;
@@ -14,11 +14,10 @@ const MARGIN = 12;
 /** Which registers fit is decided again after scrolling by this many lines. */
 const REFIT_STEP = 3;
 
+/** Only holds the place for a strip, so that CodeMirror keeps its element when the ranges change. */
 class Marker extends GutterMarker {
   constructor(
-    /** Equal for markers that look alike, which CodeMirror then leaves alone. */
-    private readonly signature: string,
-    private readonly draw: () => HTMLElement,
+    private readonly key: string,
     /** For what stands between this line and the one before, such as a diff's deleted lines. */
     readonly above?: Marker,
   ) {
@@ -26,23 +25,32 @@ class Marker extends GutterMarker {
   }
 
   override eq(other: Marker): boolean {
-    return this.signature === other.signature;
+    return this.key === other.key;
   }
 
-  override toDOM(): HTMLElement {
-    return this.draw();
+  override toDOM(view: EditorView): HTMLElement {
+    const strip = element("div", "range-row");
+    strip.dataset.key = this.key;
+    gutters.get(view)?.draw(strip);
+    return strip;
   }
 }
+
+/** `view.plugin` would not do, as markers are drawn while the plugins are being updated. */
+const gutters = new WeakMap<EditorView, RangeGutter>();
 
 class RangeGutter {
   markers = RangeSet.empty as RangeSet<Marker>;
   readonly headings = element("div", "range-headings");
+  columns: Column[] = [];
+  private readonly strips = new Map<string, Strip>();
   private headingsSignature = "";
   private fetched = { from: 0, to: 0 };
   /** The lines in view and the width, as the ranges were last fitted to them. */
   private frame = { from: 0, to: 0, width: 0 };
 
   constructor(private readonly view: EditorView) {
+    gutters.set(view, this);
     this.headings.ariaHidden = "true";
     this.measure();
   }
@@ -85,6 +93,11 @@ class RangeGutter {
     });
   }
 
+  draw(strip: HTMLElement): void {
+    const contents = this.strips.get(strip.dataset.key ?? "");
+    if (contents) drawStrip(strip, this.columns, contents);
+  }
+
   private build(): void {
     const connection = connections.get(this.view);
     if (!connection) return;
@@ -94,30 +107,30 @@ class RangeGutter {
     const inView = rows.filter(({ line }) => from <= line && line < to);
     const shown = fitting(registers, inView, SHARE * width);
     const hidden = registers.length - shown.length;
-    const columns = JSON.stringify(shown);
-    if (this.headingsSignature !== columns + String(hidden > 0)) {
-      this.headingsSignature = columns + String(hidden > 0);
+    this.columns = shown.flatMap(columnsOf);
+    const signature = JSON.stringify([hidden > 0, shown], (key, value: unknown) => (key === "column" ? 0 : value));
+    if (this.headingsSignature !== signature) {
+      this.headingsSignature = signature;
       this.headings.replaceChildren(...(shown.length > 0 ? drawHeadings(shown, hidden, connection.onPin) : []));
     }
 
     const markers: Range<Marker>[] = [];
-    const isShown = new Set(shown.flatMap(({ lanes }) => lanes.map(({ column }) => column)));
-    const marker = (row: Row | undefined, isOnward: boolean, above?: Marker) => {
-      const cells = row?.cells.filter(({ column }) => isShown.has(column));
-      const look = isOnward ? cells?.map(({ column, onward }) => [column, onward]) : [row?.row, cells];
-      return new Marker(columns + JSON.stringify(look), () => drawRow(shown, row, isOnward), above);
+    this.strips.clear();
+    const marker = (key: number | string, strip: Strip, above?: Marker) => {
+      this.strips.set(String(key), strip);
+      return new Marker(String(key), above);
     };
-    const onward = (row?: Row) => marker(row, true);
     const placed = rows.filter(({ line }) => line < doc.lines && shown.length > 0);
     placed.forEach((row, index) => {
-      const above = onward(row.label ? undefined : placed[index - 1]);
-      markers.push(marker(row, false, above).range(doc.line(row.line + 1).from));
+      const above = marker(`above ${String(row.line)}`, { row: row.label ? undefined : placed[index - 1], isOnward: true });
+      markers.push(marker(row.line, { row, isOnward: false }, above).range(doc.line(row.line + 1).from));
       const next = placed[index + 1];
       for (let line = row.line + 1; next && line < next.line; line++) {
-        markers.push(onward(row).range(doc.line(line + 1).from));
+        markers.push(marker(line, { row, isOnward: true }).range(doc.line(line + 1).from));
       }
     });
     this.markers = RangeSet.of(markers, true);
+    for (const strip of this.view.dom.querySelectorAll<HTMLElement>(".range-row[data-key]")) this.draw(strip);
   }
 }
 
@@ -144,8 +157,10 @@ export const rangeGutter = [
     lineMarkerChange: ({ transactions }) => transactions.some(({ effects }) => effects.length > 0),
     domEventHandlers: {
       click(view, _, { target }) {
-        const { column, row } = (target as HTMLElement).dataset;
-        if (column && row) connections.get(view)?.onPick(Number(column), Number(row));
+        const box = target as HTMLElement;
+        const { children = [], dataset } = box.parentElement ?? {};
+        const column = gutters.get(view)?.columns[[...children].indexOf(box)];
+        if (column && dataset?.row) connections.get(view)?.onPick(column.lane.column, Number(dataset.row));
         return true;
       },
     },

@@ -1,6 +1,6 @@
 // Chooses the live ranges that fit beside an editor's lines, and draws them.
 
-import { element } from "./dom";
+import { element, patchAttributes, patchEach } from "./dom";
 
 // These mirror the types of the same names in `components/liveness/editors.rs`.
 export interface Ranges {
@@ -56,36 +56,44 @@ export function fitting(registers: Register[], inView: Row[], room: number): Reg
   return registers.filter((register) => chosen.has(register));
 }
 
-function laneBoxes(register: Register): [HTMLElement, Register["lanes"][number]][] {
-  const widths = laneWidths(register);
-  return register.lanes.map((lane, index) => {
-    const box = element("span", index === 0 ? "first" : "");
-    box.style.width = `${String(widths[index])}px`;
-    box.dataset.register = register.name;
-    return [box, lane];
-  });
+/** The place of one lane in every row. */
+export interface Column {
+  register: string;
+  lane: Register["lanes"][number];
+  isFirst: boolean;
+  width: number;
 }
 
-/** The marks of a row, or with `onward` only the bars that go on below it. */
-export function drawRow(registers: Register[], row: Row | undefined, onward: boolean): HTMLElement {
-  const cells = new Map(row?.cells.map((cell) => [cell.column, cell]));
-  const boxes = registers.flatMap(laneBoxes).map(([box, { column }]) => {
-    const cell = cells.get(column);
-    box.className += ` ${(onward ? cell?.onward : cell?.classes) ?? ""}`;
-    if (row && !onward) {
-      if (cell) box.title = cell.title;
-      Object.assign(box.dataset, { column, row: row.row });
-    }
-    return box;
+export function columnsOf(register: Register): Column[] {
+  const widths = laneWidths(register);
+  return register.lanes.map((lane, at) => ({ register: register.name, lane, isFirst: at === 0, width: widths[at] ?? 0 }));
+}
+
+function placeOf({ register, isFirst, width }: Column, classes = "") {
+  return { class: isFirst ? `first ${classes}` : classes, style: `width:${String(width)}px`, "data-register": register };
+}
+
+/** The marks of a row, or with `isOnward` only the bars that go on below it. */
+export interface Strip {
+  row: Row | undefined;
+  isOnward: boolean;
+}
+
+export function drawStrip(strip: HTMLElement, columns: Column[], { row, isOnward }: Strip): void {
+  const marked = isOnward ? undefined : row;
+  patchAttributes(strip, { "data-row": marked?.row });
+  patchEach(strip, "span", columns, ({ lane }) => lane.name, (box, column) => {
+    const cell = row?.cells.find((cell) => cell.column === column.lane.column);
+    const classes = (isOnward ? cell?.onward : cell?.classes) ?? "";
+    patchAttributes(box, { ...placeOf(column, classes), title: marked && cell?.title });
   });
-  return element("div", "range-row", ...boxes);
 }
 
 export function drawHeadings(registers: Register[], hidden: number, onPin: (name: string) => void): HTMLElement[] {
   const headings = registers.map((register) => {
-    const lanes = laneBoxes(register).map(([box, lane]) => {
-      box.append(lane.label);
-      box.title = lane.name;
+    const lanes = columnsOf(register).map((column) => {
+      const box = element("span", "", column.lane.label);
+      patchAttributes(box, { ...placeOf(column), title: column.lane.name });
       return box;
     });
     const name = element("b", register.pinned ? "pinned" : "", register.label);

@@ -79,7 +79,7 @@ pub fn App() -> impl IntoView {
             <Banners />
             <Note />
             <VerdictBar />
-            <main class:stale=results.stale aria-busy=move || results.busy.get().to_string()>
+            <main class:stale=results.stale class:slow=results.slow aria-busy=move || results.busy.get().to_string()>
                 <Split
                     axis=Axis::Rows
                     label="Resize the panel"

@@ -94,7 +94,7 @@ fn Tabs(open: Memo<usize>) -> impl IntoView {
     let results = expect_context::<Results>();
     let buttons: Vec<_> = PANELS.iter().map(|_| NodeRef::<Button>::new()).collect();
     let tabs = PANELS.iter().zip(&buttons).enumerate().map(|(index, (panel, &button))| {
-        let count = move || Some((panel.count)(results)).filter(|&count| count > 0);
+        let count = Memo::new(move |_| Some((panel.count)(results)).filter(|&count| count > 0));
         view! {
             <button
                 role="tab"
@@ -104,7 +104,7 @@ fn Tabs(open: Memo<usize>) -> impl IntoView {
                 on:click=move |_| tab.set(panel.tab)
             >
                 {panel.title}
-                {move || count().map(|count| view! { " " <span class="count">{count}</span> })}
+                {move || count.get().map(|count| view! { " " <span class="count">{count}</span> })}
             </button>
         }
     });

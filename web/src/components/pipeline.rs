@@ -127,6 +127,7 @@ fn PassChip(index: usize, count: usize, name: String) -> impl IntoView {
 fn StageButton(stage: usize, children: Children) -> impl IntoView {
     let workspace = expect_context::<Workspace>();
     let results = expect_context::<Results>();
+    let outcomes = Memo::new(move |_| outcomes(stage, results));
     view! {
         <button
             class="stage"
@@ -134,7 +135,7 @@ fn StageButton(stage: usize, children: Children) -> impl IntoView {
             on:click=move |_| workspace.stage.set(Some(stage))
         >
             {children()}
-            {move || outcomes(stage, results).into_iter().map(|it| (" ", badge(it))).collect_view()}
+            {move || outcomes.get().into_iter().map(|it| (" ", badge(it))).collect_view()}
         </button>
     }
 }

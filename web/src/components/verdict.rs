@@ -34,16 +34,18 @@ pub fn VerdictBar() -> impl IntoView {
             hint("To check this function, add a pass, or paste your llc's output on the right.")
         }
     };
-    let first_invalid = move || {
+    let invalid = Memo::new(move |_| {
         let review = results.review.read();
         let invalid = review.findings.iter().find(|finding| finding.kind == Kind::Invalid);
-        invalid.filter(|_| !results.stale.get()).map(|finding| finding_message(finding, false))
-    };
+        invalid.filter(|_| !results.stale.get()).cloned()
+    });
+    let first_invalid = move || invalid.get().map(|finding| finding_message(&finding, false));
     view! {
         <div class="verdict-bar" data-kind=kind>
             <section
                 aria-label="Verdict"
                 aria-live="polite"
+                class:slow=results.slow
                 aria-busy=move || (results.checking.get() && !results.stale.get()).to_string()
             >
                 {told}

@@ -1,7 +1,10 @@
 //! Questions to the engine that are asked again whenever they, or the document, change.
 
+use std::rc::Rc;
+
 use lanescope_protocol::LaneOptions;
 use lanescope_protocol::explore::{Account, Answer, Query, Question};
+use lanescope_protocol::page::{Request, Response};
 use leptos::prelude::*;
 
 use super::quiz::Quiz;
@@ -33,15 +36,22 @@ pub fn ask(
     let quiz = expect_context::<Quiz>();
     let asked = Memo::new(move |_| query().map(|query| question(workspace, quiz, subject, query)));
     let answer = RwSignal::new(None);
-    Effect::new(move || match asked.get().filter(|_| results.outline.read().is_some()) {
-        Some(question) => results.explore(question, move |reply| {
-            // By now the question may have been withdrawn, or its tab closed.
-            if asked.try_with_untracked(Option::is_some) == Some(true) {
-                answer.set(reply);
-            }
-        }),
-        None => answer.set(None),
-    });
+    let request = move || {
+        let request = asked.get().map(|question| Request::Explore(Box::new(question)));
+        if request.is_none() && answer.read_untracked().is_some() {
+            answer.set(None);
+        }
+        request
+    };
+    let on_response = move |response| {
+        // By now the question may have been withdrawn, or its tab closed.
+        if let Response::Explore(reply) = response
+            && asked.try_with_untracked(Option::is_some) == Some(true)
+        {
+            answer.set(reply.map(|reply| *reply));
+        }
+    };
+    results.follow(Box::new(request), Rc::new(on_response));
     answer
 }
 

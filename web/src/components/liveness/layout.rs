@@ -8,6 +8,7 @@ use web_sys::Element;
 use super::cell::short_name;
 
 pub const ROW_HEIGHT: usize = 22;
+pub const HEADER_ROWS: usize = 2;
 const HEADER_CHARACTER_WIDTH: usize = 7;
 const HEADER_PADDING: usize = 8;
 const MIN_LANE_WIDTH: usize = 34;

@@ -32,7 +32,7 @@ pub use self::graph::Cfg;
 use self::inspector::Inspector;
 pub use self::inspector::account_steps;
 use self::keys::Keys;
-use self::layout::{Columns, ROW_HEIGHT, Viewport};
+use self::layout::{Columns, HEADER_ROWS, ROW_HEIGHT, Viewport};
 pub use self::mir_text::with_registers;
 pub use self::quiz::{Quiz, toggle_quiz};
 pub use self::registers::Registers;
@@ -71,19 +71,18 @@ pub fn Liveness() -> impl IntoView {
     let results = expect_context::<Results>();
     let findings = Memo::new(move |_| row::marked_lines(results));
     let columns = Memo::new(move |_| Columns::new(&chart.read(), viewport.get()));
-    let rows = Memo::new(move |_| {
+    let body = Memo::new(move |_| {
         let (chart, columns, findings) = (chart.read(), columns.read(), findings.read());
         let (account, score) = (account.read(), score.read());
         let emphasis = row::Emphasis::new(&chart, account.as_ref(), score.as_ref(), &findings);
-        let fetched = viewport.get().rows().filter(|&index| chart.row(index).is_some());
-        fetched.map(|index| emphasis.row(&chart, index, &columns)).collect()
+        emphasis.body(&chart, viewport.get().rows(), &columns)
     });
     let is_empty = Memo::new(move |_| chart.read().row_count == 0);
     let table = move || match is_empty.get() {
         true => {
             view! { <p class="empty">"The live lanes of a function appear here."</p> }.into_any()
         }
-        false => table::table(chart, columns, rows),
+        false => table::table(chart, columns, body),
     };
     follow_selection(workspace, chart, scroller);
 
@@ -144,7 +143,7 @@ fn follow_selection(workspace: Workspace, chart: Memo<Chart>, scroller: NodeRef<
         let extent = column.map(|column| layout::extent(&chart.registers, column));
         reached.set_value(is_fetched.then_some(cell));
         request_animation_frame(move || {
-            let (top, bottom) = (row * ROW_HEIGHT, (row + 1 + table::HEADER_ROWS) * ROW_HEIGHT);
+            let (top, bottom) = (row * ROW_HEIGHT, (row + 1 + HEADER_ROWS) * ROW_HEIGHT);
             let lowest = bottom as i32 - scroller.client_height();
             scroller.set_scroll_top(scroller.scroll_top().max(lowest).min(top as i32));
             if let Some(extent) = extent {

@@ -1,44 +1,60 @@
-//! A row of the liveness table as plain data, so that one that has not changed is not drawn again.
+//! The rows of the liveness table as plain data. `scripts/lanes/rows.ts` draws them.
 
 use std::ops::Range;
 
 use lanescope_protocol::CellAddress;
-use lanescope_protocol::explore::{Account, Boundary, Chart, Score};
+use lanescope_protocol::explore::{Account, Boundary, Chart, Score, abbreviate};
 use lanescope_protocol::page::Pane;
 use lanescope_protocol::review::Kind;
 use leptos::prelude::*;
+use serde::Serialize;
 
 use super::cell;
-use super::layout::{Columns, Lane};
+use super::layout::{Columns, HEADER_ROWS, Lane, ROW_HEIGHT};
+use super::mir_text::{Piece, pieces};
 use super::quiz::Quiz;
 use crate::components::messages::MAX_SHOWN;
 use crate::results::Results;
 use crate::workspace::Workspace;
 
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Row {
-    pub index: usize,
-    pub is_block_label: bool,
-    pub is_traced: bool,
-    pub slot: String,
-    pub text: String,
-    /// A label's live-ins and live-outs.
-    pub boundary: String,
-    /// The kind of finding, and its label.
-    pub finding: Option<(&'static str, String)>,
-    /// What is in use of each set, and the same as a percentage.
-    pub pressure: Vec<(u32, u32)>,
-    pub cells: Vec<Cell>,
+#[derive(PartialEq, Serialize)]
+pub struct Body {
+    /// The height of the rows above these.
+    top: usize,
+    /// The name and the register of each, and whether it is the register's first.
+    lanes: Vec<(String, String, bool)>,
+    rows: Vec<Row>,
 }
 
-/// An empty one has only classes.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Cell {
-    pub classes: String,
-    pub title: Option<String>,
-    pub register: Option<String>,
-    pub value: Option<u32>,
-    pub is_graded: bool,
+#[derive(PartialEq, Serialize)]
+struct Row {
+    /// Counted from 1, with the header's.
+    number: usize,
+    classes: String,
+    slot: String,
+    heading: Heading,
+    /// What is in use of each set, and the same as a percentage.
+    pressure: Vec<(u32, u32)>,
+    /// Those that are not empty.
+    cells: Vec<Cell>,
+}
+
+#[derive(PartialEq, Serialize)]
+struct Heading {
+    title: String,
+    finding: Option<&'static str>,
+    pieces: Vec<Piece>,
+    /// A label's live-ins and live-outs.
+    boundary: String,
+}
+
+#[derive(PartialEq, Serialize)]
+struct Cell {
+    position: usize,
+    classes: String,
+    title: Option<String>,
+    value: Option<u32>,
+    is_graded: bool,
 }
 
 /// A line of the stage's text that a finding is about, with its label.
@@ -101,10 +117,20 @@ impl<'a> Emphasis<'a> {
         }
     }
 
-    pub fn row(&self, chart: &Chart, index: usize, columns: &Columns) -> Row {
+    pub fn body(&self, chart: &Chart, rows: Range<usize>, columns: &Columns) -> Body {
+        let fetched = rows.filter(|&index| chart.row(index).is_some());
+        let lane = |lane: &Lane| (lane.full_name.clone(), lane.register.clone(), lane.is_first);
+        Body {
+            top: fetched.clone().next().unwrap_or_default() * ROW_HEIGHT,
+            lanes: columns.lanes.iter().map(lane).collect(),
+            rows: fetched.map(|index| self.row(chart, index, columns)).collect(),
+        }
+    }
+
+    fn row(&self, chart: &Chart, index: usize, columns: &Columns) -> Row {
         let row = &chart.rows[index - chart.first_row];
         let is_traced = self.traced.iter().any(|rows| rows.contains(&index));
-        let cell = |lane: &Lane| {
+        let cell = |(position, lane): (usize, &Lane)| {
             let found = row.cells.binary_search_by_key(&lane.column, |cell| cell.column);
             let found = found.ok().map(|position| row.cells[position]).filter(|_| !self.is_blank);
             let is_subject = match &self.compared[..] {
@@ -112,9 +138,8 @@ impl<'a> Emphasis<'a> {
                 _ => self.cell.is_some_and(|(_, column)| column == lane.column),
             };
             let grade = self.grade((index, lane.column));
-            let mut classes = found.map(cell::classes).unwrap_or_default() + " lane";
+            let mut classes = found.map(cell::classes).unwrap_or_default();
             let states = [
-                (lane.is_first, " first"),
                 (is_traced && is_subject, " traced"),
                 (self.cell == Some((index, lane.column)), " selected"),
             ];
@@ -124,29 +149,36 @@ impl<'a> Emphasis<'a> {
                 Some(words) => Some(format!("{}: {words}", lane.full_name)),
                 None => found.map(|found| cell::title(&lane.full_name, found)),
             };
-            Cell {
+            let value = found.and_then(|cell| cell.new_value());
+            let is_empty = classes.is_empty() && title.is_none();
+            (!is_empty).then_some(Cell {
+                position,
                 classes,
-                register: title.as_ref().map(|_| lane.register.clone()),
                 title,
-                value: found.and_then(|cell| cell.new_value()),
+                value,
                 is_graded: grade.is_some(),
-            }
+            })
         };
         // One scale for both modes, so that switching shows what tracking lanes saves.
         let sets = chart.pressure.iter().zip(&row.pressure).take(columns.pressure.len());
         let pressure = sets
             .map(|(set, &used)| (used, 100 * used / set.peak_by_register.max(set.set.peak).max(1)));
         let finding = self.findings.iter().find(|it| Some(it.0) == row.line && !self.is_blank);
+        let boundary = row.boundary.as_ref().map(boundary_text).unwrap_or_default();
+        let note = finding.map(|(.., label)| format!("\n{label}")).unwrap_or_default();
+        let states = [(row.is_block_label, " block"), (is_traced, " traced")];
         Row {
-            index,
-            is_block_label: row.is_block_label,
-            is_traced,
+            number: HEADER_ROWS + index + 1,
+            classes: states.iter().filter(|state| state.0).map(|state| state.1).collect(),
             slot: row.slot.clone(),
-            text: row.text.clone(),
-            boundary: row.boundary.as_ref().map(boundary_text).unwrap_or_default(),
-            finding: finding.map(|(_, kind, label)| (kind.name(), label.clone())),
+            heading: Heading {
+                title: format!("{}{boundary}{note}", row.text),
+                finding: finding.map(|(_, kind, _)| kind.name()),
+                pieces: pieces(&row.text),
+                boundary: abbreviate(&boundary),
+            },
             pressure: pressure.collect(),
-            cells: columns.lanes.iter().map(cell).collect(),
+            cells: columns.lanes.iter().enumerate().filter_map(cell).collect(),
         }
     }
 }

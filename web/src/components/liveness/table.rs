@@ -2,24 +2,29 @@
 
 use lanescope_protocol::explore::{Chart, abbreviate};
 use leptos::ev::MouseEvent;
+use leptos::html::Tbody;
 use leptos::prelude::*;
-use wasm_bindgen::JsCast;
+use wasm_bindgen::prelude::*;
 use web_sys::{Element, HtmlTableCellElement};
 
-use super::layout::{Columns, ROW_HEIGHT};
-use super::mir_text::with_registers;
+use super::layout::{Columns, HEADER_ROWS, ROW_HEIGHT};
 use super::quiz::Quiz;
-use super::row::{Cell, Row};
+use super::row::Body;
 use super::select;
+use crate::codemirror::to_js;
 use crate::components::input::Reveal;
-use crate::components::verdict::badge;
 use crate::workspace::Workspace;
 
-pub const HEADER_ROWS: usize = 2;
+#[wasm_bindgen(raw_module = "./bridge.js")]
+extern "C" {
+    #[wasm_bindgen(js_name = drawRows)]
+    fn draw_rows(parent: &Element, body: JsValue);
+}
+
 /// The slot, the instruction, and the room for lanes that are not drawn.
 const LEADING_COLUMNS: usize = 3;
 
-pub fn table(chart: Memo<Chart>, columns: Memo<Columns>, rows: Memo<Vec<Row>>) -> AnyView {
+pub fn table(chart: Memo<Chart>, columns: Memo<Columns>, body: Memo<Body>) -> AnyView {
     let (quiz, reveal) = (expect_context::<Quiz>(), expect_context::<Reveal>());
     let geometry = Memo::new(move |_| {
         let (chart, columns) = (chart.read(), columns.read());
@@ -32,9 +37,12 @@ pub fn table(chart: Memo<Chart>, columns: Memo<Columns>, rows: Memo<Vec<Row>>) -
             columns.pressure.len(),
         )
     });
-    let above = move || {
-        format!("height: {}px", rows.read().first().map_or(0, |row| row.index * ROW_HEIGHT))
-    };
+    let rows = NodeRef::<Tbody>::new();
+    Effect::new(move || {
+        if let Some(rows) = rows.get() {
+            draw_rows(&rows, to_js(&*body.read()));
+        }
+    });
     let click = move |event| {
         untrack(|| click(&event, &chart.read(), &columns.read(), quiz, reveal));
     };
@@ -42,10 +50,7 @@ pub fn table(chart: Memo<Chart>, columns: Memo<Columns>, rows: Memo<Vec<Row>>) -
         <div class="lanes-extent" style=move || geometry.get()>
             <table aria-label="Liveness" aria-rowcount=move || chart.read().row_count + HEADER_ROWS>
                 {move || header(&columns.read())}
-                <tbody on:click=click>
-                    <tr style=above aria-hidden="true"></tr>
-                    <For each=move || rows.get() key=Row::clone children=row />
-                </tbody>
+                <tbody node_ref=rows on:click=click></tbody>
             </table>
         </div>
     }
@@ -79,40 +84,6 @@ fn click(
     }
     select::select_cell(quiz.workspace, Some(cell));
     Some(())
-}
-
-fn row(row: Row) -> AnyView {
-    let cell = |Cell { classes, title, register, value, is_graded }| match title {
-        None => view! { <td class=classes></td> }.into_any(),
-        Some(title) => view! {
-            <td class=classes title=title data-value=value data-register=register>
-                {is_graded.then(|| view! { <i></i> })}
-            </td>
-        }
-        .into_any(),
-    };
-    let set = |(used, share)| view! { <td class="pressure" style=format!("--share: {share}%")>{used}</td> };
-    let (kind, note) = row.finding.map(|(kind, label)| (kind, format!("\n{label}"))).unzip();
-    view! {
-        <tr
-            class:block=row.is_block_label
-            class:traced=row.is_traced
-            data-kind=kind
-            aria-rowindex=HEADER_ROWS + row.index + 1
-        >
-            <td class="slot">{row.slot}</td>
-            <th scope="row" class="instruction" title=format!("{}{}{}", row.text, row.boundary, note.unwrap_or_default())>
-                {kind.map(badge)}
-                {with_registers(&row.text)}
-                <span class="hint">{abbreviate(&row.boundary)}</span>
-            </th>
-            {row.pressure.into_iter().map(set).collect_view()}
-            <td></td>
-            {row.cells.into_iter().map(cell).collect_view()}
-            <td class="first"></td>
-        </tr>
-    }
-    .into_any()
 }
 
 fn header(columns: &Columns) -> AnyView {
