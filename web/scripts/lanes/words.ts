@@ -1,12 +1,11 @@
-// Explains the word under the pointer, and completes the one being typed. The engine knows both.
+// Explains the word under the pointer. The engine knows its meaning.
 
-import { autocompletion, type CompletionContext, type CompletionResult } from "@codemirror/autocomplete";
 import { activateHover, type EditorView, hoverTooltip, keymap, type Tooltip } from "@codemirror/view";
 
 import { type Answer, connections } from "./connection";
 import { element } from "./dom";
 
-function lookUp(view: EditorView | undefined, completes: boolean, before: string, word: string) {
+export function lookUp(view: EditorView | undefined, completes: boolean, before: string, word: string) {
   return new Promise<Answer | null>((resolve) => {
     const connection = view && connections.get(view);
     if (connection) connection.lookUp(completes, before, word, resolve);
@@ -36,17 +35,6 @@ async function explain(view: EditorView, position: number): Promise<Tooltip | nu
   return { pos: start, end: start + word[0].length, create: () => ({ dom }) };
 }
 
-async function complete({ state, pos, explicit, view }: CompletionContext): Promise<CompletionResult | null> {
-  const typed = state.sliceDoc(state.doc.lineAt(pos).from, pos);
-  const word = /[\w-]*$/.exec(typed)?.[0] ?? "";
-  if (!explicit && word.length < 2 && !/%\w+[.:]\w?$/.test(typed)) return null;
-  const before = typed.slice(0, typed.length - word.length);
-  const options = (await lookUp(view, true, before, word))?.Completions ?? [];
-  // After a whole word, Enter should start a new line.
-  if (!explicit && options.some(({ label }) => label === word)) return null;
-  return { from: pos - word.length, options, filter: false };
-}
-
 function explainAtCursor(view: EditorView): boolean {
   activateHover(view, view.state.selection.main.head, 1, {
     until: (change) => change.docChanged || change.selection !== undefined,
@@ -56,6 +44,5 @@ function explainAtCursor(view: EditorView): boolean {
 
 export const words = [
   hoverTooltip(explain, { hideOnChange: true }),
-  autocompletion({ override: [complete], icons: false }),
   keymap.of([{ key: "F1", run: explainAtCursor }]),
 ];
