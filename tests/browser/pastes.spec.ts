@@ -106,7 +106,7 @@ test("a log opens on its first wrong pass, which a link keeps", async ({ playgro
 
 test("a pasted log is a log, and a dropped test is the input", async ({ playground, page }) => {
   await playground.open();
-  await drop(page, amdgpuTest("none", ["S_NOP 7"]));
+  await drop(page, amdgpuTest("none", ["S_NOP\u00a07"]));
   await expect(playground.output).toContainText("S_NOP 7");
   await playground.paste(log("fine"));
   await expect(page.getByLabel("Log")).toContainText("3 steps checked; none is wrong");

@@ -34,7 +34,7 @@ addEventListener("message", (event: MessageEvent<[string, Blob?]>) => {
 
 async function answer(request: string, file?: Blob): Promise<Uint8Array> {
   const engine = await started;
-  const text = await file?.text();
+  const text = (await file?.text())?.replaceAll("\u00a0", " ");
   for (;;) {
     tell({ kind: "computing" });
     const response = engine.handle(request, text);

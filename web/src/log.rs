@@ -110,7 +110,8 @@ impl Log {
     }
 
     async fn open_text(self, file: Blob, is_for_output: bool) {
-        match JsFuture::from(file.text()).await.ok().and_then(|text| text.as_string()) {
+        let text = JsFuture::from(file.text()).await.ok().and_then(|text| text.as_string());
+        match text.map(|text| text.replace('\u{a0}', " ")) {
             Some(text) if is_lesson(&text) => {
                 let lesson = LessonPlace { text, ..LessonPlace::default() };
                 self.workspace.load(State { lesson, ..State::default() });
