@@ -3,13 +3,11 @@
 use std::path::PathBuf;
 
 use lanescope_core::{Keep, LivenessFormat, LlcFlags, Stage};
-use lanescope_protocol::LineIndex;
+use lanescope_protocol::explore::{Chart, ChartCell, ChartRegister, ChartRow, Mark};
+use serde_json::{Value, json};
 
 use crate::Outcome;
 use crate::input::{self, Input};
-
-/// A table has columns only for the registers in its rows, so a long function is cut into several.
-const ROWS_A_TABLE: usize = 48;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -43,7 +41,7 @@ pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
         Format::Table => stage.draw_liveness(LivenessFormat::Text) + &pasted_intervals(stage),
         Format::Markdown => stage.draw_liveness(LivenessFormat::Markdown),
         Format::Svg => stage.draw_liveness(LivenessFormat::Svg),
-        Format::Json => json(stage, &input),
+        Format::Json => json_lines(stage),
     };
     input::write_output(flags, &text)
 }
@@ -71,14 +69,53 @@ fn pasted_intervals(stage: &Stage) -> String {
     text
 }
 
-fn json(stage: &Stage, input: &Input) -> String {
-    let positions = LineIndex::new(&input.text);
-    let lines = stage.function_names().enumerate().filter_map(|(function, name)| {
-        let view = stage.lanes(function)?;
-        let table =
-            |first: usize| view.table(first..first + ROWS_A_TABLE, |span| positions.range(span));
-        let tables: Vec<_> = (0..view.row_count()).step_by(ROWS_A_TABLE).map(table).collect();
-        Some(format!("{}\n", serde_json::json!({ "function": name, "tables": tables })))
-    });
-    lines.collect()
+/// Spelt out field by field, because scripts rely on this shape and the page's may change.
+fn json_lines(stage: &Stage) -> String {
+    let mut lines = String::new();
+    for drawing in stage.drawings(true) {
+        let peaks = drawing.peaks.iter().map(|(name, peak)| json!({ "name": name, "peak": peak }));
+        let function = json!({
+            "function": drawing.function,
+            "pressure_sets": Value::from_iter(peaks),
+            "tables": Value::from_iter(drawing.charts.iter().map(table_json)),
+        });
+        lines += &format!("{function}\n");
+    }
+    lines
+}
+
+fn table_json(chart: &Chart) -> Value {
+    let register = |register: &ChartRegister| {
+        let lanes = Value::from_iter(register.columns.iter().map(|column| &*column.name));
+        json!({ "name": register.name, "class": register.class, "lanes": lanes })
+    };
+    let cell = |&ChartCell { column, before, after, mark }: &ChartCell| json!({ "column": column, "before": before, "after": after, "mark": mark_name(mark) });
+    let row = |row: &ChartRow| {
+        json!({
+            "slot": row.slot,
+            "text": row.text,
+            "is_block_label": row.is_block_label,
+            "cells": Value::from_iter(row.cells.iter().map(cell)),
+            "pressure": row.pressure,
+        })
+    };
+    json!({
+        "registers": Value::from_iter(chart.registers.iter().map(register)),
+        "rows": Value::from_iter(chart.rows.iter().map(row)),
+    })
+}
+
+fn mark_name(mark: Mark) -> &'static str {
+    match mark {
+        Mark::Live => "live",
+        Mark::Def => "def",
+        Mark::DeadDef => "dead-def",
+        Mark::ReadAndDef => "read-and-def",
+        Mark::Read => "read",
+        Mark::LastRead => "last-read",
+        Mark::ReadOnEdge => "read-on-edge",
+        Mark::ReadUndefined => "read-undefined",
+        Mark::LeftUndefined => "left-undefined",
+        Mark::Merge => "merge",
+    }
 }

@@ -3,6 +3,8 @@
 use std::io::Write;
 use std::process::{Command, Stdio};
 
+use serde_json::json;
+
 const DUMP: &str = "\
 # Machine code for function f: NoPHIs, TracksLiveness
 bb.0:
@@ -56,4 +58,25 @@ fn a_run_line_gives_the_passes_with_their_options() {
     let (_, link, _) = lanescope("link -", [test, DUMP]);
     let settings = lanescope_protocol::link::decode(&link).unwrap().settings;
     assert_eq!((settings.passes, settings.stress_regalloc), (vec!["greedy".into()], Some(3)));
+}
+
+#[test]
+fn liveness_as_json_has_the_documented_fields() {
+    let (_, output, _) = lanescope("liveness --format=json", [DUMP]);
+    let function: serde_json::Value = serde_json::from_str(&output).unwrap();
+    assert_eq!(function["function"], "f");
+    assert_eq!(function["pressure_sets"], json!([{ "name": "IntRegs", "peak": 1 }]));
+    let table = &function["tables"][0];
+    assert_eq!(table["registers"][0], json!({ "name": "%0", "class": "intregs", "lanes": [""] }));
+    let copy = json!({
+        "slot": "32B",
+        "text": "$r0 = COPY %0",
+        "is_block_label": false,
+        "pressure": [0],
+        "cells": [
+            { "column": 0, "before": 0, "after": null, "mark": "last-read" },
+            { "column": 1, "before": null, "after": null, "mark": "dead-def" },
+        ],
+    });
+    assert_eq!(table["rows"][2], copy);
 }

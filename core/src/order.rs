@@ -1,12 +1,20 @@
 //! Sorting by a key, with one copy of the algorithm.
 //!
-//! The standard library's stable sorts compile to some 4 KB at each call, which a browser must download.
+//! The standard library's sorts compile to some 4 KB for each type, which a browser must download. They
+//! are a little faster, so the analyses' inner loops keep them.
 
 use std::cmp::Ordering;
 
 pub trait OrderByKey<T> {
     /// A stable sort, which computes each key once.
     fn order_by_key<K: Ord>(&mut self, key: impl FnMut(&T) -> K);
+
+    fn order(&mut self)
+    where
+        T: Ord + Clone,
+    {
+        self.order_by_key(T::clone);
+    }
 }
 
 impl<T> OrderByKey<T> for [T] {

@@ -29,8 +29,6 @@ pub mod explore;
 #[doc(hidden)]
 mod focus;
 #[doc(hidden)]
-pub mod lanes;
-#[doc(hidden)]
 pub mod lesson;
 #[doc(hidden)]
 pub mod page;

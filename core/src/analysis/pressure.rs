@@ -6,13 +6,12 @@ use super::intervals::Liveness;
 use super::live_range::LiveRange;
 use super::slots::Slot;
 use crate::mir::Function;
+use crate::order::OrderByKey;
 use crate::target::{LaneMask, RegUnit};
 
 /// The pressure on one of the target's pressure sets, such as `GR64` or `VGPR_32`.
 pub struct Pressure {
     pub name: &'static str,
-    /// What is available, in the same measure.
-    pub limit: u32,
     /// Each slot at which the pressure changes, with what it becomes.
     steps: Vec<(Slot, u32)>,
 }
@@ -81,13 +80,13 @@ pub fn pressure(
     }
     let names: Vec<&str> = target.pressure_set_names().collect();
     let summed = |(set, mut changes): (usize, Vec<(Slot, i64)>)| {
-        changes.sort_unstable();
+        changes.order();
         let mut sum = 0;
         let steps = changes.chunk_by(|a, b| a.0 == b.0).map(|together| {
             sum += together.iter().map(|change| change.1).sum::<i64>();
             (together[0].0, ((sum + PARTS - 1) / PARTS) as u32)
         });
-        Pressure { name: names[set], limit: subtarget.pressure_limit(set), steps: steps.collect() }
+        Pressure { name: names[set], steps: steps.collect() }
     };
     changes.into_iter().map(summed).collect()
 }

@@ -114,7 +114,7 @@ impl AssignmentView {
         let segments = ranges.into_iter().flat_map(|range| &range.segments);
         let mut spans: Vec<(Slot, Slot)> =
             segments.map(|segment| (segment.start, segment.end)).collect();
-        spans.sort_unstable();
+        spans.order();
         spans.dedup_by(|later, earlier| {
             let touches = later.0 <= earlier.1;
             earlier.1 = if touches { earlier.1.max(later.1) } else { earlier.1 };

@@ -6,6 +6,7 @@ use lanescope_protocol::{Diagnostic, Settings};
 
 use super::{AssignmentView, LaneView};
 use crate::analysis::editor::Editor;
+use crate::analysis::intervals::Lanes;
 use crate::analysis::physical;
 use crate::mir::Function;
 use crate::order::OrderByKey;
@@ -80,7 +81,10 @@ impl Stage {
     /// The liveness of one function, lane by lane.
     #[doc(hidden)]
     pub fn lanes(&self, function: usize) -> Option<LaneView> {
-        self.file.functions.get(function).cloned().map(LaneView::new)
+        self.file
+            .functions
+            .get(function)
+            .map(|function| LaneView::new(function.clone(), Lanes::Always))
     }
 
     /// Where the registers of one function are, if this stage lies between `greedy` and

@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::lanes::PressureSet;
 use crate::{CellAddress, TextRange};
 
 /// Some rows of a function, with columns that are filtered, pinned and folded as the user asked.
@@ -54,10 +53,10 @@ pub struct Score {
     pub extra: Vec<(usize, usize)>,
 }
 
+/// A kind of register that the function competes for, such as `GR64`, and the most that it needs at once.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ChartPressure {
-    /// With the peak in the mode on show.
-    pub set: PressureSet,
+    pub name: String,
     pub peak_by_lane: u32,
     pub peak_by_register: u32,
 }
@@ -110,6 +109,7 @@ pub struct ChartRow {
     pub line: Option<u32>,
     /// The cells that are not empty, in column order.
     pub cells: Vec<ChartCell>,
+    /// For each kind of register, how much is live after the row.
     pub pressure: Vec<u32>,
     /// Only for the table's block labels.
     pub boundary: Option<Boundary>,

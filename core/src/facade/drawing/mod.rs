@@ -7,11 +7,10 @@ mod text;
 use std::ops::Range;
 
 use lanescope_protocol::LaneOptions;
-use lanescope_protocol::explore::{Answer, Chart, ChartRow, Mark, Query, Question};
-use lanescope_protocol::page::Selection;
+use lanescope_protocol::explore::{Chart, ChartRow, Mark};
 
-use super::Stage;
-use super::explore::Explorer;
+use super::{Stage, explore};
+use crate::mir::Function;
 
 /// A chart has columns only for the registers in its rows, so a long function is cut into several.
 pub const ROWS_A_CHART: usize = 48;
@@ -33,18 +32,25 @@ pub enum LivenessFormat {
 
 /// Some of one function's liveness.
 pub struct Drawing<'a> {
-    function: &'a str,
-    charts: Vec<Chart>,
+    /// Its name.
+    pub function: &'a str,
+    /// Their rows have no origins.
+    pub charts: Vec<Chart>,
+    /// The most that it needs at once of each kind of register.
+    pub peaks: Vec<(&'static str, u32)>,
 }
 
 impl Stage {
     /// Every function's liveness, with a row for each instruction and a column for each lane.
     pub fn draw_liveness(&self, format: LivenessFormat) -> String {
-        let options = LaneOptions { unfolded: format != LivenessFormat::Svg, ..Default::default() };
-        let drawings: Vec<Drawing> = (0..self.file.functions.len())
-            .map(|function| Drawing::new(self, function, 0..usize::MAX, &options))
-            .collect();
-        draw(&drawings, format)
+        draw(&self.drawings(format != LivenessFormat::Svg), format)
+    }
+
+    /// With a column for each lane, or else for each run of lanes that behave alike.
+    #[doc(hidden)]
+    pub fn drawings(&self, unfolded: bool) -> Vec<Drawing<'_>> {
+        let options = LaneOptions { unfolded, ..Default::default() };
+        self.file.functions.iter().map(|it| Drawing::new(it, 0..usize::MAX, &options)).collect()
     }
 }
 
@@ -57,26 +63,11 @@ pub fn draw(drawings: &[Drawing], format: LivenessFormat) -> String {
 }
 
 impl<'a> Drawing<'a> {
-    pub fn new(
-        stage: &'a Stage,
-        function: usize,
-        rows: Range<usize>,
-        options: &LaneOptions,
-    ) -> Self {
-        let mut explorer = Explorer::default();
-        let chart = |first: usize| {
-            let query = Query::Table(first..rows.end.min(first + ROWS_A_CHART));
-            let question =
-                Question { selection: Selection::default(), options: options.clone(), query };
-            match explorer.answer(&question, stage, (0, function), "") {
-                Some(Answer::Chart(chart)) if !chart.rows.is_empty() => Some(chart),
-                _ => None,
-            }
-        };
-        Self {
-            function: stage.function_names().nth(function).unwrap_or_default(),
-            charts: rows.clone().step_by(ROWS_A_CHART).map_while(chart).collect(),
-        }
+    pub(super) fn new(function: &'a Function, rows: Range<usize>, options: &LaneOptions) -> Self {
+        let run = |first: usize| first..rows.end.min(first + ROWS_A_CHART);
+        let runs = rows.clone().step_by(ROWS_A_CHART).map(run);
+        let (charts, peaks) = explore::tables(function, runs, options);
+        Self { function: &function.name, charts, peaks }
     }
 
     /// Says which rows these are, if they are not all.
@@ -91,8 +82,8 @@ impl<'a> Drawing<'a> {
     }
 
     fn peak_pressure(&self) -> Option<String> {
-        let sets = self.charts.first()?.pressure.iter().map(|pressure| &pressure.set);
-        let peaks: Vec<String> = sets.map(|set| format!("{} {}", set.name, set.peak)).collect();
+        let peaks: Vec<String> =
+            self.peaks.iter().map(|(name, peak)| format!("{name} {peak}")).collect();
         (!peaks.is_empty()).then(|| format!("Peak pressure: {}", peaks.join(", ")))
     }
 }

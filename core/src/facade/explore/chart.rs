@@ -3,16 +3,15 @@
 use std::ops::Range;
 
 use lanescope_protocol::explore::{
-    Boundary, Chart, ChartCell, ChartColumn, ChartPressure, ChartRegister, ChartRow, Mark,
+    Boundary, Chart, ChartCell, ChartColumn, ChartPressure, ChartRegister, ChartRow, Mark, Quote,
 };
-use lanescope_protocol::lanes::Cell;
 use lanescope_protocol::{LaneOptions, LineIndex, Span};
 
+use super::columns::{Column, Group, Place};
+use super::lane_view::Line;
 use super::sheet::{Sheet, live_registers, run_name};
 use crate::analysis::pressure::Pressure;
 use crate::analysis::slots::Slot;
-use crate::facade::lane_columns::{Column, Group, Place};
-use crate::facade::lane_view::{Line, pressure_set};
 use crate::facade::{Numbering, Stage};
 use crate::mir::{Block, RegOperand};
 
@@ -43,6 +42,18 @@ impl Text<'_> {
     }
 }
 
+/// Cells alone, of as many of the rows as exist.
+pub fn plain_table(
+    sheet: &Sheet,
+    rows: Range<usize>,
+    options: &LaneOptions,
+    source: &LineIndex,
+) -> Chart {
+    let rows = sheet.existing(rows);
+    chart(sheet, rows.clone(), &sheet.groups(rows, options), options, TABLE_LANES, source)
+}
+
+/// The same with LLVM's notation, each row's line, and what is live around each block.
 pub fn table(
     sheet: &Sheet,
     text: Text,
@@ -50,9 +61,8 @@ pub fn table(
     options: &LaneOptions,
     source: &LineIndex,
 ) -> Chart {
-    let end = rows.end.min(sheet.view.row_count());
-    let rows = rows.start.min(end)..end;
-    let row_lines = text.lines(sheet, source);
+    let rows = sheet.existing(rows);
+    let (end, row_lines) = (rows.end, text.lines(sheet, source));
     let groups = sheet.groups(rows.clone(), options);
     let mut chart = chart(sheet, rows.clone(), &groups, options, TABLE_LANES, source);
     for (register, group) in chart.registers.iter_mut().zip(&groups) {
@@ -75,7 +85,7 @@ pub fn pressure(by_lane: &Sheet, by_register: &Sheet, whole: bool) -> Vec<ChartP
         sheet.view.pressure.iter().find(|set| set.name == name).map_or(0, Pressure::peak)
     };
     let entry = |set: &Pressure| ChartPressure {
-        set: pressure_set(set),
+        name: set.name.into(),
         peak_by_lane: peak(by_lane, set.name),
         peak_by_register: peak(by_register, set.name),
     };
@@ -101,7 +111,7 @@ pub fn beside(
             rows.clone().any(|row| sheet.operands(row, column.place).next().is_some())
         };
         groups.retain(|group| {
-            options.pinned.contains(&group.register.name) || group.columns.iter().any(is_named)
+            options.pinned.contains(&group.name) || group.columns.iter().any(is_named)
         });
     }
     let mut chart = chart(sheet, rows.clone(), &groups, options, 1, source);
@@ -150,19 +160,18 @@ fn chart(
             let parts = start..start + run.len();
             start = parts.end;
             columns.push(folded(run));
-            headings
-                .push(ChartColumn { name: run_name(&group.register.lanes[parts.clone()]), parts });
+            headings.push(ChartColumn { name: run_name(&group.lanes[parts.clone()]), parts });
         }
         registers.push(ChartRegister {
-            name: group.register.name.clone(),
-            class: group.register.class.clone(),
+            name: group.name.clone(),
+            class: group.class.clone(),
             columns: headings,
             notation: Vec::new(),
         });
     }
     let columns: Vec<&Column> = columns.iter().collect();
     Chart {
-        row_count: sheet.view.row_count(),
+        row_count: sheet.view.lines.len(),
         first_row: rows.start,
         registers,
         rows: rows.map(|row| chart_row(sheet, row, &columns, source)).collect(),
@@ -184,36 +193,52 @@ fn folded<'a>(run: &[Column<'a>]) -> Column<'a> {
     Column { range: run[0].range, place }
 }
 
-fn chart_row(sheet: &Sheet, index: usize, columns: &[&Column], source: &LineIndex) -> ChartRow {
-    let row = sheet.view.row(sheet.view.lines[index], columns, |span| source.range(span));
-    let mut plain = row.cells.into_iter().peekable();
+fn chart_row(sheet: &Sheet, row: usize, columns: &[&Column], source: &LineIndex) -> ChartRow {
+    let line = sheet.view.lines[row];
+    let (before, after) = sheet.view.points(line);
     let cell = |(position, column): (usize, &&Column)| {
-        let cell = plain.next_if(|cell| cell.column == position);
-        let mark = mark(sheet, index, column, cell)?;
-        let Cell { before, after, .. } = cell.unwrap_or_default();
-        Some(ChartCell { column: position, before, after, mark })
+        let value_at = |slot| Some(column.range?.value_at(slot)?.0);
+        let named = || sheet.operands(row, column.place);
+        let cell = Cell {
+            before: value_at(before),
+            after: value_at(after),
+            read: named().any(|operand| operand.is_use() && !operand.is_undef()),
+            written: named().any(RegOperand::is_def),
+        };
+        let mark = mark(sheet, row, column, cell)?;
+        Some(ChartCell { column: position, before: cell.before, after: cell.after, mark })
     };
+    let Quote { slot, text, origin } = sheet.quote(row, source);
     ChartRow {
         cells: columns.iter().enumerate().filter_map(cell).collect(),
-        is_block_label: row.is_block_label,
-        slot: row.slot,
-        text: row.text,
-        origin: row.origin,
+        is_block_label: matches!(line, Line::Label(_)),
+        slot,
+        text,
+        origin,
         line: None,
-        pressure: row.pressure,
+        pressure: sheet.view.pressure.iter().map(|set| set.at(after)).collect(),
         boundary: None,
     }
 }
 
-fn mark(sheet: &Sheet, row: usize, column: &Column, cell: Option<Cell>) -> Option<Mark> {
-    let Some(cell) = cell else {
+/// One lane at one row, with the numbers of the values that are live into the row and out of it.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Cell {
+    before: Option<u32>,
+    after: Option<u32>,
+    read: bool,
+    written: bool,
+}
+
+fn mark(sheet: &Sheet, row: usize, column: &Column, cell: Cell) -> Option<Mark> {
+    if cell == Cell::default() {
         let is_named = sheet.operands(row, column.place).next().is_some();
         return if sheet.leaves_undefined(row, column.place) {
             Some(Mark::LeftUndefined)
         } else {
             is_named.then_some(Mark::ReadUndefined)
         };
-    };
+    }
     let Some(instruction) = sheet.instruction_at(row) else {
         let block = sheet.block_at(row);
         let start = sheet.slots().start(block);

@@ -3,9 +3,9 @@
 use lanescope_protocol::explore::{Edge, Graph, Node};
 use lanescope_protocol::{LaneOptions, LineIndex};
 
+use super::columns::{Column, Place};
 use super::sheet::{Sheet, live_registers};
 use crate::analysis::live_range::LiveRange;
-use crate::facade::lane_columns::{Column, Place};
 use crate::mir::{Block, Function, RegOperand};
 use crate::text::print::{self, Naming, block_name};
 

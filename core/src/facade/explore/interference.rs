@@ -3,10 +3,10 @@
 use lanescope_protocol::LineIndex;
 use lanescope_protocol::explore::{Account, Step};
 
+use super::columns::{Column, Group};
 use super::sheet::{Sheet, parts_text, virtual_of};
 use crate::analysis::live_range::{LiveRange, merged_spans};
 use crate::analysis::slots::Slot;
-use crate::facade::lane_columns::{Column, Group};
 use crate::mir::Function;
 
 /// The table marks every overlap, but only this many get a sentence.
@@ -83,7 +83,7 @@ fn are_in_different_files(function: &Function, one: &Group, other: &Group) -> bo
     let target = function.target();
     let units = |group: &Group| -> Option<fixedbitset::FixedBitSet> {
         let Some(reg) = virtual_of(group) else {
-            let reg = target.reg_named(group.register.name.strip_prefix('$')?)?;
+            let reg = target.reg_named(group.name.strip_prefix('$')?)?;
             return Some(target.units(reg).map(|unit| unit.index()).collect());
         };
         let members = target.members(function[reg].class?);

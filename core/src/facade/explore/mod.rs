@@ -2,10 +2,12 @@
 
 mod chart;
 mod class_view;
+mod columns;
 mod completion;
 mod glossary;
 mod graph;
 mod interference;
+mod lane_view;
 mod meaning;
 mod quiz;
 mod sheet;
@@ -15,10 +17,11 @@ use std::cell::OnceCell;
 use std::ops::Range;
 use std::rc::Rc;
 
-use lanescope_protocol::LineIndex;
-use lanescope_protocol::explore::{Answer, Query, Question};
+use lanescope_protocol::explore::{Answer, Chart, Query, Question};
+use lanescope_protocol::{LaneOptions, LineIndex};
 
 use self::chart::Text;
+pub use self::lane_view::LaneView;
 use self::sheet::Sheet;
 use super::Stage;
 use crate::analysis::intervals::Lanes;
@@ -69,11 +72,9 @@ impl Explorer {
         let printed = Text::Printed(stage, key.1);
         // Findings are placed in this text.
         let own_text = if stage.source.is_some() { Text::Source } else { printed };
-        let table =
-            |rows: &Range<usize>| chart::table(sheet(), own_text, rows.clone(), options, source);
         let answer = match &question.query {
             Query::Table(rows) => {
-                let mut chart = table(rows);
+                let mut chart = chart::table(sheet(), own_text, rows.clone(), options, source);
                 chart.pressure = chart::pressure(
                     sheets.get(function, false),
                     sheets.get(function, true),
@@ -92,7 +93,10 @@ impl Explorer {
             Query::Interference(one, other) => {
                 Answer::Account(interference::account(sheet(), one, other, source)?)
             }
-            Query::Score(rows, ticks) => Answer::Score(quiz::score(&table(rows), ticks)),
+            Query::Score(rows, ticks) => {
+                let table = chart::plain_table(sheet(), rows.clone(), options, source);
+                Answer::Score(quiz::score(&table, ticks))
+            }
             Query::Graph(around) => {
                 Answer::Graph(graph::graph(sheet(), around.as_deref(), options, source))
             }
@@ -118,4 +122,17 @@ impl Explorer {
         self.recent.push((key, sheets.clone()));
         sheets
     }
+}
+
+/// A chart for each run of rows until the function ends, and its peak pressure on each kind of register.
+pub fn tables(
+    function: &Function,
+    runs: impl Iterator<Item = Range<usize>>,
+    options: &LaneOptions,
+) -> (Vec<Chart>, Vec<(&'static str, u32)>) {
+    let sheets = Sheets::default();
+    let (sheet, no_source) = (sheets.get(function, options.whole), LineIndex::new(""));
+    let charts = runs.map(|rows| chart::plain_table(sheet, rows, options, &no_source));
+    let peaks = sheet.view.pressure.iter().map(|set| (set.name, set.peak()));
+    (charts.take_while(|chart| !chart.rows.is_empty()).collect(), peaks.collect())
 }

@@ -7,11 +7,10 @@ use cranelift_entity::SecondaryMap;
 use lanescope_protocol::explore::{LiveRegister, Notation, Quote};
 use lanescope_protocol::{LaneOptions, LineIndex};
 
+use super::columns::{Column, Group, Place, virtual_group};
+use super::lane_view::{LaneView, Line};
 use crate::analysis::intervals::{Lanes, Liveness};
 use crate::analysis::slots::{Slot, Slots};
-use crate::facade::LaneView;
-use crate::facade::lane_columns::{Column, Group, Place, virtual_group};
-use crate::facade::lane_view::Line;
 use crate::mir::{Block, Function, Inst, Instruction, RegOperand, VReg};
 use crate::target::LaneMask;
 use crate::text::print::register_name;
@@ -34,7 +33,7 @@ pub struct Sheet {
 
 impl Sheet {
     pub fn new(function: Function, lanes: Lanes) -> Self {
-        let view = LaneView::tracking(function, lanes);
+        let view = LaneView::new(function, lanes);
         let (mut block_rows, mut inst_rows) = (SecondaryMap::new(), SecondaryMap::new());
         for (row, &line) in view.lines.iter().enumerate() {
             match line {
@@ -63,6 +62,11 @@ impl Sheet {
         &self.view.liveness.slots
     }
 
+    pub fn existing(&self, rows: Range<usize>) -> Range<usize> {
+        let end = rows.end.min(self.view.lines.len());
+        rows.start.min(end)..end
+    }
+
     pub fn inst_at(&self, row: usize) -> Option<Inst> {
         if let Line::Instruction(inst) = self.view.lines[row] { Some(inst) } else { None }
     }
@@ -87,8 +91,7 @@ impl Sheet {
     }
 
     pub fn quote(&self, row: usize, source: &LineIndex) -> Quote {
-        let row = self.view.row(self.view.lines[row], &[], |span| source.range(span));
-        Quote { slot: row.slot, text: row.text, origin: row.origin }
+        self.view.quote(self.view.lines[row], source)
     }
 
     /// The operands of a row that name some of a column's lanes.
@@ -109,7 +112,7 @@ impl Sheet {
         let function = self.function();
         match vreg_named(function, name) {
             Some(reg) => Some(self.in_mode(virtual_group(function, &self.view.liveness, reg))),
-            None => self.physical_groups().find(|group| group.register.name == name),
+            None => self.physical_groups().find(|group| group.name == name),
         }
     }
 
@@ -118,7 +121,7 @@ impl Sheet {
         if let (true, Some(reg)) = (self.is_whole, virtual_of(&group)) {
             let place = Place::Lanes(reg, LaneMask::ALL);
             group.columns = vec![Column { range: group.columns[0].range, place }];
-            group.register.lanes = vec![String::new()];
+            group.lanes = vec![String::new()];
         }
         group
     }
@@ -127,7 +130,7 @@ impl Sheet {
     pub fn groups(&self, rows: Range<usize>, options: &LaneOptions) -> Vec<Group<'_>> {
         let pinned = options.pinned.iter().take(MAX_PINS).filter_map(|name| self.group_named(name));
         let others = self.view.groups(&self.view.lines[rows]).into_iter().filter(|group| {
-            passes(group, &options.filter) && !options.pinned.contains(&group.register.name)
+            passes(group, &options.filter) && !options.pinned.contains(&group.name)
         });
         pinned.chain(others.map(|group| self.in_mode(group))).collect()
     }
@@ -182,14 +185,14 @@ pub fn live_registers(groups: &[Group], is_live: impl Fn(&Column) -> bool) -> Ve
     let live = |group: &Group| {
         let parts: Vec<bool> = group.columns.iter().map(&is_live).collect();
         let text = parts.contains(&true).then(|| parts_text(group, &parts))?;
-        Some(LiveRegister { name: group.register.name.clone(), text, parts })
+        Some(LiveRegister { name: group.name.clone(), text, parts })
     };
     groups.iter().filter_map(live).collect()
 }
 
 /// `%1` does not match `%10`.
 fn passes(group: &Group, filter: &str) -> bool {
-    let (name, class) = (&group.register.name, group.register.class.as_deref().unwrap_or_default());
+    let (name, class) = (&group.name, group.class.as_deref().unwrap_or_default());
     let matches = |word: &str| match word.trim_start_matches('%').parse::<u32>() {
         Ok(number) => *name == format!("%{number}"),
         Err(_) => name.contains(word) || class.contains(word),
@@ -208,17 +211,16 @@ pub fn run_name(lanes: &[String]) -> String {
 
 /// A register with some of its parts: `%3.sub0,sub2..sub3`, or `%3` for all.
 pub fn parts_text(group: &Group, is_included: &[bool]) -> String {
-    let register = &group.register;
     if !is_included.contains(&false) {
-        return register.name.clone();
+        return group.name.clone();
     }
     let mut runs = Vec::new();
     let mut start = 0;
     for run in is_included.chunk_by(|a, b| a == b) {
         if run[0] {
-            runs.push(run_name(&register.lanes[start..start + run.len()]));
+            runs.push(run_name(&group.lanes[start..start + run.len()]));
         }
         start += run.len();
     }
-    format!("{}.{}", register.name, runs.join(","))
+    format!("{}.{}", group.name, runs.join(","))
 }

@@ -7,9 +7,9 @@ use std::ops::Range;
 use lanescope_protocol::explore::{Account, Step};
 use lanescope_protocol::{CellAddress, LineIndex};
 
+use super::columns::Place;
 use super::sheet::{Sheet, parts_text};
 use crate::analysis::live_range::{LiveRange, ValueNumber};
-use crate::facade::lane_columns::Place;
 use crate::mir::{Block, Instruction, RegOperand};
 use crate::text::print::block_name;
 

@@ -93,7 +93,8 @@ impl Current {
             .get(function)
             .map_or(0, |function| function.blocks().count() + function.all_insts().count());
         let first = centre.saturating_sub(count / 2).min(rows.saturating_sub(count));
-        draw(&[Drawing::new(stage, function, first..first + count, &snapshot.options)], format)
+        let drawing = |function| Drawing::new(function, first..first + count, &snapshot.options);
+        draw(stage.file.functions.get(function).map(drawing).as_slice(), format)
     }
 
     fn row_of_finding(&mut self, snapshot: &Snapshot, review: &Review) -> Option<usize> {

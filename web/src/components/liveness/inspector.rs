@@ -112,9 +112,9 @@ pub fn account_steps(account: &Account) -> AnyView {
 }
 
 fn peaks(pressure: &[ChartPressure]) -> Option<impl IntoView + use<>> {
-    let peak = |ChartPressure { set, peak_by_lane, peak_by_register }: &ChartPressure| {
+    let peak = |ChartPressure { name, peak_by_lane, peak_by_register }: &ChartPressure| {
         let text = format!(" {peak_by_lane} per lane, {peak_by_register} whole");
-        view! { <p><code>{set.name.clone()}</code> {text}</p> }
+        view! { <p><code>{name.clone()}</code> {text}</p> }
     };
     let peaks = pressure.iter().map(peak).collect_view();
     (!pressure.is_empty()).then(|| view! { <h3>"Peak pressure, dead defs included"</h3> {peaks} })

@@ -91,7 +91,7 @@ pub struct Lane {
 
 impl Columns {
     pub fn new(chart: &Chart, viewport: Viewport) -> Self {
-        let sets = chart.pressure.iter().take(PRESSURE_COLUMNS).map(|it| it.set.name.clone());
+        let sets = chart.pressure.iter().take(PRESSURE_COLUMNS).map(|it| it.name.clone());
         let mut columns = Self { pressure: sets.collect(), ..Self::default() };
         let mut first_column = 0;
         for register in &chart.registers {

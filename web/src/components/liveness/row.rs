@@ -161,8 +161,9 @@ impl<'a> Emphasis<'a> {
         };
         // One scale for both modes, so that switching shows what tracking lanes saves.
         let sets = chart.pressure.iter().zip(&row.pressure).take(columns.pressure.len());
-        let pressure = sets
-            .map(|(set, &used)| (used, 100 * used / set.peak_by_register.max(set.set.peak).max(1)));
+        let pressure = sets.map(|(set, &used)| {
+            (used, 100 * used / set.peak_by_register.max(set.peak_by_lane).max(1))
+        });
         let finding = self.findings.iter().find(|it| Some(it.0) == row.line && !self.is_blank);
         let boundary = row.boundary.as_ref().map(boundary_text).unwrap_or_default();
         let note = finding.map(|(.., label)| format!("\n{label}")).unwrap_or_default();

@@ -1,18 +1,16 @@
-//! The liveness table of one function.
+//! One function's liveness as rows, and the registers that some of them concern.
 
-use std::collections::BTreeSet;
-use std::ops::Range;
+use lanescope_protocol::LineIndex;
+use lanescope_protocol::explore::Quote;
 
-use lanescope_protocol::lanes::{Cell, LaneTable, PressureSet, Row};
-use lanescope_protocol::{Span, TextRange};
-
-use super::lane_columns::{Column, Group, PhysicalRegister, UnitRanges, virtual_group};
+use super::columns::{Column, Group, PhysicalRegister, UnitRanges, virtual_group};
 use crate::analysis::intervals::{Lanes, Liveness};
 use crate::analysis::live_range::LiveRange;
 use crate::analysis::physical;
 use crate::analysis::pressure::{Pressure, pressure};
 use crate::analysis::slots::Slot;
 use crate::mir::{Block, Function, Inst, Position, RegOperand, VReg};
+use crate::order::OrderByKey;
 use crate::text::print::{self, Naming};
 
 /// A function's liveness, ready to be cut into tables. It shows lanes on every target, and
@@ -33,11 +31,7 @@ pub(super) enum Line {
 }
 
 impl LaneView {
-    pub(super) fn new(function: Function) -> Self {
-        Self::tracking(function, Lanes::Always)
-    }
-
-    pub(super) fn tracking(function: Function, lanes: Lanes) -> Self {
+    pub(in crate::facade) fn new(function: Function, lanes: Lanes) -> Self {
         let liveness = Liveness::new(&function, lanes);
         let units = physical::unit_ranges(&function, &liveness);
         let lines_of = |block| {
@@ -53,28 +47,6 @@ impl LaneView {
         }
     }
 
-    /// One for each block label and each instruction.
-    pub fn row_count(&self) -> usize {
-        self.lines.len()
-    }
-
-    /// Some rows, with columns for the registers that are live or named in them. `place` turns an
-    /// instruction's span in the input into lines and columns.
-    pub fn table(&self, rows: Range<usize>, place: impl Fn(Span) -> TextRange) -> LaneTable {
-        let end = rows.end.min(self.lines.len());
-        let first_row = rows.start.min(end);
-        let lines = &self.lines[first_row..end];
-        let groups = self.groups(lines);
-        let columns: Vec<&Column> = groups.iter().flat_map(|group| &group.columns).collect();
-        LaneTable {
-            row_count: self.lines.len(),
-            first_row,
-            rows: lines.iter().map(|&line| self.row(line, &columns, &place)).collect(),
-            registers: groups.iter().map(|group| group.register.clone()).collect(),
-            pressure_sets: self.pressure.iter().map(pressure_set).collect(),
-        }
-    }
-
     pub(super) fn groups(&self, lines: &[Line]) -> Vec<Group<'_>> {
         let Some((&first, &last)) = lines.first().zip(lines.last()) else { return Vec::new() };
         let function = &self.function;
@@ -83,11 +55,12 @@ impl LaneView {
             range.segments_from(from).first().is_some_and(|segment| segment.start <= to)
         };
         let operands = || lines.iter().flat_map(|&line| self.operands(line));
-        let mut regs: BTreeSet<VReg> =
-            operands().filter_map(|operand| operand.reg.virt()).collect();
+        let mut regs: Vec<VReg> = operands().filter_map(|operand| operand.reg.virt()).collect();
         regs.extend(
             function.vregs().filter(|&reg| is_live(&self.liveness.interval(function, reg).main)),
         );
+        regs.order();
+        regs.dedup();
         let is_shown = |column: &Column| {
             column.range.is_some_and(is_live)
                 || operands().any(|operand| column.place.is_named_by(function, operand))
@@ -121,28 +94,9 @@ impl LaneView {
             .flat_map(|instruction| instruction.regs())
     }
 
-    pub(super) fn row(
-        &self,
-        line: Line,
-        columns: &[&Column],
-        place: impl Fn(Span) -> TextRange,
-    ) -> Row {
+    pub(super) fn quote(&self, line: Line, source: &LineIndex) -> Quote {
         let function = &self.function;
         let (before, after) = self.points(line);
-        let cell = |(position, column): (usize, &&Column)| {
-            let value_at = |slot| Some(column.range?.value_at(slot)?.0);
-            let named = || {
-                self.operands(line).filter(|operand| column.place.is_named_by(function, operand))
-            };
-            let cell = Cell {
-                column: position,
-                before: value_at(before),
-                after: value_at(after),
-                read: named().any(|operand| operand.is_use() && !operand.is_undef()),
-                written: named().any(RegOperand::is_def),
-            };
-            (cell != Cell { column: position, ..Cell::default() }).then_some(cell)
-        };
         let (text, origin, has_slot) = match line {
             Line::Label(block) => (
                 print::block_label(function, block, Naming::Written) + ":",
@@ -155,17 +109,10 @@ impl LaneView {
                 before != after,
             ),
         };
-        Row {
-            is_block_label: matches!(line, Line::Label(_)),
+        Quote {
             slot: if has_slot { before.to_string() } else { String::new() },
             text,
-            origin: origin.map(place),
-            cells: columns.iter().enumerate().filter_map(cell).collect(),
-            pressure: self.pressure.iter().map(|set| set.at(after)).collect(),
+            origin: origin.map(|span| source.range(span)),
         }
     }
-}
-
-pub(super) fn pressure_set(pressure: &Pressure) -> PressureSet {
-    PressureSet { name: pressure.name.into(), limit: pressure.limit, peak: pressure.peak() }
 }

@@ -1,8 +1,6 @@
 //! The columns of the liveness table: how each register divides into lanes worth showing.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use lanescope_protocol::lanes::Register;
+use std::collections::BTreeMap;
 
 use crate::analysis::intervals::Liveness;
 use crate::analysis::live_range::LiveRange;
@@ -15,7 +13,11 @@ pub type UnitRanges = BTreeMap<RegUnit, LiveRange>;
 
 /// One register's columns.
 pub struct Group<'a> {
-    pub register: Register,
+    /// As MIR spells it: `%3`, `$vgpr0`.
+    pub name: String,
+    pub class: Option<String>,
+    /// A name for each column. A register that cannot be divided has one, which is empty.
+    pub lanes: Vec<String>,
     pub columns: Vec<Column<'a>>,
 }
 
@@ -66,11 +68,9 @@ pub fn virtual_group<'a>(function: &Function, liveness: &'a Liveness, reg: VReg)
     };
     Group {
         columns: parts.iter().map(column).collect(),
-        register: Register {
-            name: register_name(function, reg),
-            class: class.map(|class| function.target().class_name(class).into()),
-            lanes: parts.into_iter().map(|(_, name)| name).collect(),
-        },
+        name: register_name(function, reg),
+        class: class.map(|class| function.target().class_name(class).into()),
+        lanes: parts.into_iter().map(|(_, name)| name).collect(),
     }
 }
 
@@ -92,9 +92,10 @@ impl PhysicalRegister {
             .blocks()
             .flat_map(|block| &function[block].live_ins)
             .map(|live_in| live_in.reg);
-        let named: BTreeSet<PhysReg> =
+        let mut named: Vec<PhysReg> =
             operands.chain(live_ins).filter(|&reg| !function.is_reserved(reg)).collect();
-        let mut named: Vec<PhysReg> = named.into_iter().collect();
+        named.order();
+        named.dedup();
         named.order_by_key(|&reg| std::cmp::Reverse(target.sub_regs(reg).count()));
         let mut namers: BTreeMap<RegUnit, Vec<PhysReg>> = BTreeMap::new();
         for &reg in &named {
@@ -127,7 +128,9 @@ impl PhysicalRegister {
     pub fn group<'a>(&self, function: &Function, units: &'a UnitRanges) -> Group<'a> {
         let lanes = self.columns.iter().map(|(name, _)| name.clone()).collect();
         Group {
-            register: Register { name: register_name(function, self.reg), class: None, lanes },
+            name: register_name(function, self.reg),
+            class: None,
+            lanes,
             columns: self
                 .columns
                 .iter()
