@@ -11,6 +11,7 @@ use super::program::{Operation, Program, Signature};
 use super::terms::{Call, Kind, Term, Terms};
 use crate::isa::{reserved, threads, values};
 use crate::mir::{Function, Instruction, RegOperand};
+use crate::order::OrderByKey;
 use crate::target::Opcode;
 
 #[derive(Clone, Copy, Default)]
@@ -212,7 +213,7 @@ fn partly_undefined_phis(function: &Function) -> usize {
 fn are_permuted(terms: &Terms, calls: [Call; 2]) -> bool {
     let shapes = |call: Call| {
         let mut shapes: Vec<u32> = terms.input_shapes(call).collect();
-        shapes.sort_unstable();
+        shapes.order();
         shapes
     };
     let [ours, theirs] = calls.map(|call| terms.calls[call].operation);
@@ -241,7 +242,7 @@ fn are_reassociated(terms: &Terms, calls: [Call; 2]) -> bool {
                 }
             }
         }
-        leaves.sort_unstable();
+        leaves.order();
         (leaves, opened)
     };
     if leaves(calls[0], 1) == leaves(calls[1], 1) {

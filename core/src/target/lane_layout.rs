@@ -33,7 +33,7 @@ impl<'a> LaneLayout<'a> {
             .filter_map(|index| Some((subtarget.index_bits(index).1?, index)));
         let mut sizes: Vec<(u32, SubIndex)> =
             sized.filter(|(bits, _)| *bits < subtarget.class_bits(class)).collect();
-        sizes.sort_unstable();
+        sizes.order();
         sizes.dedup_by_key(|size| size.0);
         let spare_lanes = LaneMask(u64::MAX.unbounded_shl(64 - lanes.0.leading_zeros())).lanes();
         sizes

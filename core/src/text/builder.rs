@@ -16,6 +16,7 @@ use super::listing::Listing;
 use super::outline::FunctionText;
 use crate::isa;
 use crate::mir::{Block, Function, IrObject, Operand, RegMask, StackSlot, VReg, VRegData, Yaml};
+use crate::order::OrderByKey;
 use crate::target::{Opcode, PhysReg, RegClass, SubIndex};
 
 pub struct Builder<'a, 'b> {
@@ -221,7 +222,7 @@ impl<'a, 'b> Builder<'a, 'b> {
     }
 
     fn require_classes(&mut self) {
-        self.unclassed.sort_unstable();
+        self.unclassed.order();
         let function = &self.function;
         let lacks_class = |&reg: &VReg| {
             let data = &function[reg];

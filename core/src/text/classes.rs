@@ -9,6 +9,7 @@ use super::completion::listed;
 use super::print::register_name;
 use crate::isa;
 use crate::mir::{Function, Reg, RegOperand, VReg};
+use crate::order::OrderByKey;
 use crate::target::{Opcode, RegClass, SubIndex};
 
 impl Builder<'_, '_> {
@@ -100,7 +101,7 @@ fn class_by_indexes(function: &Function, reg: VReg) -> Option<RegClass> {
         }
     }
     indexes.retain(|index| index.is_part());
-    indexes.sort_unstable();
+    indexes.order();
     indexes.dedup();
     parts.dedup();
     let fits = |class: &RegClass| {

@@ -26,7 +26,7 @@ impl<'a> Builder<'a, '_> {
                 .filter_map(move |(at, mark)| Cursor::new(line.skip(at + mark.len())).number().ok())
         });
         let mut missing: Vec<u32> = mentions.filter(|n| !self.blocks.contains_key(n)).collect();
-        missing.sort_unstable();
+        missing.order();
         missing.dedup();
         // Code before the first label is likely the end of the block before that one.
         let next = unlabelled.and_then(|entry| self.function.next_block(entry));

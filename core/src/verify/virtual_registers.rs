@@ -127,7 +127,7 @@ impl<'a> Checker<'a> {
         reads.order_by_key(|read| read.0);
         let mut defs: Vec<_> =
             function.defs_of(reg).iter().map(|&def| slots.of(def).early()).collect();
-        defs.sort_unstable();
+        defs.order();
         let mut seen = FxHashSet::from_iter([entry]);
         let mut pending = vec![(entry, entry)];
         while let Some((block, from)) = pending.pop() {
@@ -285,7 +285,7 @@ impl<'a> Checker<'a> {
             ))
         });
         let mut written: Vec<_> = written.collect();
-        written.sort_unstable();
+        written.order();
         if let Some(&(_, _, inst)) = written.iter().find(|def| def.1 != written[0].1) {
             let message = format!(
                 "this value of `{}` has nothing to do with its first: a live interval must be connected",

@@ -49,7 +49,7 @@ impl Lowering<'_, '_> {
             let mut defined: Vec<Cell> = writes.map(|write| write.cell).collect();
             defined.extend(live_ins[block].listed.iter().chain(&live_ins[block].above));
             defined.retain(|&cell| self.cells.owner(cell).is_some());
-            defined.sort_unstable();
+            defined.order();
             defined.dedup();
             assembly.defined[block] = defined;
         }

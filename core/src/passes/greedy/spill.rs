@@ -7,6 +7,7 @@ use crate::analysis::remat::is_repeatable_anywhere;
 use crate::isa::remat;
 use crate::isa::spills::{self, Direction};
 use crate::mir::{Inst, Instruction, Position, Reg, RegFlags, RegOperand, StackSlot, VReg};
+use crate::order::OrderByKey;
 use crate::passes::Note;
 use crate::target::{Opcode, OpcodeTrait, RegClass};
 
@@ -28,7 +29,7 @@ impl Allocator<'_, '_> {
                 (Source::Slot(slot), class, own.collect())
             }
         };
-        obsolete.sort_unstable();
+        obsolete.order();
         let runs = self.runs(reg, class, &obsolete);
         self.describe_spill(reg, source);
         // Slots may change with the first insertion, so whatever asks about them comes first.

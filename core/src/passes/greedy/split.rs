@@ -8,6 +8,7 @@ use crate::analysis::editor::read_point;
 use crate::analysis::slots::Slot;
 use crate::isa::threads;
 use crate::mir::{Block, Inst, InstFlags, Instruction, Position, RegFlags, RegOperand, VReg};
+use crate::order::OrderByKey;
 use crate::target::{LaneMask, Overlap, PhysReg, RegClass, SubIndex};
 use crate::text::print::{block_name, register_name};
 
@@ -97,7 +98,7 @@ impl Allocator<'_, '_> {
         let troubled = blocks().filter(|(_, conflict)| conflict.is_some());
         let mut headers: Vec<Block> =
             troubled.filter_map(|(block, _)| self.loops.headers(block).next()).collect();
-        headers.sort_unstable();
+        headers.order();
         let widen = |(block, conflict): (Block, &Option<Span>)| {
             let is_inside = self.loops.headers(block).any(|it| headers.binary_search(&it).is_ok());
             if is_inside { Some(live.span(block)) } else { *conflict }
@@ -117,7 +118,7 @@ impl Allocator<'_, '_> {
         let cost = |insts: &mut dyn Iterator<Item = Inst>| {
             let counted = insts.filter(|&inst| counts(self.editor.slots().of(inst)));
             let mut blocks: Vec<Block> = counted.map(|inst| function.block_of(inst)).collect();
-            blocks.sort_unstable();
+            blocks.order();
             blocks.dedup();
             blocks.into_iter().map(|block| self.block_frequency(block)).sum::<f64>()
         };
