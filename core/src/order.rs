@@ -6,36 +6,48 @@
 use std::cmp::Ordering;
 
 pub trait OrderByKey<T> {
-    /// A stable sort, which computes each key once.
+    /// A stable sort.
+    fn order_by(&mut self, compare: impl Fn(&T, &T) -> Ordering);
+
+    /// The same, computing each key once.
     fn order_by_key<K: Ord>(&mut self, key: impl FnMut(&T) -> K);
 
     fn order(&mut self)
     where
-        T: Ord + Clone,
+        T: Ord,
     {
-        self.order_by_key(T::clone);
+        self.order_by(T::cmp);
     }
 }
 
 impl<T> OrderByKey<T> for [T] {
+    fn order_by(&mut self, compare: impl Fn(&T, &T) -> Ordering) {
+        if self.len() > 1 {
+            let sources = sorted_positions(self.len(), &|a, b| compare(&self[a], &self[b]));
+            arrange(sources, &mut |a, b| self.swap(a, b));
+        }
+    }
+
     fn order_by_key<K: Ord>(&mut self, key: impl FnMut(&T) -> K) {
         if self.len() > 1 {
             let keys: Vec<K> = self.iter().map(key).collect();
-            arrange(keys.len(), &|a, b| keys[a].cmp(&keys[b]), &mut |a, b| self.swap(a, b));
+            let sources = sorted_positions(keys.len(), &|a, b| keys[a].cmp(&keys[b]));
+            arrange(sources, &mut |a, b| self.swap(a, b));
         }
     }
 }
 
-/// `compare` takes the positions that items had at the start, and `swap` their present ones.
 #[inline(never)]
-fn arrange(
-    count: usize,
-    compare: &dyn Fn(usize, usize) -> Ordering,
-    swap: &mut dyn FnMut(usize, usize),
-) {
-    let mut sources: Vec<usize> = (0..count).collect();
-    sources.sort_by(|&a, &b| compare(a, b));
-    for start in 0..count {
+fn sorted_positions(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
+    let mut positions: Vec<usize> = (0..count).collect();
+    positions.sort_by(|&a, &b| compare(a, b));
+    positions
+}
+
+/// Brings the item at `sources[n]` to `n`.
+#[inline(never)]
+fn arrange(mut sources: Vec<usize>, swap: &mut dyn FnMut(usize, usize)) {
+    for start in 0..sources.len() {
         let mut place = start;
         while sources[place] != start {
             let source = std::mem::replace(&mut sources[place], place);

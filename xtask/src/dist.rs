@@ -42,7 +42,8 @@ pub fn build(shell: &Shell, profile: Profile) -> Result<PathBuf> {
             cmd!(shell, "npx wasm-opt {WASM_PASSES...} {WASM_FEATURES...} {wasm} -o {wasm}")
                 .run()?;
             let glue = staging.join(format!("{binary}.js"));
-            let minified = cmd!(shell, "npx esbuild {glue} --minify --format=esm").read()?;
+            let minified =
+                cmd!(shell, "npx esbuild {glue} --minify --format=esm --log-level=error").read()?;
             shell.write_file(glue, minified)?;
         }
     }
@@ -57,7 +58,7 @@ pub fn build(shell: &Shell, profile: Profile) -> Result<PathBuf> {
     let page = shell.read_file(staging.join("index.html"))?;
     shell.remove_path(staging.join("index.html"))?;
     shell.remove_path("dist")?;
-    shell.write_file("dist/index.html", page.replace("\"./", &format!("\"./{version}/")))?;
+    shell.write_file("dist/index.html", page.replace("./", &format!("./{version}/")))?;
     let assets = shell.current_dir().join("dist").join(&version);
     fs::rename(staging, &assets)?;
     shell.copy_file("LICENSE", "dist")?;

@@ -73,10 +73,7 @@ pub fn callee_saved(function: &Function) -> Vec<(PhysReg, bool)> {
 }
 
 /// From the spills into each slot that our allocator made to the reloads from it.
-pub fn spill_slot_ranges(
-    function: &Function,
-    liveness: &Liveness,
-) -> BTreeMap<StackSlot, LiveRange> {
+pub fn spill_slot_ranges(function: &Function, liveness: &Liveness) -> Vec<(StackSlot, LiveRange)> {
     let mut events: BTreeMap<StackSlot, Events> = BTreeMap::new();
     for inst in function.all_insts().filter(|&inst| liveness.slots.has_slot(inst)) {
         for operand in &function[inst].operands {

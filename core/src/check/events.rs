@@ -49,7 +49,8 @@ pub fn pair(
         return Ok(Ok(pairing));
     }
     let [before, after] = events;
-    let mut waiting: BTreeSet<usize> = (0..before.len()).collect();
+    let mut waiting = BTreeSet::new();
+    waiting.extend(0..before.len());
     for (&event, &number) in after.iter().zip(counterparts) {
         waiting.remove(&number);
         for &overtaken in waiting.range(..number) {

@@ -116,7 +116,11 @@ fn write_intervals(out: &mut String, function: &mut Function) -> std::fmt::Resul
     for (unit, range) in physical::unit_ranges(function, editor.liveness()) {
         // LLVM computes the other units only when a pass asks for them.
         if range.defs.first().is_some_and(|def| def.is_base()) {
-            writeln!(out, "{} {range}", target.reg_name(target.unit_root(unit)).to_uppercase())?;
+            writeln!(
+                out,
+                "{} {range}",
+                target.reg_name(target.unit_root(unit)).to_ascii_uppercase()
+            )?;
         }
     }
     for reg in function.vregs().filter(|&reg| function.is_referenced(reg)) {

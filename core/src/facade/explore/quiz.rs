@@ -1,9 +1,8 @@
 //! Quiz mode: answers without their liveness, and the marking of the learner's own.
 
-use std::collections::BTreeSet;
-
 use lanescope_protocol::CellAddress;
 use lanescope_protocol::explore::{Answer, Chart, Query, Score};
+use rustc_hash::FxHashSet;
 
 /// What is left of the answer to `query` while the learner fills in the table.
 pub fn concealed(query: &Query, mut answer: Answer) -> Option<Answer> {
@@ -24,7 +23,7 @@ pub fn concealed(query: &Query, mut answer: Answer) -> Option<Answer> {
 
 /// `ticks` are the cells that the learner takes to be live after their row.
 pub fn score(chart: &Chart, ticks: &[CellAddress]) -> Score {
-    let ticked: BTreeSet<(usize, usize)> =
+    let ticked: FxHashSet<(usize, usize)> =
         ticks.iter().filter_map(|cell| Some((cell.row, chart.column_of(cell)?))).collect();
     let rows = chart.first_row..chart.first_row + chart.rows.len();
     let mut score = Score { rows: rows.clone(), ..Score::default() };

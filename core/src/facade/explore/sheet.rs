@@ -147,7 +147,7 @@ impl Sheet {
         let Some(reg) = virtual_of(group) else {
             let line = |column: &Column| {
                 let Place::Unit(unit) = column.place else { return None };
-                let name = target.reg_name(target.unit_root(unit)).to_uppercase();
+                let name = target.reg_name(target.unit_root(unit)).to_ascii_uppercase();
                 Some(Notation { text: format!("{name} {}", column.range?), lanes: None })
             };
             return group.columns.iter().filter_map(line).collect();

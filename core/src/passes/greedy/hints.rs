@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::Allocator;
 use crate::isa::moves;
 use crate::mir::{Function, Inst, Reg, RegOperand, VReg};
+use crate::order::OrderByKey;
 use crate::target::{Opcode, PhysReg, RegClass, SubIndex};
 
 /// Each pass over the registers can only lower the cost of the copies; the first two find nearly all.
@@ -71,7 +72,7 @@ impl Allocator<'_, '_> {
                 None => hints.push((phys, frequency)),
             }
         }
-        hints.sort_by(|a, b| b.1.total_cmp(&a.1));
+        hints.order_by(|a, b| b.1.total_cmp(&a.1));
         hints
     }
 

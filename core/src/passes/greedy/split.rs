@@ -41,7 +41,7 @@ impl Allocator<'_, '_> {
             return false;
         }
         let mut plans = self.plans(reg, class, footprint, candidates).unwrap_or_default();
-        plans.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+        plans.order_by(|a, b| a.cost.total_cmp(&b.cost));
         plans.truncate(FINALISTS);
         for plan in &mut plans {
             let spans: Vec<Span> = plan.stretches.iter().map(|stretch| stretch.span).collect();
