@@ -124,9 +124,10 @@ impl Editor<'_> {
     }
 
     /// Removes a def that gives `reg` no particular value, and whose value stays in its block.
-    /// What read that value is marked `undef`.
+    /// What read that value is marked `undef`, unless the def kept other lanes of an earlier one.
     pub fn remove_undefined_def(&mut self, def: Inst, reg: VReg) {
-        let mut next = self.function.next(def);
+        let keeps_lanes = self.function[def].operands_of(reg).any(RegOperand::reads);
+        let mut next = self.function.next(def).filter(|_| !keeps_lanes);
         self.remove(def);
         while let Some(inst) = next {
             let operands = || self.function[inst].operands_of(reg);
