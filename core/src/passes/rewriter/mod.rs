@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use super::{Context, Form, Note, Pass, Variant};
 use crate::analysis::intervals::{Lanes, Liveness};
 use crate::analysis::physical::LiveUnits;
+use crate::analysis::slots::Slot;
 use crate::isa::moves;
 use crate::mir::{Function, Inst, Instruction, Reg, RegOperand};
 use crate::target::Opcode;
@@ -42,16 +43,17 @@ fn run(function: &mut Function, context: &mut Context) -> Result<(), Note> {
         for head in function.bundles(block).collect::<Vec<_>>() {
             let bundle: SmallVec<[Inst; 2]> = function.bundle(head).collect();
             // The rewritten operands no longer show which implicit defs the move itself had.
-            let copies: SmallVec<[(Inst, usize); 2]> = bundle
-                .iter()
-                .filter_map(|&inst| Some((inst, copy_source(function, context, inst)?)))
-                .collect();
+            let copy = |&inst: &Inst| {
+                let source = copy_source(function, context, inst)?;
+                Some((inst, source, starts_lanes(function, &liveness, inst, source)))
+            };
+            let copies: SmallVec<[_; 2]> = bundle.iter().filter_map(copy).collect();
             bundle.iter().for_each(|&inst| operands::rewrite(function, &liveness, inst));
             if bundle.len() > 1 && bundle.iter().all(|&inst| function[inst].as_copy().is_some()) {
                 bundles::sequence(function, context, bundle.to_vec())?;
             }
-            for (inst, source) in copies {
-                remove_if_idle(function, context, inst, source);
+            for (inst, source, starts_lanes) in copies {
+                remove_if_idle(function, context, inst, source, starts_lanes);
             }
         }
         flags::set_last_uses(function, block, &mut live);
@@ -102,8 +104,26 @@ fn copy_source(function: &Function, context: &Context, inst: Inst) -> Option<usi
     counts_as_copy.then(|| moves::copy_source_position(function.target(), instruction)).flatten()
 }
 
+/// Whether lanes that have no value in the copy's source are live in its destination.
+fn starts_lanes(function: &Function, liveness: &Liveness, inst: Inst, source: usize) -> bool {
+    let (target, slot) = (function.target(), liveness.slots.of(inst));
+    let live = |position: usize, slot: Slot| {
+        let operand = function[inst].reg(position)?;
+        let reg = operand.reg.virt().filter(|&reg| function.tracks_lanes_of(reg))?;
+        let lanes = liveness.interval(function, reg).live_lanes_at(slot, function.lanes_of(reg));
+        Some(target.lanes_inward(operand.sub, lanes & target.index_lanes(operand.sub)))
+    };
+    live(source, slot).zip(live(0, slot.dead())).is_some_and(|(from, to)| !from.covers(to))
+}
+
 /// A copy that also says something about liveness stays, as a `KILL`.
-fn remove_if_idle(function: &mut Function, context: &mut Context, inst: Inst, source: usize) {
+fn remove_if_idle(
+    function: &mut Function,
+    context: &mut Context,
+    inst: Inst,
+    source: usize,
+    starts_lanes: bool,
+) {
     let instruction = &function[inst];
     let Some((&to, &from)) = instruction.reg(0).zip(instruction.reg(source)) else { return };
     if to.reg != from.reg || to.reg == Reg::None {
@@ -115,7 +135,7 @@ fn remove_if_idle(function: &mut Function, context: &mut Context, inst: Inst, so
     });
     let implicit: Vec<RegOperand> =
         instruction.regs().copied().filter(RegOperand::is_implicit).collect();
-    if implicit.is_empty() && !from.is_undef() {
+    if implicit.is_empty() && !from.is_undef() && !starts_lanes {
         return function.remove(inst);
     }
     function.edit(inst, |instruction| {
