@@ -12,6 +12,16 @@ pub fn branches(function: &Function) -> FxHashSet<Inst> {
     function.blocks().filter_map(|block| idle_branch(function, block)).collect()
 }
 
+/// Those of *before* where the block with the same number in *after* does not fork.
+pub fn dropped([before, after]: [&Function; 2]) -> FxHashSet<Inst> {
+    let forks = after.blocks().filter(|&block| after[block].successors().len() > 1);
+    let forks: FxHashSet<u32> = forks.map(|block| after[block].written_number).collect();
+    let is_straightened = |&block: &Block| {
+        before[block].successors().len() > 1 && !forks.contains(&before[block].written_number)
+    };
+    before.blocks().filter(is_straightened).filter_map(|block| idle_branch(before, block)).collect()
+}
+
 fn idle_branch(function: &Function, block: Block) -> Option<Inst> {
     let Exit::When { condition, taken, otherwise } = branches::analyze(function, block)? else {
         return None;

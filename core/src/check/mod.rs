@@ -46,11 +46,17 @@ use terms::Call;
 pub fn compare(functions: [&Function; 2], options: CheckOptions, locate: Locate) -> Comparison {
     let attempt = |skipped| attempt(functions, options, skipped, locate);
     let none = FxHashSet::default();
+    // A pass may drop a branch that makes no difference. Block numbers suggest which it dropped.
+    let dropped = idle::dropped(functions);
+    let guided = (!dropped.is_empty()).then(|| attempt([&dropped, &none]));
+    if let Some(proof) = guided.filter(|it| it.verdict == Verdict::Proved) {
+        return proof;
+    }
     let strict = attempt([&none, &none]);
     if strict.verdict <= Verdict::Hazard {
         return strict;
     }
-    // A pass may drop a branch that makes no difference.
+    // The blocks may have other numbers now, so all such branches go, on both sides.
     let [before, after] = functions.map(idle::branches);
     if before.len() <= after.len() {
         return strict;

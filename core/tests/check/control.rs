@@ -108,6 +108,35 @@ fn only_a_branch_that_makes_no_difference_may_go() {
 }
 
 #[test]
+fn one_idle_branch_may_go_while_another_stops_looking_idle() {
+    before(
+        AMDGPU,
+        "bb.0:
+         liveins: $sgpr0, $scc
+         %0:sreg_32 = COPY $sgpr0
+         S_CBRANCH_SCC1 %bb.2, implicit $scc
+         bb.1:
+         liveins: $scc
+         bb.2:
+         liveins: $scc
+         S_CBRANCH_SCC0 %bb.4, implicit $scc
+         bb.3:
+         S_BRANCH %bb.4
+         bb.4:
+         %1:sreg_32 = PHI %0, %bb.2, %0, %bb.3
+         S_NOP 0, implicit %1",
+    )
+    .expect(
+        Proved,
+        &[
+            ("S_CBRANCH_SCC1 %bb.2, implicit $scc", ""),
+            ("S_BRANCH %bb.4", "%2:sreg_32 = COPY %0"),
+            ("%0, %bb.3", "%2, %bb.3"),
+        ],
+    );
+}
+
+#[test]
 fn a_long_chain_of_operations_and_blocks_overflows_no_stack() {
     let block = |number: usize| {
         format!(
