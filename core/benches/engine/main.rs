@@ -12,7 +12,7 @@ use lanescope_core::{Document, Keep, Numbering, Reducer, declared_settings};
 use lanescope_protocol::Settings;
 use lanescope_protocol::check::{CheckOptions, Verdict};
 
-use measure::{Cost, measure};
+use measure::{Cost, measure, quickest};
 use shapes::{SHAPES, Shape};
 
 /// Instructions in the function in SSA form.
@@ -82,27 +82,29 @@ impl Stage {
         }
     }
 
-    fn cost(self, input: &Input, copies: usize) -> Cost {
+    fn cost(self, inputs: &[Input]) -> Cost {
         let passes_before = match self {
             Self::Pass(place) | Self::Check(place) => place,
             _ => 0,
         };
+        let read = |input: &Input| input.open_after(passes_before);
         // The text is made once, and not as part of a measured read.
-        input.open_after(passes_before);
-        let read = || input.open_after(passes_before);
+        inputs.iter().map(read).for_each(drop);
         match self {
-            Self::Read => measure(copies, || (), |()| read()),
-            Self::Print => measure(copies, read, |it| it.last_stage().mir(Numbering::Llc)),
-            Self::Liveness => measure(copies, read, |it| it.last_stage().lanes(0)),
-            Self::Verify => measure(copies, read, |it| it.last_stage().verify(0)),
-            Self::Pass(place) => measure(copies, read, |it| input.run(it, place, Keep::LastStage)),
+            Self::Read => measure(inputs, |_| (), |input, ()| read(input)),
+            Self::Print => measure(inputs, read, |_, it| it.last_stage().mir(Numbering::Llc)),
+            Self::Liveness => measure(inputs, read, |_, it| it.last_stage().lanes(0)),
+            Self::Verify => measure(inputs, read, |_, it| it.last_stage().verify(0)),
+            Self::Pass(place) => {
+                measure(inputs, read, |input, it| input.run(it, place, Keep::LastStage))
+            }
             Self::Check(place) => {
-                let both_sides = || {
-                    let mut document = read();
+                let both_sides = |input: &Input| {
+                    let mut document = read(input);
                     input.run(&mut document, place, Keep::EveryStage);
                     document
                 };
-                measure(copies, both_sides, |document| check(document))
+                measure(inputs, both_sides, |_, document| check(document))
             }
         }
     }
@@ -161,8 +163,11 @@ fn print_scaling(shape: &Shape, is_wanted: impl Fn(&str) -> bool) {
     if stages.peek().is_none() {
         return;
     }
-    let inputs = SIZES.map(|size| Input::new((shape.mir)(size)));
     let [small, large] = SIZES;
+    // One small random program would not have a tenth of the large one's copies, loops or tuples.
+    let inputs = SIZES.map(|size| {
+        Vec::from_iter((1..=(large / size) as u64).map(|seed| Input::new((shape.mir)(size, seed))))
+    });
     println!(
         "\n{:<30}{:>10}{:>10}{:>7}{:>10}{:>10}{:>7}",
         shape.name,
@@ -174,7 +179,7 @@ fn print_scaling(shape: &Shape, is_wanted: impl Fn(&str) -> bool) {
         "ratio"
     );
     for stage in stages {
-        let [small, large] = [0, 1].map(|at| stage.cost(&inputs[at], SIZES[1] / SIZES[at]));
+        let [small, large] = quickest(inputs.each_ref().map(|inputs| || stage.cost(inputs)));
         let pairs = [[small.milliseconds, large.milliseconds], [small.megabytes, large.megabytes]];
         let columns = pairs.map(|[a, b]| format!("{a:>10.2}{b:>10.2}{:>7.1}", b / a)).concat();
         let is_over = pairs.iter().any(|[a, b]| b / a > GROWTH_BOUND);
@@ -184,8 +189,8 @@ fn print_scaling(shape: &Shape, is_wanted: impl Fn(&str) -> bool) {
 }
 
 fn print_small_check() {
-    let input = Input::new(shapes::many_blocks(300));
-    let cost = Stage::Check(COALESCER).cost(&input, 1);
+    let inputs = [Input::new(shapes::many_blocks(300, 1))];
+    let [cost] = quickest([|| Stage::Check(COALESCER).cost(&inputs)]);
     println!("\ncheck the coalescer on 300 instructions: {:.2} ms", cost.milliseconds);
 }
 
@@ -197,7 +202,7 @@ fn print_reduction() {
         while !reducer.step().is_done {}
         reducer
     };
-    let (reducer, cost) = (reduce(), measure(1, || (), |()| reduce()));
+    let (reducer, [cost]) = (reduce(), quickest([|| measure(&[()], |()| (), |(), ()| reduce())]));
     let progress = reducer.progress();
     println!(
         "\nreduce {} instructions to {}: {:.2} ms",

@@ -11,7 +11,7 @@ static HEAP: PeakAlloc = PeakAlloc;
 
 const RUNS: usize = 5;
 /// No further run starts after this long.
-const PATIENCE: Duration = Duration::from_secs(1);
+const PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy)]
 pub struct Cost {
@@ -21,24 +21,36 @@ pub struct Cost {
     pub megabytes: f64,
 }
 
-/// The quickest of a few runs. Each does `work` on `copies` fresh results of `prepare`, and counts
-/// the mean: a small input alone would stay in the processor's caches, and a large one would not.
-pub fn measure<T, R>(copies: usize, prepare: impl Fn() -> T, work: impl Fn(&mut T) -> R) -> Cost {
-    let (began, mut quickest, mut bytes) = (ProcessTime::now(), Duration::MAX, 0);
-    for _ in (0..RUNS).take_while(|&run| run == 0 || began.elapsed() < PATIENCE) {
-        let unrelated = HEAP.current_usage();
-        let mut subjects: Vec<T> = (0..copies).map(|_| prepare()).collect();
-        let subject_bytes = (HEAP.current_usage() - unrelated) / copies;
-        let mut results = Vec::with_capacity(copies);
-        let start = ProcessTime::now();
-        for subject in &mut subjects {
-            let before = HEAP.current_usage();
-            HEAP.reset_peak_usage();
-            results.push(black_box(work(subject)));
-            bytes = subject_bytes + HEAP.peak_usage() - before;
+/// The quickest of a few runs of each. They take turns, because a shared machine's speed drifts.
+pub fn quickest<const N: usize>(runs: [impl Fn() -> Cost; N]) -> [Cost; N] {
+    let began = ProcessTime::now();
+    let mut best = runs.each_ref().map(|run| run());
+    for _ in (1..RUNS).take_while(|_| began.elapsed() < PATIENCE) {
+        for (best, run) in best.iter_mut().zip(&runs) {
+            best.milliseconds = best.milliseconds.min(run().milliseconds);
         }
-        quickest = quickest.min(start.elapsed());
     }
-    let milliseconds = quickest.as_secs_f64() * 1e3 / copies as f64;
-    Cost { milliseconds, megabytes: bytes as f64 / 1e6 }
+    best
+}
+
+/// Does `work` on a fresh result of `prepare` for every input, and counts the mean: a small input
+/// alone would stay in the processor's caches, and a large one would not.
+pub fn measure<I, T, R>(
+    inputs: &[I],
+    prepare: impl Fn(&I) -> T,
+    work: impl Fn(&I, &mut T) -> R,
+) -> Cost {
+    let unrelated = HEAP.current_usage();
+    let mut subjects: Vec<T> = inputs.iter().map(prepare).collect();
+    let mut bytes = HEAP.current_usage() - unrelated;
+    let mut results = Vec::with_capacity(inputs.len());
+    let start = ProcessTime::now();
+    for (input, subject) in inputs.iter().zip(&mut subjects) {
+        let before = HEAP.current_usage();
+        HEAP.reset_peak_usage();
+        results.push(black_box(work(input, subject)));
+        bytes += HEAP.peak_usage() - before;
+    }
+    let (seconds, count) = (start.elapsed().as_secs_f64(), inputs.len() as f64);
+    Cost { milliseconds: seconds * 1e3 / count, megabytes: bytes as f64 / 1e6 / count }
 }

@@ -4,27 +4,27 @@ use lanescope_generator::{DIALECTS, Dialect, program};
 
 pub struct Shape {
     pub name: &'static str,
-    /// A function of about so many instructions.
-    pub mir: fn(usize) -> String,
+    /// A function of about so many instructions, from a seed if the shape is random.
+    pub mir: fn(usize, u64) -> String,
 }
 
 pub const SHAPES: [Shape; 4] = [
-    Shape { name: "one long block", mir: one_long_block },
+    Shape { name: "one long block", mir: |size, _| one_long_block(size) },
     Shape { name: "many blocks", mir: many_blocks },
     Shape { name: "32-lane tuples", mir: wide_tuples },
-    Shape { name: "one wide PHI", mir: one_wide_phi },
+    Shape { name: "one wide PHI", mir: |size, _| one_wide_phi(size) },
 ];
 
 /// Nested diamonds and loops, with tuples of up to eight words.
-pub fn many_blocks(size: usize) -> String {
-    program(&DIALECTS[0], 1, size)
+pub fn many_blocks(size: usize, seed: u64) -> String {
+    program(&DIALECTS[0], seed, size)
 }
 
-fn wide_tuples(size: usize) -> String {
+fn wide_tuples(size: usize, seed: u64) -> String {
     let tuples = &[("vreg_64", 2), ("vreg_96", 3), ("vreg_128", 4), ("vreg_1024", 32)];
     // GFX9 would allow 64 registers, which two such tuples fill.
     let flags = "-mtriple=amdgcn -mcpu=gfx1030";
-    program(&Dialect { flags, tuples, ..DIALECTS[0] }, 1, size)
+    program(&Dialect { flags, tuples, ..DIALECTS[0] }, seed, size)
 }
 
 /// A running sum over loads, tuples and stores, with work for every pass but tail duplication.
