@@ -2,7 +2,6 @@
 
 use std::sync::PoisonError;
 
-use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use super::{Arch, RegClass, SubIndex, Subtarget, Target};
@@ -16,7 +15,7 @@ type Part = (RegClass, SubIndex);
 pub(super) struct KnownJoins {
     joined: FxHashMap<[Part; 2], Option<JoinedClass>>,
     /// For a class and an index, the classes whose members have that part in that class.
-    holders: FxHashMap<Part, FixedBitSet>,
+    holders: FxHashMap<Part, Vec<RegClass>>,
 }
 
 /// A class whose registers hold both sides, and where in them each side lies.
@@ -144,18 +143,17 @@ impl Subtarget {
 impl KnownJoins {
     /// The largest class whose members have each of the two parts in the class that is given for it.
     fn common_holder(&mut self, target: &Target, first: Part, second: Part) -> Option<RegClass> {
-        for (class, index) in [first, second] {
-            self.holders.entry((class, index)).or_insert_with(|| {
-                if index.is_whole() {
-                    return target.sub_classes(class).map(RegClass::index).collect();
-                }
-                let holders = target.classes().filter(|&whole| {
-                    target.class_lanes(whole).covers(target.index_lanes(index))
-                        && target.parts_lie_in(whole, index, class)
-                });
-                holders.map(RegClass::index).collect()
-            });
-        }
-        target.class_numbered(self.holders[&first].intersection(&self.holders[&second]).next()?)
+        let holds = |whole: RegClass, (class, index): Part| match index.is_whole() {
+            true => target.is_sub_class(whole, class),
+            false => {
+                target.class_lanes(whole).covers(target.index_lanes(index))
+                    && target.parts_lie_in(whole, index, class)
+            }
+        };
+        let holders = self
+            .holders
+            .entry(first)
+            .or_insert_with(|| target.classes().filter(|&whole| holds(whole, first)).collect());
+        holders.iter().copied().find(|&whole| holds(whole, second))
     }
 }

@@ -10,6 +10,8 @@ use crate::target::{Opcode, PhysReg, RegClass, SubIndex};
 
 /// Each pass over the registers can only lower the cost of the copies; the first two find nearly all.
 const MENDING_PASSES: usize = 2;
+/// A long or wide register is in the way of many, and each search for another place for it is slow.
+const SEARCHES_ASIDE: u32 = 2;
 
 /// A copy between the part `own` of some register and `other`.
 struct Link {
@@ -111,15 +113,17 @@ impl Allocator<'_, '_> {
     fn move_aside(&mut self, reg: VReg, wanted: PhysReg, gain: f64) -> Option<()> {
         let (target, data) = (self.function().target(), &self.function()[reg]);
         let (current, class) = (self.matrix.register_of(reg)?, data.class?);
-        if data.assigned == Some(current) {
+        if data.assigned == Some(current) || self.states[reg].searches_aside == SEARCHES_ASIDE {
             return None;
         }
+        self.states[reg].searches_aside += 1;
         let candidates = self.candidates(reg, class);
-        let loss = |phys| saving(&candidates.hints, current) - saving(&candidates.hints, phys);
+        let saved_now = saving(&candidates.hints, current);
+        let loss = |phys| saved_now - saving(&candidates.hints, phys);
         let footprint = self.matrix.footprint_of(reg)?;
         let phys = candidates.iter().take_while(|&phys| loss(phys) < gain).find(|&phys| {
-            !target.regs_overlap(phys, wanted)
-                && self.matrix.occupants(footprint, phys, |other| other == reg)
+            self.matrix.occupants(footprint, phys, |other| other == reg)
+                && !target.regs_overlap(phys, wanted)
         })?;
         self.matrix.reassign(reg, phys);
         Some(())

@@ -139,9 +139,10 @@ impl Matrix {
         for (unit, lanes) in self.target.units_with_lanes(phys) {
             let (is_ever_taken, is_ever_fixed) =
                 (!self.taken[unit.index()].is_empty(), !self.fixed[unit.index()].is_empty());
-            for &span in
-                footprint.spans(lanes).iter().take_while(|_| is_ever_taken || is_ever_fixed)
-            {
+            if !is_ever_taken && !is_ever_fixed {
+                continue;
+            }
+            for &span in footprint.spans(lanes).iter() {
                 if !self.taken_in(unit, span).all(|(_, reg)| accept(reg))
                     || (is_ever_fixed
                         && self.fixed_in(footprint, phys, unit, span).next().is_some())

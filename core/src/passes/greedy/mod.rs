@@ -64,6 +64,8 @@ struct State {
     /// How much a spill would cost, for each instruction that it frees a register over.
     weight: f64,
     evictions: u32,
+    /// How often it was asked to make way for the hint of another.
+    searches_aside: u32,
     /// The choice of the input, or of the split that made it.
     preferred: Option<PhysReg>,
     /// The register of the input that this is a piece of.
