@@ -30,6 +30,11 @@ impl<'a> Editor<'a> {
     /// registers and from those that the function is entered with, adds `dead` and `undef`, and
     /// splits a register that has a dead def into its unconnected parts.
     pub fn new(function: &'a mut Function) -> Self {
+        Self::resuming(function, None)
+    }
+
+    /// The same, with what [`Self::into_liveness`] gave for this very function.
+    pub fn resuming(function: &'a mut Function, liveness: Option<Liveness>) -> Self {
         let mut entering = LiveUnits::new(function.target());
         for block in function.blocks() {
             if Some(block) == function.entry() || function[block].is_landing_pad() {
@@ -53,7 +58,7 @@ impl<'a> Editor<'a> {
             });
         }
         let mut editor = Self {
-            liveness: Liveness::new(function, Lanes::AsLlvm),
+            liveness: liveness.unwrap_or_else(|| Liveness::new(function, Lanes::AsLlvm)),
             function,
             numbering: 0,
             overestimated: FxHashSet::default(),
@@ -64,6 +69,11 @@ impl<'a> Editor<'a> {
             }
         }
         editor
+    }
+
+    pub fn into_liveness(mut self) -> Liveness {
+        self.overestimated.into_iter().for_each(|reg| drop(self.liveness.take(reg)));
+        self.liveness
     }
 
     pub fn function(&self) -> &Function {

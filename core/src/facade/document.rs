@@ -4,6 +4,7 @@ use lanescope_protocol::{Diagnostic, Settings};
 
 use super::Stage;
 use super::setup::{self, Subtargets};
+use crate::analysis::intervals::Liveness;
 use crate::order::OrderByKey;
 use crate::passes::{Context, Pass};
 use crate::text::{self, MirFile, Outline};
@@ -59,8 +60,9 @@ impl Document {
     /// Runs the passes in `settings` on the last stage, as [`Self::open`] does on the input. The
     /// error is for a pass or a variant that does not exist.
     pub fn run_passes(&mut self, settings: &Settings, keep: Keep) -> Result<(), Diagnostic> {
+        let mut liveness = Vec::new();
         for pass in setup::pipeline(settings)? {
-            if !self.run(pass, settings, keep) {
+            if !self.run(pass, settings, keep, &mut liveness) {
                 break;
             }
         }
@@ -87,8 +89,14 @@ impl Document {
         self.stages.extend(other.stages);
     }
 
-    /// Returns whether the pass took every function.
-    fn run(&mut self, pass: &'static Pass, settings: &Settings, keep: Keep) -> bool {
+    /// Returns whether the pass took every function. `liveness` is what the pass before left of each.
+    fn run(
+        &mut self,
+        pass: &'static Pass,
+        settings: &Settings,
+        keep: Keep,
+        liveness: &mut Vec<Option<Liveness>>,
+    ) -> bool {
         let last = self.stages.len() - 1;
         let file = match keep {
             Keep::EveryStage => self.stages[last].file.clone(),
@@ -96,9 +104,10 @@ impl Document {
         };
         let mut stage = Stage::new(Some(pass), file, settings);
         let earlier = self.diagnostics.len();
+        let mut inherited = std::mem::take(liveness).into_iter();
         for function in &mut stage.file.functions {
             let mut context =
-                Context { settings, remarks: (keep == Keep::EveryStage).then(Vec::new) };
+                Context::new(settings, keep == Keep::EveryStage, inherited.next().flatten());
             if let Err(error) = pass.run(function, &mut context) {
                 let place = error.inst.and_then(|inst| function[inst].origin);
                 self.diagnostics.push(
@@ -107,6 +116,7 @@ impl Document {
                 );
             }
             stage.remarks.push(context.remarks.unwrap_or_default());
+            liveness.push(context.left);
         }
         let has_finished = self.diagnostics.len() == earlier;
         if has_finished {

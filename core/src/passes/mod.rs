@@ -16,6 +16,7 @@ mod two_address;
 pub use greedy::COVERING_OVERLAPS;
 use lanescope_protocol::Settings;
 
+use crate::analysis::intervals::Liveness;
 use crate::mir::{Function, Inst};
 use crate::text::print::register_name;
 
@@ -75,9 +76,17 @@ pub struct Context<'a> {
     pub settings: &'a Settings,
     /// Absent if nobody will read them.
     pub remarks: Option<Vec<Note>>,
+    /// What the pass before left. Its slots have gaps, so it is only for a pass that measures no distance.
+    pub inherited: Option<Liveness>,
+    /// The liveness of the pass's output, if the pass has it anyway.
+    pub left: Option<Liveness>,
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
+    pub fn new(settings: &'a Settings, keeps_remarks: bool, inherited: Option<Liveness>) -> Self {
+        Self { settings, remarks: keeps_remarks.then(Vec::new), inherited, left: None }
+    }
+
     pub fn remark(&mut self, inst: Inst, message: impl FnOnce() -> String) {
         if let Some(remarks) = &mut self.remarks {
             remarks.push(Note { inst: Some(inst), message: message() });

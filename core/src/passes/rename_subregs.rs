@@ -25,7 +25,7 @@ pub const PASS: Pass = Pass {
 };
 
 fn run(function: &mut Function, context: &mut Context) -> Result<(), Note> {
-    let mut editor = Editor::new(function);
+    let mut editor = Editor::resuming(function, context.inherited.take());
     for reg in editor.function().vregs() {
         let interval = editor.interval(reg);
         if interval.subranges.len() > 1 && interval.main.defs.len() > 1 {

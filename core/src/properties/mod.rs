@@ -9,13 +9,15 @@ mod interpreter;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use cranelift_entity::EntityRef;
 use lanescope_generator::{DIALECTS, Dialect, program};
 use lanescope_protocol::check::{CheckOptions, Verdict};
 use lanescope_protocol::{Diagnostic, Settings, Severity};
+use rustc_hash::FxHashMap;
 
 use crate::check;
-use crate::mir::Function;
-use crate::passes::REGISTRY;
+use crate::mir::{Function, VReg};
+use crate::passes::{Context, REGISTRY, named};
 use crate::text::print::{self, Naming, Style};
 use crate::verify::{Finding, verify};
 use crate::{Document, Keep, Numbering, Stage, declared_settings};
@@ -164,6 +166,35 @@ fn printed_mir_reads_back_as_itself() {
             let text = stage.mir(Numbering::AsWritten);
             let again = Document::open(&text, &settings, Keep::LastStage).unwrap();
             assert_eq!(again.last_stage().mir(Numbering::AsWritten), text);
+        }
+    });
+}
+
+#[test]
+fn a_pass_that_inherits_liveness_does_what_it_does_alone() {
+    // New registers are numbered in the order of their values, which a join changes.
+    let body = |function: &Function| -> Vec<String> {
+        let mut numbers = FxHashMap::default();
+        let mut renumbered = function.clone();
+        for inst in function.all_insts() {
+            renumbered.edit(inst, |instruction| {
+                for operand in instruction.regs_mut() {
+                    if let Some(reg) = operand.reg.virt() {
+                        let next = VReg::new(numbers.len());
+                        operand.reg = (*numbers.entry(reg).or_insert(next)).into();
+                    }
+                }
+            });
+        }
+        let text = |inst| print::instruction_text(&renumbered, inst, Naming::Llc);
+        renumbered.all_insts().map(text).collect()
+    };
+    for_each_case(|case| {
+        for (before, after) in case.steps() {
+            let (pass, mut alone) =
+                (named(after.pass_name().unwrap()).unwrap(), function(before).clone());
+            pass.run(&mut alone, &mut Context::new(&case.settings, false, None)).unwrap();
+            assert_eq!(body(&alone), body(function(after)), "{}", case.describe(before, after));
         }
     });
 }

@@ -60,6 +60,7 @@ fn run(function: &mut Function, context: &mut Context) -> Result<(), Note> {
     for reg in joined {
         editor.split_components(reg);
     }
+    context.left = Some(editor.into_liveness());
     for (copy, reason) in reasons.into_iter().filter(|(copy, _)| function.contains(*copy)) {
         context.remark(copy, || reason);
     }

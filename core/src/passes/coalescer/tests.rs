@@ -49,7 +49,7 @@ fn intervals_after_each_join_equal_a_full_recomputation() {
         let mut function = document.last_stage().functions()[0].clone();
         let copies: Vec<Inst> =
             function.all_insts().filter(|&inst| function[inst].as_copy().is_some()).collect();
-        let mut context = Context { settings: &settings, remarks: None };
+        let mut context = Context::new(&settings, false, None);
         let mut coalescer = Coalescer::new(&mut function, &mut context);
         for copy in copies {
             if !coalescer.function().contains(copy) {

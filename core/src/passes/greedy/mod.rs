@@ -119,7 +119,8 @@ fn run(function: &mut Function, context: &mut Context) -> Result<(), Note> {
         allocator.place(reg)?;
     }
     allocator.mend_hints();
-    let matrix = allocator.matrix;
+    let Allocator { matrix, editor, .. } = allocator;
+    context.left = Some(editor.into_liveness());
     for reg in function.vregs() {
         function[reg].assigned = matrix.register_of(reg);
     }

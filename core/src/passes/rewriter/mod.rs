@@ -36,7 +36,8 @@ pub const COPY_IGNORES_IMPLICIT_DEFS: Variant = Variant {
 
 fn run(function: &mut Function, context: &mut Context) -> Result<(), Note> {
     require_assignment(function)?;
-    let liveness = Liveness::new(function, Lanes::AsLlvm);
+    let liveness =
+        context.inherited.take().unwrap_or_else(|| Liveness::new(function, Lanes::AsLlvm));
     flags::add_live_ins(function, &liveness);
     let mut live = LiveUnits::new(function.target());
     for block in function.blocks().collect::<Vec<_>>() {
