@@ -79,7 +79,7 @@ impl<'a> Machine<'a> {
                 return None;
             }
             match function[head].operands.iter().find_map(Operand::block) {
-                Some(to) if self.is_taken(&function[head])? => return Some(to),
+                Some(to) if self.is_taken(&function[head]) == Some(true) => return Some(to),
                 Some(_) => {}
                 None => self.in_parallel(function.bundle(head), from),
             }
@@ -102,7 +102,7 @@ impl<'a> Machine<'a> {
             .retain(|cell, _| !matches!(cell, Cell::Physical(unit) if !listed.contains(unit)));
     }
 
-    /// Nothing if the condition is undefined, which ends the run.
+    /// Nothing if the condition is undefined. The run then falls through, as it might.
     fn is_taken(&self, branch: &Instruction) -> Option<bool> {
         let Some(condition) = branch.uses().find(|operand| operand.reg != Reg::None) else {
             return Some(true);
