@@ -59,6 +59,19 @@ fn implicit_defs_can_be_taken_for_values() {
 }
 
 #[test]
+fn a_partial_implicit_def_keeps_the_lanes_that_it_reads() {
+    let partial = "$vgpr0 = IMPLICIT_DEF implicit $vgpr0_vgpr1, implicit-def $vgpr0_vgpr1; S_NOP";
+    before(
+        AMDGPU,
+        "bb.0:
+         liveins: $vgpr0_vgpr1
+         S_NOP 0, implicit $vgpr1",
+    )
+    .expect(Proved, &[("S_NOP", partial)])
+    .expect(Wrong, &[("S_NOP", "$vgpr0 = IMPLICIT_DEF implicit-def $vgpr0_vgpr1; S_NOP")]);
+}
+
+#[test]
 fn a_copy_must_fit() {
     before(
         AMDGPU,

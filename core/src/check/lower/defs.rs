@@ -93,7 +93,9 @@ impl Lowering<'_, '_> {
             };
             let source = match below {
                 _ if values.iter().any(|value| value.0 == cell) => continue,
-                _ if instruction.opcode == Opcode::IMPLICIT_DEF => Source::Undefined,
+                _ if instruction.opcode == Opcode::IMPLICIT_DEF && !is_read(self) => {
+                    Source::Undefined
+                }
                 Some(below) if self.clears_above(instruction, &below.2) => Source::ZERO,
                 // A copy may become a move that clears them, so they are kept only on request.
                 Some(_) if !is_read(self) => continue,
