@@ -122,3 +122,14 @@ for (const width of [390, 1440]) {
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
   });
 }
+
+test("on a phone, a finding scrolls its editors and leaves the verdict in view", async ({ playground, page }) => {
+  await page.setViewportSize({ width: 390, height: 844 });
+  await playground.open();
+  await playground.openExample(/PHI loses its index/);
+  const scroller = page.locator(".output .cm-scroller");
+  await expect.poll(() => scroller.evaluate((element) => element.scrollTop)).toBeGreaterThan(0);
+  await expect(playground.verdict).toBeInViewport({ ratio: 1 });
+  await scroller.scrollIntoViewIfNeeded();
+  await expect(playground.marked("wrong", playground.output).first()).toBeInViewport();
+});

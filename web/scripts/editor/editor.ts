@@ -40,11 +40,21 @@ const bulkInput = EditorView.domEventHandlers({
   },
 });
 
+/** Where the panes are stacked, scrolling the page to a line as well would hide the verdict. */
+const scrollsAloneUnlessFocused = EditorView.scrollHandler.of((view, range, { y, yMargin }) => {
+  if (view.hasFocus || !range.empty) return false;
+  const [line, scroller] = [view.lineBlockAt(range.head), view.scrollDOM];
+  const [least, most] = [line.bottom + yMargin - scroller.clientHeight, line.top - yMargin];
+  scroller.scrollTo(0, y === "start" ? most : Math.max(least, Math.min(scroller.scrollTop, most)));
+  return true;
+});
+
 export function editing(onEdit: (text: string) => void): Extension {
   return [
     history(),
     isEmbedded() ? EditorState.readOnly.of(true) : bulkInput,
     annotations,
+    scrollsAloneUnlessFocused,
     // Web pages, such as review tools, indent with no-break spaces.
     EditorView.clipboardInputFilter.of((text) => text.replaceAll("\u00a0", " ")),
     keymap.of([...historyKeymap, ...lintKeymap]),
