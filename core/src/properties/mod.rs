@@ -16,7 +16,7 @@ use lanescope_protocol::{Diagnostic, Settings, Severity};
 use rustc_hash::FxHashMap;
 
 use crate::check;
-use crate::mir::{Function, VReg};
+use crate::mir::{Function, Reg, RegOperand, VReg};
 use crate::passes::{Context, REGISTRY, named};
 use crate::text::print::{self, Naming, Style};
 use crate::verify::{Finding, verify};
@@ -172,14 +172,17 @@ fn printed_mir_reads_back_as_itself() {
 
 #[test]
 fn a_pass_that_inherits_liveness_does_what_it_does_alone() {
-    // New registers are numbered in the order of their values, which a join changes.
+    // A join changes the order of values. That decides the numbers of new registers, and which
+    // of them an `undef` use names.
     let body = |function: &Function| -> Vec<String> {
         let mut numbers = FxHashMap::default();
         let mut renumbered = function.clone();
         for inst in function.all_insts() {
             renumbered.edit(inst, |instruction| {
                 for operand in instruction.regs_mut() {
-                    if let Some(reg) = operand.reg.virt() {
+                    if operand.is_use() && operand.is_undef() {
+                        *operand = RegOperand::read(Reg::None);
+                    } else if let Some(reg) = operand.reg.virt() {
                         let next = VReg::new(numbers.len());
                         operand.reg = (*numbers.entry(reg).or_insert(next)).into();
                     }
