@@ -161,6 +161,8 @@ impl Allocator<'_, '_> {
         self.refresh(&[]);
         for (half, preferred) in [(reg, Some(plan.home)), (piece, plan.away)] {
             (self.states[half].stage, self.states[half].preferred) = (Stage::Piece, preferred);
+            // Beyond an `undef` def on one path, a lane can count as live although nothing defines it.
+            self.editor.flag_undefined_uses(half);
             for part in self.components(half) {
                 self.editor.flag_defs(part);
                 self.enqueue(part);
