@@ -30,7 +30,7 @@ pub struct Census {
     /// Some bits of their results may be those of an input.
     movers: FxHashSet<Opcode>,
     has_rewritten: bool,
-    /// `$exec` is read as a value in new places, where it may stand for "true in every thread".
+    /// `$exec` is read as a value in new places, as "true in every thread" or to merge two masks.
     has_new_masks: bool,
     /// Registers that stood for ones yet to be chosen are gone.
     has_lost_placeholders: bool,
@@ -150,8 +150,9 @@ impl Census {
             _ => {
                 is_rewritten
                     || (is_constant && self.has_new_masks)
-                    || theirs
-                        .is_some_and(|call| self.is_new(operation(call), is_constant || is_lost))
+                    || theirs.is_some_and(|call| {
+                        self.is_new(operation(call), is_constant || is_lost || self.has_new_masks)
+                    })
                     || [ours, theirs].into_iter().flatten().any(|call| operation(call).is_opaque)
                     || pair.into_iter().any(is_later_phi)
                     || self.may_pass_on(terms, ours, pair[1])

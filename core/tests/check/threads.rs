@@ -54,3 +54,20 @@ fn a_value_may_be_dropped_on_a_path_that_no_thread_takes() {
         ],
     );
 }
+
+#[test]
+fn masks_that_are_merged_under_exec_are_not_wrong() {
+    let merged = "%2:sreg_64 = S_ANDN2_B64 %1, $exec, implicit-def $scc; \
+                  %3:sreg_64 = S_AND_B64 %0, $exec, implicit-def $scc; \
+                  %4:sreg_64 = S_OR_B64 %2, %3, implicit-def $scc; S_NOP 0, implicit %4";
+    before(
+        AMDGPU,
+        "bb.0:
+         liveins: $vgpr0, $vcc
+         %0:sreg_64 = V_CMP_EQ_U32_e64 0, $vgpr0, implicit $exec
+         %1:sreg_64 = S_OR_B64 $vcc, $vcc, implicit-def $scc
+         S_NOP 0, implicit %0
+         S_NOP 1, implicit %1",
+    )
+    .expect(Unknown, &[("S_NOP 0, implicit %0", merged)]);
+}
