@@ -89,7 +89,14 @@ fn table_json(chart: &Chart) -> Value {
         let lanes = Value::from_iter(register.columns.iter().map(|column| &*column.name));
         json!({ "name": register.name, "class": register.class, "lanes": lanes })
     };
-    let cell = |&ChartCell { column, before, after, mark }: &ChartCell| json!({ "column": column, "before": before, "after": after, "mark": mark_name(mark) });
+    let cell = |cell: &ChartCell| {
+        json!({
+            "column": cell.column,
+            "before": cell.before,
+            "after": cell.after,
+            "mark": mark_name(cell.mark),
+        })
+    };
     let row = |row: &ChartRow| {
         json!({
             "slot": row.slot,

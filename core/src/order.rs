@@ -37,6 +37,14 @@ impl<T> OrderByKey<T> for [T] {
     }
 }
 
+/// In order, and each once. Collecting into a `BTreeSet` would bring in another copy of the sort.
+pub fn distinct<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
+    let mut items: Vec<T> = items.collect();
+    items.order();
+    items.dedup();
+    items
+}
+
 #[inline(never)]
 fn sorted_positions(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
     let mut positions: Vec<usize> = (0..count).collect();

@@ -49,6 +49,7 @@ pub fn pair(
         return Ok(Ok(pairing));
     }
     let [before, after] = events;
+    // `collect` would bring another copy of the sort into the page's download.
     let mut waiting = BTreeSet::new();
     waiting.extend(0..before.len());
     for (&event, &number) in after.iter().zip(counterparts) {

@@ -7,7 +7,7 @@ use lanescope_protocol::assignment::{AssignmentTable, Place, Row, Stay};
 use lanescope_protocol::{Span, TextRange};
 
 use crate::analysis::intervals::{Lanes, Liveness};
-use crate::analysis::live_range::LiveRange;
+use crate::analysis::live_range::{LiveRange, merged_spans};
 use crate::analysis::physical::spill_slot_ranges;
 use crate::analysis::slots::Slot;
 use crate::mir::{Function, Position, VReg};
@@ -112,14 +112,7 @@ impl AssignmentView {
         ranges: impl IntoIterator<Item = &'a LiveRange>,
     ) -> Vec<Stay> {
         let segments = ranges.into_iter().flat_map(|range| &range.segments);
-        let mut spans: Vec<(Slot, Slot)> =
-            segments.map(|segment| (segment.start, segment.end)).collect();
-        spans.order();
-        spans.dedup_by(|later, earlier| {
-            let touches = later.0 <= earlier.1;
-            earlier.1 = if touches { earlier.1.max(later.1) } else { earlier.1 };
-            touches
-        });
+        let spans = merged_spans(segments.map(|segment| (segment.start, segment.end)));
         let stay = |(start, end): (Slot, Slot)| Stay {
             register: register_name(function, reg),
             original: register_name(function, function[reg].split_from.unwrap_or(reg)),

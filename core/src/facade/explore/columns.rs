@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::analysis::intervals::Liveness;
 use crate::analysis::live_range::LiveRange;
 use crate::mir::{Function, Reg, RegOperand, VReg};
-use crate::order::OrderByKey;
+use crate::order::{OrderByKey, distinct};
 use crate::target::{LaneLayout, LaneMask, PhysReg, RegUnit};
 use crate::text::print::register_name;
 
@@ -92,10 +92,8 @@ impl PhysicalRegister {
             .blocks()
             .flat_map(|block| &function[block].live_ins)
             .map(|live_in| live_in.reg);
-        let mut named: Vec<PhysReg> =
-            operands.chain(live_ins).filter(|&reg| !function.is_reserved(reg)).collect();
-        named.order();
-        named.dedup();
+        let mut named =
+            distinct(operands.chain(live_ins).filter(|&reg| !function.is_reserved(reg)));
         named.order_by_key(|&reg| std::cmp::Reverse(target.sub_regs(reg).count()));
         let mut namers: BTreeMap<RegUnit, Vec<PhysReg>> = BTreeMap::new();
         for &reg in &named {

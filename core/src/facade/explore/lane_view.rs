@@ -10,7 +10,7 @@ use crate::analysis::physical;
 use crate::analysis::pressure::{Pressure, pressure};
 use crate::analysis::slots::Slot;
 use crate::mir::{Block, Function, Inst, Position, RegOperand, VReg};
-use crate::order::OrderByKey;
+use crate::order::distinct;
 use crate::text::print::{self, Naming};
 
 /// A function's liveness, ready to be cut into tables. It shows lanes on every target, and
@@ -55,12 +55,9 @@ impl LaneView {
             range.segments_from(from).first().is_some_and(|segment| segment.start <= to)
         };
         let operands = || lines.iter().flat_map(|&line| self.operands(line));
-        let mut regs: Vec<VReg> = operands().filter_map(|operand| operand.reg.virt()).collect();
-        regs.extend(
-            function.vregs().filter(|&reg| is_live(&self.liveness.interval(function, reg).main)),
-        );
-        regs.order();
-        regs.dedup();
+        let is_live_here = |&reg: &VReg| is_live(&self.liveness.interval(function, reg).main);
+        let named = operands().filter_map(|operand| operand.reg.virt());
+        let regs = distinct(named.chain(function.vregs().filter(is_live_here)));
         let is_shown = |column: &Column| {
             column.range.is_some_and(is_live)
                 || operands().any(|operand| column.place.is_named_by(function, operand))

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::editor::Editor;
 use crate::mir::{Function, Inst, VReg};
-use crate::order::OrderByKey;
+use crate::order::distinct;
 use crate::target::{RegClass, SubIndex};
 
 pub fn relax(editor: &mut Editor, joined: Vec<(VReg, RegClass)>) {
@@ -12,9 +12,7 @@ pub fn relax(editor: &mut Editor, joined: Vec<(VReg, RegClass)>) {
     let is_narrowed = |&(_, class): &(VReg, RegClass)| {
         *known.entry(class).or_insert_with(|| is_narrowed(editor.function(), class))
     };
-    let mut regs: Vec<VReg> = joined.into_iter().filter(is_narrowed).map(|(reg, _)| reg).collect();
-    regs.order();
-    regs.dedup();
+    let regs = distinct(joined.into_iter().filter(is_narrowed).map(|(reg, _)| reg));
     for reg in regs {
         if let Some(class) = wider_class(editor.function(), reg) {
             editor.edit_vreg(reg, |data| data.class = Some(class));

@@ -28,7 +28,7 @@ use crate::analysis::editor::Editor;
 use crate::isa::coalescing::Policy;
 use crate::isa::remat::ConstantRegisters;
 use crate::mir::{Block, Function, Inst, VReg};
-use crate::order::OrderByKey;
+use crate::order::distinct;
 use crate::target::RegClass;
 use explain::Obstacle;
 use pair::{CopyOperands, Pair, VirtualPair};
@@ -52,9 +52,7 @@ fn run(function: &mut Function, context: &mut Context) -> Result<(), Note> {
     let mut coalescer = Coalescer::new(function, context);
     order::try_all_copies(&mut coalescer);
     let Coalescer { mut editor, reclassed, reasons, .. } = coalescer;
-    let mut joined: Vec<VReg> = reclassed.iter().map(|&(reg, _)| reg).collect();
-    joined.order();
-    joined.dedup();
+    let joined = distinct(reclassed.iter().map(|&(reg, _)| reg));
     classes::relax(&mut editor, reclassed);
     // A deleted copy may have been all that connected two values.
     for reg in joined {

@@ -8,7 +8,7 @@ use crate::analysis::editor::read_point;
 use crate::analysis::slots::Slot;
 use crate::isa::threads;
 use crate::mir::{Block, Inst, InstFlags, Instruction, Position, RegFlags, RegOperand, VReg};
-use crate::order::OrderByKey;
+use crate::order::{OrderByKey, distinct};
 use crate::target::{LaneMask, Overlap, PhysReg, RegClass, SubIndex};
 use crate::text::print::{block_name, register_name};
 
@@ -117,9 +117,7 @@ impl Allocator<'_, '_> {
         let function = self.function();
         let cost = |insts: &mut dyn Iterator<Item = Inst>| {
             let counted = insts.filter(|&inst| counts(self.editor.slots().of(inst)));
-            let mut blocks: Vec<Block> = counted.map(|inst| function.block_of(inst)).collect();
-            blocks.order();
-            blocks.dedup();
+            let blocks = distinct(counted.map(|inst| function.block_of(inst)));
             blocks.into_iter().map(|block| self.block_frequency(block)).sum::<f64>()
         };
         STACK_COST
