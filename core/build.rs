@@ -1,6 +1,6 @@
 //! Unpacks the tables that are to be embedded, so that a program reads them in place.
 
-#[path = "src/target/table_file.rs"]
+#[path = "src/targets/table_file.rs"]
 mod table_file;
 
 use std::path::PathBuf;

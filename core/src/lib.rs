@@ -47,7 +47,7 @@
 
 mod order;
 
-mod target;
+mod targets;
 
 mod mir;
 

@@ -1,4 +1,4 @@
-// The table file: named columns of little-endian integers. core/src/target/table_file.rs has the format.
+// The table file: named columns of little-endian integers. core/src/targets/table_file.rs has the format.
 #pragma once
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 //! What an instruction does besides writing its defs.
 
 use crate::mir::{Access, Function, Inst, MemOperand, Pointer};
-use crate::target::{Opcode, OpcodeTrait};
+use crate::targets::{Opcode, OpcodeTrait};
 
 /// Whether the instruction's memory accesses may not change places with others. Without memory
 /// operands, nothing is known of them.

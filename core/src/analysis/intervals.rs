@@ -9,7 +9,7 @@ use super::live_range::{LiveInterval, LiveRange, SubRange};
 use super::reaching::{Events, Workspace};
 use super::slots::{Slot, Slots};
 use crate::mir::{Block, Function, RegOperand, VReg};
-use crate::target::{LaneLayout, LaneMask};
+use crate::targets::{LaneLayout, LaneMask};
 
 /// Which registers get subranges.
 #[derive(Clone, Copy, PartialEq, Eq)]

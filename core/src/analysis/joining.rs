@@ -6,7 +6,7 @@ use super::live_range::LiveInterval;
 use super::merging::{Former, Merger};
 use super::slots::Slot;
 use crate::mir::{Inst, RegFlags, RegOperand, VReg};
-use crate::target::{LaneMask, RegClass, SubIndex};
+use crate::targets::{LaneMask, RegClass, SubIndex};
 
 /// A register, and where it lies in a joined one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 //! Live ranges and live intervals.
 
 use super::slots::{Slot, Slots};
-use crate::target::LaneMask;
+use crate::targets::LaneMask;
 
 /// Numbers the values of one [`LiveRange`]: one for each def, and one for each block where
 /// different values meet.

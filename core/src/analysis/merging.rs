@@ -12,7 +12,7 @@ use super::intervals::Computed;
 use super::live_range::{LiveRange, Segment, ValueNumber};
 use super::slots::{Slot, Slots};
 use crate::mir::Function;
-use crate::target::{LaneMask, SubIndex};
+use crate::targets::{LaneMask, SubIndex};
 
 /// Most ranges have few values.
 type PerValue<T> = SmallVec<[T; 16]>;

@@ -11,7 +11,7 @@ use super::reaching::Events;
 use crate::mir::{
     Access, Block, Function, Inst, Instruction, LiveIn, Operand, RegOperand, StackSlot,
 };
-use crate::target::{OpcodeTrait, PhysReg, RegUnit, Target};
+use crate::targets::{OpcodeTrait, PhysReg, RegUnit, Target};
 
 /// The units of a live-in register that its lane mask lists.
 pub fn live_in_units(target: &Target, live_in: LiveIn) -> impl Iterator<Item = RegUnit> + use<> {

@@ -7,7 +7,7 @@ use super::live_range::LiveRange;
 use super::slots::Slot;
 use crate::mir::Function;
 use crate::order::OrderByKey;
-use crate::target::{LaneMask, RegUnit};
+use crate::targets::{LaneMask, RegUnit};
 
 /// The pressure on one of the target's pressure sets, such as `GR64` or `VGPR_32`.
 pub struct Pressure {

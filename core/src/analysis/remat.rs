@@ -6,7 +6,7 @@ use super::physical::LiveUnits;
 use super::slots::Slot;
 use crate::isa::remat::{self, ConstantRegisters, Repetition};
 use crate::mir::{Function, Inst, Instruction, Position, Reg, RegOperand};
-use crate::target::{OpcodeTrait, PhysReg};
+use crate::targets::{OpcodeTrait, PhysReg};
 
 /// How many instructions ahead a physical register's next use or def is looked for.
 const LOOK_AHEAD: usize = 10;

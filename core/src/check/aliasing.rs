@@ -4,7 +4,7 @@ use super::program::Operation;
 use crate::isa::address_spaces;
 use crate::isa::memory::aliasing::may_conflict;
 use crate::mir::{Access, Function, MemOperand, Pointer};
-use crate::target::OpcodeTrait;
+use crate::targets::OpcodeTrait;
 
 /// Whether neither of two operations of `function` can change what the other reads or leaves in memory.
 pub fn are_independent(function: &Function, operations: [&Operation; 2]) -> bool {

@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 use crate::isa::zeroing;
 use crate::mir::{Function, LiveIn, Reg};
 use crate::order::OrderByKey;
-use crate::target::{LaneMask, PhysReg, RegClass, RegUnit, SubIndex, Subtarget};
+use crate::targets::{LaneMask, PhysReg, RegClass, RegUnit, SubIndex, Subtarget};
 
 pub const WORD_BITS: u32 = 32;
 

@@ -12,7 +12,7 @@ use super::terms::{Call, Kind, Term, Terms};
 use crate::isa::{reserved, threads, values};
 use crate::mir::{Function, Instruction, RegOperand};
 use crate::order::OrderByKey;
-use crate::target::Opcode;
+use crate::targets::Opcode;
 
 #[derive(Clone, Copy, Default)]
 struct Counts {

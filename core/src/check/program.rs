@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::cells::Cell;
 use crate::mir::{Block, Function, Inst, Operand, RegOperand, VReg};
-use crate::target::{Opcode, PhysReg};
+use crate::targets::{Opcode, PhysReg};
 
 pub struct Program<'a> {
     pub function: &'a Function,

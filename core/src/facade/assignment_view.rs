@@ -12,7 +12,7 @@ use crate::analysis::physical::spill_slot_ranges;
 use crate::analysis::slots::Slot;
 use crate::mir::{Function, Position, VReg};
 use crate::order::OrderByKey;
-use crate::target::{LaneMask, PhysReg, RegUnit, SubIndex};
+use crate::targets::{LaneMask, PhysReg, RegUnit, SubIndex};
 use crate::text::print::{self, Naming, register_name};
 
 /// A function's register assignment, ready to be cut into tables.

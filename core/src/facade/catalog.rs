@@ -5,7 +5,7 @@ use lanescope_protocol::page::{
 };
 
 use crate::passes;
-use crate::target::{Target, Triple};
+use crate::targets::{Target, Triple};
 
 /// Each entry's label and triple.
 const TARGETS: [(&str, &str); 13] = [

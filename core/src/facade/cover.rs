@@ -6,7 +6,7 @@ use super::OpenError;
 use super::setup::{self, Subtargets};
 use crate::mir::IrFunction;
 use crate::passes::COVERING_OVERLAPS;
-use crate::target::{LaneLayout, LaneMask, Overlap, RegClass, SubIndex, Subtarget};
+use crate::targets::{LaneLayout, LaneMask, Overlap, RegClass, SubIndex, Subtarget};
 use crate::text::{Outline, did_you_mean};
 
 /// The names of the sub-register indexes with which a split copies some lanes of a register.

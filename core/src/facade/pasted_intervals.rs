@@ -10,7 +10,7 @@ use crate::analysis::live_range::merged_spans;
 use crate::analysis::slots::Slot;
 use crate::mir::{Function, VReg};
 use crate::order::OrderByKey;
-use crate::target::LaneMask;
+use crate::targets::LaneMask;
 use crate::text::Outline;
 use crate::text::intervals::{
     SLOT_LETTERS, Segments, WrittenInterval, WrittenIntervals, WrittenSlot,

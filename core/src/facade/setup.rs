@@ -8,7 +8,7 @@ use lanescope_protocol::{Diagnostic, Settings};
 use super::OpenError;
 use crate::mir::IrFunction;
 use crate::passes::{self, Pass};
-use crate::target::{Arch, Subtarget, Target, Triple};
+use crate::targets::{Arch, Subtarget, Target, Triple};
 use crate::text::llc_flags::LlcFlags;
 use crate::text::{Outline, did_you_mean};
 

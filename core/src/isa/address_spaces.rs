@@ -1,6 +1,6 @@
 //! Address spaces that are separate memories.
 
-use crate::target::{Arch, Target};
+use crate::targets::{Arch, Target};
 
 pub fn are_disjoint(target: &Target, first: u32, second: u32) -> bool {
     #[derive(PartialEq)]

@@ -2,7 +2,7 @@
 
 use super::spelling::implicit_register;
 use crate::mir::{Function, Instruction, Operand, RegFlags, RegOperand, VReg};
-use crate::target::{Opcode, Subtarget};
+use crate::targets::{Opcode, Subtarget};
 
 /// The instruction with these explicit operands, and with the ties, early clobbers and implicit
 /// operands that its opcode prescribes. Absent if the target has no such opcode.

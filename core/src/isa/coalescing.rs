@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::mir::{Block, Function, Inst, RegOperand, VReg};
-use crate::target::{Arch, Opcode, OpcodeTrait, RegClass, SubIndex};
+use crate::targets::{Arch, Opcode, OpcodeTrait, RegClass, SubIndex};
 
 /// A copy whose two virtual registers are about to become one.
 pub struct Proposal<'a> {

@@ -1,7 +1,7 @@
 //! Instructions and registers that give a known number.
 
 use crate::mir::{Instruction, Reg};
-use crate::target::{Arch, PhysReg, Target};
+use crate::targets::{Arch, PhysReg, Target};
 
 pub fn is_zero_register(target: &Target, reg: PhysReg) -> bool {
     let names: &[&str] = match target.arch {

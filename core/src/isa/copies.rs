@@ -2,7 +2,7 @@
 
 use super::threads::switches_threads;
 use crate::mir::{Block, Function, Inst, Instruction, Position, RegFlags, RegOperand, VReg};
-use crate::target::{Arch, Opcode, OpcodeTrait};
+use crate::targets::{Arch, Opcode, OpcodeTrait};
 
 /// Whether the instruction, at the start of a block, must run before any copy does. On AMDGPU
 /// that is the code which switches threads back on.

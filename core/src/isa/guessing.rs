@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use crate::mir::{Function, RegFlags, RegOperand};
-use crate::target::{Arch, PhysReg, RegClass, Target};
+use crate::targets::{Arch, PhysReg, RegClass, Target};
 
 /// Names that speak for one target.
 struct Cues {

@@ -1,7 +1,7 @@
 //! Target instructions that copy one register into another, such as `MOV32rr` and `ADDI $x, 0`.
 
 use crate::mir::{Function, InstFlags, Instruction, Operand, Reg, RegOperand};
-use crate::target::{Arch, Opcode, OpcodeTrait, PhysReg, Target};
+use crate::targets::{Arch, Opcode, OpcodeTrait, PhysReg, Target};
 
 /// The position of the operand whose bits a `COPY` or a move puts in its operand 0.
 ///

@@ -1,6 +1,6 @@
 //! What LLVM 22 calls the things that earlier versions named differently.
 
-use crate::target::Arch;
+use crate::targets::Arch;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum NameKind {

@@ -6,7 +6,7 @@ use super::constants::x86_flag_clobbering_constant;
 use crate::mir::{
     Access, Function, Inst, InstFlags, Instruction, Operand, Reg, RegFlags, RegOperand,
 };
-use crate::target::{Arch, Opcode, OpcodeTrait, PhysReg, RegUnit};
+use crate::targets::{Arch, Opcode, OpcodeTrait, PhysReg, RegUnit};
 
 /// The bits of AMDGPU's instruction flags for scalar and vector arithmetic.
 const AMDGPU_SCALAR: u64 = 1;

@@ -1,7 +1,7 @@
 //! Where a target has a say in how MIR is read and printed.
 
 use crate::mir::{Instruction, Pointer, Reg};
-use crate::target::{Arch, PhysReg, Subtarget, Target};
+use crate::targets::{Arch, PhysReg, Subtarget, Target};
 
 /// The register that stands for `reg` among an opcode's implicit operands: in a wave of 32
 /// threads, the condition code is only `$vcc_lo`.
@@ -50,7 +50,7 @@ pub fn condition_name(
     }
     let predicate =
         target.info(instruction.opcode).operands().position(|operand| operand.is_predicate())?;
-    let is_predicable = instruction.is(target, crate::target::OpcodeTrait::Predicable);
+    let is_predicable = instruction.is(target, crate::targets::OpcodeTrait::Predicable);
     let condition = instruction.imm(position).filter(|_| is_predicable && position == predicate)?;
     CONDITIONS.get(usize::try_from(condition).ok()?).copied()
 }

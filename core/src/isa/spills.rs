@@ -7,7 +7,7 @@ use crate::mir::{
     Access, Function, Instruction, MemOperand, Operand, Pointer, Reg, RegFlags, RegOperand,
     StackObject, StackSlot, VReg, Yaml,
 };
-use crate::target::{Arch, Opcode, PhysReg, RegClass, SpillOperand, SpillTemplate, Subtarget};
+use crate::targets::{Arch, Opcode, PhysReg, RegClass, SpillOperand, SpillTemplate, Subtarget};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {

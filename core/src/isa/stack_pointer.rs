@@ -1,7 +1,7 @@
 //! AMDGPU's stack pointer, which each function names for itself.
 
 use crate::mir::{Function, Inst, Reg, Yaml};
-use crate::target::{Arch, PhysReg, RegSet};
+use crate::targets::{Arch, PhysReg, RegSet};
 
 const SECTION: &str = "machineFunctionInfo";
 const KEY: &str = "stackPtrOffsetReg";

@@ -1,7 +1,7 @@
 //! AMDGPU's threads: each has its own vector registers, and `$exec` switches it on or off.
 
 use crate::mir::{Function, Inst, Instruction, VReg};
-use crate::target::{Arch, PhysReg, RegClass, Target};
+use crate::targets::{Arch, PhysReg, RegClass, Target};
 
 /// The register whose bits say which threads run.
 pub fn mask_register(target: &Target) -> Option<PhysReg> {

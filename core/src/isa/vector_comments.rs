@@ -1,7 +1,7 @@
 //! The comments that llc prints after RISC-V's vector operands: `5 /* e32 */`.
 
 use crate::mir::Instruction;
-use crate::target::{Arch, Target};
+use crate::targets::{Arch, Target};
 
 type Describe = fn(i64) -> Option<String>;
 

@@ -1,6 +1,6 @@
 //! The operands with which an X86 instruction names memory.
 
-use crate::target::{Opcode, OperandInfo, Target};
+use crate::targets::{Opcode, OperandInfo, Target};
 
 /// Base, scale, index, displacement and segment.
 pub const OPERANDS: usize = 5;

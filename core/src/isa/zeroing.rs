@@ -1,7 +1,7 @@
 //! Writes that clear the rest of a wider register, although the MIR does not say so.
 
 use crate::mir::Instruction;
-use crate::target::{Arch, PhysReg, Target};
+use crate::targets::{Arch, PhysReg, Target};
 
 /// The widest register that a write of `low` can clear: `$rax` for `$eax`, `$z0` for `$s0`.
 pub fn cleared_register(target: &Target, low: PhysReg) -> Option<PhysReg> {

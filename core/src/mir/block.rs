@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 use lanescope_protocol::Span;
 
 use super::{Function, Inst};
-use crate::target::{LaneMask, PhysReg};
+use crate::targets::{LaneMask, PhysReg};
 
 /// A basic block. Its index is the `N` that `bb.N` is printed with.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -9,7 +9,7 @@ use super::layout::Node;
 use super::positions::OperandIndex;
 use super::vreg::References;
 use super::{Block, BlockData, Inst, KeptSection, StackObject, StackSlot, VReg, VRegData, Yaml};
-use crate::target::{PhysReg, RegClass, RegSet, Subtarget, Target};
+use crate::targets::{PhysReg, RegClass, RegSet, Subtarget, Target};
 
 /// Index it with an [`Inst`], a [`Block`] or a [`VReg`] to see one.
 #[derive(Clone)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use lanescope_protocol::Span;
 
 use super::{AsmTraits, Block, MemOperand, Operand, Reg, RegFlags, RegMask, RegOperand, Yaml};
-use crate::target::{Opcode, OpcodeTrait, Target};
+use crate::targets::{Opcode, OpcodeTrait, Target};
 
 /// Names an instruction of one function, for as long as passes leave the instruction there.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -193,7 +193,7 @@ impl Instruction {
         self.operands.get(position)?.imm()
     }
 
-    pub fn sub_index(&self, position: usize) -> Option<crate::target::SubIndex> {
+    pub fn sub_index(&self, position: usize) -> Option<crate::targets::SubIndex> {
         self.operands.get(position)?.sub_index()
     }
 

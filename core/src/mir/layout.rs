@@ -5,7 +5,7 @@ use std::ops::Index;
 
 use super::vreg::mentions;
 use super::{Block, Function, Inst, InstFlags, Instruction};
-use crate::target::OpcodeTrait;
+use crate::targets::OpcodeTrait;
 
 #[derive(Clone)]
 pub(super) struct Node {

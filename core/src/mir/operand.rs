@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Block, StackSlot, VReg};
-use crate::target::{NamedMask, PhysReg, RegSet, SubIndex, Target};
+use crate::targets::{NamedMask, PhysReg, RegSet, SubIndex, Target};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Reg {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::{Function, Inst, Instruction, Reg, RegFlags, RegOperand};
-use crate::target::{LaneMask, PhysReg, RegClass};
+use crate::targets::{LaneMask, PhysReg, RegClass};
 
 /// A virtual register. Its index is the number that llc would print for it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

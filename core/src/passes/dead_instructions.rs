@@ -4,7 +4,7 @@ use super::{Context, Form, Note, Pass};
 use crate::analysis::physical::LiveUnits;
 use crate::analysis::{cfg, effects};
 use crate::mir::{Function, Inst, Reg, RegOperand};
-use crate::target::Opcode;
+use crate::targets::Opcode;
 
 pub const PASS: Pass = Pass {
     name: "dead-mi-elimination",

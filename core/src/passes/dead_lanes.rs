@@ -7,7 +7,7 @@ use cranelift_entity::SecondaryMap;
 
 use super::{Context, Form, Note, Pass};
 use crate::mir::{Function, Inst, Instruction, Reg, RegFlags, RegOperand, VReg};
-use crate::target::{LaneMask, Opcode, SubIndex, Target};
+use crate::targets::{LaneMask, Opcode, SubIndex, Target};
 use crate::text::print::{operand_text, register_name};
 
 pub const PASS: Pass = Pass {

@@ -2,7 +2,7 @@
 
 use super::{Context, Form, Note, Pass};
 use crate::mir::{Function, Inst, Instruction, Reg, RegFlags, VReg};
-use crate::target::{Opcode, PhysReg, RegUnit};
+use crate::targets::{Opcode, PhysReg, RegUnit};
 use crate::text::print::register_name;
 
 pub const PASS: Pass = Pass {

@@ -10,7 +10,7 @@ use crate::isa::copies;
 use crate::mir::{
     Block, Function, Inst, Instruction, Operand, Position, RegFlags, RegOperand, VReg,
 };
-use crate::target::{Opcode, RegClass};
+use crate::targets::{Opcode, RegClass};
 use crate::text::print::register_name;
 
 pub const PASS: Pass = Pass {

@@ -12,7 +12,7 @@ use crate::analysis::live_range::{LiveRange, SubRange};
 use crate::analysis::slots::Slot;
 use crate::isa::copies;
 use crate::mir::{Block, Function, Inst, Instruction, RegFlags, RegOperand, VReg};
-use crate::target::{LaneMask, SubIndex};
+use crate::targets::{LaneMask, SubIndex};
 use crate::text::print::{block_name, register_name};
 
 pub const PASS: Pass = Pass {

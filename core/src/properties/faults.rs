@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use crate::mir::{Function, Inst, Position, Reg, RegFlags, RegOperand};
-use crate::target::{Opcode, OpcodeTrait};
+use crate::targets::{Opcode, OpcodeTrait};
 
 /// Returns what it did, or nothing if the instruction that it drew does not lend itself to the fault.
 pub fn plant(function: &mut Function, random: &mut Rng) -> Option<&'static str> {

@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 use lanescope_generator::Dialect;
 
 use crate::mir::{Block, Function, Inst, Instruction, Operand, Reg, RegOperand, StackSlot, VReg};
-use crate::target::{Opcode, OpcodeTrait, PhysReg, RegUnit, SubIndex};
+use crate::targets::{Opcode, OpcodeTrait, PhysReg, RegUnit, SubIndex};
 
 type Word = Option<u64>;
 

@@ -6,7 +6,7 @@ use super::instructions::{self, Orphans};
 use crate::analysis::cfg::post_order;
 use crate::isa::branches;
 use crate::mir::{Block, Function, Inst, Instruction, Operand, Position, Probability, Successor};
-use crate::target::OpcodeTrait;
+use crate::targets::OpcodeTrait;
 
 pub fn keep_edge(function: &mut Function, block: Block, kept: Option<Block>) -> Option<()> {
     let edges: Vec<Block> = function[block].successors().collect();

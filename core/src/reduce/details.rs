@@ -6,7 +6,7 @@ use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
 
 use crate::mir::{Block, Function, Inst, Instruction, Operand, Pointer, StackSlot};
-use crate::target::{Opcode, PhysReg};
+use crate::targets::{Opcode, PhysReg};
 
 pub enum Detail {
     /// An implicit register, or an input of a `REG_SEQUENCE`.

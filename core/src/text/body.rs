@@ -8,7 +8,7 @@ use super::limits::{MAX_INSTRUCTIONS, admit_number};
 use super::source::Line;
 use crate::mir::{Block, Function, InstFlags, LiveIn, Operand, Position, Probability, Successor};
 use crate::order::OrderByKey;
-use crate::target::{LaneMask, OpcodeTrait};
+use crate::targets::{LaneMask, OpcodeTrait};
 
 /// A block's attributes in the order in which llc prints them.
 const ATTRIBUTES: [&str; 12] = [

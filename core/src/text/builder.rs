@@ -17,7 +17,7 @@ use super::outline::FunctionText;
 use crate::isa;
 use crate::mir::{Block, Function, IrObject, Operand, RegMask, StackSlot, VReg, VRegData, Yaml};
 use crate::order::OrderByKey;
-use crate::target::{Opcode, PhysReg, RegClass, SubIndex};
+use crate::targets::{Opcode, PhysReg, RegClass, SubIndex};
 
 pub struct Builder<'a, 'b> {
     pub function: Function,

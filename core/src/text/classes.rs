@@ -10,7 +10,7 @@ use super::print::register_name;
 use crate::isa;
 use crate::mir::{Function, Reg, RegOperand, VReg};
 use crate::order::OrderByKey;
-use crate::target::{Opcode, RegClass, SubIndex};
+use crate::targets::{Opcode, RegClass, SubIndex};
 
 impl Builder<'_, '_> {
     /// Gives a class to each register in `regs`, and says which.

@@ -12,7 +12,7 @@ use crate::mir::{
     Block, Inst, Instruction, LiveIn, Position, Probability, Reg, RegOperand, Successor, VReg,
 };
 use crate::order::OrderByKey;
-use crate::target::{LaneMask, Opcode, OpcodeTrait, PhysReg};
+use crate::targets::{LaneMask, Opcode, OpcodeTrait, PhysReg};
 
 impl<'a> Builder<'a, '_> {
     /// Adds an empty block for each that `lines` name and do not have. These come last, after one to

@@ -9,7 +9,7 @@ use super::operand::{ends_operand, starts_register};
 use crate::isa;
 use crate::mir::{InstFlags, Instruction, Operand, RegFlags, RegOperand, SymbolKind};
 use crate::order::OrderByKey;
-use crate::target::{Opcode, OpcodeTrait};
+use crate::targets::{Opcode, OpcodeTrait};
 
 /// What may follow the operands, in the order in which llc prints it.
 const TRAILING: [&str; 9] = [

@@ -4,7 +4,7 @@ use lanescope_protocol::Span;
 
 use super::Outline;
 use super::source::Line;
-use crate::target::LaneMask;
+use crate::targets::LaneMask;
 
 /// A slot as llc prints it: its number, and which of `B`, `e`, `r` and `d` it is.
 pub type WrittenSlot = (u32, u8);

@@ -8,7 +8,7 @@ use super::source::Line;
 use crate::mir::{
     Access, InstFlags, Instruction, MemOperand, Operand, Pointer, RegFlags, RegOperand, SymbolKind,
 };
-use crate::target::Opcode;
+use crate::targets::Opcode;
 
 pub fn is_legacy(line: &Line) -> bool {
     [":%vreg", "<def", "<imp-", "<kill", "BB#"]

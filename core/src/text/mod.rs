@@ -41,7 +41,7 @@ pub use outline::{Outline, RunLine};
 pub use suggest::did_you_mean;
 
 use crate::mir::{Function, IrFunction};
-use crate::target::Subtarget;
+use crate::targets::Subtarget;
 use builder::Builder;
 
 /// The functions of one `.mir` file.

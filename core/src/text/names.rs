@@ -9,7 +9,7 @@ use super::cursor::{Cursor, Parsed};
 use super::suggest::{did_you_mean, is_slip};
 use crate::isa::old_names::{NameKind, current_name};
 use crate::mir::{Operand, RegMask, VReg};
-use crate::target::{NamedMask, Opcode, PhysReg, RegSet, SubIndex};
+use crate::targets::{NamedMask, Opcode, PhysReg, RegSet, SubIndex};
 
 /// Looking for a similar name scans a whole table, so only the first mistakes get a suggestion.
 const MAX_SUGGESTIONS: usize = 20;

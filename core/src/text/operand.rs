@@ -9,7 +9,7 @@ use super::builder::Builder;
 use super::cursor::{Cursor, Parsed};
 use super::limits::admit_number;
 use crate::mir::{Operand, Reg, RegFlags, RegMask, RegOperand, StackSlot, Symbol, SymbolKind};
-use crate::target::RegSet;
+use crate::targets::RegSet;
 
 /// Things that start with `%` and are not virtual registers.
 const NOT_REGISTERS: [&str; 8] = [

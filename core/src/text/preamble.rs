@@ -13,7 +13,7 @@ use crate::isa;
 use crate::mir::{
     KeptSection, MemOperand, Operand, Pointer, Properties, StackObject, StackSlot, Yaml,
 };
-use crate::target::Opcode;
+use crate::targets::Opcode;
 
 impl<'a> Builder<'a, '_> {
     pub fn read_preamble(&mut self, lines: &[Line<'a>]) {

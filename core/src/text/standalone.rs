@@ -10,7 +10,7 @@ use crate::mir::{
     SymbolKind, VReg,
 };
 use crate::order::OrderByKey;
-use crate::target::{LaneMask, Opcode, OpcodeTrait, PhysReg};
+use crate::targets::{LaneMask, Opcode, OpcodeTrait, PhysReg};
 
 /// Drops whatever refers to an IR module that is not there, and declares the globals that remain.
 pub fn make_standalone(file: &mut MirFile) {

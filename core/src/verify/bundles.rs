@@ -2,7 +2,7 @@
 
 use super::Report;
 use crate::mir::{Function, Inst, Reg, RegFlags, RegOperand};
-use crate::target::Opcode;
+use crate::targets::Opcode;
 use crate::text::print::operand_text;
 
 pub fn check(function: &Function, report: &mut Report) {

@@ -4,7 +4,7 @@ use super::Report;
 use crate::isa::branches::{self, Exit};
 use crate::mir::{Block, Function, Inst, Reg};
 use crate::order::OrderByKey;
-use crate::target::OpcodeTrait;
+use crate::targets::OpcodeTrait;
 use crate::text::print::block_name;
 
 pub fn check(function: &Function, report: &mut Report) {

@@ -3,7 +3,7 @@
 use super::Report;
 use crate::isa;
 use crate::mir::{Function, Inst, Instruction, Operand, Reg, RegFlags, RegOperand, VReg};
-use crate::target::{Opcode, OpcodeTrait, PhysReg, RegClass};
+use crate::targets::{Opcode, OpcodeTrait, PhysReg, RegClass};
 use crate::text::print::{operand_text, register_name};
 
 const IMMEDIATE_KIND: u8 = 1;

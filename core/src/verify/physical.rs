@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Report;
 use crate::analysis::physical::{callee_saved, live_in_units};
 use crate::mir::{Block, Function, Inst, RegOperand};
-use crate::target::{PhysReg, RegUnit, Target};
+use crate::targets::{PhysReg, RegUnit, Target};
 use crate::text::print::{block_name, register_name};
 
 pub fn check(function: &Function, report: &mut Report) {

@@ -13,7 +13,7 @@ use crate::analysis::intervals::{Lanes, Liveness};
 use crate::analysis::live_range::{LiveInterval, LiveRange};
 use crate::mir::{Block, Function, Inst, RegOperand, VReg};
 use crate::order::OrderByKey;
-use crate::target::{LaneLayout, LaneMask, Opcode};
+use crate::targets::{LaneLayout, LaneMask, Opcode};
 use crate::text::print::{block_name, operand_text, register_name};
 
 pub fn check(function: &Function, report: &mut Report) {

@@ -9,7 +9,7 @@ use crate::check::program::{Cause, Code, Source};
 use crate::isa::branches;
 use crate::mir::{Block, Function, Inst, Instruction, Operand};
 use crate::order::OrderByKey;
-use crate::target::{Opcode, OpcodeTrait};
+use crate::targets::{Opcode, OpcodeTrait};
 
 /// Where a fork can lead: to a block, or on to the next instruction.
 type Arm = Option<Block>;

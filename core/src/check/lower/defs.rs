@@ -9,7 +9,7 @@ use crate::check::cells::Cell;
 use crate::check::program::{Cause, Output, Source};
 use crate::isa::{values, zeroing};
 use crate::mir::{Inst, Instruction, RegOperand};
-use crate::target::{Opcode, OpcodeTrait};
+use crate::targets::{Opcode, OpcodeTrait};
 
 /// What a def gets from a move or a model.
 #[derive(Default)]

@@ -15,7 +15,7 @@ use crate::mir::{
     Access, Inst, InstFlags, Operand, Reg, RegFlags, RegOperand, StackSlot, SymbolKind,
 };
 use crate::order::OrderByKey;
-use crate::target::{Opcode, OpcodeTrait};
+use crate::targets::{Opcode, OpcodeTrait};
 use crate::text::print;
 
 pub type Sources = SmallVec<[Source; 8]>;

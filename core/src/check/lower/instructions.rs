@@ -13,7 +13,7 @@ use crate::isa::spills::{Direction, SlotAccess};
 use crate::isa::values::{self, Meaning, MemoryUse, SlotPart, Value};
 use crate::isa::{branches, threads};
 use crate::mir::{Inst, InstFlags, Instruction, MemOperand, Operand, RegFlags, RegOperand};
-use crate::target::{Opcode, OpcodeTrait, SubIndex};
+use crate::targets::{Opcode, OpcodeTrait, SubIndex};
 use crate::text::print;
 
 impl Lowering<'_, '_> {

@@ -8,7 +8,7 @@ use super::Lowering;
 use crate::check::cells::Cell;
 use crate::isa::values::{self, SlotPart};
 use crate::mir::{Reg, RegOperand, VReg};
-use crate::target::{PhysReg, RegClass, SubIndex};
+use crate::targets::{PhysReg, RegClass, SubIndex};
 
 /// For a register with neither a layout nor a type: a pointer, or a mask of threads.
 const DEFAULT_BITS: u32 = 64;

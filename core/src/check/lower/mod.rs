@@ -14,7 +14,7 @@ use super::cells::{Cell, Cells};
 use super::program::{Cause, Program, Source, Step, Vocabulary, Write};
 use crate::isa::{spills, threads};
 use crate::mir::{Function, Inst, StackSlot, VReg};
-use crate::target::{Opcode, PhysReg};
+use crate::targets::{Opcode, PhysReg};
 use locations::Virtual;
 
 /// `skipped` are branches to take as not taken.

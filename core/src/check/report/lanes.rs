@@ -5,7 +5,7 @@ use lanescope_protocol::check::{MarkedLane, Side};
 use super::Reporter;
 use crate::check::cells::{Cell, WORD_BITS};
 use crate::mir::{Reg, RegOperand};
-use crate::target::{LaneLayout, LaneMask, PhysReg, SubIndex};
+use crate::targets::{LaneLayout, LaneMask, PhysReg, SubIndex};
 use crate::text::print;
 
 impl Reporter<'_, '_> {

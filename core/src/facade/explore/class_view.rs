@@ -5,7 +5,7 @@ use lanescope_protocol::explore::{ClassIndex, ClassPart, ClassView};
 use crate::facade::cover::cover;
 use crate::mir::Function;
 use crate::order::OrderByKey;
-use crate::target::{LaneLayout, LaneMask, Overlap, RegClass, SubIndex, Target};
+use crate::targets::{LaneLayout, LaneMask, Overlap, RegClass, SubIndex, Target};
 
 /// A class with no more lanes than this shows each of them, and not just its words.
 const FEW_LANES: u32 = 4;

@@ -6,7 +6,7 @@ use crate::analysis::intervals::Liveness;
 use crate::analysis::live_range::LiveRange;
 use crate::mir::{Function, Reg, RegOperand, VReg};
 use crate::order::{OrderByKey, distinct};
-use crate::target::{LaneLayout, LaneMask, PhysReg, RegUnit};
+use crate::targets::{LaneLayout, LaneMask, PhysReg, RegUnit};
 use crate::text::print::register_name;
 
 pub type UnitRanges = BTreeMap<RegUnit, LiveRange>;

@@ -8,7 +8,7 @@ use super::meaning::last_register;
 use super::sheet::vreg_named;
 use crate::mir::Function;
 use crate::order::OrderByKey;
-use crate::target::SubIndex;
+use crate::targets::SubIndex;
 
 const MAX_COMPLETIONS: usize = 60;
 

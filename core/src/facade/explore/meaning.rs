@@ -5,7 +5,7 @@ use lanescope_protocol::explore::{Meaning, abbreviate};
 use super::glossary::definition;
 use super::sheet::vreg_named;
 use crate::mir::{Function, VReg};
-use crate::target::{LaneLayout, LaneMask, Opcode, OpcodeTrait, PhysReg, RegClass, SubIndex};
+use crate::targets::{LaneLayout, LaneMask, Opcode, OpcodeTrait, PhysReg, RegClass, SubIndex};
 
 const LISTED_NAMES: usize = 12;
 

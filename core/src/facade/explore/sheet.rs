@@ -12,7 +12,7 @@ use super::lane_view::{LaneView, Line};
 use crate::analysis::intervals::{Lanes, Liveness};
 use crate::analysis::slots::{Slot, Slots};
 use crate::mir::{Block, Function, Inst, Instruction, RegOperand, VReg};
-use crate::target::LaneMask;
+use crate::targets::LaneMask;
 use crate::text::print::register_name;
 
 /// A link may list any number, and each is looked up by name.

@@ -8,7 +8,7 @@ pub use single::{canonical, destination, inverted, is_conditional, is_jump, jump
 
 use super::build;
 use crate::mir::{Block, Function, Inst, Instruction, Operand, Position, RegFlags};
-use crate::target::{Arch, OpcodeTrait, Subtarget, Target};
+use crate::targets::{Arch, OpcodeTrait, Subtarget, Target};
 
 /// When a block's first exit is taken. Each test is a conditional branch whose destination does
 /// not matter. X86 needs two of them to compare floats.

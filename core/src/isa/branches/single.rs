@@ -2,7 +2,7 @@
 
 use crate::isa::build;
 use crate::mir::{Block, InstFlags, Instruction, Operand, Reg, RegOperand};
-use crate::target::{Arch, OpcodeTrait, Subtarget, Target};
+use crate::targets::{Arch, OpcodeTrait, Subtarget, Target};
 
 const ARM_ALWAYS: i64 = 14;
 

@@ -6,7 +6,7 @@ mod x86;
 
 use super::three_address;
 use crate::mir::{Function, Inst, Instruction, Operand, RegOperand};
-use crate::target::{Arch, OpcodeTrait, Target};
+use crate::targets::{Arch, OpcodeTrait, Target};
 
 /// The pairs of positions that [`commuted`] may accept, the lower first.
 pub fn pairs(target: &'static Target, instruction: &Instruction) -> Vec<(usize, usize)> {

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use crate::isa::build;
 use crate::isa::three_address::is_inline_constant;
 use crate::mir::{Function, Inst, InstFlags, Instruction, Operand, RegFlags, RegOperand, VReg};
-use crate::target::{Arch, Opcode, Subtarget};
+use crate::targets::{Arch, Opcode, Subtarget};
 
 /// A global or flat access with offset 0, whose address is a 64-bit sum with a constant.
 #[derive(Clone)]

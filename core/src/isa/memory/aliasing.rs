@@ -2,7 +2,7 @@
 
 use super::{Family, Transfer, describe};
 use crate::mir::{Function, Instruction, IrObject, MemOperand, Pointer, Reg};
-use crate::target::{Arch, OpcodeTrait};
+use crate::targets::{Arch, OpcodeTrait};
 
 /// Whether their order matters because one may write what the other reads or writes. It says
 /// nothing of volatile and atomic accesses, calls or side effects.

@@ -1,6 +1,6 @@
 //! The formats of typed buffer accesses, which each generation numbers in its own way.
 
-use crate::target::Subtarget;
+use crate::targets::Subtarget;
 
 /// Components of equal size. The packed formats, such as 10_11_11, are left out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

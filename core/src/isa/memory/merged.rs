@@ -4,7 +4,7 @@ use super::pairing::{Candidate, Pairing};
 use super::{Family, addresses, offset_unit};
 use crate::isa::build;
 use crate::mir::{Function, Instruction, MemOperand, Operand, RegFlags, RegOperand, VReg};
-use crate::target::{Opcode, SubIndex};
+use crate::targets::{Opcode, SubIndex};
 
 /// The merged access, between the code that prepares its inputs and the copies of its results.
 pub struct Merged {

@@ -12,7 +12,7 @@ pub use formats::BufferFormat;
 use smallvec::{SmallVec, smallvec};
 
 use crate::mir::{InstFlags, Instruction, Operand};
-use crate::target::{Arch, OpcodeTrait, Subtarget};
+use crate::targets::{Arch, OpcodeTrait, Subtarget};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Family {

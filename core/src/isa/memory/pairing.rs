@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::{BufferFormat, Family, Run, Transfer, describe};
 use crate::mir::{Function, Inst, Instruction, Operand, Reg, RegOperand};
-use crate::target::Subtarget;
+use crate::targets::Subtarget;
 
 /// A load or a store of a kind that has wider forms.
 #[derive(Clone)]

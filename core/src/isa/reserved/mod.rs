@@ -3,7 +3,7 @@
 mod occupancy;
 
 use crate::mir::{Function, Reserved, Yaml};
-use crate::target::{Arch, PhysReg, Target};
+use crate::targets::{Arch, PhysReg, Target};
 
 pub fn reserved_registers(function: &Function) -> Reserved {
     let listed = function.subtarget.reserved(has_frame_pointer(function));

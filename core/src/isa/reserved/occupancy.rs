@@ -2,7 +2,7 @@
 //! file, so the more waves a function must allow, the fewer registers each gets.
 
 use crate::mir::Function;
-use crate::target::{PhysReg, RegSet};
+use crate::targets::{PhysReg, RegSet};
 
 /// The attributes and calling conventions that move the limits away from those in the tables.
 const ATTRIBUTES: [&str; 5] = [

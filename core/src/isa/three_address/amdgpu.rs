@@ -3,7 +3,7 @@
 use super::Conversion;
 use crate::isa::{build, moves};
 use crate::mir::{Function, Instruction, Operand, VReg};
-use crate::target::Subtarget;
+use crate::targets::Subtarget;
 
 pub(super) fn general_form(
     subtarget: &Subtarget,

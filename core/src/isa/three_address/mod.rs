@@ -13,7 +13,7 @@ pub use x86_sums::sum;
 
 use super::build;
 use crate::mir::{Function, InstFlags, Instruction, Operand, Reg, RegFlags, RegOperand, VReg};
-use crate::target::{Arch, OpcodeTrait, Subtarget};
+use crate::targets::{Arch, OpcodeTrait, Subtarget};
 
 /// What replaces a two-address instruction.
 pub struct Conversion {

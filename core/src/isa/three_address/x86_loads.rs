@@ -2,7 +2,7 @@
 
 use crate::isa::{build, x86_address};
 use crate::mir::{InstFlags, Instruction, Reg, RegFlags, RegOperand};
-use crate::target::{Arch, Opcode, OpcodeTrait, RegClass, Subtarget};
+use crate::targets::{Arch, Opcode, OpcodeTrait, RegClass, Subtarget};
 
 /// The class of the register that [`split_load`] needs.
 pub fn loaded_class(subtarget: &Subtarget, instruction: &Instruction) -> Option<RegClass> {

@@ -2,7 +2,7 @@
 
 use crate::isa::build;
 use crate::mir::{Function, InstFlags, Instruction, Operand, Reg, RegFlags, RegOperand};
-use crate::target::{Arch, Target};
+use crate::targets::{Arch, Target};
 
 /// `base + index * scale + displacement`, in the low `bits` bits of each.
 #[derive(Clone, Debug)]

@@ -15,7 +15,7 @@ use super::{constants, moves};
 use crate::mir::{
     Function, InstFlags, Instruction, MemOperand, Operand, Reg, RegOperand, StackSlot,
 };
-use crate::target::{Arch, OpcodeTrait, Target};
+use crate::targets::{Arch, OpcodeTrait, Target};
 
 /// Bits, lowest first.
 #[derive(Clone, Debug)]

@@ -3,7 +3,7 @@
 use super::{Meaning, MemoryUse, Operation, SlotPart, Value, accessed_bits};
 use crate::isa::x86_address;
 use crate::mir::{Function, Instruction};
-use crate::target::{Opcode, OpcodeTrait};
+use crate::targets::{Opcode, OpcodeTrait};
 
 pub fn meaning(function: &Function, instruction: &Instruction, mut plain: Operation) -> Meaning {
     match (&*plain.name, &plain.inputs[..]) {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::analysis::editor::Editor;
 use crate::mir::{Function, Inst, VReg};
 use crate::order::distinct;
-use crate::target::{RegClass, SubIndex};
+use crate::targets::{RegClass, SubIndex};
 
 pub fn relax(editor: &mut Editor, joined: Vec<(VReg, RegClass)>) {
     let mut known = FxHashMap::default();

@@ -12,7 +12,7 @@ use crate::analysis::joining::Member;
 use crate::analysis::live_range::{LiveInterval, Segment, ValueNumber};
 use crate::analysis::slots::Slot;
 use crate::mir::{Block, Inst, RegOperand, VReg};
-use crate::target::{LaneMask, Opcode};
+use crate::targets::{LaneMask, Opcode};
 
 /// How many copies back the origin of a value is looked for.
 const LONGEST_COPY_CHAIN: usize = 256;

@@ -4,7 +4,7 @@ use super::pair::{CopyOperands, VirtualPair};
 use super::{Coalescer, Outcome};
 use crate::analysis::effects::only_computes;
 use crate::mir::{Inst, Instruction, RegFlags, RegOperand, VReg};
-use crate::target::Opcode;
+use crate::targets::Opcode;
 use crate::text::print::operand_text;
 
 impl Coalescer<'_, '_> {

@@ -7,7 +7,7 @@ use crate::analysis::editor::Editor;
 use crate::analysis::joining::Member;
 use crate::analysis::slots::Slot;
 use crate::mir::{Function, Inst, RegOperand, VReg};
-use crate::target::{LaneMask, Opcode, PhysReg};
+use crate::targets::{LaneMask, Opcode, PhysReg};
 use crate::text::print::{operand_text, register_name};
 
 /// Why the two sides of a copy cannot be one register.

@@ -8,7 +8,7 @@ use crate::analysis::joining::{Join, Member};
 use crate::analysis::live_range::Segment;
 use crate::isa::coalescing::Proposal;
 use crate::mir::{Inst, Reg, RegOperand, VReg};
-use crate::target::{LaneMask, SubIndex};
+use crate::targets::{LaneMask, SubIndex};
 
 /// A join costs time for each value, so a register with this many gets a limited number of tries.
 const MANY_VALUES: usize = 100;

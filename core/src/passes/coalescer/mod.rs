@@ -29,7 +29,7 @@ use crate::isa::coalescing::Policy;
 use crate::isa::remat::ConstantRegisters;
 use crate::mir::{Block, Function, Inst, VReg};
 use crate::order::distinct;
-use crate::target::RegClass;
+use crate::targets::RegClass;
 use explain::Obstacle;
 use pair::{CopyOperands, Pair, VirtualPair};
 

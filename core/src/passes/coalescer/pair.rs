@@ -3,7 +3,7 @@
 use super::explain::Obstacle;
 use crate::analysis::joining::Member;
 use crate::mir::{Function, Inst, Reg, RegOperand, VReg};
-use crate::target::{JoinedClass, Opcode, PhysReg, RegClass};
+use crate::targets::{JoinedClass, Opcode, PhysReg, RegClass};
 
 /// A `COPY`, or a `SUBREG_TO_REG` seen as a copy into a part.
 #[derive(Clone, Copy)]

@@ -8,7 +8,7 @@ use crate::analysis::remat::{changed_inputs, is_repeatable, rematerialized};
 use crate::isa::remat::is_cheap;
 use crate::mir::{Inst, Instruction, Operand, Position, RegFlags, RegOperand, VReg};
 use crate::passes::Variant;
-use crate::target::{Opcode, PhysReg, RegClass, SubIndex};
+use crate::targets::{Opcode, PhysReg, RegClass, SubIndex};
 use crate::text::print::operand_text;
 
 pub const IGNORES_LANES: Variant = Variant {

@@ -7,7 +7,7 @@ use super::pair::{CopyOperands, Pair};
 use super::remat::Declined;
 use super::{Coalescer, Outcome};
 use crate::mir::{Inst, RegFlags, RegOperand, VReg};
-use crate::target::{PhysReg, SubIndex};
+use crate::targets::{PhysReg, SubIndex};
 use crate::text::print::register_name;
 
 impl Coalescer<'_, '_> {

@@ -13,7 +13,7 @@ use crate::analysis::slots::Slot;
 use crate::mir::{Inst, VReg};
 use crate::passes::Context;
 use crate::properties::seeds;
-use crate::target::LaneMask;
+use crate::targets::LaneMask;
 use crate::{Document, Keep, declared_settings};
 
 /// Where a range is live, and which instructions' values may be there. Value numbers differ, and

@@ -6,7 +6,7 @@ use super::pair::{CopyOperands, VirtualPair};
 use crate::analysis::components::reaching_defs;
 use crate::mir::{Inst, RegFlags, RegOperand, VReg};
 use crate::passes::Variant;
-use crate::target::{Opcode, SubIndex};
+use crate::targets::{Opcode, SubIndex};
 use crate::text::print::operand_text;
 
 pub const IMPLICIT_DEF: Variant = Variant {

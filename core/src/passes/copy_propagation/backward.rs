@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::{Copy, operands, redirect_debug};
 use crate::mir::{Block, Function, Inst, RegFlags, RegOperand};
 use crate::passes::Context;
-use crate::target::{PhysReg, RegUnit, Target};
+use crate::targets::{PhysReg, RegUnit, Target};
 use crate::text::print::register_name;
 
 /// Copies further down whose source could still be written straight into their destination.

@@ -8,7 +8,7 @@ use crate::analysis::physical::live_in_units;
 use crate::isa::moves;
 use crate::mir::{Block, Function, Inst, Reg, RegFlags, RegMask, RegOperand};
 use crate::passes::Context;
-use crate::target::{PhysReg, RegUnit};
+use crate::targets::{PhysReg, RegUnit};
 use crate::text::print::register_name;
 
 /// A copy that has been passed.

@@ -9,7 +9,7 @@ use super::{Context, Form, Note, Pass};
 use crate::analysis::physical::is_unit_live_after;
 use crate::isa::{moves, zeroing};
 use crate::mir::{Function, Inst, Reg, RegMask};
-use crate::target::{Opcode, PhysReg, RegUnit};
+use crate::targets::{Opcode, PhysReg, RegUnit};
 
 pub const PASS: Pass = Pass {
     name: "machine-cp",

@@ -1,7 +1,7 @@
 //! Which operands may be given another register.
 
 use crate::mir::{Function, Inst, RegFlags, RegOperand};
-use crate::target::{OpcodeTrait, PhysReg};
+use crate::targets::{OpcodeTrait, PhysReg};
 
 /// The operand's register, if neither the calling convention nor the instruction depends on which it is.
 pub fn renamable(function: &Function, inst: Inst, position: usize) -> Option<PhysReg> {

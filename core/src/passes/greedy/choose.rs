@@ -10,7 +10,7 @@ use super::{Allocator, Stage};
 use crate::analysis::live_range::Segment;
 use crate::isa::threads;
 use crate::mir::{Inst, VReg};
-use crate::target::{OpcodeTrait, PhysReg, RegClass};
+use crate::targets::{OpcodeTrait, PhysReg, RegClass};
 use crate::text::print::register_name;
 
 /// After so many evictions, a register stays unless a spill cannot do without its place.

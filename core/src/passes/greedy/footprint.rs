@@ -8,7 +8,7 @@ use crate::analysis::editor::Editor;
 use crate::analysis::live_range::{LiveRange, merged_spans};
 use crate::analysis::slots::Slot;
 use crate::mir::{RegOperand, VReg};
-use crate::target::{LaneMask, PhysReg, SubIndex};
+use crate::targets::{LaneMask, PhysReg, SubIndex};
 
 /// From `start` up to, but not at, `end`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

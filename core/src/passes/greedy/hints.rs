@@ -6,7 +6,7 @@ use super::Allocator;
 use crate::isa::moves;
 use crate::mir::{Function, Inst, Reg, RegOperand, VReg};
 use crate::order::OrderByKey;
-use crate::target::{Opcode, PhysReg, RegClass, SubIndex};
+use crate::targets::{Opcode, PhysReg, RegClass, SubIndex};
 
 /// Each pass over the registers can only lower the cost of the copies; the first two find nearly all.
 const MENDING_PASSES: usize = 2;

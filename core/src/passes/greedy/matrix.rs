@@ -11,7 +11,7 @@ use crate::analysis::physical::unit_ranges;
 use crate::analysis::slots::Slot;
 use crate::isa::threads::switches_threads;
 use crate::mir::{RegMask, VReg};
-use crate::target::{LaneMask, PhysReg, RegUnit, Target};
+use crate::targets::{LaneMask, PhysReg, RegUnit, Target};
 
 pub struct Matrix {
     target: &'static Target,

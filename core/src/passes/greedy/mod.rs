@@ -26,7 +26,7 @@ use crate::analysis::loops::Loops;
 use crate::isa::remat::ConstantRegisters;
 use crate::isa::stack_pointer;
 use crate::mir::{Block, Function, Inst, StackSlot, VReg};
-use crate::target::{PhysReg, RegClass};
+use crate::targets::{PhysReg, RegClass};
 use crate::text::print::register_name;
 use matrix::Matrix;
 use orders::Orders;

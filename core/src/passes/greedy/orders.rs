@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::mir::Function;
 use crate::order::OrderByKey;
-use crate::target::{PhysReg, RegClass, RegUnit, SubIndex};
+use crate::targets::{PhysReg, RegClass, RegUnit, SubIndex};
 
 pub struct Orders {
     /// `-stress-regalloc`: how many registers a class keeps.

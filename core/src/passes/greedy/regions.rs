@@ -11,7 +11,7 @@ use crate::analysis::live_range::LiveRange;
 use crate::analysis::slots::Slot;
 use crate::isa::copies::past_block_start;
 use crate::mir::{Block, Position};
-use crate::target::OpcodeTrait;
+use crate::targets::OpcodeTrait;
 
 /// The blocks in which one register is live, in their order.
 pub struct LiveBlocks<'a> {

@@ -11,7 +11,7 @@ use crate::analysis::slots::Slot;
 use crate::isa::threads;
 use crate::mir::{Inst, Operand, RegOperand, VReg};
 use crate::order::OrderByKey;
-use crate::target::{LaneMask, RegClass};
+use crate::targets::{LaneMask, RegClass};
 
 /// A bundle that names the register.
 #[derive(Clone, Copy)]

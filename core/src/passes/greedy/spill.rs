@@ -9,7 +9,7 @@ use crate::isa::spills::{self, Direction};
 use crate::mir::{Inst, Instruction, Position, Reg, RegFlags, RegOperand, StackSlot, VReg};
 use crate::order::OrderByKey;
 use crate::passes::Note;
-use crate::target::{Opcode, OpcodeTrait, RegClass};
+use crate::targets::{Opcode, OpcodeTrait, RegClass};
 
 /// Where a spilled value comes from.
 #[derive(Clone, Copy)]

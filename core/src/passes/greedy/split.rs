@@ -9,7 +9,7 @@ use crate::analysis::slots::Slot;
 use crate::isa::threads;
 use crate::mir::{Block, Inst, InstFlags, Instruction, Position, RegFlags, RegOperand, VReg};
 use crate::order::{OrderByKey, distinct};
-use crate::target::{LaneMask, Overlap, PhysReg, RegClass, SubIndex};
+use crate::targets::{LaneMask, Overlap, PhysReg, RegClass, SubIndex};
 use crate::text::print::{block_name, register_name};
 
 /// How many copies a spill or a reload is worth.

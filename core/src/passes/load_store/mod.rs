@@ -15,7 +15,7 @@ use crate::isa::memory::merged::{self, Merged};
 use crate::isa::memory::pairing::{self, Base, Candidate};
 use crate::mir::{Block, Function, Inst, Position, RegFlags};
 use crate::order::OrderByKey;
-use crate::target::OpcodeTrait;
+use crate::targets::OpcodeTrait;
 
 pub const PASS: Pass = Pass {
     name: "si-load-store-opt",

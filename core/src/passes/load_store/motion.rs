@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use crate::isa::memory::aliasing;
 use crate::mir::{Function, Inst, Reg, RegOperand};
-use crate::target::OpcodeTrait;
+use crate::targets::OpcodeTrait;
 use crate::text::print::register_name;
 
 /// The most instructions, and of those the most stores, that an access is moved past. They keep

@@ -3,7 +3,7 @@
 
 use crate::mir::{Function, Inst};
 use crate::passes::{Context, Note};
-use crate::target::{PhysReg, Target};
+use crate::targets::{PhysReg, Target};
 
 pub fn sequence(
     function: &mut Function,

@@ -6,7 +6,7 @@ use crate::analysis::intervals::Liveness;
 use crate::analysis::physical::LiveUnits;
 use crate::mir::{Block, Function, Inst, LiveIn, RegFlags, RegOperand};
 use crate::order::OrderByKey;
-use crate::target::{LaneMask, Opcode, PhysReg};
+use crate::targets::{LaneMask, Opcode, PhysReg};
 
 pub fn add_live_ins(function: &mut Function, liveness: &Liveness) {
     for virt in function.vregs() {

@@ -12,7 +12,7 @@ use crate::analysis::physical::LiveUnits;
 use crate::analysis::slots::Slot;
 use crate::isa::moves;
 use crate::mir::{Function, Inst, Instruction, Reg, RegOperand};
-use crate::target::Opcode;
+use crate::targets::Opcode;
 use crate::text::print::register_name;
 
 pub const PASS: Pass = Pass {

@@ -6,7 +6,7 @@ use crate::analysis::editor::read_point;
 use crate::analysis::intervals::Liveness;
 use crate::mir::{Function, Inst, Operand, Reg, RegFlags, RegOperand, VReg};
 use crate::order::OrderByKey;
-use crate::target::{Opcode, PhysReg};
+use crate::targets::{Opcode, PhysReg};
 
 /// Every interval must have been computed, since the registers' instructions change under it.
 pub fn rewrite(function: &mut Function, liveness: &Liveness, inst: Inst) {

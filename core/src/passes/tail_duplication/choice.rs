@@ -4,7 +4,7 @@ use super::{DROPS_SUBREGS, KEEPS_SUBREGS};
 use crate::isa::branches::{self, Exit};
 use crate::mir::{Block, Function, Inst, RegOperand};
 use crate::passes::Context;
-use crate::target::{Opcode, OpcodeTrait};
+use crate::targets::{Opcode, OpcodeTrait};
 use crate::text::print::{block_name, operand_text};
 
 const SIZE_LIMIT: usize = 2;

@@ -7,7 +7,7 @@ use crate::isa::branches::{self, Exit};
 use crate::mir::{
     Block, Function, Inst, Instruction, Operand, Position, Reg, RegFlags, RegOperand, VReg,
 };
-use crate::target::{Opcode, OpcodeTrait};
+use crate::targets::{Opcode, OpcodeTrait};
 
 /// What was done to one block, the tail.
 pub struct Duplication {

@@ -3,7 +3,7 @@
 use super::copying::Duplication;
 use super::ssa_update;
 use crate::mir::{Function, Inst, Operand, RegOperand, VReg};
-use crate::target::SubIndex;
+use crate::targets::SubIndex;
 
 /// `drops_indexes` is the defect: inputs that are added to a PHI read whole registers.
 pub fn repair(function: &mut Function, duplication: &Duplication, drops_indexes: bool) {

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use crate::analysis::dominators::DominatorTree;
 use crate::mir::{Block, Function, Inst, Instruction, Operand, Position, Reg, RegOperand, VReg};
 use crate::order::OrderByKey;
-use crate::target::Opcode;
+use crate::targets::Opcode;
 
 /// Where a value comes from.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

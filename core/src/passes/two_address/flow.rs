@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::ties;
 use crate::isa::commute;
 use crate::mir::{Block, Function, Inst, Instruction, Reg, RegOperand};
-use crate::target::{Opcode, PhysReg};
+use crate::targets::{Opcode, PhysReg};
 
 /// How many links of a chain of copies and ties are followed. It keeps the pass linear.
 const CHAIN_LIMIT: usize = 128;

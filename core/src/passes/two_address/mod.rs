@@ -12,7 +12,7 @@ mod ties;
 use self::flow::{Flow, PhysicalReads};
 use super::{Context, Form, Note, Pass};
 use crate::mir::{Function, Inst, Position};
-use crate::target::Opcode;
+use crate::targets::Opcode;
 
 pub const PASS: Pass = Pass {
     name: "twoaddressinstruction",

@@ -2,7 +2,7 @@
 
 use crate::mir::{Function, Inst, Instruction, Operand, Position, RegFlags, RegOperand, VReg};
 use crate::passes::{Context, Note};
-use crate::target::{LaneMask, Opcode, SubIndex};
+use crate::targets::{LaneMask, Opcode, SubIndex};
 use crate::text::print::register_name;
 
 /// Returns the first of the instructions that take its place.

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::flow::Flow;
 use crate::mir::{Function, Inst, Instruction, Position, Reg, RegFlags, RegOperand};
 use crate::passes::Context;
-use crate::target::SubIndex;
+use crate::targets::SubIndex;
 use crate::text::print::{operand_text, register_name};
 
 /// A def, and the use at `position` that is tied to it.

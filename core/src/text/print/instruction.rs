@@ -8,7 +8,7 @@ use crate::mir::{
     Access, AsmGroup, AsmTraits, Block, Function, Inst, InstFlags, Instruction, MemOperand,
     Operand, Pointer, Reg, RegFlags, RegMask, RegOperand, StackObject, StackSlot, VReg,
 };
-use crate::target::{Opcode, OpcodeTrait};
+use crate::targets::{Opcode, OpcodeTrait};
 
 /// Which numbers registers and blocks go by.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -10,7 +10,7 @@ pub use instruction::{Naming, block_name, instruction_text, operand_text, regist
 use super::MirFile;
 use super::body::inferred_successors;
 use crate::mir::{Block, Function, Inst, Probability};
-use crate::target::LaneMask;
+use crate::targets::LaneMask;
 use instruction::InstructionPrinter;
 
 /// Text, and where the instructions stand in it.

@@ -1,5 +1,5 @@
 use super::Overlap;
-use crate::target::{LaneLayout, LaneMask, RegClass, SubIndex, Subtarget, Target, Triple};
+use crate::targets::{LaneLayout, LaneMask, RegClass, SubIndex, Subtarget, Target, Triple};
 
 fn class_of(triple: &str, cpu: &str, name: &str) -> (Subtarget, RegClass) {
     let triple = Triple::parse(triple).unwrap();
