@@ -67,19 +67,25 @@ mod lit;
 
 mod reduce;
 
-mod facade;
+mod views;
+
+mod api;
+
+#[doc(hidden)]
+mod session;
 
 #[cfg(test)]
 mod properties;
 
-pub use facade::{
-    Document, Keep, LivenessFormat, Log, NeedsTables, Numbering, OpenError, OtherPass, Reducer,
-    Stage, check_output, covering_indexes, declared_settings, diff_sides, export_lit_test,
-    export_mir, install_tables, run_lines, run_test,
+pub use api::{
+    Document, Keep, Log, NeedsTables, Numbering, OpenError, OtherPass, Reducer, Stage,
+    check_output, covering_indexes, declared_settings, diff_sides, export_lit_test, export_mir,
+    install_tables, run_lines, run_test,
 };
 pub use lanescope_protocol as protocol;
 pub use text::limits::{MAX_INPUT_BYTES, MAX_LOG_BYTES};
 pub use text::llc_flags::LlcFlags;
+pub use views::drawing::LivenessFormat;
 
 #[doc(hidden)]
-pub use facade::Session;
+pub use session::Session;

@@ -4,7 +4,7 @@ use lanescope_protocol::{Diagnostic, Span};
 
 use super::options::Options;
 use super::pattern::{MAX_PATTERN_BYTES, Pattern};
-use crate::text::source::{self, Line};
+use crate::text::paste::source::{self, Line};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {

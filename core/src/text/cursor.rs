@@ -2,7 +2,7 @@
 
 use lanescope_protocol::{Diagnostic, Span};
 
-use super::source::Line;
+use super::paste::source::Line;
 
 /// Boxed, because nearly every result is `Ok` and small.
 pub type Parsed<T> = Result<T, Box<Diagnostic>>;

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::instruction::{InstructionPrinter, Naming};
 use super::{Style, push_number};
 use crate::mir::{Function, Reg, StackObject, Yaml};
-use crate::text::header::CALL_RECORD_KEYS;
+use crate::text::read::header::CALL_RECORD_KEYS;
 
 pub fn print(out: &mut String, function: &Function, Style { naming, simplify }: Style) {
     out.push_str("name:            ");

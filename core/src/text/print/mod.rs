@@ -8,7 +8,7 @@ use std::ops::Range;
 pub use instruction::{Naming, block_name, instruction_text, operand_text, register_name};
 
 use super::MirFile;
-use super::body::inferred_successors;
+use super::read::body::inferred_successors;
 use crate::mir::{Block, Function, Inst, Probability};
 use crate::targets::LaneMask;
 use instruction::InstructionPrinter;

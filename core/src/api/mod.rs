@@ -1,0 +1,19 @@
+//! The documented surface: [`Document`], [`Stage`], [`Log`] and [`Reducer`].
+
+mod check;
+pub(crate) mod cover;
+mod document;
+mod lit;
+mod log;
+mod reducer;
+pub(crate) mod setup;
+mod stage;
+mod stretch;
+
+pub use cover::covering_indexes;
+pub use document::{Document, Keep, NeedsTables, OpenError};
+pub use lit::{check_output, export_lit_test, export_mir, run_lines, run_test};
+pub use log::{Log, diff_sides};
+pub use reducer::{OtherPass, Reducer};
+pub use setup::{declared_settings, install_tables};
+pub use stage::{Numbering, Stage};

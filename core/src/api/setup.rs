@@ -1,0 +1,266 @@
+//! From settings and the input's own hints to a subtarget and a pipeline.
+
+use std::cell::Cell;
+use std::sync::Arc;
+
+use lanescope_protocol::{Diagnostic, Settings};
+
+use super::OpenError;
+use crate::mir::IrFunction;
+use crate::passes::{self, Pass};
+use crate::targets::{Arch, Subtarget, Target, Triple};
+use crate::text::llc_flags::LlcFlags;
+use crate::text::{Outline, did_you_mean};
+
+/// Hands over the table file that [`OpenError::NeedsTables`] named. It is kept for good.
+pub fn install_tables(name: &str, bytes: Vec<u8>) -> Result<(), Diagnostic> {
+    let arch = Arch::ALL.into_iter().find(|arch| arch.table_name() == name);
+    let arch = arch.ok_or_else(|| Diagnostic::error(format!("there is no target `{name}`")))?;
+    Target::install(arch, &bytes).map(drop).map_err(|error| Diagnostic::error(error.to_string()))
+}
+
+/// What the input asks for by itself: the flags of its first llc RUN line, and its module's triple.
+/// If neither names a target, it is the one that the instructions point to.
+pub fn declared_settings(input: &str) -> Settings {
+    declared(&Outline::of(input))
+}
+
+pub(crate) fn declared(outline: &Outline) -> Settings {
+    let mut settings = stated(outline);
+    adopt_guess(outline, &mut settings);
+    settings
+}
+
+/// `settings`, with as much of what the input declares as a reader would have taken from it.
+pub fn spelled_out(input: &str, settings: &Settings) -> Settings {
+    let declared = declared_settings(input);
+    if settings.triple.is_some() || settings.march.is_some() {
+        let stated = || Outline::of(input).triple().map(String::from);
+        return Settings { triple: settings.triple.clone().or_else(stated), ..settings.clone() };
+    }
+    Settings {
+        triple: declared.triple,
+        march: declared.march,
+        cpu: settings.cpu.clone().or(declared.cpu),
+        attributes: [declared.attributes, settings.attributes.clone()].concat(),
+        enable_subreg_liveness: settings.enable_subreg_liveness.or(declared.enable_subreg_liveness),
+        ..settings.clone()
+    }
+}
+
+/// The passes that we have, by their current names, and the others.
+pub fn known_passes(names: Vec<String>) -> (Vec<String>, Vec<String>) {
+    let known = names.iter().filter_map(|name| Some(passes::named(name)?.name.into())).collect();
+    (known, names.into_iter().filter(|name| passes::named(name).is_none()).collect())
+}
+
+/// Says how the target was guessed, if `settings` name the one that a guess gives.
+pub(crate) fn adopted_guess(outline: &Outline, settings: &Settings) -> Option<Diagnostic> {
+    let mut guessed = stated(outline);
+    adopt_guess(outline, &mut guessed).filter(|_| guessed.triple == settings.triple)
+}
+
+/// Fills in the target if `settings` name none, and says so.
+fn adopt_guess(outline: &Outline, settings: &mut Settings) -> Option<Diagnostic> {
+    if settings.triple.is_some() || settings.march.is_some() {
+        return None;
+    }
+    let guess = outline.guess_target()?;
+    settings.triple = Some(guess.triple.into());
+    settings.cpu = settings.cpu.take().or(guess.cpu.map(String::from));
+    let evidence: Vec<String> =
+        guess.evidence.iter().take(3).map(|name| format!("`{name}`")).collect();
+    let message =
+        format!("the target is taken to be `{}`, from {}", guess.triple, evidence.join(", "));
+    Some(
+        Diagnostic::note(message)
+            .with_help("choose another, or give it with `-mtriple=` and `-mcpu=`"),
+    )
+}
+
+/// What the input says outright.
+pub fn stated(outline: &Outline) -> Settings {
+    let flags = outline.run_lines.iter().find_map(|run| LlcFlags::of_run_line(&run.command));
+    let flags = flags.unwrap_or_default();
+    let passes = flags.pipeline().ok().flatten().unwrap_or_default();
+    let mut settings = Settings { passes, ..flags.settings };
+    if let Some(triple) = outline.triple() {
+        settings.triple = Some(triple.into());
+    }
+    for name in &mut settings.passes {
+        if let Some(pass) = passes::named(name) {
+            *name = pass.name.into();
+        }
+    }
+    settings
+}
+
+#[derive(PartialEq)]
+struct Recipe {
+    triple: Triple,
+    cpu: String,
+    features: Vec<String>,
+    tracks_lanes: Option<bool>,
+}
+
+impl Recipe {
+    /// A subtarget remembers its slow searches, so the last one is kept for the next edit.
+    fn make(self, target: &'static Target) -> Arc<Subtarget> {
+        thread_local!(static LAST: Cell<Option<(Recipe, Arc<Subtarget>)>> = const { Cell::new(None) });
+        let kept = LAST.take().filter(|(last, _)| *last == self).map(|(_, made)| made);
+        let made = kept.unwrap_or_else(|| {
+            let mut made = Subtarget::new(target, self.triple.clone(), &self.cpu, &self.features);
+            made.tracks_lanes = self.tracks_lanes.unwrap_or(made.tracks_lanes);
+            Arc::new(made)
+        });
+        LAST.set(Some((self, made.clone())));
+        made
+    }
+}
+
+/// Gives each function its subtarget: by the settings, else its own attributes, else the RUN line.
+pub struct Subtargets<'a> {
+    pub target: &'static Target,
+    pub triple: Triple,
+    pub warnings: Vec<Diagnostic>,
+    settings: &'a Settings,
+    /// What the RUN line says, if it is for this target.
+    fallback: Settings,
+    made: Vec<(Vec<String>, Arc<Subtarget>)>,
+}
+
+impl<'a> Subtargets<'a> {
+    pub fn new(outline: &Outline, settings: &'a Settings) -> Result<Self, OpenError> {
+        let mut declared = stated(outline);
+        // Flags that name a target replace the RUN line's, as they would on llc's command line.
+        let names_target = settings.triple.is_some() || settings.march.is_some();
+        let guessed = if names_target { None } else { adopt_guess(outline, &mut declared) };
+        let declared_triple = triple_of(&declared, None);
+        let triple = match triple_of(settings, declared.triple.as_deref())? {
+            Some(triple) => triple,
+            None => declared_triple.clone()?.ok_or_else(|| {
+                let help = "choose one, or give it with `-mtriple=` in the flags or in a RUN line";
+                Diagnostic::error("the input does not say which target it is for").with_help(help)
+            })?,
+        };
+        let target =
+            Target::get(triple.arch).ok_or(OpenError::NeedsTables(triple.arch.table_name()))?;
+        let is_for_this_target = declared_triple
+            .is_ok_and(|declared| declared.is_none_or(|declared| declared.arch == triple.arch));
+        let fallback =
+            if is_for_this_target && !names_target { declared } else { Settings::default() };
+        Ok(Self {
+            target,
+            triple,
+            warnings: Vec::from_iter(guessed),
+            settings,
+            fallback,
+            made: Vec::new(),
+        })
+    }
+
+    pub fn for_function(&mut self, ir: &IrFunction) -> Arc<Subtarget> {
+        let Self { settings, fallback, .. } = self;
+        let implied = self.triple.implied_cpu();
+        let cpu = settings
+            .cpu
+            .as_deref()
+            .or(ir.attribute("target-cpu"))
+            .or(fallback.cpu.as_deref())
+            .or(implied.as_deref())
+            .unwrap_or_default();
+        let own = ir
+            .attribute("target-features")
+            .into_iter()
+            .flat_map(|features| features.split(','))
+            .map(String::from);
+        let features: Vec<String> = fallback
+            .attributes
+            .iter()
+            .cloned()
+            .chain(own)
+            .chain(settings.attributes.iter().cloned())
+            .collect();
+        if let Some((_, made)) =
+            self.made.iter().find(|(known, made)| made.cpu == cpu && *known == features)
+        {
+            return made.clone();
+        }
+        let tracks_lanes = settings.enable_subreg_liveness.or(fallback.enable_subreg_liveness);
+        let recipe = Recipe {
+            triple: self.triple.clone(),
+            cpu: cpu.into(),
+            features: features.clone(),
+            tracks_lanes,
+        };
+        let subtarget = recipe.make(self.target);
+        self.warn_of_unknown_names(&subtarget.cpu);
+        self.made.push((features, subtarget.clone()));
+        subtarget
+    }
+
+    fn warn_of_unknown_names(&mut self, cpu: &str) {
+        let target = self.target;
+        let mut warn = |kind: &str, name: &str, known: Vec<&str>| {
+            if name.is_empty() || known.contains(&name) {
+                return;
+            }
+            let warning = Diagnostic::warning(format!(
+                "this target has no {kind} `{name}` in LLVM 22; it is ignored"
+            ));
+            let warning = Diagnostic { help: did_you_mean(name, known), ..warning };
+            if !self.warnings.contains(&warning) {
+                self.warnings.push(warning);
+            }
+        };
+        warn("CPU", cpu, target.cpu_names().chain(["generic"]).collect());
+        for feature in &self.settings.attributes {
+            warn(
+                "feature",
+                feature.trim_start_matches(['+', '-']),
+                target.feature_names().collect(),
+            );
+        }
+    }
+}
+
+/// `-march` alone changes the machine of the triple that the input states.
+fn triple_of(settings: &Settings, stated: Option<&str>) -> Result<Option<Triple>, Diagnostic> {
+    let parse = |text: &str| {
+        let help = "the targets are amdgcn, x86_64, i386, hexagon, aarch64, riscv32, riscv64, arm, thumb, powerpc, powerpc64 and s390x";
+        Triple::parse(text).ok_or_else(|| {
+            Diagnostic::error(format!("the target `{text}` is not supported")).with_help(help)
+        })
+    };
+    let Some(march) = settings.march.as_deref().map(parse).transpose()? else {
+        return settings.triple.as_deref().map(parse).transpose();
+    };
+    let base = settings.triple.as_deref().or(stated).and_then(Triple::parse);
+    Ok(Some(base.map_or(march.clone(), |base| base.with_machine(march))))
+}
+
+/// The page keeps every stage, and a link may name any number of passes.
+const MAX_PASSES: usize = 100;
+
+pub fn pipeline(settings: &Settings) -> Result<Vec<&'static Pass>, Diagnostic> {
+    let variants = passes::REGISTRY.iter().flat_map(|pass| pass.variants);
+    let variants: Vec<&str> = variants.map(|variant| variant.name).collect();
+    if let Some(name) = settings.variants.iter().find(|name| !variants.contains(&name.as_str())) {
+        return Err(unknown("variant", name, &variants));
+    }
+    if settings.passes.len() > MAX_PASSES {
+        return Err(Diagnostic::error(format!("a pipeline may have at most {MAX_PASSES} passes")));
+    }
+    settings.passes.iter().map(|name| pass(name)).collect()
+}
+
+pub fn pass(name: &str) -> Result<&'static Pass, Diagnostic> {
+    let names = || passes::REGISTRY.iter().map(|pass| pass.name).collect::<Vec<_>>();
+    passes::named(name).ok_or_else(|| unknown("pass", name, &names()))
+}
+
+fn unknown(kind: &str, name: &str, known: &[&str]) -> Diagnostic {
+    let help = did_you_mean(name, known.iter().copied())
+        .unwrap_or_else(|| format!("there are: {}", known.join(", ")));
+    Diagnostic::error(format!("Lanescope has no {kind} `{name}`")).with_help(help)
+}

@@ -1,0 +1,60 @@
+//! The input as a lit test: its RUN lines, how its CHECK lines fare, and exports.
+
+use lanescope_protocol::lit::{CheckResult, RunLine};
+use lanescope_protocol::page::{Check, Export, Pane, TestView};
+use lanescope_protocol::{Diagnostic, LineIndex, Settings};
+
+use super::{Current, problems};
+use crate::api::{OpenError, check_output, export_lit_test, export_mir, run_lines, run_test};
+
+impl Current {
+    /// The CHECK lines are those of the chosen RUN line, and the passes those on the page.
+    pub(super) fn test(&self, chosen: usize) -> TestView {
+        let mut view = TestView { run_lines: run_lines(&self.input), ..TestView::default() };
+        view.chosen = if chosen < view.run_lines.len() { chosen } else { 0 };
+        let line = view.run_lines.get(view.chosen).filter(|line| line.obstacle.is_none());
+        let Some(line) = line.filter(|line| line.command.contains("FileCheck")) else {
+            return view;
+        };
+        let result = match self.compared_text() {
+            Some(output) => check_output(&self.input, line, output),
+            None => {
+                run_test(&self.input, &RunLine { settings: self.settings.clone(), ..line.clone() })
+            }
+        };
+        let (checks, errors) =
+            result.map_or_else(|error| (Vec::new(), reasons(error)), |it| (it.checks, it.errors));
+        let lines = LineIndex::new(&self.input);
+        let place = |CheckResult { span, outcome, .. }| Check {
+            range: span.map(|span| lines.range(span)),
+            outcome,
+        };
+        view.checks = checks.into_iter().map(place).collect();
+        view.errors = problems(Pane::Input, &self.input, errors);
+        view
+    }
+
+    pub(super) fn export(&mut self, export: &Export) -> Result<String, String> {
+        let text = match export {
+            Export::Comment { snapshot, note, link } => Ok(self.comment(snapshot, note, link)),
+            Export::Picture(snapshot) => Ok(self.picture(snapshot)),
+            Export::MirForLlc => {
+                export_mir(&self.input, &Settings { variants: Vec::new(), ..self.settings.clone() })
+            }
+            Export::Mir => export_mir(&self.input, &self.settings),
+            Export::LitTest => export_lit_test(&self.input, &self.settings, self.compared_text()),
+        };
+        text.map_err(first_reason)
+    }
+}
+
+fn reasons(error: OpenError) -> Vec<Diagnostic> {
+    match error {
+        OpenError::Unusable(diagnostics) => diagnostics,
+        other => vec![Diagnostic::error(other.to_string())],
+    }
+}
+
+pub fn first_reason(error: OpenError) -> String {
+    reasons(error).into_iter().find(Diagnostic::is_error).map(|it| it.message).unwrap_or_default()
+}

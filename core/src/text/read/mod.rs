@@ -1,0 +1,68 @@
+//! Reading MIR and llc's dumps, as LLVM's `MIRParser` and `MIParser` do.
+//!
+//! Reading has two steps, because the text may be what names the target: [`Outline::of`] finds the
+//! parts of a file, and [`read`] builds its functions once the target's tables are at hand.
+
+mod asm_flags;
+pub mod body;
+mod builder;
+mod classes;
+mod completion;
+pub mod header;
+mod instruction;
+pub mod intervals;
+pub mod ir_module;
+mod ir_objects;
+pub mod legacy;
+mod memory;
+mod names;
+pub mod operand;
+pub mod outline;
+mod preamble;
+mod register_list;
+mod yaml;
+
+use std::sync::Arc;
+
+use lanescope_protocol::Diagnostic;
+
+use self::builder::Builder;
+use self::outline::Outline;
+use super::MirFile;
+use crate::mir::{Function, IrFunction};
+use crate::targets::Subtarget;
+
+/// Builds every function. If there is an error among the diagnostics, the result is incomplete.
+pub fn read(
+    outline: &Outline,
+    mut subtarget_for: impl FnMut(&IrFunction) -> Arc<Subtarget>,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> MirFile {
+    diagnostics.extend(outline.diagnostics.iter().cloned());
+    let mut functions: Vec<Function> = Vec::new();
+    let mut instructions = 0;
+    let mut names = rustc_hash::FxHashSet::default();
+    let mut start = |name: String, span, diagnostics: &mut Vec<Diagnostic>| {
+        if !names.insert(name.clone()) {
+            diagnostics.push(
+                Diagnostic::error(format!("there is already a function named `{name}`")).at(span),
+            );
+        }
+        let ir = outline.ir_module.function(&name);
+        let mut function = Function::new(name, subtarget_for(&ir));
+        function.ir = Arc::new(ir);
+        function
+    };
+    for document in &outline.functions {
+        let Some((name, span)) = header::name_of(document, diagnostics) else { continue };
+        let function = start(name, span, diagnostics);
+        let builder = Builder::new(function, &outline.ir_module, diagnostics, &mut instructions);
+        functions.push(builder.build(document));
+    }
+    for listing in &outline.listings {
+        let function = start(listing.name.clone(), listing.place, diagnostics);
+        let builder = Builder::new(function, &outline.ir_module, diagnostics, &mut instructions);
+        functions.push(builder.build_listing(listing));
+    }
+    MirFile { ir_module: outline.ir_module.text(), functions }
+}

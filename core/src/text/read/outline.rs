@@ -1,0 +1,252 @@
+//! The parts of an input: its RUN lines, its IR module, and the text of each function.
+//!
+//! This goes by lines rather than through a YAML parser, so that keys we do not interpret keep
+//! their text, bodies are read in place, and a mistake under one key does not hide the others.
+
+use lanescope_protocol::{Diagnostic, Span};
+
+use super::ir_module::IrModule;
+use crate::isa::guessing::{GuessedTarget, guess_target};
+use crate::text::limits::{self, MAX_FUNCTIONS, MAX_RUN_LINES};
+use crate::text::paste::diff::{Diff, Side};
+use crate::text::paste::listing::{self, Listing};
+use crate::text::paste::shape::{self, key_of};
+use crate::text::paste::source::{self, Line};
+
+#[derive(Default)]
+pub struct Outline<'a> {
+    pub run_lines: Vec<RunLine>,
+    pub(in crate::text) ir_module: IrModule<'a>,
+    pub(in crate::text) functions: Vec<FunctionText<'a>>,
+    /// An input has these or `functions`, not both.
+    pub(in crate::text) listings: Vec<Listing<'a>>,
+    pub(in crate::text) diagnostics: Vec<Diagnostic>,
+}
+
+pub struct RunLine {
+    /// What follows `RUN:`, with continuation lines joined.
+    pub command: String,
+    pub span: Span,
+}
+
+/// One YAML document that describes a function.
+#[derive(Default)]
+pub(in crate::text) struct FunctionText<'a> {
+    pub sections: Vec<Section<'a>>,
+}
+
+/// A top-level key and everything under it.
+pub(in crate::text) struct Section<'a> {
+    pub key: &'a str,
+    /// Never empty: the first is the key's own.
+    pub lines: Vec<Line<'a>>,
+}
+
+impl<'a> FunctionText<'a> {
+    pub fn section(&self, key: &str) -> Option<&Section<'a>> {
+        self.sections.iter().find(|section| section.key == key)
+    }
+}
+
+impl<'a> Section<'a> {
+    /// What follows the colon on the first line.
+    pub fn inline_value(&self) -> &'a str {
+        let value = self.lines[0].text.split_once(':').map_or("", |(_, value)| value);
+        value.split(" #").next().unwrap_or(value).trim()
+    }
+}
+
+impl<'a> Outline<'a> {
+    pub fn of(input: &'a str) -> Self {
+        let mut outline = Self::default();
+        if let Err(error) = limits::INPUT.admit(input) {
+            outline.diagnostics.push(error);
+            return outline;
+        }
+        let mut lines = source::lines(input);
+        if let Some(diff) = Diff::of(&lines) {
+            let note = Diagnostic::note("the input is a diff; this is its old side");
+            outline.diagnostics.push(note.with_help("a check compares the two sides"));
+            lines = diff.side(Side::Old);
+        }
+        let lines = source::dedent(lines);
+        outline.run_lines = run_lines(&lines);
+        if let Some(extra) = outline.run_lines.get(MAX_RUN_LINES) {
+            let message = format!("an input may have at most {MAX_RUN_LINES} RUN lines");
+            outline.diagnostics.push(Diagnostic::error(message).at(extra.span));
+        } else if is_yaml(&lines) {
+            outline.add_documents(&lines);
+        } else if lines.iter().any(|&line| listing::dump_header(line).is_some()) {
+            outline.add_dumps(&lines);
+        } else {
+            outline.listings = listing::fragments(&lines, &mut outline.diagnostics);
+            let ir = lines.iter().find(|&&line| shape::is_llvm_ir(line));
+            if let Some(line) = ir.filter(|_| outline.listings.is_empty()) {
+                outline.diagnostics = vec![not_mir_yet(&lines).at(line.span())];
+            }
+        }
+        outline
+    }
+
+    /// Of several dumps of one function, the last is read.
+    fn add_dumps(&mut self, lines: &[Line<'a>]) {
+        self.ir_module = IrModule::in_log(lines);
+        let mut positions = rustc_hash::FxHashMap::default();
+        let mut has_several = false;
+        for listing in listing::dumps(lines) {
+            let position = *positions.entry(listing.name.clone()).or_insert(self.listings.len());
+            has_several |= position < self.listings.len();
+            match self.listings.get_mut(position) {
+                Some(earlier) => *earlier = listing,
+                None => self.listings.push(listing),
+            }
+        }
+        if has_several {
+            let note = Diagnostic::note("the input is a log; this is each function's last dump");
+            self.diagnostics.push(note.with_help("a check goes through all its steps"));
+        }
+        for line in lines {
+            if let Some(reason) = line.trimmed().text.strip_prefix("*** Bad machine code: ") {
+                let message =
+                    format!("LLVM's verifier said: {}", reason.trim_end_matches([' ', '*']));
+                self.diagnostics.push(Diagnostic::note(message).at(line.span()));
+            }
+        }
+    }
+
+    fn add_documents(&mut self, lines: &[Line<'a>]) {
+        let is_marker = |line: &Line| line.text.starts_with("---") || line.text.starts_with("...");
+        for document in lines.chunk_by(|_, next| !is_marker(next)) {
+            let (marker, content) = document.split_at(usize::from(is_marker(&document[0])));
+            let is_block = |line: &Line| line.text.trim_start_matches(['-', ' ']).starts_with('|');
+            match content.iter().position(|line| !line.is_blank() && !line.text.starts_with('#')) {
+                _ if marker.first().is_some_and(is_block) => {
+                    self.ir_module = IrModule::new(content)
+                }
+                Some(first) if content[first].trimmed().text == "|" => {
+                    self.ir_module = IrModule::new(&content[first + 1..]);
+                }
+                _ => self.add_functions(content),
+            }
+        }
+    }
+
+    /// The triple that the IR module states.
+    pub fn triple(&self) -> Option<&'a str> {
+        self.ir_module.triple()
+    }
+
+    /// The target that the names in the code point to.
+    pub fn guess_target(&self) -> Option<GuessedTarget> {
+        const ENOUGH_LINES: usize = 2000;
+        const ENOUGH_NAMES: usize = 200;
+        let sections = self.functions.iter().flat_map(|function| &function.sections);
+        let sections = sections.filter(|section| matches!(section.key, "body" | "registers"));
+        let listed = self.listings.iter().flat_map(|listing| &listing.body);
+        let lines = sections.flat_map(|section| &section.lines).chain(listed).take(ENOUGH_LINES);
+        let mut seen = rustc_hash::FxHashSet::default();
+        let names =
+            lines.flat_map(|&line| shape::names(line)).filter(|name| seen.insert(name.clone()));
+        guess_target(&names.take(ENOUGH_NAMES).collect::<Vec<_>>())
+    }
+
+    pub fn require_functions(&self) -> Result<(), Vec<Diagnostic>> {
+        let places = self.functions.iter().map(|function| function.sections[0].lines[0].span());
+        if let Some(place) =
+            places.chain(self.listings.iter().map(|it| it.place)).nth(MAX_FUNCTIONS)
+        {
+            let message = format!("an input may have at most {MAX_FUNCTIONS} functions");
+            return Err(vec![Diagnostic::error(message).at(place)]);
+        }
+        if !self.functions.is_empty() || !self.listings.is_empty() {
+            return Ok(());
+        }
+        let error = Diagnostic::error("there is no MIR function in the input")
+            .with_help("paste a `.mir` file, a dump from llc, or a few instructions");
+        let has_own_error = self.diagnostics.iter().any(Diagnostic::is_error);
+        Err(if has_own_error { self.diagnostics.clone() } else { vec![error] })
+    }
+
+    fn add_functions(&mut self, lines: &[Line<'a>]) {
+        let mut function = FunctionText::default();
+        let is_comment = |line: &&Line| line.trimmed().text.starts_with('#');
+        let content = lines.iter().filter(|line| !line.is_blank() && !is_comment(line));
+        let margin = content.clone().next().map_or(0, |line| line.indent());
+        let (mut keys, mut is_lost) = (rustc_hash::FxHashSet::default(), false);
+        for line in content.map(|line| if line.indent() == margin { line.trimmed() } else { *line })
+        {
+            let continues = line.indent() > 0 || line.text.starts_with(['-', ']', '}', ';']);
+            if let Some(section) = function.sections.last_mut().filter(|_| continues) {
+                section.lines.push(line);
+                continue;
+            }
+            match (key_of(line), function.sections.last()) {
+                (Some(key), Some(section))
+                    if section.key == key
+                        && section.lines.len() == 1
+                        && section.lines[0].text == line.text => {}
+                (Some(key), _) => {
+                    if !keys.insert(key) {
+                        let error =
+                            Diagnostic::error(format!("this function already has a `{key}` key"));
+                        self.diagnostics.push(
+                            error.at(line.span()).with_help("a line `---` starts a new function"),
+                        );
+                    }
+                    function.sections.push(Section { key, lines: vec![line] });
+                    is_lost = false;
+                }
+                _ if is_lost || line.trimmed().text.starts_with(';') => {}
+                _ => {
+                    let error = Diagnostic::error(
+                        "expected a key of a MIR function, such as `name:` or `body:`",
+                    );
+                    self.diagnostics
+                        .push(error.at(line.span()).with_help("the lines of a body are indented"));
+                    is_lost = true;
+                }
+            }
+        }
+        if !function.sections.is_empty() {
+            self.functions.push(function);
+        }
+    }
+}
+
+/// Code that comes before any key is a fragment, even if a function with keys follows it.
+fn is_yaml(lines: &[Line]) -> bool {
+    let has_key = |key: &str| lines.iter().any(|line| line.trimmed().text.starts_with(key));
+    let is_content = |line: &&Line| {
+        !line.is_blank() && line.text != "..." && !line.trimmed().text.starts_with(['#', ';'])
+    };
+    !lines.iter().find(is_content).is_some_and(|&line| shape::is_code(line))
+        && (has_key("body:")
+            || (has_key("name:")
+                && (has_key("--- |") || !lines.iter().any(|&line| shape::is_code(line)))))
+}
+
+fn not_mir_yet(lines: &[Line]) -> Diagnostic {
+    let target = if IrModule::new(lines).triple().is_some() { "" } else { " -mtriple=amdgcn" };
+    Diagnostic::error("this is LLVM IR, not Machine IR").with_help(format!(
+        "turn it into MIR with `llc{target} -stop-before=detect-dead-lanes -simplify-mir input.ll -o input.mir`"
+    ))
+}
+
+fn run_lines(lines: &[Line]) -> Vec<RunLine> {
+    let mut runs: Vec<RunLine> = Vec::new();
+    let mut is_continued = false;
+    for line in lines {
+        let Some(comment) = line.trimmed().text.strip_prefix(['#', ';']) else { continue };
+        let Some(command) = comment.trim_start().strip_prefix("RUN:") else { continue };
+        let text = command.trim_end_matches('\\');
+        match runs.last_mut() {
+            Some(earlier) if is_continued => {
+                earlier.command.push_str(text);
+                earlier.span.end = line.span().end;
+            }
+            _ => runs.push(RunLine { command: text.trim_start().into(), span: line.span() }),
+        }
+        is_continued = command.ends_with('\\');
+    }
+    runs
+}

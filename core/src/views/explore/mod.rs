@@ -1,0 +1,138 @@
+//! Answers the page's questions about lanes: charts, explanations, the graph and the vocabulary.
+
+mod chart;
+mod class_view;
+mod columns;
+mod completion;
+mod glossary;
+mod graph;
+mod interference;
+mod lane_view;
+mod meaning;
+mod quiz;
+mod sheet;
+mod why;
+
+use std::cell::OnceCell;
+use std::ops::Range;
+use std::rc::Rc;
+
+use lanescope_protocol::explore::{Answer, Chart, Query, Question};
+use lanescope_protocol::{LaneOptions, LineIndex};
+
+use self::chart::Text;
+pub use self::lane_view::LaneView;
+use self::sheet::Sheet;
+use crate::analysis::intervals::Lanes;
+use crate::api::Stage;
+use crate::mir::Function;
+
+/// Two editors, and a few stages to step between.
+const KEPT_FUNCTIONS: usize = 4;
+
+/// Keeps the liveness of the functions last asked about. It is good for one document.
+#[derive(Default)]
+pub struct Explorer {
+    /// By stage and function, the latest last.
+    recent: Vec<((usize, usize), Rc<Sheets>)>,
+}
+
+/// One function's liveness in both modes, each computed when first needed.
+#[derive(Default)]
+struct Sheets {
+    by_lane: OnceCell<Sheet>,
+    by_register: OnceCell<Sheet>,
+}
+
+impl Sheets {
+    fn get(&self, function: &Function, whole: bool) -> &Sheet {
+        if whole {
+            self.by_register.get_or_init(|| Sheet::new(function.clone(), Lanes::Never))
+        } else {
+            self.by_lane.get_or_init(|| Sheet::new(function.clone(), Lanes::Always))
+        }
+    }
+}
+
+impl Explorer {
+    /// `key` is the positions of `stage` and of the function in it, and `source` is the text that
+    /// the stage's instructions were read from.
+    pub fn answer(
+        &mut self,
+        question: &Question,
+        stage: &Stage,
+        key: (usize, usize),
+        source: &str,
+    ) -> Option<Answer> {
+        let function = stage.file.functions.get(key.1)?;
+        let sheets = self.sheets(key);
+        let options = &question.options;
+        let sheet = || sheets.get(function, options.whole);
+        let source = &LineIndex::new(source);
+        let printed = Text::Printed(stage, key.1);
+        // Findings are placed in this text.
+        let own_text = if stage.source.is_some() { Text::Source } else { printed };
+        let answer = match &question.query {
+            Query::Table(rows) => {
+                let mut chart = chart::table(sheet(), own_text, rows.clone(), options, source);
+                chart.pressure = chart::pressure(
+                    sheets.get(function, false),
+                    sheets.get(function, true),
+                    options.whole,
+                );
+                Answer::Chart(chart)
+            }
+            Query::InputLines(lines) => {
+                Answer::Chart(chart::beside(sheet(), Text::Source, lines, options, source))
+            }
+            Query::OutputLines(lines) => {
+                let text = if key.0 == 0 { printed } else { own_text };
+                Answer::Chart(chart::beside(sheet(), text, lines, options, source))
+            }
+            Query::Why(cell) => Answer::Account(why::account(sheet(), cell, source)?),
+            Query::Interference(one, other) => {
+                Answer::Account(interference::account(sheet(), one, other, source)?)
+            }
+            Query::Score(rows, ticks) => {
+                let table = chart::plain_table(sheet(), rows.clone(), options, source);
+                Answer::Score(quiz::score(&table, ticks))
+            }
+            Query::Graph(around) => {
+                Answer::Graph(graph::graph(sheet(), around.as_deref(), options, source))
+            }
+            Query::Class(name, parts) => {
+                Answer::Class(class_view::view(function, name.as_deref(), *parts)?)
+            }
+            Query::Meaning { before, word } => {
+                Answer::Meaning(meaning::meaning(function, before, word)?)
+            }
+            Query::Completions { before, word } => {
+                Answer::Completions(completion::completions(function, before, word))
+            }
+        };
+        if options.quiz { quiz::concealed(&question.query, answer) } else { Some(answer) }
+    }
+
+    fn sheets(&mut self, key: (usize, usize)) -> Rc<Sheets> {
+        let known = self.recent.iter().position(|entry| entry.0 == key);
+        let sheets = known.map(|position| self.recent.remove(position).1).unwrap_or_default();
+        if self.recent.len() == KEPT_FUNCTIONS {
+            self.recent.remove(0);
+        }
+        self.recent.push((key, sheets.clone()));
+        sheets
+    }
+}
+
+/// A chart for each run of rows until the function ends, and its peak pressure on each kind of register.
+pub fn tables(
+    function: &Function,
+    runs: impl Iterator<Item = Range<usize>>,
+    options: &LaneOptions,
+) -> (Vec<Chart>, Vec<(&'static str, u32)>) {
+    let sheets = Sheets::default();
+    let (sheet, no_source) = (sheets.get(function, options.whole), LineIndex::new(""));
+    let charts = runs.map(|rows| chart::plain_table(sheet, rows, options, &no_source));
+    let peaks = sheet.view.pressure.iter().map(|set| (set.name, set.peak()));
+    (charts.take_while(|chart| !chart.rows.is_empty()).collect(), peaks.collect())
+}
