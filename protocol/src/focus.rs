@@ -1,8 +1,9 @@
-//! How lanes are shown and what is selected. These are part of a link: see [`crate::State`].
+//! How lanes are shown, what is selected, and the place in a lesson.
+//! These are part of a link: see [`crate::State`].
 
 use serde::{Deserialize, Serialize};
 
-use crate::state::is_default;
+use crate::defaults::is_default;
 
 /// Which columns the table and the editors draw.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -56,4 +57,25 @@ pub struct CellAddress {
     pub part: usize,
     /// Counted over block labels and instructions.
     pub row: usize,
+}
+
+/// A lesson, and how far the learner is.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct LessonPlace {
+    /// A lesson of the course, by its file name without the number and the extension.
+    #[serde(skip_serializing_if = "is_default")]
+    pub name: String,
+    /// Any other lesson's file.
+    #[serde(skip_serializing_if = "is_default")]
+    pub text: String,
+    /// Counted from 0.
+    #[serde(skip_serializing_if = "is_default")]
+    pub step: usize,
+    /// The choices that the learner made, or the one line that they typed.
+    #[serde(skip_serializing_if = "is_default")]
+    pub answer: Option<Vec<String>>,
+    /// Whether the verdict is withheld, because the step asks for it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub conceals_verdict: bool,
 }

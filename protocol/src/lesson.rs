@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::State;
 use crate::explore::Account;
-use crate::state::is_default;
+pub use crate::focus::LessonPlace;
 
 /// What a lesson file starts with, before its title.
 pub const HEADING: &str = "# Lesson:";
@@ -13,27 +13,6 @@ pub const HEADING: &str = "# Lesson:";
 pub fn is_lesson(text: &str) -> bool {
     let start = text.trim_start_matches('\u{feff}').trim_start().get(..HEADING.len());
     start.is_some_and(|start| start.eq_ignore_ascii_case(HEADING))
-}
-
-/// A lesson, and how far the learner is. This is part of a link: see [`State`].
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct LessonPlace {
-    /// A lesson of the course, by its file name without the number and the extension.
-    #[serde(skip_serializing_if = "is_default")]
-    pub name: String,
-    /// Any other lesson's file.
-    #[serde(skip_serializing_if = "is_default")]
-    pub text: String,
-    /// Counted from 0.
-    #[serde(skip_serializing_if = "is_default")]
-    pub step: usize,
-    /// The choices that the learner made, or the one line that they typed.
-    #[serde(skip_serializing_if = "is_default")]
-    pub answer: Option<Vec<String>>,
-    /// Whether the verdict is withheld, because the step asks for it.
-    #[serde(skip_serializing_if = "is_default")]
-    pub conceals_verdict: bool,
 }
 
 /// One step of a lesson.

@@ -9,6 +9,7 @@
 
 mod as_json;
 pub mod check;
+mod defaults;
 mod diagnostic;
 pub mod intervals;
 pub mod link;
@@ -36,6 +37,8 @@ pub mod page;
 mod position;
 #[doc(hidden)]
 pub mod review;
+#[doc(hidden)]
+mod selection;
 
 #[doc(hidden)]
 pub use {

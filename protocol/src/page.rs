@@ -17,6 +17,7 @@ use crate::lit::{CheckOutcome, RunLine};
 use crate::log::LogFunction;
 use crate::reduce::Progress;
 use crate::review::Review;
+pub use crate::selection::{Pane, Place, Selection};
 use crate::{LaneOptions, Settings, Severity, TextRange};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -142,18 +143,6 @@ pub struct TargetInUse {
     pub cpus: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Pane {
-    Input,
-    Output,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Place {
-    pub pane: Pane,
-    pub range: TextRange,
-}
-
 /// A diagnostic, placed for the editor.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Problem {
@@ -178,13 +167,6 @@ pub enum PassOutcome {
     Changed,
     Unchanged,
     Failed,
-}
-
-/// As [`crate::State`] has them. One that does not exist gives the last stage or the first function.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Selection {
-    pub stage: Option<usize>,
-    pub function: Option<String>,
 }
 
 /// The MIR at one stage of the pipeline.

@@ -5,8 +5,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::lesson::LessonPlace;
-use crate::{Focus, LaneOptions};
+use crate::defaults::is_default;
+use crate::focus::{Focus, LaneOptions, LessonPlace};
 
 /// Everything needed to restore the page.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -111,8 +111,4 @@ pub enum Tab {
     #[default]
     #[serde(other)]
     Liveness,
-}
-
-pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::chart::*;
 pub use self::names::abbreviate;
-use crate::page::Selection;
+use crate::selection::Selection;
 use crate::{CellAddress, LaneOptions, TextRange};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
