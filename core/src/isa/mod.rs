@@ -1,6 +1,19 @@
 //! Hand-written knowledge of each target: what depends on operands or on the function, and so is
 //! not in the tables. One module a topic; passes ask here, and never name a target themselves.
 
+#![allow(dead_code)]
+
+mod aarch64;
+mod amdgpu;
+mod arm;
+mod hexagon;
+mod powerpc;
+mod riscv;
+mod systemz;
+mod x86;
+
+pub mod families;
+
 pub mod address_spaces;
 pub mod branches;
 pub mod build;
@@ -23,3 +36,22 @@ pub mod values;
 pub mod vector_comments;
 mod x86_address;
 pub mod zeroing;
+
+use crate::targets::{Arch, Target};
+
+/// A target's hooks, named after those of LLVM's `TargetInstrInfo` and `TargetRegisterInfo`.
+/// Every default works from the tables alone.
+pub trait Isa: Sync {}
+
+pub fn of(target: &Target) -> &'static dyn Isa {
+    match target.arch {
+        Arch::AArch64 => &aarch64::AArch64,
+        Arch::Amdgpu => &amdgpu::Amdgpu,
+        Arch::Arm => &arm::Arm,
+        Arch::Hexagon => &hexagon::Hexagon,
+        Arch::PowerPc => &powerpc::PowerPc,
+        Arch::RiscV => &riscv::RiscV,
+        Arch::SystemZ => &systemz::SystemZ,
+        Arch::X86 => &x86::X86,
+    }
+}

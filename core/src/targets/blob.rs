@@ -1,5 +1,8 @@
 //! Reads the columns of an unpacked table file in place.
 
+use std::cmp::Ordering;
+use std::ops::Range;
+
 use super::table_file::{self, StoredColumn};
 
 /// A table file that was cut short, or that another version of the extractor wrote.
@@ -182,17 +185,21 @@ impl SharedLists {
 }
 
 /// Binary search in `range`, where `compare` orders a position against what is sought.
-pub fn search(
-    mut range: std::ops::Range<usize>,
-    compare: impl Fn(usize) -> std::cmp::Ordering,
-) -> Option<usize> {
+pub fn search(range: Range<usize>, compare: impl Fn(usize) -> Ordering) -> Option<usize> {
+    let end = range.end;
+    Some(partition_point(range, |at| compare(at).is_lt()))
+        .filter(|&at| at < end && compare(at).is_eq())
+}
+
+/// The first position of `range` that is not before what is sought.
+pub fn partition_point(mut range: Range<usize>, is_before: impl Fn(usize) -> bool) -> usize {
     while !range.is_empty() {
         let middle = range.start.midpoint(range.end);
-        match compare(middle) {
-            std::cmp::Ordering::Less => range.start = middle + 1,
-            std::cmp::Ordering::Equal => return Some(middle),
-            std::cmp::Ordering::Greater => range.end = middle,
+        if is_before(middle) {
+            range.start = middle + 1;
+        } else {
+            range.end = middle;
         }
     }
-    None
+    range.start
 }

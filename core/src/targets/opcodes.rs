@@ -1,6 +1,8 @@
 //! Opcodes and their static descriptions.
 
-use super::blob::{Blob, Column, Lists, Loaded, SharedLists, search};
+use std::sync::OnceLock;
+
+use super::blob::{Blob, Column, Lists, Loaded, SharedLists, partition_point, search};
 use super::{PhysReg, Target};
 
 /// An opcode of one target. Those that all targets share have the same number in each.
@@ -54,6 +56,10 @@ impl Opcode {
     /// Lanescope's own: `%5 = INPUT &"%5"` gives a value to a register that a fragment only reads.
     /// It has no effects, and its result depends on its operand alone.
     pub const INPUT: Self = Self(u16::MAX - 1);
+
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
 }
 
 /// A yes-or-no fact about an opcode, numbered as the bit in LLVM's description.
@@ -149,7 +155,8 @@ impl OpcodeInfo {
         }
     }
 
-    /// AMDGPU's instruction flags. Zero on other targets.
+    /// LLVM's `TSFlags`: all of them for AMDGPU, RISC-V and ARM. For X86, those of `LOCK` and `REP`,
+    /// the encoding, the vector length, masking, broadcast, rounding and `NF`. Zero elsewhere.
     pub fn target_flags(self) -> u64 {
         self.row.map_or(0, |row| self.tables.flags.get(2 * row.index(0) + 1))
     }
@@ -200,6 +207,7 @@ pub(super) struct OpcodeTables {
     /// The shared opcodes, then the target's own in the order of their names.
     names: Lists,
     shared_count: usize,
+    shared_by_name: OnceLock<Vec<usize>>,
     descriptions: SharedLists,
     flags: Column,
     operands: Lists,
@@ -212,11 +220,20 @@ impl OpcodeTables {
         Ok(Self {
             names: blob.lists("opcode.name")?,
             shared_count: blob.column("opcode.shared_count")?.iter().sum::<u64>() as usize,
+            shared_by_name: OnceLock::new(),
             descriptions: blob.shared("opcode.description")?,
             flags: blob.column("opcode_flags")?,
             operands: blob.lists("opcode_operands")?,
             registers: blob.lists("opcode_registers")?,
             commutations: blob.lists("opcode_commutations")?,
+        })
+    }
+
+    fn shared_by_name(&self) -> &[usize] {
+        self.shared_by_name.get_or_init(|| {
+            let mut numbers = Vec::from_iter(0..self.shared_count);
+            numbers.sort_unstable_by_key(|&at| self.names.bytes(at));
+            numbers
         })
     }
 }
@@ -228,10 +245,24 @@ impl Target {
 
     pub fn opcode_named(&self, name: &str) -> Option<Opcode> {
         let OpcodeTables { names, shared_count, .. } = &self.opcodes;
-        search(*shared_count..names.len(), |at| names.bytes(at).cmp(name.as_bytes()))
-            .or_else(|| (0..*shared_count).find(|&at| names.bytes(at) == name.as_bytes()))
+        let shared = self.opcodes.shared_by_name();
+        let compare = |at: usize| names.bytes(at).cmp(name.as_bytes());
+        search(*shared_count..names.len(), compare)
+            .or_else(|| search(0..shared.len(), |at| compare(shared[at])).map(|at| shared[at]))
             .map(|number| Opcode(number as u16))
             .or((name == "INPUT").then_some(Opcode::INPUT))
+    }
+
+    /// The opcodes whose names start with `prefix`.
+    pub fn opcodes_starting_with(&self, prefix: &str) -> impl Iterator<Item = Opcode> {
+        let OpcodeTables { names, shared_count, .. } = &self.opcodes;
+        let has_prefix = move |at: &usize| names.bytes(*at).starts_with(prefix.as_bytes());
+        let own = *shared_count..names.len();
+        let first = partition_point(own, |at| names.bytes(at) < prefix.as_bytes());
+        let shared = self.opcodes.shared_by_name();
+        let shared = &shared[shared.partition_point(|&at| names.bytes(at) < prefix.as_bytes())..];
+        let shared = shared.iter().copied().take_while(has_prefix);
+        shared.chain((first..names.len()).take_while(has_prefix)).map(|at| Opcode(at as u16))
     }
 
     /// Empty for [`Opcode::UNKNOWN`].

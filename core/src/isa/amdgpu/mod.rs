@@ -1,0 +1,7 @@
+//! AMDGPU.
+
+use super::Isa;
+
+pub struct Amdgpu;
+
+impl Isa for Amdgpu {}

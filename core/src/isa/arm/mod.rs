@@ -1,0 +1,7 @@
+//! ARM and Thumb.
+
+use super::Isa;
+
+pub struct Arm;
+
+impl Isa for Arm {}

@@ -1,0 +1,7 @@
+//! Hexagon.
+
+use super::Isa;
+
+pub struct Hexagon;
+
+impl Isa for Hexagon {}

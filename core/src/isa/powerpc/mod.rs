@@ -1,0 +1,7 @@
+//! PowerPC.
+
+use super::Isa;
+
+pub struct PowerPc;
+
+impl Isa for PowerPc {}

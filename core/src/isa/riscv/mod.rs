@@ -1,0 +1,7 @@
+//! RISC-V.
+
+use super::Isa;
+
+pub struct RiscV;
+
+impl Isa for RiscV {}

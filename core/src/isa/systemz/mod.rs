@@ -1,0 +1,7 @@
+//! SystemZ.
+
+use super::Isa;
+
+pub struct SystemZ;
+
+impl Isa for SystemZ {}
