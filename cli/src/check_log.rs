@@ -55,11 +55,8 @@ pub fn sides_of_step(log: &Log, step: &str, flags: &LlcFlags) -> Outcome<[String
     let function = log.functions().iter().position(|it| it.name == name).ok_or_else(missing)?;
     let numbers = 1..=log.functions()[function].steps.len();
     let number = number.parse().ok().filter(|it| numbers.contains(it)).ok_or_else(missing)?;
-    // The verdicts so far decide which dump the step is compared with.
-    for position in 0..number {
-        log.check(function, position, &flags.settings, CheckOptions::default())
-            .map_err(unusable)?;
-    }
+    // The verdict decides which dump the step is compared with.
+    log.check(function, number - 1, &flags.settings, CheckOptions::default()).map_err(unusable)?;
     log.sides(function, number - 1).ok_or_else(missing)
 }
 

@@ -72,16 +72,32 @@ fn each_step_of_a_log_gets_a_verdict() {
 
 #[test]
 fn a_hazard_becomes_a_miscompile_at_a_step_that_is_right_in_itself() {
-    let log = x86_log(&[
+    let bodies = [
         "%0:gr32 = MOV32rr $eax; %1:gr64 = SUBREG_TO_REG 0, %0:gr32, %subreg.sub_32bit; $rax = COPY %1:gr64",
         "undef %1.sub_32bit:gr64 = MOV32rr $eax; $rax = COPY %1:gr64",
         "undef %2.sub_32bit:gr64 = MOV32rr $eax; $rax = COPY %2:gr64",
         "$eax = KILL $eax, implicit-def $rax",
         "",
-    ]);
+    ];
+    let log = x86_log(&bodies);
     let expected = [Verdict::Hazard, Verdict::Proved, Verdict::Wrong, Verdict::Proved];
     assert_eq!(verdicts(&log), expected);
     assert_eq!(verdict(log.sides(0, 2).unwrap()), Verdict::Wrong);
+
+    // The order of calls changes nothing, and nor do calls with other settings in between.
+    let elsewhere = Settings { triple: Some("hexagon".into()), ..Settings::default() };
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..8 {
+        let log = x86_log(&bodies);
+        for _ in 0..5 {
+            let (step, options) = (random.usize(..expected.len()), CheckOptions::default());
+            if random.bool() {
+                log.check(0, random.usize(..expected.len()), &elsewhere, options).unwrap();
+            }
+            let comparison = log.check(0, step, &Settings::default(), options).unwrap().unwrap();
+            assert_eq!(comparison.verdict, expected[step]);
+        }
+    }
 }
 
 #[test]
