@@ -3,8 +3,6 @@
 use std::path::PathBuf;
 
 use lanescope_core::{Keep, LivenessFormat, LlcFlags, Stage};
-use lanescope_protocol::explore::{Chart, ChartCell, ChartRegister, ChartRow, Mark};
-use serde_json::{Value, json};
 
 use crate::Outcome;
 use crate::input::{self, Input};
@@ -41,7 +39,7 @@ pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
         Format::Table => stage.draw_liveness(LivenessFormat::Text) + &pasted_intervals(stage),
         Format::Markdown => stage.draw_liveness(LivenessFormat::Markdown),
         Format::Svg => stage.draw_liveness(LivenessFormat::Svg),
-        Format::Json => json_lines(stage),
+        Format::Json => stage.draw_liveness(LivenessFormat::Json),
     };
     input::write_output(flags, &text)
 }
@@ -67,62 +65,4 @@ fn pasted_intervals(stage: &Stage) -> String {
         }
     }
     text
-}
-
-/// Spelt out field by field, because scripts rely on this shape and the page's may change.
-fn json_lines(stage: &Stage) -> String {
-    let mut lines = String::new();
-    for drawing in stage.drawings(true) {
-        let peaks = drawing.peaks.iter().map(|(name, peak)| json!({ "name": name, "peak": peak }));
-        let function = json!({
-            "function": drawing.function,
-            "pressure_sets": Value::from_iter(peaks),
-            "tables": Value::from_iter(drawing.charts.iter().map(table_json)),
-        });
-        lines += &format!("{function}\n");
-    }
-    lines
-}
-
-fn table_json(chart: &Chart) -> Value {
-    let register = |register: &ChartRegister| {
-        let lanes = Value::from_iter(register.columns.iter().map(|column| &*column.name));
-        json!({ "name": register.name, "class": register.class, "lanes": lanes })
-    };
-    let cell = |cell: &ChartCell| {
-        json!({
-            "column": cell.column,
-            "before": cell.before,
-            "after": cell.after,
-            "mark": mark_name(cell.mark),
-        })
-    };
-    let row = |row: &ChartRow| {
-        json!({
-            "slot": row.slot,
-            "text": row.text,
-            "is_block_label": row.is_block_label,
-            "cells": Value::from_iter(row.cells.iter().map(cell)),
-            "pressure": row.pressure,
-        })
-    };
-    json!({
-        "registers": Value::from_iter(chart.registers.iter().map(register)),
-        "rows": Value::from_iter(chart.rows.iter().map(row)),
-    })
-}
-
-fn mark_name(mark: Mark) -> &'static str {
-    match mark {
-        Mark::Live => "live",
-        Mark::Def => "def",
-        Mark::DeadDef => "dead-def",
-        Mark::ReadAndDef => "read-and-def",
-        Mark::Read => "read",
-        Mark::LastRead => "last-read",
-        Mark::ReadOnEdge => "read-on-edge",
-        Mark::ReadUndefined => "read-undefined",
-        Mark::LeftUndefined => "left-undefined",
-        Mark::Merge => "merge",
-    }
 }

@@ -39,13 +39,13 @@
 //!
 //! What this documentation shows stays in later releases. The structs of [`protocol`] may gain
 //! fields, so end a literal with `..Default::default()` and a pattern with `..`. The wording of
-//! messages may change. Hidden items serve Lanescope's own page and command, and may change at any time.
+//! messages may change. Hidden items serve Lanescope's own page, and may change at any time.
 
 #![deny(missing_docs)]
+// Much of `views` serves only `session`. The build with that feature reports what is really unused.
+#![cfg_attr(not(feature = "session"), allow(dead_code))]
 
-// Each module imports only from those before it.
-
-mod order;
+// Each module imports only from those before it. `xtask/tests/layers.rs` holds them to that.
 
 mod targets;
 
@@ -71,6 +71,7 @@ mod views;
 
 mod api;
 
+#[cfg(feature = "session")]
 #[doc(hidden)]
 mod session;
 
@@ -87,5 +88,6 @@ pub use text::limits::{MAX_INPUT_BYTES, MAX_LOG_BYTES};
 pub use text::llc_flags::LlcFlags;
 pub use views::drawing::LivenessFormat;
 
+#[cfg(feature = "session")]
 #[doc(hidden)]
 pub use session::Session;

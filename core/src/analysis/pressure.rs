@@ -6,7 +6,6 @@ use super::intervals::Liveness;
 use super::live_range::LiveRange;
 use super::slots::Slot;
 use crate::mir::Function;
-use crate::order::OrderByKey;
 use crate::targets::{LaneMask, RegUnit};
 
 /// The pressure on one of the target's pressure sets, such as `GR64` or `VGPR_32`.
@@ -80,7 +79,7 @@ pub fn pressure(
     }
     let names: Vec<&str> = target.pressure_set_names().collect();
     let summed = |(set, mut changes): (usize, Vec<(Slot, i64)>)| {
-        changes.order();
+        changes.sort();
         let mut sum = 0;
         let steps = changes.chunk_by(|a, b| a.0 == b.0).map(|together| {
             sum += together.iter().map(|change| change.1).sum::<i64>();

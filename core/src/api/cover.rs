@@ -6,8 +6,9 @@ use super::OpenError;
 use super::setup::{self, Subtargets};
 use crate::mir::IrFunction;
 use crate::passes::COVERING_OVERLAPS;
-use crate::targets::{LaneLayout, LaneMask, Overlap, RegClass, SubIndex, Subtarget};
+use crate::targets::{LaneLayout, LaneMask, Overlap, RegClass, Subtarget};
 use crate::text::{Outline, did_you_mean};
+use crate::views::cover::cover;
 
 /// The names of the sub-register indexes with which a split copies some lanes of a register.
 ///
@@ -36,18 +37,6 @@ pub fn covering_indexes(
         ))
     })?;
     Ok(indexes.into_iter().map(|index| target.sub_index_name(index)).collect())
-}
-
-/// A register whose parts are named gets a sub-class in which they can be allocated: `gr64` itself
-/// has `$rip`, whose low half is in no class. So the largest sub-class with a cover stands in.
-pub fn cover(
-    subtarget: &Subtarget,
-    class: RegClass,
-    lanes: LaneMask,
-    overlap: Overlap,
-) -> Option<Vec<SubIndex>> {
-    let mut classes = [class].into_iter().chain(subtarget.target.sub_classes(class));
-    classes.find_map(|class| subtarget.covering_indexes(class, lanes, overlap))
 }
 
 fn lane_mask(subtarget: &Subtarget, class: RegClass, text: &str) -> Result<LaneMask, String> {

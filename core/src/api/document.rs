@@ -5,7 +5,6 @@ use lanescope_protocol::{Diagnostic, Settings};
 use super::Stage;
 use super::setup::{self, Subtargets};
 use crate::analysis::intervals::Liveness;
-use crate::order::OrderByKey;
 use crate::passes::{Context, Pass};
 use crate::text::{self, MirFile, Outline};
 
@@ -139,7 +138,7 @@ fn read(input: &str, settings: &Settings) -> Result<(MirFile, Vec<Diagnostic>), 
     let mut diagnostics = Vec::new();
     let file = text::read(&outline, |ir| subtargets.for_function(ir), &mut diagnostics);
     diagnostics.append(&mut subtargets.warnings);
-    diagnostics.order_by_key(|diagnostic| diagnostic.span);
+    diagnostics.sort_by_key(|diagnostic| diagnostic.span);
     if diagnostics.iter().any(Diagnostic::is_error) {
         Err(OpenError::Unusable(diagnostics))
     } else {

@@ -2,19 +2,21 @@
 
 use std::fmt::Write;
 
-use lanescope_protocol::{Diagnostic, Settings};
+use lanescope_protocol::intervals::IntervalRow;
+use lanescope_protocol::{Diagnostic, LaneOptions, Settings};
 
 use crate::analysis::editor::Editor;
 use crate::analysis::intervals::Lanes;
 use crate::analysis::physical;
 use crate::mir::Function;
-use crate::order::OrderByKey;
 use crate::passes::{Note, Pass};
-use crate::text::MirFile;
 use crate::text::print::{self, Naming, Style};
+use crate::text::{MirFile, Outline};
 use crate::verify::verify;
 use crate::views::assignment::AssignmentView;
+use crate::views::drawing::{Drawing, LivenessFormat, draw};
 use crate::views::explore::LaneView;
+use crate::views::pasted_intervals;
 
 /// Which numbers virtual registers, blocks and stack objects are printed with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,7 +71,7 @@ impl Stage {
         let notes = self.remarks.get(function).into_iter().flatten();
         let mut remarks: Vec<Diagnostic> =
             notes.map(|note| Diagnostic::note(&note.message).at(place(note))).collect();
-        remarks.order_by_key(|remark| remark.span);
+        remarks.sort_by_key(|remark| remark.span);
         remarks
     }
 
@@ -93,6 +95,22 @@ impl Stage {
     #[doc(hidden)]
     pub fn assignment(&self, function: usize) -> Option<AssignmentView> {
         AssignmentView::new(self.file.functions.get(function)?)
+    }
+
+    /// Every function's liveness, with a row for each instruction and a column for each lane.
+    pub fn draw_liveness(&self, format: LivenessFormat) -> String {
+        let options = LaneOptions { unfolded: format != LivenessFormat::Svg, ..Default::default() };
+        let drawing = |function| Drawing::new(function, 0..usize::MAX, &options);
+        draw(&Vec::from_iter(self.file.functions.iter().map(drawing)), format)
+    }
+
+    /// If the function was read from a dump with LLVM's own `INTERVALS` before it: each of their
+    /// ranges beside the recomputed one.
+    pub fn pasted_intervals(&self, function: usize) -> Vec<IntervalRow> {
+        let input = self.source.as_deref().filter(|input| input.contains("INTERVALS"));
+        let written = input.and_then(|input| Outline::of(input).written_intervals(function));
+        let compare = |written| pasted_intervals::compare(&self.file.functions[function], &written);
+        written.map_or(Vec::new(), compare)
     }
 
     /// Every function's live intervals, as `llc -passes='print<live-intervals>'` prints them.

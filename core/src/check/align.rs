@@ -5,8 +5,10 @@
 
 use std::collections::VecDeque;
 
-use cranelift_entity::{EntitySet, PrimaryMap};
+use cranelift_entity::{EntityRef, PrimaryMap};
 use lanescope_protocol::check::Side;
+use petgraph::graph::DiGraph;
+use petgraph::visit::{DfsPostOrder, Walker};
 use rustc_hash::FxHashMap;
 
 use super::budget::{Budget, Exhausted};
@@ -88,17 +90,13 @@ impl Product {
 
     /// Each node after its successors, except along back edges.
     pub fn post_order(&self) -> Vec<Node> {
-        let (mut order, mut seen) = (Vec::new(), EntitySet::new());
-        let mut path = vec![(Node::ENTRY, self.nodes[Node::ENTRY].successors.iter())];
-        while let Some((node, successors)) = path.last_mut() {
-            if let Some(&(next, _)) = successors.find(|edge| seen.insert(edge.0)) {
-                path.push((next, self.nodes[next].successors.iter()));
-            } else {
-                order.push(*node);
-                path.pop();
-            }
-        }
-        order
+        let mut graph = DiGraph::<(), ()>::new();
+        graph.add_node(());
+        graph.extend_with_edges(self.nodes.iter().flat_map(|(node, data)| {
+            data.successors.iter().map(move |(successor, _)| (node.0, successor.0))
+        }));
+        let order = DfsPostOrder::new(&graph, Node::ENTRY.0.into()).iter(&graph);
+        order.map(|node| Node::new(node.index())).collect()
     }
 
     /// A shortest way, with both of its ends.

@@ -13,7 +13,6 @@ use smallvec::SmallVec;
 
 use crate::isa::zeroing;
 use crate::mir::{Function, LiveIn, Reg};
-use crate::order::OrderByKey;
 use crate::targets::{LaneMask, PhysReg, RegClass, RegUnit, SubIndex, Subtarget};
 
 pub const WORD_BITS: u32 = 32;
@@ -262,7 +261,7 @@ impl<'a> Cells<'a> {
     fn children(&self, reg: PhysReg) -> Vec<(SubIndex, PhysReg)> {
         let target = self.subtarget.target;
         let mut children: Vec<_> = target.sub_regs(reg).collect();
-        children.order_by_key(|&(index, _)| {
+        children.sort_by_cached_key(|&(index, _)| {
             let (offset, size) = self.subtarget.index_bits(index);
             // A size with no offset is of a part with gaps.
             let has_gaps = size.is_some() && offset.is_none();
@@ -274,7 +273,7 @@ impl<'a> Cells<'a> {
             taken |= if is_free { target.index_lanes(index) } else { LaneMask::NONE };
             is_free
         });
-        children.order_by_key(|&(index, _)| {
+        children.sort_by_cached_key(|&(index, _)| {
             let is_high = target.sub_index_name(index).ends_with("_hi");
             let lowest_lane = target.index_lanes(index).0.trailing_zeros();
             (is_high, self.subtarget.index_bits(index).0, lowest_lane)

@@ -11,7 +11,6 @@ use super::program::{Operation, Program, Signature};
 use super::terms::{Call, Kind, Term, Terms};
 use crate::isa::{reserved, threads, values};
 use crate::mir::{Function, Instruction, RegOperand};
-use crate::order::OrderByKey;
 use crate::targets::Opcode;
 
 #[derive(Clone, Copy, Default)]
@@ -214,7 +213,7 @@ fn partly_undefined_phis(function: &Function) -> usize {
 fn are_permuted(terms: &Terms, calls: [Call; 2]) -> bool {
     let shapes = |call: Call| {
         let mut shapes: Vec<u32> = terms.input_shapes(call).collect();
-        shapes.order();
+        shapes.sort();
         shapes
     };
     let [ours, theirs] = calls.map(|call| terms.calls[call].operation);
@@ -243,7 +242,7 @@ fn are_reassociated(terms: &Terms, calls: [Call; 2]) -> bool {
                 }
             }
         }
-        leaves.order();
+        leaves.sort();
         (leaves, opened)
     };
     if leaves(calls[0], 1) == leaves(calls[1], 1) {

@@ -13,7 +13,6 @@ use super::program::{Effect, Form, Input, InputKind, Output};
 use super::shift::{Edge, Shifter};
 use super::terms::{Anchor, Call, CallData, Kind, Term, Terms};
 use crate::mir::{Function, RegOperand};
-use crate::order::OrderByKey;
 
 /// Substituting round a loop can make terms grow without end. Past these sizes a goal is given up.
 const MAX_MASKS: u32 = 2;
@@ -281,7 +280,7 @@ impl Rules<'_> {
         }
         let shape = |side: usize, input| self.terms.input_shape(calls[side], input);
         if pairings.len() > 1 {
-            pairings.order_by_key(|pairing| {
+            pairings.sort_by_cached_key(|pairing| {
                 Reverse(
                     pairing
                         .iter()

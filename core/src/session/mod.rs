@@ -24,7 +24,7 @@ use crate::api::setup::{self, Subtargets};
 use crate::api::{Document, Keep, Log, NeedsTables, Numbering, OpenError, Reducer};
 use crate::text::llc_flags::LlcFlags;
 use crate::views::assignment::AssignmentView;
-use crate::views::explore::Explorer;
+use crate::views::explore::{Explorer, Subject};
 use crate::{passes, text};
 
 /// The engine's side of the page. It keeps the last input that could be read.
@@ -280,8 +280,14 @@ impl Current {
             _ => self.resolve(&question.selection),
         };
         let stage = &self.document.stages()[stage];
-        let source = stage.source.as_deref().unwrap_or(&self.input);
-        self.explorer.answer(question, stage, key, source).map(Box::new)
+        let subject = Subject {
+            function: stage.file.functions.get(key.1)?,
+            key,
+            printed: &self.texts[key.0],
+            source: stage.source.as_deref().unwrap_or(&self.input),
+            is_as_read: stage.source.is_some(),
+        };
+        self.explorer.answer(question, subject).map(Box::new)
     }
 
     /// In a comparison, the output pane keeps its text whichever stage is selected.

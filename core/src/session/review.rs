@@ -9,7 +9,6 @@ use lanescope_protocol::{LineIndex, Severity, Span};
 
 use super::Current;
 use crate::api::Stage;
-use crate::order::OrderByKey;
 use crate::text::print::{self, Naming, Style};
 use crate::verify::{self, verify};
 
@@ -94,7 +93,7 @@ impl Current {
                 findings.extend(panes.verified(&self.document.stages()[at], verified, pane));
             }
         }
-        findings.order_by_key(|finding| finding.kind);
+        findings.sort_by_key(|finding| finding.kind);
         let comparison = judgements[stage].comparisons.get(function);
         let path = comparison.map(|it| it.path.clone()).unwrap_or_default();
         Review { stages, headline, findings, path }

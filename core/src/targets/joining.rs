@@ -5,7 +5,6 @@ use std::sync::PoisonError;
 use rustc_hash::FxHashMap;
 
 use super::{Arch, RegClass, SubIndex, Subtarget, Target};
-use crate::order::OrderByKey;
 
 /// Some part of a register of some class.
 type Part = (RegClass, SubIndex);
@@ -93,7 +92,7 @@ impl Subtarget {
         };
         let mut choices: Vec<_> =
             self.alignments(wider, other).into_iter().map(|it| (needed(it), it)).collect();
-        choices.order();
+        choices.sort();
         let mut best: Option<(u32, JoinedClass)> = None;
         for (needed, places) in choices {
             // Lanes outside the best class so far cannot be in a smaller one.

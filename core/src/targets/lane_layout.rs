@@ -1,7 +1,6 @@
 //! The lanes of a class as people see them.
 
 use super::{LaneMask, RegClass, SubIndex, Subtarget};
-use crate::order::OrderByKey;
 
 /// LLVM's lanes, plus one for each stretch of bits that has none: `sub_32bit` has every lane of
 /// x86's `gr64`, so the top half gets a lane of its own here.
@@ -33,7 +32,7 @@ impl<'a> LaneLayout<'a> {
             .filter_map(|index| Some((subtarget.index_bits(index).1?, index)));
         let mut sizes: Vec<(u32, SubIndex)> =
             sized.filter(|(bits, _)| *bits < subtarget.class_bits(class)).collect();
-        sizes.order();
+        sizes.sort();
         sizes.dedup_by_key(|size| size.0);
         let spare_lanes = LaneMask(u64::MAX.unbounded_shl(64 - lanes.0.leading_zeros())).lanes();
         sizes
@@ -80,7 +79,7 @@ impl<'a> LaneLayout<'a> {
             return vec![(self.all(), String::new())];
         }
         // The smallest words, then the largest pieces of what is left.
-        indexes.order_by_key(|&index| {
+        indexes.sort_by_cached_key(|&index| {
             let count = self.lanes(index).count() as i32;
             (
                 !is_word(index),
@@ -111,7 +110,7 @@ impl<'a> LaneLayout<'a> {
                 (above, format!("above {}", target.sub_index_name(index)))
             }),
         );
-        parts.order_by_key(|(lanes, _)| lanes.0.trailing_zeros());
+        parts.sort_by_cached_key(|(lanes, _)| lanes.0.trailing_zeros());
         parts
     }
 }

@@ -9,7 +9,6 @@ use crate::mir::{
     Function, Inst, Instruction, KeptSection, LiveIn, Operand, Pointer, Reg, RegOperand,
     SymbolKind, VReg,
 };
-use crate::order::OrderByKey;
 use crate::targets::{LaneMask, Opcode, OpcodeTrait, PhysReg};
 
 /// Drops whatever refers to an IR module that is not there, and declares the globals that remain.
@@ -35,7 +34,7 @@ pub fn define_as_argument(function: &mut Function, reg: VReg) {
     let operands = function.all_insts().flat_map(|inst| function[inst].regs());
     let mut taken: Vec<PhysReg> = operands.filter_map(|operand| operand.reg.phys()).collect();
     taken.extend(function[entry].live_ins.iter().map(|live_in| live_in.reg));
-    taken.order();
+    taken.sort();
     taken.dedup();
     let is_free = |&reg: &PhysReg| {
         !function.is_reserved(reg) && !taken.iter().any(|&other| target.regs_overlap(reg, other))

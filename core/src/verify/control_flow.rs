@@ -3,7 +3,6 @@
 use super::Report;
 use crate::isa::branches::{self, Exit};
 use crate::mir::{Block, Function, Inst, Reg};
-use crate::order::OrderByKey;
 use crate::targets::OpcodeTrait;
 use crate::text::print::block_name;
 
@@ -40,7 +39,7 @@ fn order(function: &Function, block: Block, report: &mut Report) {
 fn edges(function: &Function, block: Block, report: &mut Report) {
     let name = |block| block_name(function, block);
     let mut successors: Vec<Block> = function[block].successors().collect();
-    successors.order();
+    successors.sort();
     if let Some(pair) = successors.windows(2).find(|pair| pair[0] == pair[1]) {
         report.error(block, format!("{} is listed twice among the successors", name(pair[0])));
     }
@@ -98,7 +97,7 @@ fn phi_inputs(function: &Function, phi: Inst, report: &mut Report) {
         return;
     }
     let mut sources: Vec<Block> = instruction.phi_inputs().map(|(_, _, from)| from).collect();
-    sources.order();
+    sources.sort();
     for &from in sources.iter().filter(|&&from| !function[from].successors().any(|to| to == block))
     {
         report.error(

@@ -12,7 +12,6 @@ mod virtual_registers;
 use lanescope_protocol::{Diagnostic, Severity};
 
 use crate::mir::{Block, Function, Inst};
-use crate::order::OrderByKey;
 
 pub struct Finding {
     pub severity: Severity,
@@ -41,7 +40,7 @@ pub fn verify(function: &Function) -> Vec<Finding> {
             [Place::Block(block)].into_iter().chain(function.insts(block).map(Place::Inst))
         });
         let order: rustc_hash::FxHashMap<Place, usize> = places.zip(0..).collect();
-        findings.order_by_key(|finding| order.get(&finding.place).copied());
+        findings.sort_by_key(|finding| order.get(&finding.place).copied());
         findings.dedup_by(|a, b| a.place == b.place && a.message == b.message);
     }
     findings

@@ -12,7 +12,6 @@ use crate::analysis::editor::read_point;
 use crate::analysis::intervals::{Lanes, Liveness};
 use crate::analysis::live_range::{LiveInterval, LiveRange};
 use crate::mir::{Block, Function, Inst, RegOperand, VReg};
-use crate::order::OrderByKey;
 use crate::targets::{LaneLayout, LaneMask, Opcode};
 use crate::text::print::{block_name, operand_text, register_name};
 
@@ -124,10 +123,10 @@ impl<'a> Checker<'a> {
                 (read_point(function, slots, inst, position), inst, operand)
             })
             .collect();
-        reads.order_by_key(|read| read.0);
+        reads.sort_by_key(|read| read.0);
         let mut defs: Vec<_> =
             function.defs_of(reg).iter().map(|&def| slots.of(def).early()).collect();
-        defs.order();
+        defs.sort();
         let mut seen = FxHashSet::from_iter([entry]);
         let mut pending = vec![(entry, entry)];
         while let Some((block, from)) = pending.pop() {
@@ -285,7 +284,7 @@ impl<'a> Checker<'a> {
             ))
         });
         let mut written: Vec<_> = written.collect();
-        written.order();
+        written.sort();
         if let Some(&(_, _, inst)) = written.iter().find(|def| def.1 != written[0].1) {
             let message = format!(
                 "this value of `{}` has nothing to do with its first: a live interval must be connected",

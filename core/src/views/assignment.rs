@@ -11,7 +11,6 @@ use crate::analysis::live_range::{LiveRange, merged_spans};
 use crate::analysis::physical::spill_slot_ranges;
 use crate::analysis::slots::Slot;
 use crate::mir::{Function, Position, VReg};
-use crate::order::OrderByKey;
 use crate::targets::{LaneMask, PhysReg, RegUnit, SubIndex};
 use crate::text::print::{self, Naming, register_name};
 
@@ -98,7 +97,7 @@ impl AssignmentView {
             }
         }
         let place = |(reg, mut stays): (PhysReg, Vec<Stay>)| {
-            stays.order_by_key(|stay| (stay.first_row, stay.last_row));
+            stays.sort_by_key(|stay| (stay.first_row, stay.last_row));
             Place { name: register_name(function, reg), is_stack_slot: false, stays }
         };
         columns.into_values().map(place).collect()
@@ -162,7 +161,7 @@ fn words(function: &Function, reg: PhysReg) -> Vec<(SubIndex, PhysReg)> {
             && !target.is_artificial_reg(part)
     };
     let mut parts: Vec<(SubIndex, PhysReg)> = target.sub_regs(reg).filter(is_word).collect();
-    parts.order_by_key(|&(_, part)| target.units(part).len());
+    parts.sort_by_key(|&(_, part)| target.units(part).len());
     let mut words: Vec<(SubIndex, PhysReg)> = Vec::new();
     for (index, part) in parts {
         if words.iter().all(|word| !target.regs_overlap(word.1, part)) {

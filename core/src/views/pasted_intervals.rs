@@ -7,32 +7,19 @@ use crate::analysis::intervals::{Lanes, Liveness};
 use crate::analysis::live_range::LiveRange;
 use crate::analysis::live_range::merged_spans;
 use crate::analysis::slots::Slot;
-use crate::api::Stage;
 use crate::mir::{Function, VReg};
-use crate::order::OrderByKey;
 use crate::targets::LaneMask;
-use crate::text::Outline;
 use crate::text::print::register_name;
 use crate::text::read::intervals::{
     SLOT_LETTERS, Segments, WrittenInterval, WrittenIntervals, WrittenSlot,
 };
 
-impl Stage {
-    /// If the function was read from a dump with LLVM's own `INTERVALS` before it: each of their
-    /// ranges beside the recomputed one.
-    pub fn pasted_intervals(&self, function: usize) -> Vec<IntervalRow> {
-        let input = self.source.as_deref().filter(|input| input.contains(" INTERVALS "));
-        let written = input.and_then(|input| Outline::of(input).written_intervals(function));
-        written.map_or(Vec::new(), |written| compare(&self.file.functions[function], &written))
-    }
-}
-
-fn compare(function: &Function, written: &WrittenIntervals) -> Vec<IntervalRow> {
+pub fn compare(function: &Function, written: &WrittenIntervals) -> Vec<IntervalRow> {
     let liveness = Liveness::new(function, Lanes::AsLlvm);
     let comparer =
         Comparer { function, numbers: dump_numbers(function, &liveness, written), liveness };
     let mut regs: Vec<VReg> = function.vregs().filter(|&reg| function.is_referenced(reg)).collect();
-    regs.order_by_key(|&reg| function[reg].written_number);
+    regs.sort_by_key(|&reg| function[reg].written_number);
     let by_name: FxHashMap<&str, &WrittenInterval> =
         written.registers.iter().map(|interval| (interval.register.as_str(), interval)).collect();
     let rows = regs.into_iter().flat_map(|reg| {

@@ -8,7 +8,6 @@ use crate::check::cells::Cell;
 use crate::check::program::{Cause, Code, Source};
 use crate::isa::branches;
 use crate::mir::{Block, Function, Inst, Instruction, Operand};
-use crate::order::OrderByKey;
 use crate::targets::{Opcode, OpcodeTrait};
 
 /// Where a fork can lead: to a block, or on to the next instruction.
@@ -49,7 +48,7 @@ impl Lowering<'_, '_> {
             let mut defined: Vec<Cell> = writes.map(|write| write.cell).collect();
             defined.extend(live_ins[block].listed.iter().chain(&live_ins[block].above));
             defined.retain(|&cell| self.cells.owner(cell).is_some());
-            defined.order();
+            defined.sort();
             defined.dedup();
             assembly.defined[block] = defined;
         }
@@ -214,6 +213,8 @@ fn indirect_destinations(function: &Function, block: Block) -> Vec<Block> {
         return entries;
     }
     let mut listed: Vec<Block> = function[block].successors().collect();
-    listed.order_by_key(|&to| function[to].attributes.iter().find(|it| it.starts_with("ir-block")));
+    listed.sort_by_cached_key(|&to| {
+        function[to].attributes.iter().find(|it| it.starts_with("ir-block"))
+    });
     listed
 }

@@ -14,7 +14,6 @@ use crate::isa::{commute, constants, remat, spelling};
 use crate::mir::{
     Access, Inst, InstFlags, Operand, Reg, RegFlags, RegOperand, StackSlot, SymbolKind,
 };
-use crate::order::OrderByKey;
 use crate::targets::{Opcode, OpcodeTrait};
 use crate::text::print;
 
@@ -219,7 +218,7 @@ impl Lowering<'_, '_> {
         let mut state =
             if has_state { self.implicit_inputs(operation.inst) } else { SmallVec::new() };
         state.retain(|input| matches!(input.1, InputKind::State | InputKind::Threads { .. }));
-        state.order_by_key(|input| input.0.reg);
+        state.sort_by_key(|input| input.0.reg);
         let values = model.inputs.iter().filter(|input| !matches!(input, Value::Fixed(_)));
         let mut inputs = Vec::with_capacity(values.count() + state.len());
         let mut parameters = Vec::with_capacity(model.inputs.len() + state.len());

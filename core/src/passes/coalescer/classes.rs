@@ -1,10 +1,11 @@
 //! Giving a joined register back the widest class that its remaining operands allow.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 
 use crate::analysis::editor::Editor;
 use crate::mir::{Function, Inst, VReg};
-use crate::order::distinct;
 use crate::targets::{RegClass, SubIndex};
 
 pub fn relax(editor: &mut Editor, joined: Vec<(VReg, RegClass)>) {
@@ -12,7 +13,7 @@ pub fn relax(editor: &mut Editor, joined: Vec<(VReg, RegClass)>) {
     let is_narrowed = |&(_, class): &(VReg, RegClass)| {
         *known.entry(class).or_insert_with(|| is_narrowed(editor.function(), class))
     };
-    let regs = distinct(joined.into_iter().filter(is_narrowed).map(|(reg, _)| reg));
+    let regs = BTreeSet::from_iter(joined.into_iter().filter(is_narrowed).map(|(reg, _)| reg));
     for reg in regs {
         if let Some(class) = wider_class(editor.function(), reg) {
             editor.edit_vreg(reg, |data| data.class = Some(class));

@@ -6,6 +6,7 @@
 
 use cranelift_entity::SecondaryMap;
 
+use super::obstacle::Conflict;
 use super::pair::{CopyOperands, VirtualPair};
 use crate::analysis::editor::Editor;
 use crate::analysis::joining::Member;
@@ -16,17 +17,6 @@ use crate::targets::{LaneMask, Opcode};
 
 /// How many copies back the origin of a value is looked for.
 const LONGEST_COPY_CHAIN: usize = 256;
-
-/// A def that destroys lanes which the other side still needs.
-#[derive(Clone, Copy)]
-pub struct Conflict {
-    pub writer: Member,
-    pub victim: Member,
-    pub lanes: LaneMask,
-    pub slot: Slot,
-    /// The lanes are not known to be live, but no subrange shows that they are dead.
-    pub is_assumed: bool,
-}
 
 /// The instructions that a join makes unnecessary, as [`crate::analysis::joining::Join`] takes them.
 #[derive(Default)]

@@ -1,7 +1,7 @@
 //! Copies that do nothing, and the defs that die when a copy goes.
 
 use super::pair::{CopyOperands, VirtualPair};
-use super::{Coalescer, Outcome};
+use super::state::{Coalescer, Outcome};
 use crate::analysis::effects::only_computes;
 use crate::mir::{Inst, Instruction, RegFlags, RegOperand, VReg};
 use crate::targets::Opcode;

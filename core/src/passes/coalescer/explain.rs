@@ -1,27 +1,12 @@
 //! The sentences of the coalescer's remarks.
 
-use super::conflicts::Conflict;
+use super::obstacle::{Conflict, Declined, Obstacle};
 use super::pair::CopyOperands;
-use super::remat::Declined;
 use crate::analysis::editor::Editor;
 use crate::analysis::joining::Member;
-use crate::analysis::slots::Slot;
-use crate::mir::{Function, Inst, RegOperand, VReg};
-use crate::targets::{LaneMask, Opcode, PhysReg};
+use crate::mir::{Function, Inst, RegOperand};
+use crate::targets::{LaneMask, Opcode};
 use crate::text::print::{operand_text, register_name};
-
-/// Why the two sides of a copy cannot be one register.
-#[derive(Clone, Copy)]
-pub enum Obstacle {
-    NoVirtualRegister,
-    WithinOneRegister,
-    NoCommonClass,
-    Target(&'static str),
-    Physical(PhysReg),
-    ReservedInUse { virt: VReg, phys: PhysReg, slot: Slot },
-    TooLarge(VReg),
-    Conflict(Conflict),
-}
 
 pub fn kept(
     editor: &Editor,

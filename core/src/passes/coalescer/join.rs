@@ -1,8 +1,9 @@
 //! Joining two virtual registers.
 
-use super::explain::{self, Obstacle};
+use super::obstacle::Obstacle;
 use super::pair::{CopyOperands, VirtualPair};
-use super::{Coalescer, conflicts};
+use super::state::Coalescer;
+use super::{conflicts, explain};
 use crate::analysis::editor::read_point;
 use crate::analysis::joining::{Join, Member};
 use crate::analysis::live_range::Segment;

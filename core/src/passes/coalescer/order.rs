@@ -6,17 +6,16 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashMap;
 
 use super::pair::CopyOperands;
-use super::{Coalescer, Outcome};
+use super::state::{Coalescer, Outcome, is_in_one_block};
 use crate::analysis::editor::Editor;
 use crate::analysis::loops::Loops;
 use crate::mir::{Block, Function, Inst, VReg};
-use crate::order::OrderByKey;
 
 pub fn try_all_copies(coalescer: &mut Coalescer) {
     let function = coalescer.function();
     let loops = Loops::compute(function);
     let mut blocks: Vec<Block> = function.blocks().collect();
-    blocks.order_by_key(|&block| {
+    blocks.sort_by_cached_key(|&block| {
         let edges = function[block].predecessors().len() + function[block].edges().len();
         Reverse((loops.depth(block), edges))
     });
@@ -55,7 +54,7 @@ fn copies_of(editor: &Editor, block: Block) -> impl Iterator<Item = Inst> + use<
     let mut copies: Vec<CopyOperands> =
         function.bundles(block).filter_map(|inst| CopyOperands::of(function, inst)).collect();
     let rivals = rivals(function, &copies);
-    copies.order_by_key(|copy| should_wait(editor, copy, &rivals));
+    copies.sort_by_cached_key(|copy| should_wait(editor, copy, &rivals));
     copies.into_iter().map(|copy| copy.inst)
 }
 
@@ -64,10 +63,6 @@ fn is_local(editor: &Editor, inst: Inst) -> bool {
     let Some((to, from)) = editor.function()[inst].as_copy() else { return false };
     let regs = to.reg.virt().zip(from.reg.virt()).filter(|_| !from.is_undef());
     regs.is_some_and(|(to, from)| is_in_one_block(editor, to) || is_in_one_block(editor, from))
-}
-
-pub fn is_in_one_block(editor: &Editor, reg: VReg) -> bool {
-    editor.interval(reg).main.start_if_local(editor.slots()).is_some()
 }
 
 /// LLVM's terminal rule. A destination that has no other copy gains only this one, so it lets a

@@ -1,6 +1,6 @@
 //! What a copy connects, and what register could hold both of its sides.
 
-use super::explain::Obstacle;
+use super::obstacle::Obstacle;
 use crate::analysis::joining::Member;
 use crate::mir::{Function, Inst, Reg, RegOperand, VReg};
 use crate::targets::{JoinedClass, Opcode, PhysReg, RegClass};

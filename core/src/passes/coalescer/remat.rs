@@ -1,7 +1,8 @@
 //! Replacing a copy with the cheap instruction that computed its source.
 
-use super::Coalescer;
+use super::obstacle::Declined;
 use super::pair::{CopyOperands, Pair, VirtualPair};
+use super::state::Coalescer;
 use crate::analysis::effects::only_computes;
 use crate::analysis::physical::is_unit_live_after;
 use crate::analysis::remat::{changed_inputs, is_repeatable, rematerialized};
@@ -33,18 +34,6 @@ pub const BY_LANE: Variant = Variant {
 
 /// A constant with more readers than this keeps its interval while its copies are replaced.
 const MANY_READERS: usize = 100;
-
-/// Why the source's def is not repeated.
-#[derive(Clone, Copy)]
-pub enum Declined {
-    NoCheapDef,
-    DefIsCopy,
-    /// The latest def, which has this operand, is not known to give all the copied lanes.
-    OtherLanes(RegOperand),
-    ChangedInput(RegOperand),
-    /// The def's result cannot be put where the copy puts it.
-    DoesNotFit,
-}
 
 impl Coalescer<'_, '_> {
     pub(super) fn rematerialize(

@@ -1,11 +1,9 @@
 //! Copies to and from physical registers. Only a reserved one can take a virtual register's place:
 //! the others are the allocator's to hand out.
 
-use super::explain::Obstacle;
-use super::order::is_in_one_block;
+use super::obstacle::{Declined, Obstacle};
 use super::pair::{CopyOperands, Pair};
-use super::remat::Declined;
-use super::{Coalescer, Outcome};
+use super::state::{Coalescer, Outcome, is_in_one_block};
 use crate::mir::{Inst, RegFlags, RegOperand, VReg};
 use crate::targets::{PhysReg, SubIndex};
 use crate::text::print::register_name;

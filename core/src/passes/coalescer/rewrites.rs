@@ -1,7 +1,7 @@
 //! Ways to be rid of a whole copy `B = COPY A` although `A` and `B` must stay apart.
 
-use super::Coalescer;
 use super::pair::{CopyOperands, VirtualPair};
+use super::state::Coalescer;
 use crate::analysis::components::phi_inputs;
 use crate::analysis::editor::read_point;
 use crate::isa::commute;

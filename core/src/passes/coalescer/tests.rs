@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use lanescope_generator::{DIALECTS, program};
 use lanescope_protocol::Settings;
 
-use super::Coalescer;
+use super::state::Coalescer;
 use crate::analysis::components::reaching_defs;
 use crate::analysis::editor::Editor;
 use crate::analysis::live_range::{LiveInterval, LiveRange};

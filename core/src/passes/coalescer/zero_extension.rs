@@ -1,8 +1,8 @@
 //! `SUBREG_TO_REG` claims that its source's def also set the rest of a wider register. A join
 //! deletes it, and the claim with it, unless the def is made to say so itself.
 
-use super::Coalescer;
 use super::pair::{CopyOperands, VirtualPair};
+use super::state::Coalescer;
 use crate::analysis::components::reaching_defs;
 use crate::mir::{Inst, RegFlags, RegOperand, VReg};
 use crate::passes::Variant;

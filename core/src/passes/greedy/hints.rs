@@ -5,7 +5,6 @@ use smallvec::SmallVec;
 use super::Allocator;
 use crate::isa::moves;
 use crate::mir::{Function, Inst, Reg, RegOperand, VReg};
-use crate::order::OrderByKey;
 use crate::targets::{Opcode, PhysReg, RegClass, SubIndex};
 
 /// Each pass over the registers can only lower the cost of the copies; the first two find nearly all.
@@ -74,7 +73,7 @@ impl Allocator<'_, '_> {
                 None => hints.push((phys, frequency)),
             }
         }
-        hints.order_by(|a, b| b.1.total_cmp(&a.1));
+        hints.sort_by(|a, b| b.1.total_cmp(&a.1));
         hints
     }
 

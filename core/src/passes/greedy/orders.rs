@@ -6,7 +6,6 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use crate::mir::Function;
-use crate::order::OrderByKey;
 use crate::targets::{PhysReg, RegClass, RegUnit, SubIndex};
 
 pub struct Orders {
@@ -53,7 +52,7 @@ fn order(function: &Function, class: RegClass, limit: usize) -> Rc<[PhysReg]> {
         saved.into_iter().flat_map(|reg| target.units(reg)).map(RegUnit::index).collect();
     let mut order: Vec<PhysReg> =
         subtarget.allocation_order(class).filter(|&reg| !function.is_reserved(reg)).collect();
-    order.order_by_key(|&reg| target.units(reg).any(|unit| saved.contains(unit.index())));
+    order.sort_by_cached_key(|&reg| target.units(reg).any(|unit| saved.contains(unit.index())));
     order.truncate(limit);
     order.into()
 }

@@ -10,7 +10,6 @@ use super::footprint::{Footprint, Span};
 use crate::analysis::slots::Slot;
 use crate::isa::threads;
 use crate::mir::{Inst, Operand, RegOperand, VReg};
-use crate::order::OrderByKey;
 use crate::targets::{LaneMask, RegClass};
 
 /// A bundle that names the register.
@@ -76,7 +75,7 @@ impl Allocator<'_, '_> {
         let named = function.references(reg).filter(|&inst| !function[inst].has_no_slot());
         let mut heads: Vec<(Slot, Inst)> =
             named.map(|inst| (slots.of(inst), function.bundle_head(inst))).collect();
-        heads.order();
+        heads.sort();
         heads.dedup();
         let mut accesses: Vec<Access> = Vec::new();
         let mut follows_reload = false;

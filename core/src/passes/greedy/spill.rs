@@ -7,7 +7,6 @@ use crate::analysis::remat::is_repeatable_anywhere;
 use crate::isa::remat;
 use crate::isa::spills::{self, Direction};
 use crate::mir::{Inst, Instruction, Position, Reg, RegFlags, RegOperand, StackSlot, VReg};
-use crate::order::OrderByKey;
 use crate::passes::Note;
 use crate::targets::{Opcode, OpcodeTrait, RegClass};
 
@@ -29,7 +28,7 @@ impl Allocator<'_, '_> {
                 (Source::Slot(slot), class, own.collect())
             }
         };
-        obsolete.order();
+        obsolete.sort();
         let runs = self.runs(reg, class, &obsolete);
         self.describe_spill(reg, source);
         // Slots may change with the first insertion, so whatever asks about them comes first.

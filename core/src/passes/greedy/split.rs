@@ -1,5 +1,7 @@
 //! Splitting a register in two around blocks and loops, with copies of its live lanes between them.
 
+use std::collections::BTreeSet;
+
 use super::choose::Candidates;
 use super::footprint::{Footprint, Span};
 use super::regions::{LiveBlocks, Stretch};
@@ -8,7 +10,6 @@ use crate::analysis::editor::read_point;
 use crate::analysis::slots::Slot;
 use crate::isa::threads;
 use crate::mir::{Block, Inst, InstFlags, Instruction, Position, RegFlags, RegOperand, VReg};
-use crate::order::{OrderByKey, distinct};
 use crate::targets::{LaneMask, Overlap, PhysReg, RegClass, SubIndex};
 use crate::text::print::{block_name, register_name};
 
@@ -41,7 +42,7 @@ impl Allocator<'_, '_> {
             return false;
         }
         let mut plans = self.plans(reg, class, footprint, candidates).unwrap_or_default();
-        plans.order_by(|a, b| a.cost.total_cmp(&b.cost));
+        plans.sort_by(|a, b| a.cost.total_cmp(&b.cost));
         plans.truncate(FINALISTS);
         for plan in &mut plans {
             let spans: Vec<Span> = plan.stretches.iter().map(|stretch| stretch.span).collect();
@@ -98,7 +99,7 @@ impl Allocator<'_, '_> {
         let troubled = blocks().filter(|(_, conflict)| conflict.is_some());
         let mut headers: Vec<Block> =
             troubled.filter_map(|(block, _)| self.loops.headers(block).next()).collect();
-        headers.order();
+        headers.sort();
         let widen = |(block, conflict): (Block, &Option<Span>)| {
             let is_inside = self.loops.headers(block).any(|it| headers.binary_search(&it).is_ok());
             if is_inside { Some(live.span(block)) } else { *conflict }
@@ -117,7 +118,7 @@ impl Allocator<'_, '_> {
         let function = self.function();
         let cost = |insts: &mut dyn Iterator<Item = Inst>| {
             let counted = insts.filter(|&inst| counts(self.editor.slots().of(inst)));
-            let blocks = distinct(counted.map(|inst| function.block_of(inst)));
+            let blocks = BTreeSet::from_iter(counted.map(|inst| function.block_of(inst)));
             blocks.into_iter().map(|block| self.block_frequency(block)).sum::<f64>()
         };
         STACK_COST

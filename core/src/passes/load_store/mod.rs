@@ -14,7 +14,6 @@ use crate::analysis::effects;
 use crate::isa::memory::merged::{self, Merged};
 use crate::isa::memory::pairing::{self, Base, Candidate};
 use crate::mir::{Block, Function, Inst, Position, RegFlags};
-use crate::order::OrderByKey;
 use crate::targets::OpcodeTrait;
 
 pub const PASS: Pass = Pass {
@@ -87,7 +86,7 @@ fn merge_group(
     strategy: Strategy,
     mut members: Vec<Member>,
 ) {
-    members.order_by_key(|member| member.candidate.rank());
+    members.sort_by_key(|member| member.candidate.rank());
     let mut refusals = Vec::new();
     let mut is_changed = true;
     while std::mem::take(&mut is_changed) {
@@ -137,7 +136,7 @@ fn merge_pair(
     let candidates = pair.map(|member| &member.candidate);
     let [first, second] = candidates.map(|candidate| candidate.inst);
     let mut by_offset = candidates;
-    by_offset.order_by_key(|candidate| candidate.run().offset);
+    by_offset.sort_by_key(|candidate| candidate.run().offset);
     let pairing = pairing::pair(function, by_offset[0], by_offset[1])?;
     let meeting = motion::meet(function, strategy, first, second)?;
     let code = merged::merge(function, candidates, pairing)

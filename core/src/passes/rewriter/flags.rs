@@ -5,7 +5,6 @@ use smallvec::SmallVec;
 use crate::analysis::intervals::Liveness;
 use crate::analysis::physical::LiveUnits;
 use crate::mir::{Block, Function, Inst, LiveIn, RegFlags, RegOperand};
-use crate::order::OrderByKey;
 use crate::targets::{LaneMask, Opcode, PhysReg};
 
 pub fn add_live_ins(function: &mut Function, liveness: &Liveness) {
@@ -24,7 +23,7 @@ pub fn add_live_ins(function: &mut Function, liveness: &Liveness) {
     }
     for block in function.blocks().collect::<Vec<_>>() {
         let live_ins = &mut function[block].live_ins;
-        live_ins.order();
+        live_ins.sort();
         live_ins.dedup_by(|later, earlier| {
             if later.reg == earlier.reg {
                 earlier.lanes |= later.lanes;

@@ -5,7 +5,6 @@ use smallvec::SmallVec;
 use crate::analysis::editor::read_point;
 use crate::analysis::intervals::Liveness;
 use crate::mir::{Function, Inst, Operand, Reg, RegFlags, RegOperand, VReg};
-use crate::order::OrderByKey;
 use crate::targets::{Opcode, PhysReg};
 
 /// Every interval must have been computed, since the registers' instructions change under it.
@@ -28,7 +27,7 @@ pub fn rewrite(function: &mut Function, liveness: &Liveness, inst: Inst) {
     if function[inst].opcode == Opcode::DBG_PHI && rewritten[0].1.reg == Reg::None {
         return function.remove(inst);
     }
-    implicit.order_by_key(RegOperand::is_def);
+    implicit.sort_by_key(RegOperand::is_def);
     function.edit(inst, |instruction| {
         for (position, operand) in rewritten {
             instruction.operands[position] = operand.into();

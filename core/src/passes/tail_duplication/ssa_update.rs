@@ -8,7 +8,6 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::dominators::DominatorTree;
 use crate::mir::{Block, Function, Inst, Instruction, Operand, Position, Reg, RegOperand, VReg};
-use crate::order::OrderByKey;
 use crate::targets::Opcode;
 
 /// Where a value comes from.
@@ -55,7 +54,7 @@ pub fn rewrite_reads(function: &mut Function, reg: VReg, stand_ins: &[(Block, VR
         Update { reg, defs, at_start: FxHashMap::default(), registers: FxHashMap::default() };
     update.find_sources(function, reads.iter().map(|read| read.2));
     // Debug instructions come last, and take only what is there anyway.
-    reads.order_by_key(|read| function[read.0].is_debug());
+    reads.sort_by_key(|read| function[read.0].is_debug());
     for (user, position, point, read) in reads {
         let source = update.source(point);
         let value = if function[user].is_debug() {

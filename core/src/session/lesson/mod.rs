@@ -12,7 +12,6 @@ use self::exercise::Solved;
 use self::file::StepText;
 use self::scene::{Premises, Scene};
 use super::NeedsTables;
-use crate::order::OrderByKey;
 
 /// Keeps the lesson that was last asked about.
 #[derive(Default)]
@@ -64,7 +63,7 @@ impl Lessons {
             steps.push(Step::run(step, &premises, &mut problems)?);
         }
         // Steps that share a listing find the same faults in it.
-        problems.order_by_key(|problem| problem.line);
+        problems.sort_by_key(|problem| problem.line);
         problems.dedup_by_key(|problem| problem.line);
         Ok(Self { text: Some(text.into()), title, steps, problems })
     }

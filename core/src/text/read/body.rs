@@ -4,7 +4,6 @@ use lanescope_protocol::{Diagnostic, Span};
 
 use super::builder::Builder;
 use crate::mir::{Block, Function, InstFlags, LiveIn, Operand, Position, Probability, Successor};
-use crate::order::OrderByKey;
 use crate::targets::{LaneMask, OpcodeTrait};
 use crate::text::cursor::{Cursor, Parsed, is_name_byte};
 use crate::text::limits::{MAX_INSTRUCTIONS, admit_number};
@@ -152,7 +151,7 @@ impl<'a> Builder<'a, '_> {
             let rank = |attribute: &String| {
                 ATTRIBUTES.iter().position(|known| attribute.starts_with(known))
             };
-            data.attributes.order_by_key(|attribute| rank(attribute).unwrap_or(ATTRIBUTES.len()));
+            data.attributes.sort_by_key(|attribute| rank(attribute).unwrap_or(ATTRIBUTES.len()));
             data.attributes
                 .retain(|attribute| !matches!(attribute.as_str(), "align 0" | "align 1"));
         }

@@ -13,7 +13,6 @@ use super::legacy;
 use super::outline::FunctionText;
 use crate::isa;
 use crate::mir::{Block, Function, IrObject, Operand, RegMask, StackSlot, VReg, VRegData, Yaml};
-use crate::order::OrderByKey;
 use crate::targets::{Opcode, PhysReg, RegClass, SubIndex};
 use crate::text::cursor::Parsed;
 use crate::text::limits::admit_number;
@@ -222,7 +221,7 @@ impl<'a, 'b> Builder<'a, 'b> {
     }
 
     fn require_classes(&mut self) {
-        self.unclassed.order();
+        self.unclassed.sort();
         let function = &self.function;
         let lacks_class = |&reg: &VReg| {
             let data = &function[reg];

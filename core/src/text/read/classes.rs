@@ -8,7 +8,6 @@ use super::builder::Builder;
 use super::completion::listed;
 use crate::isa;
 use crate::mir::{Function, Reg, RegOperand, VReg};
-use crate::order::OrderByKey;
 use crate::targets::{Opcode, RegClass, SubIndex};
 use crate::text::print::register_name;
 
@@ -101,7 +100,7 @@ fn class_by_indexes(function: &Function, reg: VReg) -> Option<RegClass> {
         }
     }
     indexes.retain(|index| index.is_part());
-    indexes.order();
+    indexes.sort();
     indexes.dedup();
     parts.dedup();
     let fits = |class: &RegClass| {

@@ -8,7 +8,6 @@ use super::builder::Builder;
 use crate::mir::{
     Block, Inst, Instruction, LiveIn, Position, Probability, Reg, RegOperand, Successor, VReg,
 };
-use crate::order::OrderByKey;
 use crate::targets::{LaneMask, Opcode, OpcodeTrait, PhysReg};
 use crate::text::cursor::Cursor;
 use crate::text::paste::source::Line;
@@ -26,7 +25,7 @@ impl<'a> Builder<'a, '_> {
                 .filter_map(move |(at, mark)| Cursor::new(line.skip(at + mark.len())).number().ok())
         });
         let mut missing: Vec<u32> = mentions.filter(|n| !self.blocks.contains_key(n)).collect();
-        missing.order();
+        missing.sort();
         missing.dedup();
         // Code before the first label is likely the end of the block before that one.
         let next = unlabelled.and_then(|entry| self.function.next_block(entry));
@@ -90,7 +89,7 @@ impl<'a> Builder<'a, '_> {
         let ways_in: Vec<_> =
             edges.iter().filter(is_unreached).map(|edge| (start, edge.0)).collect();
         let mut edges: Vec<_> = falls_in.into_iter().chain(ways_in).chain(edges).collect();
-        edges.order_by_key(|edge| edge.0);
+        edges.sort_by_key(|edge| edge.0);
         for group in edges.chunk_by(|one, other| one.0 == other.0) {
             let (from, mut seen) = (group[0].0, FxHashSet::default());
             let blocks = function[from].successors().chain(group.iter().map(|edge| edge.1));

@@ -6,7 +6,6 @@ use super::builder::Builder;
 use super::operand::{ends_operand, starts_register};
 use crate::isa;
 use crate::mir::{InstFlags, Instruction, Operand, RegFlags, RegOperand, SymbolKind};
-use crate::order::OrderByKey;
 use crate::targets::{Opcode, OpcodeTrait};
 use crate::text::cursor::{Cursor, Parsed};
 use crate::text::limits::MAX_OPERANDS;
@@ -148,7 +147,7 @@ impl<'a> Builder<'a, '_> {
         let info = target.info(instruction.opcode);
         let is_implicit = |operand: &Operand| operand.reg().is_some_and(RegOperand::is_implicit);
         if !instruction.is_inline_asm() && !instruction.operands.is_sorted_by_key(is_implicit) {
-            instruction.operands.order_by_key(is_implicit);
+            instruction.operands.sort_by_key(is_implicit);
         }
         let explicit = instruction.explicit_operands();
         let written =

@@ -6,7 +6,6 @@ use super::builder::Builder;
 use super::operand::spaced_once;
 use crate::isa;
 use crate::mir::{Access, MemOperand, Pointer};
-use crate::order::OrderByKey;
 use crate::text::cursor::{Cursor, Parsed};
 
 const ORDERINGS: [&str; 6] = ["unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst"];
@@ -46,7 +45,7 @@ impl<'a> Builder<'a, '_> {
                 return Err(cursor.expected("`align`, `basealign`, `addrspace` or metadata"));
             }
         }
-        memory.metadata.order_by_key(|item| {
+        memory.metadata.sort_by_key(|item| {
             METADATA.iter().position(|kind| item.starts_with(kind)).unwrap_or(METADATA.len())
         });
         cursor.expect(")")?;

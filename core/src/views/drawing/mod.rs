@@ -1,5 +1,6 @@
 //! The liveness table for use outside the page: as plain text, Markdown or SVG.
 
+mod json;
 pub mod markdown;
 mod svg;
 mod text;
@@ -10,7 +11,6 @@ use lanescope_protocol::LaneOptions;
 use lanescope_protocol::explore::{Chart, ChartRow, Mark};
 
 use super::explore;
-use crate::api::Stage;
 use crate::mir::Function;
 
 /// A chart has columns only for the registers in its rows, so a long function is cut into several.
@@ -19,7 +19,7 @@ pub const ROWS_A_CHART: usize = 48;
 /// Instructions longer than this are cut short, to keep the lanes beside them in view.
 const TEXT_WIDTH: usize = 72;
 
-/// What [`Stage::draw_liveness`] writes.
+/// What [`crate::Stage::draw_liveness`] writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum LivenessFormat {
@@ -29,6 +29,8 @@ pub enum LivenessFormat {
     Markdown,
     /// One picture, which refers to nothing outside itself.
     Svg,
+    /// One object a line for each function, with the fields that `docs/command-line.md` lists.
+    Json,
 }
 
 /// Some of one function's liveness.
@@ -41,25 +43,12 @@ pub struct Drawing<'a> {
     pub peaks: Vec<(&'static str, u32)>,
 }
 
-impl Stage {
-    /// Every function's liveness, with a row for each instruction and a column for each lane.
-    pub fn draw_liveness(&self, format: LivenessFormat) -> String {
-        draw(&self.drawings(format != LivenessFormat::Svg), format)
-    }
-
-    /// With a column for each lane, or else for each run of lanes that behave alike.
-    #[doc(hidden)]
-    pub fn drawings(&self, unfolded: bool) -> Vec<Drawing<'_>> {
-        let options = LaneOptions { unfolded, ..Default::default() };
-        self.file.functions.iter().map(|it| Drawing::new(it, 0..usize::MAX, &options)).collect()
-    }
-}
-
 pub fn draw(drawings: &[Drawing], format: LivenessFormat) -> String {
     match format {
         LivenessFormat::Text => text::plain(drawings),
         LivenessFormat::Markdown => text::markdown(drawings),
         LivenessFormat::Svg => svg::picture(drawings),
+        LivenessFormat::Json => json::lines(drawings),
     }
 }
 

@@ -12,7 +12,6 @@ use super::lane_view::Line;
 use super::sheet::{Sheet, live_registers, run_name};
 use crate::analysis::pressure::Pressure;
 use crate::analysis::slots::Slot;
-use crate::api::{Numbering, Stage};
 use crate::mir::{Block, RegOperand};
 
 /// The table has room to show this many lanes of a register apart, even if they behave alike.
@@ -27,7 +26,7 @@ pub enum Text<'a> {
     /// The one that the function was read from.
     Source,
     /// A stage as printed, with the position of the function.
-    Printed(&'a Stage, usize),
+    Printed(&'a str, usize),
 }
 
 impl Text<'_> {
@@ -35,8 +34,8 @@ impl Text<'_> {
     fn lines<'a>(self, sheet: &'a Sheet, source: &LineIndex) -> &'a [Option<u32>] {
         match self {
             Self::Source => sheet.source_lines.get_or_init(|| source_lines(sheet, source)),
-            Self::Printed(stage, function) => {
-                sheet.printed_lines.get_or_init(|| printed_lines(sheet, stage, function))
+            Self::Printed(text, function) => {
+                sheet.printed_lines.get_or_init(|| printed_lines(sheet, text, function))
             }
         }
     }
@@ -129,8 +128,7 @@ fn source_lines(sheet: &Sheet, source: &LineIndex) -> Vec<Option<u32>> {
 }
 
 /// The printer gives each label and each instruction a line, in the order of the rows.
-fn printed_lines(sheet: &Sheet, stage: &Stage, function: usize) -> Vec<Option<u32>> {
-    let text = stage.mir(Numbering::AsWritten);
+fn printed_lines(sheet: &Sheet, text: &str, function: usize) -> Vec<Option<u32>> {
     let mut lines = text.lines().zip(0..);
     lines.by_ref().filter(|(line, _)| line.starts_with("body:")).nth(function);
     let is_row = |line: &str| {

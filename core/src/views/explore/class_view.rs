@@ -2,10 +2,9 @@
 
 use lanescope_protocol::explore::{ClassIndex, ClassPart, ClassView};
 
-use crate::api::cover::cover;
 use crate::mir::Function;
-use crate::order::OrderByKey;
 use crate::targets::{LaneLayout, LaneMask, Overlap, RegClass, SubIndex, Target};
+use crate::views::cover::cover;
 
 /// A class with no more lanes than this shows each of them, and not just its words.
 const FEW_LANES: u32 = 4;
@@ -28,7 +27,7 @@ pub fn view(function: &Function, name: Option<&str>, selected: u64) -> Option<Cl
         numbered().any(|(part, _)| part.overlaps(lanes) && !lanes.covers(part))
     };
     let mut indexes: Vec<SubIndex> = indexes_of(target, class).collect();
-    indexes.order_by_key(|&index| {
+    indexes.sort_by_cached_key(|&index| {
         (is_partial(index), layout.lanes(index).count(), layout.lanes(index))
     });
 
@@ -86,7 +85,7 @@ pub fn indexes_of(target: &Target, class: RegClass) -> impl Iterator<Item = SubI
 fn offered_classes(function: &Function) -> Vec<RegClass> {
     let target = function.target();
     let mut used: Vec<RegClass> = function.vregs().filter_map(|reg| function[reg].class).collect();
-    used.order_by_key(|&class| (std::cmp::Reverse(target.class_lanes(class).count()), class));
+    used.sort_by_cached_key(|&class| (std::cmp::Reverse(target.class_lanes(class).count()), class));
     used.dedup();
     let mut others: Vec<RegClass> = target
         .classes()
@@ -95,6 +94,8 @@ fn offered_classes(function: &Function) -> Vec<RegClass> {
             !["_with_", "_and_"].iter().any(|word| target.class_name(class).contains(word))
         })
         .collect();
-    others.order_by_key(|&class| (function.subtarget.class_bits(class), target.class_name(class)));
+    others.sort_by_cached_key(|&class| {
+        (function.subtarget.class_bits(class), target.class_name(class))
+    });
     [used, others].concat()
 }

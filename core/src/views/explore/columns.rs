@@ -1,11 +1,11 @@
 //! The columns of the liveness table: how each register divides into lanes worth showing.
 
 use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use crate::analysis::intervals::Liveness;
 use crate::analysis::live_range::LiveRange;
 use crate::mir::{Function, Reg, RegOperand, VReg};
-use crate::order::{OrderByKey, distinct};
 use crate::targets::{LaneLayout, LaneMask, PhysReg, RegUnit};
 use crate::text::print::register_name;
 
@@ -92,9 +92,10 @@ impl PhysicalRegister {
             .blocks()
             .flat_map(|block| &function[block].live_ins)
             .map(|live_in| live_in.reg);
-        let mut named =
-            distinct(operands.chain(live_ins).filter(|&reg| !function.is_reserved(reg)));
-        named.order_by_key(|&reg| std::cmp::Reverse(target.sub_regs(reg).count()));
+        let mut named = Vec::from_iter(BTreeSet::from_iter(
+            operands.chain(live_ins).filter(|&reg| !function.is_reserved(reg)),
+        ));
+        named.sort_by_key(|&reg| std::cmp::Reverse(target.sub_regs(reg).count()));
         let mut namers: BTreeMap<RegUnit, Vec<PhysReg>> = BTreeMap::new();
         for &reg in &named {
             target.units(reg).for_each(|unit| namers.entry(unit).or_default().push(reg));
@@ -119,7 +120,7 @@ impl PhysicalRegister {
         };
         let mut registers: Vec<Self> =
             named.iter().map(register).filter(|register| !register.columns.is_empty()).collect();
-        registers.order_by_key(|register| register.columns[0].1);
+        registers.sort_by_key(|register| register.columns[0].1);
         registers
     }
 

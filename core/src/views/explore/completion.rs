@@ -7,7 +7,6 @@ use super::glossary::FLAGS;
 use super::meaning::last_register;
 use super::sheet::vreg_named;
 use crate::mir::Function;
-use crate::order::OrderByKey;
 use crate::targets::SubIndex;
 
 const MAX_COMPLETIONS: usize = 60;
@@ -64,7 +63,7 @@ fn matching<T>(
     detail: impl Fn(T) -> String,
 ) -> Vec<Completion> {
     let mut found: Vec<(&str, T)> = candidates.filter(|(name, _)| name.starts_with(word)).collect();
-    found.order_by_key(|(name, _)| name.len());
+    found.sort_by_key(|(name, _)| name.len());
     let completion =
         |(name, item): (&str, T)| Completion { label: name.into(), detail: detail(item) };
     found.into_iter().take(MAX_COMPLETIONS).map(completion).collect()

@@ -1,5 +1,7 @@
 //! One function's liveness as rows, and the registers that some of them concern.
 
+use std::collections::BTreeSet;
+
 use lanescope_protocol::LineIndex;
 use lanescope_protocol::explore::Quote;
 
@@ -10,7 +12,6 @@ use crate::analysis::physical;
 use crate::analysis::pressure::{Pressure, pressure};
 use crate::analysis::slots::Slot;
 use crate::mir::{Block, Function, Inst, Position, RegOperand, VReg};
-use crate::order::distinct;
 use crate::text::print::{self, Naming};
 
 /// A function's liveness, ready to be cut into tables. It shows lanes on every target, and
@@ -57,7 +58,7 @@ impl LaneView {
         let operands = || lines.iter().flat_map(|&line| self.operands(line));
         let is_live_here = |&reg: &VReg| is_live(&self.liveness.interval(function, reg).main);
         let named = operands().filter_map(|operand| operand.reg.virt());
-        let regs = distinct(named.chain(function.vregs().filter(is_live_here)));
+        let regs = BTreeSet::from_iter(named.chain(function.vregs().filter(is_live_here)));
         let is_shown = |column: &Column| {
             column.range.is_some_and(is_live)
                 || operands().any(|operand| column.place.is_named_by(function, operand))

@@ -24,7 +24,6 @@ use self::chart::Text;
 pub use self::lane_view::LaneView;
 use self::sheet::Sheet;
 use crate::analysis::intervals::Lanes;
-use crate::api::Stage;
 use crate::mir::Function;
 
 /// Two editors, and a few stages to step between.
@@ -54,24 +53,29 @@ impl Sheets {
     }
 }
 
+/// The function that a question is about.
+pub struct Subject<'a> {
+    pub function: &'a Function,
+    /// The positions of its stage, and of the function in that.
+    pub key: (usize, usize),
+    /// The stage as printed.
+    pub printed: &'a str,
+    /// The text that the function's instructions were first read from.
+    pub source: &'a str,
+    /// No pass has run on it since.
+    pub is_as_read: bool,
+}
+
 impl Explorer {
-    /// `key` is the positions of `stage` and of the function in it, and `source` is the text that
-    /// the stage's instructions were read from.
-    pub fn answer(
-        &mut self,
-        question: &Question,
-        stage: &Stage,
-        key: (usize, usize),
-        source: &str,
-    ) -> Option<Answer> {
-        let function = stage.file.functions.get(key.1)?;
+    pub fn answer(&mut self, question: &Question, subject: Subject) -> Option<Answer> {
+        let Subject { function, key, printed, source, is_as_read } = subject;
         let sheets = self.sheets(key);
         let options = &question.options;
         let sheet = || sheets.get(function, options.whole);
         let source = &LineIndex::new(source);
-        let printed = Text::Printed(stage, key.1);
+        let printed = Text::Printed(printed, key.1);
         // Findings are placed in this text.
-        let own_text = if stage.source.is_some() { Text::Source } else { printed };
+        let own_text = if is_as_read { Text::Source } else { printed };
         let answer = match &question.query {
             Query::Table(rows) => {
                 let mut chart = chart::table(sheet(), own_text, rows.clone(), options, source);
