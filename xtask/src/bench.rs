@@ -24,7 +24,7 @@ const JOBS: [(&str, &str); 3] = [
 ];
 
 /// With `words`, only the rows of the engine's tables that have them all.
-pub fn native(shell: &Shell, words: &[&str]) -> Result<()> {
+pub fn native(shell: &Shell, words: &[String]) -> Result<()> {
     if words.is_empty() {
         whole_processes(shell)?;
     }

@@ -7,6 +7,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use walkdir::WalkDir;
 use xshell::{Shell, cmd};
 
 use crate::tools;
@@ -86,13 +87,12 @@ pub fn archive(shell: &Shell) -> Result<&'static str> {
 
 /// As relative URLs.
 fn files_under(shell: &Shell, folder: &Path) -> Result<Vec<String>> {
+    let folder = shell.current_dir().join(folder);
     let mut files = Vec::new();
-    for path in shell.read_dir(folder)? {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        if path.is_dir() {
-            files.extend(files_under(shell, &path)?.iter().map(|file| format!("{name}/{file}")));
-        } else {
-            files.push(name.into());
+    for entry in WalkDir::new(&folder).sort_by_file_name() {
+        let entry = entry?;
+        if entry.file_type().is_file() {
+            files.push(entry.path().strip_prefix(&folder)?.to_string_lossy().replace('\\', "/"));
         }
     }
     Ok(files)

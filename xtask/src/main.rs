@@ -7,51 +7,69 @@ mod page_bench;
 mod size;
 mod tools;
 
-use std::env;
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
+use clap::Parser;
 use xshell::{Shell, cmd};
 
-const USAGE: &str = "\
-usage: cargo xtask COMMAND
-
-  serve [TRUNK FLAGS]         open the playground, and rebuild it when a file changes
-  dist                        write the static site to dist/ and an archive, and check its size
-  test                        run every test: Rust's, then the browser's
-  browser [PLAYWRIGHT FLAGS]  run the browser tests alone, on a quick unoptimised build
-  screenshot                  take the README's picture
-  compare [FOLDER] [OPTIONS]  measure agreement with a local llc: see docs/comparing.md
-  bench [WORDS]               measure the engine and the page; words choose rows, or `page`
-  lint                        check formatting, and run Clippy, ESLint and tsc";
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask", about)]
+enum Task {
+    /// Opens the playground, and rebuilds it when a file changes
+    Serve {
+        #[arg(allow_hyphen_values = true)]
+        trunk_flags: Vec<String>,
+    },
+    /// Writes the static site to dist/ and an archive, and checks its size
+    Dist,
+    /// Runs every test: Rust's, then the browser's
+    Test,
+    /// Runs the browser tests alone, on a quick unoptimised build
+    Browser {
+        #[arg(allow_hyphen_values = true)]
+        playwright_flags: Vec<String>,
+    },
+    /// Takes the README's picture
+    Screenshot,
+    /// Measures agreement with a local llc: see docs/comparing.md
+    Compare(compare::Arguments),
+    /// Measures the engine and the page
+    Bench {
+        /// Only the rows that have all these words, or `page` for the page alone
+        #[arg(allow_hyphen_values = true)]
+        words: Vec<String>,
+    },
+    /// Checks formatting, and runs Clippy, ESLint and tsc
+    Lint,
+}
 
 fn main() -> Result<()> {
     let shell = Shell::new()?;
     shell.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."));
-    let arguments: Vec<String> = env::args().skip(1).collect();
-    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
-    match arguments[..] {
-        ["serve", ref flags @ ..] => serve(&shell, flags),
-        ["dist"] => release(&shell),
-        ["test"] => test(&shell),
-        ["browser", ref flags @ ..] => {
+    match Task::parse() {
+        Task::Serve { trunk_flags } => serve(&shell, &trunk_flags),
+        Task::Dist => release(&shell),
+        Task::Test => test(&shell),
+        Task::Browser { playwright_flags } => {
             dist::build(&shell, dist::Profile::Quick)?;
-            drive_page(&shell, "tests/browser", flags)
+            drive_page(&shell, "tests/browser", &playwright_flags)
         }
-        ["screenshot"] => {
+        Task::Screenshot => {
             dist::build(&shell, dist::Profile::Quick)?;
-            drive_page(&shell, "tools/page", &["screenshot"])
+            drive_page(&shell, "tools/page", &["screenshot".into()])
         }
-        ["compare", ref arguments @ ..] => compare::run(&shell, arguments),
-        ["bench"] => bench::native(&shell, &[]).and_then(|()| bench_page(&shell)),
-        ["bench", "page"] => bench_page(&shell),
-        ["bench", ref words @ ..] => bench::native(&shell, words),
-        ["lint"] => lint(&shell),
-        _ => bail!(USAGE),
+        Task::Compare(arguments) => compare::run(&shell, arguments),
+        Task::Bench { words } if words == ["page"] => bench_page(&shell),
+        Task::Bench { words } => {
+            bench::native(&shell, &words)?;
+            if words.is_empty() { bench_page(&shell) } else { Ok(()) }
+        }
+        Task::Lint => lint(&shell),
     }
 }
 
-fn serve(shell: &Shell, flags: &[&str]) -> Result<()> {
+fn serve(shell: &Shell, flags: &[String]) -> Result<()> {
     tools::install_page_tools(shell)?;
     Ok(cmd!(shell, "trunk serve --open {flags...}").run()?)
 }
@@ -66,7 +84,7 @@ fn release(shell: &Shell) -> Result<()> {
 fn bench_page(shell: &Shell) -> Result<()> {
     dist::build(shell, dist::Profile::Small)?;
     page_bench::write_inputs(shell)?;
-    drive_page(shell, "tools/page", &["latency"])
+    drive_page(shell, "tools/page", &["latency".into()])
 }
 
 fn test(shell: &Shell) -> Result<()> {
@@ -78,7 +96,7 @@ fn test(shell: &Shell) -> Result<()> {
 }
 
 /// Runs Playwright on the site in `dist/`, with the configuration in `folder`.
-fn drive_page(shell: &Shell, folder: &str, flags: &[&str]) -> Result<()> {
+fn drive_page(shell: &Shell, folder: &str, flags: &[String]) -> Result<()> {
     tools::install_browser(shell)?;
     Ok(cmd!(shell, "npx playwright test --config {folder} {flags...}").run()?)
 }

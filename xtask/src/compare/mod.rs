@@ -10,6 +10,7 @@ use std::{fs, thread};
 
 use anyhow::{Context, Result, ensure};
 use lanescope_generator::{DIALECTS, program};
+use walkdir::WalkDir;
 use xshell::{Shell, cmd};
 
 use case::{Case, Programs};
@@ -17,17 +18,27 @@ use tally::Tally;
 
 const GENERATED_INSTRUCTIONS: usize = 80;
 
-pub fn run(shell: &Shell, arguments: &[&str]) -> Result<()> {
-    let mut parts = arguments.splitn(2, |&word| word == "--");
-    let (own, flags) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
-    let mut own = pico_args::Arguments::from_vec(own.iter().map(Into::into).collect());
-    let llc: Option<PathBuf> = own.opt_value_from_str("--llc")?;
-    let lanescope: Option<PathBuf> = own.opt_value_from_str("--lanescope")?;
-    let seeds: Option<u64> = own.opt_value_from_str("--generated")?;
-    let folder: Option<PathBuf> = own.opt_free_from_str()?;
-    let rest = own.finish();
-    ensure!(rest.is_empty(), "unexpected arguments {rest:?}; llc's flags go after `--`");
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Every `.mir` file under it is an input
+    folder: Option<PathBuf>,
+    /// The llc to compare with; by default the one on the PATH
+    #[arg(long, value_name = "PROGRAM")]
+    llc: Option<PathBuf>,
+    /// The command to measure; by default a fresh release build
+    #[arg(long, value_name = "PROGRAM")]
+    lanescope: Option<PathBuf>,
+    /// Adds this many random programs for each target
+    #[arg(long, value_name = "N")]
+    generated: Option<u64>,
+    /// For both llc and the command
+    #[arg(last = true)]
+    flags: Vec<String>,
+}
 
+pub fn run(shell: &Shell, arguments: Arguments) -> Result<()> {
+    let Arguments { folder, llc, lanescope, generated: seeds, flags } = arguments;
+    let flags: Vec<&str> = flags.iter().map(String::as_str).collect();
     let mut inputs = folder.as_deref().map_or(Ok(Vec::new()), read_folder)?;
     inputs.extend(generate(seeds.unwrap_or(if folder.is_some() { 0 } else { 5 })));
     let llc = match llc {
@@ -38,7 +49,7 @@ pub fn run(shell: &Shell, arguments: &[&str]) -> Result<()> {
     let work = shell.current_dir().canonicalize()?.join("target/compare");
     shell.remove_path(&work)?;
 
-    let tally = measure(&inputs, &programs, flags, &work)?;
+    let tally = measure(&inputs, &programs, &flags, &work)?;
     shell.write_file(work.join("differences.txt"), tally.differences())?;
     print!("{}", tally.table());
     println!("\nEach difference is listed in {}", work.join("differences.txt").display());
@@ -51,10 +62,12 @@ struct Input {
 }
 
 fn read_folder(folder: &Path) -> Result<Vec<Input>> {
-    let pattern = format!("{}/**/*.mir", glob::Pattern::escape(&folder.to_string_lossy()));
     let mut inputs = Vec::new();
-    for path in glob::glob(&pattern)? {
-        let path = path?;
+    for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name() {
+        let path = entry?.into_path();
+        if path.extension().is_none_or(|extension| extension != "mir") {
+            continue;
+        }
         let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
         let text = String::from_utf8_lossy(&bytes).into_owned();
         inputs.push(Input { name: path.display().to_string(), text });
