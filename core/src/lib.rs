@@ -51,6 +51,9 @@ mod targets;
 
 mod mir;
 
+#[allow(dead_code, unused_imports)]
+mod meaning;
+
 mod isa;
 
 mod text;

@@ -13,6 +13,8 @@ mod systemz;
 mod x86;
 
 pub mod families;
+mod generic;
+pub mod meanings;
 
 pub mod address_spaces;
 pub mod branches;
@@ -37,11 +39,22 @@ pub mod vector_comments;
 mod x86_address;
 pub mod zeroing;
 
+use crate::meaning::Convention;
+use crate::mir::Function;
 use crate::targets::{Arch, Target};
+use meanings::Meanings;
 
 /// A target's hooks, named after those of LLVM's `TargetInstrInfo` and `TargetRegisterInfo`.
 /// Every default works from the tables alone.
-pub trait Isa: Sync {}
+pub trait Isa: Sync {
+    /// Says what the target's own opcodes compute. A row for `COPY` takes the place of the plain
+    /// move of bits, unless it does nothing.
+    fn define_meanings(&self, _table: &mut Meanings) {}
+
+    fn convention(&self, function: &Function) -> Convention {
+        Convention::new(if function.subtarget.triple.is_64_bit() { 64 } else { 32 })
+    }
+}
 
 pub fn of(target: &Target) -> &'static dyn Isa {
     match target.arch {

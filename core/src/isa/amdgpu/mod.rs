@@ -1,7 +1,20 @@
 //! AMDGPU.
 
+mod meanings;
+
 use super::Isa;
+use super::meanings::Meanings;
+use crate::meaning::Convention;
+use crate::mir::Function;
 
 pub struct Amdgpu;
 
-impl Isa for Amdgpu {}
+impl Isa for Amdgpu {
+    fn define_meanings(&self, table: &mut Meanings) {
+        meanings::define(table);
+    }
+
+    fn convention(&self, function: &Function) -> Convention {
+        meanings::convention(function)
+    }
+}

@@ -1,7 +1,20 @@
 //! Hexagon.
 
+mod meanings;
+
 use super::Isa;
+use super::meanings::Meanings;
+use crate::meaning::Convention;
+use crate::mir::Function;
 
 pub struct Hexagon;
 
-impl Isa for Hexagon {}
+impl Isa for Hexagon {
+    fn define_meanings(&self, table: &mut Meanings) {
+        meanings::define(table);
+    }
+
+    fn convention(&self, function: &Function) -> Convention {
+        meanings::convention(function)
+    }
+}

@@ -1,7 +1,20 @@
 //! RISC-V.
 
+mod meanings;
+
 use super::Isa;
+use super::meanings::Meanings;
+use crate::meaning::Convention;
+use crate::mir::Function;
 
 pub struct RiscV;
 
-impl Isa for RiscV {}
+impl Isa for RiscV {
+    fn define_meanings(&self, table: &mut Meanings) {
+        meanings::define(table);
+    }
+
+    fn convention(&self, function: &Function) -> Convention {
+        meanings::convention(function)
+    }
+}

@@ -1,7 +1,20 @@
 //! SystemZ.
 
+mod meanings;
+
 use super::Isa;
+use super::meanings::Meanings;
+use crate::meaning::Convention;
+use crate::mir::Function;
 
 pub struct SystemZ;
 
-impl Isa for SystemZ {}
+impl Isa for SystemZ {
+    fn define_meanings(&self, table: &mut Meanings) {
+        meanings::define(table);
+    }
+
+    fn convention(&self, function: &Function) -> Convention {
+        meanings::convention(function)
+    }
+}

@@ -1,7 +1,20 @@
 //! X86.
 
+mod meanings;
+
 use super::Isa;
+use super::meanings::Meanings;
+use crate::meaning::Convention;
+use crate::mir::Function;
 
 pub struct X86;
 
-impl Isa for X86 {}
+impl Isa for X86 {
+    fn define_meanings(&self, table: &mut Meanings) {
+        meanings::define(table);
+    }
+
+    fn convention(&self, function: &Function) -> Convention {
+        meanings::convention(function)
+    }
+}

@@ -1,0 +1,60 @@
+//! The table from a target's opcodes to their meanings, resolved on first use.
+
+use std::sync::{Arc, OnceLock};
+
+use super::families;
+use crate::meaning::Context;
+use crate::targets::{Arch, Opcode, Target};
+
+/// Says what one instruction does.
+pub type Meaning = Arc<dyn Fn(&Context) + Send + Sync>;
+
+/// The first row that names an opcode counts. Patterns are those of [`families`].
+pub struct Meanings {
+    pub target: &'static Target,
+    rows: Vec<Option<Meaning>>,
+}
+
+impl Meanings {
+    pub fn of(target: &'static Target) -> &'static Self {
+        static TABLES: [OnceLock<Meanings>; Arch::ALL.len()] =
+            [const { OnceLock::new() }; Arch::ALL.len()];
+        TABLES[target.arch as usize].get_or_init(|| {
+            let mut table = Self { target, rows: vec![None; target.opcodes().count()] };
+            super::of(target).define_meanings(&mut table);
+            super::generic::define(&mut table);
+            table
+        })
+    }
+
+    pub fn get(&self, opcode: Opcode) -> Option<&Meaning> {
+        self.rows.get(opcode.index())?.as_ref()
+    }
+
+    /// Gives one meaning to all the opcodes that `patterns` name.
+    pub fn add(
+        &mut self,
+        patterns: impl AsRef<str>,
+        meaning: impl Fn(&Context) + Send + Sync + 'static,
+    ) {
+        let meaning: Meaning = Arc::new(meaning);
+        self.fill(patterns.as_ref(), &mut |_| Some(meaning.clone()));
+    }
+
+    /// The same where the meaning depends on the name, which `meaning` takes apart once.
+    pub fn add_each<M: Fn(&Context) + Send + Sync + 'static>(
+        &mut self,
+        patterns: impl AsRef<str>,
+        meaning: impl Fn(&'static str) -> Option<M>,
+    ) {
+        self.fill(patterns.as_ref(), &mut |name| Some(Arc::new(meaning(name)?)));
+    }
+
+    fn fill(&mut self, patterns: &str, meaning: &mut dyn FnMut(&'static str) -> Option<Meaning>) {
+        for opcode in families::members(self.target, patterns) {
+            if let Some(row @ None) = self.rows.get_mut(opcode.index()) {
+                *row = meaning(self.target.opcode_name(opcode));
+            }
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! What a function may assume of its caller and its machine, and owes them in return.
+
+use crate::mir::RegOperand;
+use crate::targets::{PhysReg, Target};
+
+/// Memory that a wave's threads share, and no other wave sees, is this plus a 32-bit address.
+pub const LOCAL_BASE: u64 = 0x0001_0000 << 32;
+/// Memory that each thread has its own copy of is this plus a 32-bit address.
+pub const PRIVATE_BASE: u64 = 0x0002_0000 << 32;
+
+#[derive(Clone)]
+pub struct Convention {
+    pub pointer_bits: u32,
+    pub is_big_endian: bool,
+    pub stack_pointer: Option<PhysReg>,
+    pub return_address: ReturnAddress,
+    /// Where the frame's offset 0 is, from the stack pointer at entry: 8 on x86-64, past the
+    /// return address. That place is aligned for every object.
+    pub frame_bias: i64,
+    /// How many bytes from the stack pointer at entry a callee may use, as for a register save area.
+    pub caller_area: u64,
+    /// Besides the registers that the tables list for the C calling convention.
+    pub preserved: Vec<PhysReg>,
+    /// The registers that hold the floating-point mode, each with its value at entry. A call reads
+    /// them and leaves them, whatever its mask says, and a return hands them back.
+    pub float_mode: Vec<(PhysReg, u64)>,
+    /// Other registers with a set value at entry, such as a segment base or a vector length.
+    pub initial: Vec<(PhysReg, u64)>,
+    /// Registers that always read as zero, and ignore writes.
+    pub zero_registers: Vec<PhysReg>,
+    /// A 32-bit argument or result may be taken to fill its 64-bit register by extension.
+    pub extends_arguments: bool,
+    /// A copy of a narrow register moves the whole register around it, as PowerPC's `mr` does.
+    pub copies_whole_register: bool,
+    /// The calls and branches of a bundle take effect after its other instructions.
+    pub has_packets: bool,
+    /// How many times its least size a register has in a run: 1 unless it is scalable.
+    pub scale: fn(&Target, PhysReg) -> u32,
+    pub wave: Option<Wave>,
+}
+
+#[derive(Clone, Copy)]
+pub enum ReturnAddress {
+    /// The function has none, as a kernel does.
+    None,
+    Register(PhysReg),
+    /// At the stack pointer. The return pops it.
+    Stack,
+}
+
+/// Threads that run in lockstep. Their stack is at [`PRIVATE_BASE`], and grows upward.
+#[derive(Clone, Copy)]
+pub struct Wave {
+    pub size: u32,
+    /// The register whose bits switch them on.
+    pub mask: PhysReg,
+    /// The stack pointer is this many times a thread's address.
+    pub stack_scale: u64,
+    /// Whether each thread has its own value in the register.
+    pub is_per_thread: fn(&Target, PhysReg) -> bool,
+}
+
+impl Convention {
+    pub fn new(pointer_bits: u32) -> Self {
+        Self {
+            pointer_bits,
+            is_big_endian: false,
+            stack_pointer: None,
+            return_address: ReturnAddress::None,
+            frame_bias: 0,
+            caller_area: 0,
+            preserved: Vec::new(),
+            float_mode: Vec::new(),
+            initial: Vec::new(),
+            zero_registers: Vec::new(),
+            extends_arguments: false,
+            copies_whole_register: false,
+            has_packets: false,
+            scale: |_, _| 1,
+            wave: None,
+        }
+    }
+
+    /// The width of a stack object's address.
+    pub fn stack_bits(&self) -> u32 {
+        if self.wave.is_some() { 32 } else { self.pointer_bits }
+    }
+
+    pub fn is_zero_register(&self, operand: &RegOperand) -> bool {
+        operand.reg.phys().is_some_and(|reg| self.zero_registers.contains(&reg))
+    }
+}

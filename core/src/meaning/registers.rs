@@ -1,0 +1,198 @@
+//! Where each register lies in one long row of bits.
+//!
+//! Lane masks and bit offsets both mislead: `$eax` has every lane of `$rax`, and AArch64's `dsub1`
+//! says offset 0. So a tuple is the list of its sub-registers, and a register that is a widening
+//! of one other, as `$rax` is of `$eax`, holds that one in its own bits. So does a word its halves.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::targets::{LaneMask, PhysReg, SubIndex, Subtarget, Target};
+
+/// For a register that is in no class, or in a class of single bits.
+const DEFAULT_BITS: u32 = 32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    pub start: u32,
+    pub bits: u32,
+}
+
+/// Lowest bits first.
+pub type Spans = SmallVec<[Span; 2]>;
+
+impl Span {
+    pub fn end(self) -> u32 {
+        self.start + self.bits
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        self.start < other.end() && other.start < self.end()
+    }
+
+    pub fn contains(self, other: Self) -> bool {
+        self.start <= other.start && other.end() <= self.end()
+    }
+
+    /// What is left of it outside all of `others`.
+    pub fn without(self, others: &[Self]) -> Spans {
+        let mut left: Spans = smallvec::smallvec![self];
+        for &other in others.iter().filter(|other| self.overlaps(**other)) {
+            let around = |it: &Self| {
+                [(it.start, it.end().min(other.start)), (it.start.max(other.end()), it.end())]
+            };
+            let ends = left.iter().flat_map(around).filter(|(start, end)| start < end);
+            left = ends.map(|(start, end)| Self { start, bits: end - start }).collect();
+        }
+        left
+    }
+}
+
+/// `bits` bits from `offset` on, or as many as there are.
+pub fn cut(spans: &[Span], mut offset: u32, mut bits: u32) -> Spans {
+    let mut result = Spans::new();
+    for span in spans {
+        let taken = span.bits.saturating_sub(offset).min(bits);
+        result.extend((taken > 0).then(|| Span { start: span.start + offset, bits: taken }));
+        (offset, bits) = (offset.saturating_sub(span.bits), bits - taken);
+    }
+    result
+}
+
+/// Registers get their place when they are first asked for.
+pub struct RegisterFile {
+    subtarget: Arc<Subtarget>,
+    scale: fn(&Target, PhysReg) -> u32,
+    /// For a register that lies inside a widening, the next wider one.
+    wider: FxHashMap<PhysReg, PhysReg>,
+    spans: FxHashMap<PhysReg, Spans>,
+    sizes: FxHashMap<PhysReg, u32>,
+    /// The registers that have bits of their own, in the order of those.
+    roots: Vec<(PhysReg, Span)>,
+    end: u32,
+}
+
+impl RegisterFile {
+    pub fn new(subtarget: Arc<Subtarget>, scale: fn(&Target, PhysReg) -> u32) -> Self {
+        let (target, roots) = (subtarget.target, Vec::new());
+        let (wider, spans, sizes) = Default::default();
+        let mut file = Self { subtarget, scale, wider, spans, sizes, roots, end: 0 };
+        let real = |reg| {
+            target.units(reg).filter(|&unit| !target.is_artificial_reg(target.unit_root(unit)))
+        };
+        for reg in target.phys_regs().filter(|&reg| real(reg).nth(2).is_none()) {
+            let children = file.children(reg);
+            let is_small = |child: &(SubIndex, _)| {
+                matches!(file.subtarget.index_bits(child.0).1, Some(8 | 16))
+            };
+            if children.len() == 1 || children.iter().all(is_small) {
+                for (_, child) in children {
+                    file.wider.entry(child).or_insert(reg);
+                }
+            }
+        }
+        file
+    }
+
+    /// How many bits have been given out.
+    pub fn end(&self) -> u32 {
+        self.end
+    }
+
+    /// New bits, which start at a multiple of 32.
+    pub fn add(&mut self, bits: u32) -> Span {
+        let start = self.end;
+        self.end += bits.next_multiple_of(32);
+        Span { start, bits }
+    }
+
+    /// The physical registers so far that are inside no other and are no tuple.
+    pub fn roots(&self) -> &[(PhysReg, Span)] {
+        &self.roots
+    }
+
+    pub fn root_at(&self, bit: u32) -> Option<(PhysReg, Span)> {
+        let after = self.roots.partition_point(|root| root.1.start <= bit);
+        self.roots[..after].last().copied().filter(|root| bit < root.1.end())
+    }
+
+    /// The next wider register around `reg`: `$rax` for `$eax`.
+    pub fn wider(&self, reg: PhysReg) -> Option<PhysReg> {
+        self.wider.get(&reg).copied()
+    }
+
+    pub fn spans(&mut self, reg: PhysReg) -> Spans {
+        if let Some(spans) = self.spans.get(&reg) {
+            return spans.clone();
+        }
+        let (children, bits) = (self.children(reg), self.bits(reg));
+        let spans = match self.wider(reg) {
+            Some(wider) => {
+                let index = self.subtarget.target.index_of_sub_reg(wider, reg);
+                let offset = index.and_then(|index| self.subtarget.index_bits(index).0);
+                cut(&self.spans(wider), offset.unwrap_or(0), bits)
+            }
+            None if children.iter().any(|child| self.wider(child.1) != Some(reg)) => {
+                let mut spans = Spans::new();
+                for span in children.iter().flat_map(|child| self.spans(child.1)) {
+                    match spans.last_mut() {
+                        Some(last) if last.end() == span.start => last.bits += span.bits,
+                        _ => spans.push(span),
+                    }
+                }
+                spans
+            }
+            None => {
+                let span = self.add(bits);
+                self.roots.push((reg, span));
+                smallvec::smallvec![span]
+            }
+        };
+        self.spans.entry(reg).or_insert(spans).clone()
+    }
+
+    pub fn bits(&mut self, reg: PhysReg) -> u32 {
+        if let Some(&bits) = self.sizes.get(&reg) {
+            return bits;
+        }
+        let (target, children) = (self.subtarget.target, self.children(reg));
+        let inner: u32 = children.iter().map(|child| self.bits(child.1)).sum();
+        let classes = target.classes().filter(|&class| target.class_contains(class, reg));
+        let own = || classes.map(|class| self.subtarget.class_bits(class)).max().unwrap_or(0);
+        let bits = match children.len() {
+            2.. => inner,
+            _ => match own() * (self.scale)(target, reg) {
+                ..8 => inner.max(DEFAULT_BITS),
+                own => inner.max(own),
+            },
+        };
+        *self.sizes.entry(reg).or_insert(bits)
+    }
+
+    /// The largest real sub-registers that do not overlap, lowest first.
+    fn children(&self, reg: PhysReg) -> Vec<(SubIndex, PhysReg)> {
+        let target = self.subtarget.target;
+        let mut children: Vec<_> = target.sub_regs(reg).collect();
+        children.retain(|child| !target.is_artificial_reg(child.1));
+        children.sort_by_cached_key(|&(index, child)| {
+            let (offset, size) = self.subtarget.index_bits(index);
+            // A size with no offset is of a part with gaps.
+            let has_gaps = size.is_some() && offset.is_none();
+            let depth = target.sub_regs(child).count();
+            (has_gaps, Reverse((target.index_lanes(index).count(), size, depth)))
+        });
+        let mut taken = LaneMask::NONE;
+        children.retain(|&(index, _)| {
+            let is_free = !taken.overlaps(target.index_lanes(index));
+            taken |= if is_free { target.index_lanes(index) } else { LaneMask::NONE };
+            is_free
+        });
+        children.sort_by_key(|&(index, _)| {
+            (self.subtarget.index_bits(index).0, target.index_lanes(index).0.trailing_zeros())
+        });
+        children
+    }
+}
