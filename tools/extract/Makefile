@@ -7,8 +7,9 @@ OBJECTS := $(patsubst %.cpp,$(BUILD)/%.o,$(wildcard *.cpp))
 tables: $(BUILD)/extract
 	$< ../../core/data $(TARGETS)
 
+# The shared library hides the tables of operand names and of related opcodes.
 $(BUILD)/extract: $(OBJECTS)
-	$(CXX) $^ $(shell $(LLVM_CONFIG) --ldflags --libs) -o $@
+	$(CXX) $^ $(shell $(LLVM_CONFIG) --link-static --ldflags --system-libs --libs all-targets) -o $@
 
 $(BUILD)/%.o: %.cpp $(wildcard *.h)
 	@mkdir -p $(BUILD)

@@ -24,6 +24,8 @@ public:
     previous[column] = value;
   }
 
+  void addColumn(const std::string &column, const Row &values) { columns[column] = values; }
+
   size_t addList(const std::string &column, const Row &row) {
     Row &items = columns[column];
     items.insert(items.end(), row.begin(), row.end());

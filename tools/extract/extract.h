@@ -44,4 +44,7 @@ using OpcodeNumbers = std::vector<unsigned>;
 
 void extractRegisters(Blob &blob, llvm::MachineFunction &function);
 OpcodeNumbers extractOpcodes(Blob &blob, llvm::MachineFunction &function);
+// For each opcode, in LLVM's order: its operands' places in the column `operand_name`, from 1.
+std::vector<Row> extractOperandNames(Blob &blob, llvm::MachineFunction &function);
+void extractRelations(Blob &blob, llvm::MachineFunction &function, const OpcodeNumbers &opcodes);
 void extractSubtargets(Blob &blob, const TargetPlan &plan, const OpcodeNumbers &opcodes);

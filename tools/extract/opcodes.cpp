@@ -93,6 +93,16 @@ static Row commutations(MachineFunction &function, const MCInstrDesc &desc, cons
   return row;
 }
 
+// The bits of TSFlags that say what an opcode does. The others say how it is encoded, and are large.
+static uint64_t keptTargetFlags(const Triple &triple) {
+  if (triple.isX86()) {
+    const uint64_t lockAndRep = 3ull << 25, encoding = 3ull << 29, lengthMaskingAndBroadcast = 31ull << 40;
+    const uint64_t rounding = 1ull << 48, noFlags = 1ull << 52;
+    return lockAndRep | encoding | lengthMaskingAndBroadcast | rounding | noFlags;
+  }
+  return triple.isAMDGCN() || triple.isRISCV() || triple.isARM() ? ~0ull : 0;
+}
+
 OpcodeNumbers extractOpcodes(Blob &blob, MachineFunction &function) {
   const TargetInstrInfo &info = *function.getSubtarget().getInstrInfo();
   const unsigned sharedCount = TargetOpcode::GENERIC_OP_END + 1;
@@ -103,9 +113,13 @@ OpcodeNumbers extractOpcodes(Blob &blob, MachineFunction &function) {
   for (auto [number, opcode] : enumerate(order))
     numbers[opcode] = number;
 
-  // Only AMDGPU's target flags say what an opcode is. Elsewhere they are encodings, and large.
-  bool keepTargetFlags = function.getTarget().getTargetTriple().isAMDGCN();
+  uint64_t targetFlags = keptTargetFlags(function.getTarget().getTargetTriple());
+  std::vector<Row> operandNames = extractOperandNames(blob, function);
   blob.add("opcode.shared_count", sharedCount);
+  blob.addColumn("opcode.call_frame", {});
+  for (unsigned opcode : {info.getCallFrameSetupOpcode(), info.getCallFrameDestroyOpcode()})
+    if (opcode < numbers.size())
+      blob.add("opcode.call_frame", numbers[opcode]);
   for (unsigned opcode : order) {
     const MCInstrDesc &desc = info.get(opcode);
     Row operands;
@@ -113,13 +127,15 @@ OpcodeNumbers extractOpcodes(Blob &blob, MachineFunction &function) {
       operands.push_back(packOperand(desc, position));
     blob.addText("opcode.name", info.getName(opcode).str());
     blob.addShared("opcode.description",
-                   {blob.intern("opcode_flags", {desc.getFlags(), keepTargetFlags ? desc.TSFlags : 0}), desc.getNumDefs(),
+                   {blob.intern("opcode_flags", {desc.getFlags(), desc.TSFlags & targetFlags}), desc.getNumDefs(),
                     blob.intern("opcode_operands", operands),
                     blob.intern("opcode_registers", Row(desc.implicit_defs().begin(), desc.implicit_defs().end())),
                     blob.intern("opcode_registers", Row(desc.implicit_uses().begin(), desc.implicit_uses().end())),
-                    blob.intern("opcode_commutations", commutations(function, desc, numbers))});
+                    blob.intern("opcode_commutations", commutations(function, desc, numbers)),
+                    blob.intern("opcode_operand_names", operandNames[opcode])});
   }
   blob.packAsEdits("opcode.name");
   blob.packAsSteps("opcode.description.rows");
+  extractRelations(blob, function, numbers);
   return numbers;
 }

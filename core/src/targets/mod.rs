@@ -9,6 +9,7 @@ mod covering;
 mod joining;
 mod lane_layout;
 mod lanes;
+#[allow(dead_code)]
 mod opcodes;
 mod registers;
 mod subtarget;
@@ -23,7 +24,8 @@ pub use covering::Overlap;
 pub use joining::JoinedClass;
 pub use lane_layout::LaneLayout;
 pub use lanes::{LaneMask, SubIndex};
-pub use opcodes::{Opcode, OpcodeTrait, OperandInfo};
+#[allow(unused_imports)]
+pub use opcodes::{Opcode, OpcodeInfo, OpcodeTrait, OperandInfo, Relation};
 pub use registers::{NamedMask, PhysReg, RegSet, RegUnit};
 pub use subtarget::{SpillOperand, SpillTemplate, Subtarget};
 pub use triple::{Arch, Triple};

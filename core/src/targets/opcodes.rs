@@ -43,11 +43,14 @@ shared_opcodes! {
     LIFETIME_START = 23,
     LIFETIME_END = 24,
     PSEUDO_PROBE = 25,
+    PATCHPOINT = 29,
     STATEPOINT = 33,
     LOCAL_ESCAPE = 34,
+    FAULTING_OP = 35,
     FAKE_USE = 44,
     JUMP_TABLE_DEBUG_INFO = 46,
     G_PHI = 74,
+    G_INVOKE_REGION_START = 134,
 }
 
 impl Opcode {
@@ -66,6 +69,8 @@ impl Opcode {
 #[derive(Clone, Copy)]
 pub enum OpcodeTrait {
     Variadic = 1,
+    /// It has no encoding of its own.
+    Pseudo = 3,
     /// It emits no code.
     Meta = 4,
     Return = 5,
@@ -136,6 +141,15 @@ pub struct Commutation {
     pub companions: Option<(usize, usize)>,
 }
 
+/// One of LLVM's tables from an opcode to another.
+#[derive(Clone, Copy)]
+pub enum Relation {
+    /// X86's `lookupUnfoldTable`: the form with a register in place of memory.
+    Unfolded,
+    /// AMDGPU's `getMFMAEarlyClobberOp` and `mapWMMA2AddrTo3AddrOpcode`: the form without a tie.
+    ThreeAddress,
+}
+
 /// The static description of an opcode. An unknown opcode may do anything, with any operands.
 #[derive(Clone, Copy)]
 pub struct OpcodeInfo {
@@ -173,6 +187,20 @@ impl OpcodeInfo {
     pub fn operand(self, position: usize) -> Option<OperandInfo> {
         let operands = self.list(&self.tables.operands, 2);
         (position < operands.len()).then(|| OperandInfo(operands.get(position) as u32))
+    }
+
+    /// LLVM's `getNamedOperandIdx`: the position of `src0`, `offset`, ... among the explicit
+    /// operands. AMDGPU names most of them, and RISC-V those of floating-point arithmetic.
+    pub fn named_operand(self, name: &str) -> Option<usize> {
+        let is_named =
+            |number: u64| self.tables.operand_names.bytes(number as usize) == name.as_bytes();
+        self.list(&self.tables.names_of_operands, 6).iter().position(is_named)
+    }
+
+    pub fn related(self, relation: Relation) -> Option<Opcode> {
+        let (steps, at) = (self.tables.relations[relation as usize], self.opcode.index());
+        let step = (at < steps.len()).then(|| steps.get(at) as u16).filter(|step| *step != 0)?;
+        Some(Opcode(self.opcode.0.wrapping_add(step)))
     }
 
     pub fn implicit_defs(self) -> impl ExactSizeIterator<Item = PhysReg> + Clone {
@@ -213,6 +241,11 @@ pub(super) struct OpcodeTables {
     operands: Lists,
     registers: Lists,
     commutations: Lists,
+    /// The first is empty, for an operand without a name.
+    operand_names: Lists,
+    names_of_operands: Lists,
+    relations: [Column; 2],
+    call_frame: Column,
 }
 
 impl OpcodeTables {
@@ -226,6 +259,10 @@ impl OpcodeTables {
             operands: blob.lists("opcode_operands")?,
             registers: blob.lists("opcode_registers")?,
             commutations: blob.lists("opcode_commutations")?,
+            call_frame: blob.column("opcode.call_frame")?,
+            operand_names: blob.lists("operand_name")?,
+            names_of_operands: blob.lists("opcode_operand_names")?,
+            relations: [blob.column("opcode.unfolded")?, blob.column("opcode.three_address")?],
         })
     }
 
@@ -277,6 +314,11 @@ impl Target {
     /// Whether the opcode is one of those that every target has, such as `COPY` or `G_ADD`.
     pub fn is_shared_opcode(&self, opcode: Opcode) -> bool {
         usize::from(opcode.0) < self.opcodes.shared_count
+    }
+
+    /// LLVM's `isFrameInstr`: whether the opcode sets up or destroys the frame of a call.
+    pub fn is_frame_opcode(&self, opcode: Opcode) -> bool {
+        self.opcodes.call_frame.iter().any(|number| number == u64::from(opcode.0))
     }
 
     #[inline]

@@ -73,3 +73,31 @@ fn a_cut_table_file_is_refused() {
     let whole = include_bytes!("../../data/systemz.bin");
     assert!(Target::install(Arch::SystemZ, &whole[..whole.len() / 2]).is_err());
 }
+
+fn info_of(arch: Arch, name: &str) -> OpcodeInfo {
+    let target = Target::get(arch).unwrap();
+    target.info(target.opcode_named(name).unwrap())
+}
+
+#[test]
+fn operands_have_llvms_names() {
+    let load = info_of(Arch::Amdgpu, "GLOBAL_STORE_DWORD_SADDR");
+    let positions = ["vaddr", "vdata", "saddr", "offset", "src0"].map(|it| load.named_operand(it));
+    assert_eq!(positions, [Some(0), Some(1), Some(2), Some(3), None]);
+    assert_eq!(info_of(Arch::Amdgpu, "V_ADD_CO_U32_e64").named_operand("sdst"), Some(1));
+    assert_eq!(info_of(Arch::RiscV, "FADD_S").named_operand("frm"), Some(3));
+    assert_eq!(info_of(Arch::X86, "ADD32rr").named_operand("src0"), None);
+}
+
+#[test]
+fn opcodes_are_related_as_in_llvm() {
+    let related = |arch, name, relation| {
+        let opcode = info_of(arch, name).related(relation)?;
+        Some(Target::get(arch).unwrap().opcode_name(opcode))
+    };
+    assert_eq!(related(Arch::X86, "ADD32rm", Relation::Unfolded), Some("ADD32rr"));
+    assert_eq!(related(Arch::X86, "ADD32rr", Relation::Unfolded), None);
+    assert_eq!(related(Arch::Arm, "LDRi12", Relation::Unfolded), None);
+    let untied = related(Arch::Amdgpu, "V_MFMA_F32_32X32X1F32_mac_e64", Relation::ThreeAddress);
+    assert_eq!(untied, Some("V_MFMA_F32_32X32X1F32_e64"));
+}

@@ -75,7 +75,7 @@ fn forget_ir(function: &mut Function) {
     forget_unused_registers(function);
     let adjusts_stack = function.all_insts().any(|inst| {
         function.is(inst, OpcodeTrait::Call) && !function.is(inst, OpcodeTrait::Return)
-            || function[inst].name(function.target()).starts_with("ADJCALLSTACK")
+            || function.target().is_frame_opcode(function[inst].opcode)
     });
     let kept = Arc::make_mut(&mut function.kept);
     kept.retain(|section| {

@@ -3,7 +3,7 @@
 use super::Report;
 use crate::isa::branches::{self, Exit};
 use crate::mir::{Block, Function, Inst, Reg};
-use crate::targets::OpcodeTrait;
+use crate::targets::{Opcode, OpcodeTrait};
 use crate::text::print::block_name;
 
 pub fn check(function: &Function, report: &mut Report) {
@@ -27,8 +27,7 @@ fn order(function: &Function, block: Block, report: &mut Report) {
     let ends_block = |&head: &Inst| function.bundle_is(head, OpcodeTrait::Terminator);
     let mut after_first = function.bundles(block).skip_while(|head| !ends_block(head));
     // GlobalISel's marker for the start of an invoke counts as a terminator, and code follows it.
-    let is_marker =
-        |first: &Inst| function[*first].name(function.target()) == "G_INVOKE_REGION_START";
+    let is_marker = |first: &Inst| function[*first].opcode == Opcode::G_INVOKE_REGION_START;
     if after_first.next().is_some_and(|first| !is_marker(&first))
         && let Some(inst) = after_first.find(|head| !ends_block(head))
     {

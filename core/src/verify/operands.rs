@@ -99,7 +99,10 @@ impl Checker<'_, '_, '_> {
     }
 
     fn has_optional_result(&self) -> bool {
-        matches!(self.name(), "PATCHPOINT" | "STATEPOINT" | "FAULTING_OP")
+        matches!(
+            self.instruction.opcode,
+            Opcode::PATCHPOINT | Opcode::STATEPOINT | Opcode::FAULTING_OP
+        )
     }
 
     /// A call may have any implicit operands, since its convention decides them.
