@@ -59,7 +59,7 @@ fn is_steady(
     input: &RegOperand,
 ) -> bool {
     input.reg.phys().is_some_and(|reg| constants.contains(function, reg))
-        || remat::is_ignorable_use(function, inst, input)
+        || function.isa().is_ignorable_use(function, inst, input)
 }
 
 /// The inputs of `inst` that may have another value, or none, just before the instruction at `at`.
@@ -89,7 +89,7 @@ pub fn changed_inputs<'a>(
 
 /// An instruction that gives the result of `inst` at `position`, with the same def operand.
 pub fn rematerialized(function: &Function, inst: Inst, position: Position) -> Instruction {
-    remat::repeated(function, inst, |reg| is_free_at(function, position, reg))
+    function.isa().rematerialize(function, inst, &|reg| is_free_at(function, position, reg))
 }
 
 /// Whether the instructions around `position` show that nothing reads the value that `reg` has there.

@@ -8,7 +8,7 @@ use lanescope_protocol::{Diagnostic, Settings};
 use super::OpenError;
 use crate::mir::IrFunction;
 use crate::passes::{self, Pass};
-use crate::targets::{Arch, Subtarget, Target, Triple};
+use crate::targets::{Arch, MACHINE_NAMES, Subtarget, Target, Triple};
 use crate::text::llc_flags::LlcFlags;
 use crate::text::{Outline, did_you_mean};
 
@@ -227,7 +227,7 @@ impl<'a> Subtargets<'a> {
 /// `-march` alone changes the machine of the triple that the input states.
 fn triple_of(settings: &Settings, stated: Option<&str>) -> Result<Option<Triple>, Diagnostic> {
     let parse = |text: &str| {
-        let help = "the targets are amdgcn, x86_64, i386, hexagon, aarch64, riscv32, riscv64, arm, thumb, powerpc, powerpc64 and s390x";
+        let help = format!("the targets are {MACHINE_NAMES}");
         Triple::parse(text).ok_or_else(|| {
             Diagnostic::error(format!("the target `{text}` is not supported")).with_help(help)
         })

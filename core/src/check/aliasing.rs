@@ -1,8 +1,7 @@
 //! Which accesses of memory may change places.
 
 use super::program::Operation;
-use crate::isa::address_spaces;
-use crate::isa::memory::aliasing::may_conflict;
+use crate::isa::aliasing::may_conflict;
 use crate::mir::{Access, Function, MemOperand, Pointer};
 use crate::targets::OpcodeTrait;
 
@@ -47,5 +46,5 @@ fn are_apart(function: &Function, one: &MemOperand, other: &MemOperand) -> bool 
     are_other_objects
         || is_constant(one)
         || is_constant(other)
-        || address_spaces::are_disjoint(function.target(), one.address_space, other.address_space)
+        || !function.isa().address_spaces_may_alias(one.address_space, other.address_space)
 }

@@ -11,7 +11,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use crate::isa::zeroing;
+use crate::isa;
 use crate::mir::{Function, LiveIn, Reg};
 use crate::targets::{LaneMask, PhysReg, RegClass, RegUnit, SubIndex, Subtarget};
 
@@ -174,7 +174,9 @@ impl<'a> Cells<'a> {
         if let Some(cells) = self.above.get(&reg) {
             return cells.clone();
         }
-        let wide = zeroing::cleared_register(self.subtarget.target, reg).unwrap_or(reg);
+        let wide = isa::of(self.subtarget.target)
+            .zero_extended_register(self.subtarget.target, reg)
+            .unwrap_or(reg);
         let (own, wide) = (self.of_register(reg), self.of_register(wide));
         let cells = wide.iter().copied().filter(|cell| !own.contains(cell)).collect();
         self.above.entry(reg).or_insert(cells).clone()

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::align::Product;
 use super::program::{Operation, Program, Signature};
 use super::terms::{Call, Kind, Term, Terms};
-use crate::isa::{reserved, threads, values};
+use crate::isa::{threads, values};
 use crate::mir::{Function, Instruction, RegOperand};
 use crate::targets::Opcode;
 
@@ -80,13 +80,13 @@ impl Census {
             counts.values_mut().for_each(|counts| counts.needed = counts.before);
         }
         let [before, after] = [0, 1].map(|side| programs[side].function);
-        let (target, mask) = (before.target(), threads::mask_register(before.target()));
+        let (target, mask) = (before.target(), before.isa().exec_register(before.target()));
         let is_mask = |read: &RegOperand| {
             let mut both = mask.zip(read.reg.phys()).into_iter();
             !read.is_implicit() && both.any(|(mask, reg)| target.reg_contains(mask, reg))
         };
         let is_placeholder = |read: &RegOperand| {
-            read.reg.phys().is_some_and(|reg| reserved::is_placeholder(target, reg))
+            read.reg.phys().is_some_and(|reg| before.isa().is_placeholder_register(target, reg))
         };
         let may_move = |&opcode: &Opcode| values::may_move_bits(target.opcode_name(opcode));
         let has_thread_phis = threads::runs_both_arms(after)

@@ -23,7 +23,9 @@ pub fn dropped([before, after]: [&Function; 2]) -> FxHashSet<Inst> {
 }
 
 fn idle_branch(function: &Function, block: Block) -> Option<Inst> {
-    let Exit::When { condition, taken, otherwise } = branches::analyze(function, block)? else {
+    let Exit::When { condition, taken, otherwise } =
+        function.isa().analyze_branch(function, block)?
+    else {
         return None;
     };
     let Condition::One(test) = *condition else { return None };
@@ -44,7 +46,8 @@ fn idle_branch(function: &Function, block: Block) -> Option<Inst> {
 /// The edge into the first block that does something.
 fn last_edge(function: &Function, mut from: Block, mut to: Block) -> (Block, Block) {
     let does_nothing = |inst: Inst| {
-        function[inst].is_debug() || branches::is_jump(function.target(), &function[inst])
+        function[inst].is_debug()
+            || function.isa().is_unconditional_branch(function.target(), &function[inst])
     };
     for _ in 0..MAX_EMPTY_BLOCKS {
         let is_empty = function.insts(to).all(does_nothing) && function[to].successors().len() == 1;

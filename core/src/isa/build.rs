@@ -1,6 +1,6 @@
 //! Making a target's instructions by name.
 
-use super::spelling::implicit_register;
+use crate::isa;
 use crate::mir::{Function, Instruction, Operand, RegFlags, RegOperand, VReg};
 use crate::targets::{Opcode, Subtarget};
 
@@ -24,7 +24,7 @@ pub fn described(
     opcode: Opcode,
     explicit: impl IntoIterator<Item = Operand>,
 ) -> Instruction {
-    let info = subtarget.target.info(opcode);
+    let (info, isa) = (subtarget.target.info(opcode), isa::of(subtarget.target));
     let mut instruction = Instruction::new(opcode, explicit);
     for (operand, description) in instruction.operands.iter_mut().zip(info.operands()) {
         if let Some(operand) = operand.reg_mut() {
@@ -32,8 +32,10 @@ pub fn described(
             operand.flags.set(RegFlags::EARLY_CLOBBER, description.is_early_clobber());
         }
     }
-    let defs = info.implicit_defs().map(|reg| RegOperand::def(implicit_register(subtarget, reg)));
-    let uses = info.implicit_uses().map(|reg| RegOperand::read(implicit_register(subtarget, reg)));
+    let defs =
+        info.implicit_defs().map(|reg| RegOperand::def(isa.implicit_register(subtarget, reg)));
+    let uses =
+        info.implicit_uses().map(|reg| RegOperand::read(isa.implicit_register(subtarget, reg)));
     let implicit = defs.chain(uses).map(|operand| Operand::Reg(operand.with(RegFlags::IMPLICIT)));
     instruction.operands.extend(implicit);
     instruction

@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 
 use fixedbitset::FixedBitSet;
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use crate::targets::{Arch, Opcode, Target};
 
@@ -24,7 +25,8 @@ pub fn members(target: &'static Target, patterns: &str) -> impl Iterator<Item = 
             match glob.split_once('*') {
                 None => opcodes.extend(target.opcode_named(&glob)),
                 Some((prefix, _)) => {
-                    let fits = |opcode: &Opcode| matches(&glob, target.opcode_name(*opcode));
+                    let fits =
+                        |opcode: &Opcode| captures(&glob, target.opcode_name(*opcode)).is_some();
                     opcodes.extend(target.opcodes_starting_with(prefix).filter(fits));
                 }
             }
@@ -58,14 +60,21 @@ pub fn alternatives(pattern: &str) -> Vec<String> {
         .collect()
 }
 
-fn matches(glob: &str, name: &str) -> bool {
-    let Some((prefix, glob)) = glob.split_once('*') else { return glob == name };
-    let (middle, suffix) = glob.rsplit_once('*').unwrap_or(("", glob));
-    let between = name.strip_prefix(prefix).and_then(|rest| rest.strip_suffix(suffix));
-    let find = |rest: &str| {
-        middle.split('*').try_fold(rest, |rest, piece| Some(rest.split_once(piece)?.1)).is_some()
+/// The text that each `*` stands for, if the name fits.
+fn captures<'a>(glob: &str, name: &'a str) -> Option<SmallVec<[&'a str; 2]>> {
+    let Some((prefix, glob)) = glob.split_once('*') else {
+        return (glob == name).then(SmallVec::new);
     };
-    between.is_some_and(find)
+    let (middle, suffix) = glob.rsplit_once('*').unwrap_or(("", glob));
+    let mut rest = name.strip_prefix(prefix)?.strip_suffix(suffix)?;
+    let mut captured = SmallVec::new();
+    for piece in middle.split_terminator('*') {
+        let (before, after) = rest.split_once(piece)?;
+        captured.push(before);
+        rest = after;
+    }
+    captured.push(rest);
+    Some(captured)
 }
 
 /// Whoever asks about an opcode has its target's tables.
@@ -115,6 +124,91 @@ impl<T> Table<T> {
     }
 }
 
+/// From some opcodes to others of like names: `("CBZ*", "CBNZ*")`. Each `*` on the right is the text
+/// that it stood for on the left. The first row that gives an opcode counts.
+pub struct Renaming {
+    arch: Arch,
+    rows: &'static [(&'static str, &'static str)],
+    /// Forward, then backward.
+    resolved: OnceLock<[FxHashMap<Opcode, Opcode>; 2]>,
+}
+
+impl Renaming {
+    pub const fn new(arch: Arch, rows: &'static [(&'static str, &'static str)]) -> Self {
+        Self { arch, rows, resolved: OnceLock::new() }
+    }
+
+    pub fn get(&self, opcode: Opcode) -> Option<Opcode> {
+        self.maps()[0].get(&opcode).copied()
+    }
+
+    pub fn inverse(&self, opcode: Opcode) -> Option<Opcode> {
+        self.maps()[1].get(&opcode).copied()
+    }
+
+    pub fn either_way(&self, opcode: Opcode) -> Option<Opcode> {
+        self.get(opcode).or_else(|| self.inverse(opcode))
+    }
+
+    fn maps(&self) -> &[FxHashMap<Opcode, Opcode>; 2] {
+        self.resolved.get_or_init(|| {
+            let rows = self.rows.iter().rev();
+            let pairs =
+                Vec::from_iter(rows.flat_map(|(from, to)| renamed(loaded(self.arch), from, to)));
+            [pairs.iter().copied().collect(), pairs.iter().map(|&(from, to)| (to, from)).collect()]
+        })
+    }
+}
+
+fn renamed(target: &'static Target, from: &str, to: &str) -> Vec<(Opcode, Opcode)> {
+    let globs: Vec<String> = from.split_whitespace().flat_map(alternatives).collect();
+    let rename = |opcode| {
+        let captured = globs.iter().find_map(|glob| captures(glob, target.opcode_name(opcode)))?;
+        let pieces = to.split('*').zip(captured.into_iter().chain([""]));
+        let name: String = pieces.flat_map(|(literal, text)| [literal, text]).collect();
+        Some((opcode, target.opcode_named(&name)?))
+    };
+    members(target, from).filter_map(rename).collect()
+}
+
+/// A table whose values a function works out, for families too large to have a row for each value.
+pub struct Derived<T> {
+    arch: Arch,
+    patterns: &'static str,
+    derive: Derive<T>,
+    resolved: OnceLock<FxHashMap<Opcode, T>>,
+}
+
+type Derive<T> = fn(&'static Target, Opcode) -> Option<T>;
+
+impl<T> Derived<T> {
+    pub const fn new(arch: Arch, (patterns, derive): (&'static str, Derive<T>)) -> Self {
+        Self { arch, patterns, derive, resolved: OnceLock::new() }
+    }
+
+    pub fn get(&self, opcode: Opcode) -> Option<&T> {
+        let resolve = || {
+            let target = loaded(self.arch);
+            let entry = |opcode| Some((opcode, (self.derive)(target, opcode)?));
+            members(target, self.patterns).filter_map(entry).collect()
+        };
+        self.resolved.get_or_init(resolve).get(&opcode)
+    }
+}
+
+/// Declares a target's families, and a test that compares their members with `opcodes.txt`.
+macro_rules! families {
+    ($arch:ident; $($(#[$comment:meta])* $name:ident: $kind:ty = $definition:expr;)*) => {
+        $($(#[$comment])* pub static $name: $kind = <$kind>::new($crate::targets::Arch::$arch, $definition);)*
+
+        #[test]
+        fn members_are_as_listed() {
+            $crate::isa::tests::snapshot::compare($crate::targets::Arch::$arch, &[$((stringify!($name), &$name)),*]);
+        }
+    };
+}
+pub(super) use families;
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -134,6 +228,15 @@ mod tests {
         assert_eq!(names("BSWAP*r"), "BSWAP32r BSWAP64r");
         assert_eq!(names("*SWAP*6*r* !*BAD !P*"), "BSWAP64r");
         assert_eq!(names("LIFETIME_* COPY"), "LIFETIME_END LIFETIME_START COPY");
+    }
+
+    #[test]
+    fn a_renaming_carries_the_stars_over() {
+        static WIDER: Renaming = Renaming::new(Arch::X86, &[("*16r*", "*32r*")]);
+        let [narrow, wide] =
+            ["ADD16ri", "ADD32ri"].map(|name| loaded(Arch::X86).opcode_named(name).unwrap());
+        assert_eq!((WIDER.get(narrow), WIDER.inverse(wide)), (Some(wide), Some(narrow)));
+        assert_eq!(WIDER.get(wide), None);
     }
 
     #[test]

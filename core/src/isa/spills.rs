@@ -3,11 +3,12 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::isa;
 use crate::mir::{
     Access, Function, Instruction, MemOperand, Operand, Pointer, Reg, RegFlags, RegOperand,
     StackObject, StackSlot, VReg, Yaml,
 };
-use crate::targets::{Arch, Opcode, PhysReg, RegClass, SpillOperand, SpillTemplate, Subtarget};
+use crate::targets::{Opcode, RegClass, SpillOperand, SpillTemplate, Subtarget};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {
@@ -27,7 +28,8 @@ pub struct SlotAccess {
     pub bytes: u64,
 }
 
-/// Knows the opcodes that a subtarget spills and reloads with. Make one for each function.
+/// LLVM's `isStoreToStackSlot` and `isLoadFromStackSlot`, from the opcodes that a subtarget spills
+/// and reloads with. Make one for each function.
 pub struct Recognizer {
     /// By opcode and number of explicit operands: ARM's `VLDMDIA` loads a tuple of any length.
     forms: FxHashMap<(Opcode, usize), (Direction, SpillTemplate, u64)>,
@@ -41,12 +43,9 @@ impl Recognizer {
             for direction in [Direction::Spill, Direction::Reload] {
                 let Some(form) = template(subtarget, class, direction) else { continue };
                 let bytes = subtarget.spill_layout(class).0;
-                // Which of the two x86 takes depends on the function's stack.
-                let name = target.opcode_name(form.opcode);
-                let twin = (target.arch == Arch::X86 && name.contains("MOVAPS"))
-                    .then(|| target.opcode_named(&name.replace("MOVAPS", "MOVUPS")));
+                let twin = isa::of(target).unaligned_spill_opcode(form.opcode);
                 let count = form.operands.iter().filter(|it| !is_implicit(it)).count();
-                for opcode in twin.flatten().into_iter().chain([form.opcode]) {
+                for opcode in twin.into_iter().chain([form.opcode]) {
                     forms
                         .entry((opcode, count))
                         .or_insert_with(|| (direction, form.clone(), bytes));
@@ -98,10 +97,7 @@ pub fn spillable_class(subtarget: &Subtarget, class: RegClass) -> Option<RegClas
             }
         }
     }
-    // A scalar spill goes through `$m0` and `$exec`, so it cannot take them.
-    let without_special = target.class_named("sreg_32_xm0_xexec");
-    let scalar = without_special.and_then(|scalars| target.common_sub_class(narrowed, scalars));
-    Some(scalar.unwrap_or(narrowed))
+    Some(isa::of(target).constrain_spilled_class(target, narrowed).unwrap_or(narrowed))
 }
 
 /// A spill slot for `reg`, numbered to follow the function's other stack objects.
@@ -135,7 +131,7 @@ pub fn slot_for(function: &Function, reg: VReg, class: RegClass) -> StackObject 
     }
 }
 
-/// Stores or loads `value`, which is a register of `class` or a part that is one.
+/// Stores or loads `value`, which is a register of `class` or a sub-register that is one.
 pub fn build(
     function: &Function,
     direction: Direction,
@@ -143,7 +139,21 @@ pub fn build(
     class: RegClass,
     slot: StackSlot,
 ) -> Option<Instruction> {
-    let (subtarget, target) = (&function.subtarget, function.target());
+    match direction {
+        Direction::Spill => function.isa().store_reg_to_stack_slot(function, value, class, slot),
+        Direction::Reload => function.isa().load_reg_from_stack_slot(function, value, class, slot),
+    }
+}
+
+/// What LLVM built when the extractor asked it about the class.
+pub(super) fn from_template(
+    function: &Function,
+    direction: Direction,
+    value: RegOperand,
+    class: RegClass,
+    slot: StackSlot,
+) -> Option<Instruction> {
+    let subtarget = &function.subtarget;
     let form = template(subtarget, class, direction)?;
     let is_in_pieces =
         |wanted: &SpillOperand| matches!(wanted, SpillOperand::Value { sub, .. } if sub.is_part());
@@ -168,7 +178,7 @@ pub fn build(
         SpillOperand::Slot => Operand::Stack(slot),
         SpillOperand::Immediate(number) => Operand::Imm(number),
         SpillOperand::Physical { reg, is_def, is_implicit } => {
-            let reg = reg.map_or(Reg::None, |reg| own_register(function, reg).into());
+            let reg = reg.map_or(Reg::None, Reg::from);
             RegOperand::read(reg).with(role(is_def, is_implicit)).into()
         }
     });
@@ -179,7 +189,7 @@ pub fn build(
         access: if direction == Direction::Spill { Access::STORE } else { Access::LOAD },
         value_type: Some(format!("s{}", 8 * bytes)),
         base_alignment: alignment,
-        address_space: super::spelling::address_space(target, &pointer),
+        address_space: function.isa().address_space_for_pseudo_source(&pointer),
         bytes: Some(bytes),
         pointer,
         ..MemOperand::default()
@@ -192,14 +202,4 @@ fn template(subtarget: &Subtarget, class: RegClass, direction: Direction) -> Opt
         Direction::Spill => subtarget.spill_template(class),
         Direction::Reload => subtarget.reload_template(class),
     }
-}
-
-/// An AMDGPU function names its own stack pointer, for which the tables have a placeholder.
-fn own_register(function: &Function, reg: PhysReg) -> PhysReg {
-    let target = function.target();
-    let named = || {
-        let name = function.section("machineFunctionInfo")?.text("stackPtrOffsetReg")?;
-        target.reg_named(name.strip_prefix('$')?)
-    };
-    (target.reg_name(reg) == "sp_reg").then(named).flatten().unwrap_or(reg)
 }

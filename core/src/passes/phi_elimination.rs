@@ -119,7 +119,12 @@ impl Lowering {
                 register_name(function, carrier)
             )
         });
-        let position = copies::phi_result_position(function, phi, position, (result, carrier));
+        let position = function.isa().phi_destination_copy_position(
+            function,
+            phi,
+            position,
+            (result, carrier),
+        );
         function.insert(
             position,
             Instruction::copy(RegOperand::def(result), RegOperand::read(carrier))
@@ -147,7 +152,8 @@ impl Lowering {
         (reg, value): (VReg, RegOperand),
     ) -> Option<Inst> {
         let def = function.only_def(reg);
-        if let Some(terminator) = def.filter(|&def| copies::is_uncopyable_terminator(function, def))
+        if let Some(terminator) =
+            def.filter(|&def| function.isa().is_unspillable_terminator(function[def].opcode))
         {
             function.edit(terminator, |instruction| {
                 instruction.operands[0] = RegOperand::def(carrier).into()
@@ -163,7 +169,7 @@ impl Lowering {
                 function.insert(position, Instruction::implicit_def(RegOperand::def(carrier))),
             );
         }
-        let (position, copy) = copies::edge_copy(
+        let (position, copy) = function.isa().create_phi_source_copy(
             function,
             position,
             RegOperand::def(carrier),

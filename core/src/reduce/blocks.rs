@@ -15,7 +15,10 @@ pub fn keep_edge(function: &mut Function, block: Block, kept: Option<Block>) -> 
     let jumps = jumps(function, block);
     function.set_successors(block, Vec::from_iter(kept.map(certain)));
     if let Some(kept) = kept {
-        function.insert(Position::End(block), branches::jump(&function.subtarget, kept)?);
+        function.insert(
+            Position::End(block),
+            function.isa().unconditional_branch(&function.subtarget, kept)?,
+        );
     }
     let mut is_reachable = vec![false; function.block_limit()];
     post_order(function).into_iter().for_each(|block| is_reachable[block.as_u32() as usize] = true);
@@ -65,7 +68,10 @@ pub fn join_with_successor(function: &mut Function, block: Block) -> Option<()> 
     function.set_successors(block, edges);
     function.remove_block(next);
     if let Some(to) = fallen_into.filter(|&to| function.next_block(block) != Some(to)) {
-        function.insert(Position::End(block), branches::jump(&function.subtarget, to)?);
+        function.insert(
+            Position::End(block),
+            function.isa().unconditional_branch(&function.subtarget, to)?,
+        );
     }
     Some(())
 }

@@ -5,24 +5,7 @@ use lanescope_protocol::page::{
 };
 
 use crate::passes;
-use crate::targets::{Target, Triple};
-
-/// Each entry's label and triple.
-const TARGETS: [(&str, &str); 13] = [
-    ("AMDGPU", "amdgcn"),
-    ("X86", "x86_64"),
-    ("X86 (32-bit)", "i386"),
-    ("Hexagon", "hexagon"),
-    ("AArch64", "aarch64"),
-    ("RISC-V", "riscv64"),
-    ("RISC-V (32-bit)", "riscv32"),
-    ("ARM", "armv7a"),
-    ("Thumb", "thumbv7m"),
-    ("PowerPC", "powerpc64le"),
-    ("PowerPC (big-endian)", "powerpc64"),
-    ("PowerPC (32-bit)", "powerpc"),
-    ("SystemZ", "s390x"),
-];
+use crate::targets::{OFFERED_TRIPLES, Target, Triple};
 
 /// Each preset's label and last pass. All start where llc starts to leave SSA form.
 const PRESETS: [(&str, &str); 3] = [
@@ -50,7 +33,7 @@ pub fn catalog() -> Catalog {
         variants: pass.variants.iter().map(variant).collect(),
     };
     Catalog {
-        targets: TARGETS.map(target).into(),
+        targets: OFFERED_TRIPLES.map(target).into(),
         passes: passes::REGISTRY.iter().map(pass).collect(),
         presets: PRESETS.into_iter().filter_map(preset).collect(),
     }
@@ -58,7 +41,7 @@ pub fn catalog() -> Catalog {
 
 /// The entry that is closest to `triple`, with its CPUs.
 pub fn target_in_use(target: &Target, triple: &Triple) -> Option<TargetInUse> {
-    let entries = TARGETS.iter().filter_map(|(_, triple)| Triple::parse(triple));
+    let entries = OFFERED_TRIPLES.iter().filter_map(|(_, triple)| Triple::parse(triple));
     let closest = entries
         .filter(|entry| entry.arch == triple.arch)
         .max_by_key(|entry| triple.likeness(entry))?;

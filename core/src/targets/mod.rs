@@ -9,7 +9,6 @@ mod covering;
 mod joining;
 mod lane_layout;
 mod lanes;
-#[allow(dead_code)]
 mod opcodes;
 mod registers;
 mod subtarget;
@@ -24,11 +23,12 @@ pub use covering::Overlap;
 pub use joining::JoinedClass;
 pub use lane_layout::LaneLayout;
 pub use lanes::{LaneMask, SubIndex};
-#[allow(unused_imports)]
 pub use opcodes::{Opcode, OpcodeInfo, OpcodeTrait, OperandInfo, Relation};
 pub use registers::{NamedMask, PhysReg, RegSet, RegUnit};
 pub use subtarget::{SpillOperand, SpillTemplate, Subtarget};
-pub use triple::{Arch, Triple};
+#[cfg(feature = "session")]
+pub use triple::OFFERED_TRIPLES;
+pub use triple::{Arch, EXAMPLE_TRIPLE, MACHINE_NAMES, Triple};
 
 use blob::Blob;
 

@@ -102,6 +102,10 @@ pub enum OpcodeTrait {
 pub struct OperandInfo(pub(super) u32);
 
 impl OperandInfo {
+    pub fn is_register(self) -> bool {
+        self.0 & 0x7ff != 0
+    }
+
     pub fn is_predicate(self) -> bool {
         self.0 >> 12 & 1 == 1
     }

@@ -31,6 +31,28 @@ impl Arch {
     }
 }
 
+/// The label and triple of each target that a menu offers.
+#[cfg(feature = "session")]
+pub const OFFERED_TRIPLES: [(&str, &str); 13] = [
+    ("AMDGPU", "amdgcn"),
+    ("X86", "x86_64"),
+    ("X86 (32-bit)", "i386"),
+    ("Hexagon", "hexagon"),
+    ("AArch64", "aarch64"),
+    ("RISC-V", "riscv64"),
+    ("RISC-V (32-bit)", "riscv32"),
+    ("ARM", "armv7a"),
+    ("Thumb", "thumbv7m"),
+    ("PowerPC", "powerpc64le"),
+    ("PowerPC (big-endian)", "powerpc64"),
+    ("PowerPC (32-bit)", "powerpc"),
+    ("SystemZ", "s390x"),
+];
+
+/// For messages: the first components of triples, and one to give as an example.
+pub const MACHINE_NAMES: &str = "amdgcn, x86_64, i386, hexagon, aarch64, riscv32, riscv64, arm, thumb, powerpc, powerpc64 and s390x";
+pub const EXAMPLE_TRIPLE: &str = "amdgcn";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum System {
     Darwin,

@@ -1,7 +1,7 @@
 //! The order of instructions in a block, edges against branches, and PHIs against edges.
 
 use super::Report;
-use crate::isa::branches::{self, Exit};
+use crate::isa::branches::Exit;
 use crate::mir::{Block, Function, Inst, Reg};
 use crate::targets::{Opcode, OpcodeTrait};
 use crate::text::print::block_name;
@@ -43,7 +43,7 @@ fn edges(function: &Function, block: Block, report: &mut Report) {
         report.error(block, format!("{} is listed twice among the successors", name(pair[0])));
     }
     let next = function.next_block(block);
-    let (required, optional) = match branches::analyze(function, block) {
+    let (required, optional) = match function.isa().analyze_branch(function, block) {
         None => return,
         Some(Exit::Always(Some(to))) => (vec![to], None),
         // It may end in a call that does not return.

@@ -1,7 +1,6 @@
 //! Each instruction against its opcode's description.
 
 use super::Report;
-use crate::isa;
 use crate::mir::{Function, Inst, Instruction, Operand, Reg, RegFlags, RegOperand, VReg};
 use crate::targets::{Opcode, OpcodeTrait, PhysReg, RegClass};
 use crate::text::print::{operand_text, register_name};
@@ -114,7 +113,7 @@ impl Checker<'_, '_, '_> {
             .chain(info.implicit_uses().map(|reg| (reg, false)))
             .filter(|_| !info.is(OpcodeTrait::Call))
         {
-            let reg = isa::spelling::implicit_register(&function.subtarget, listed);
+            let reg = function.isa().implicit_register(&function.subtarget, listed);
             if !instruction
                 .operands_of(reg)
                 .chain(instruction.operands_of(listed))

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::Lowering;
 use crate::check::cells::Cell;
 use crate::check::program::{Cause, Code, Source};
-use crate::isa::branches;
+use crate::isa::{self, branches};
 use crate::mir::{Block, Function, Inst, Instruction, Operand};
 use crate::targets::{Opcode, OpcodeTrait};
 
@@ -171,7 +171,7 @@ struct LiveCells {
 fn arms(function: &Function, block: Block, inst: Inst) -> Option<Vec<Arm>> {
     let (target, instruction) = (function.target(), &function[inst]);
     let is = |fact| instruction.is(target, fact);
-    if branches::is_jump(target, instruction) {
+    if isa::of(target).is_unconditional_branch(target, instruction) {
         return Some(vec![branches::destination(instruction)]);
     }
     if !is_decision(function, instruction) {

@@ -7,7 +7,7 @@ use super::inputs::Sources;
 use super::locations::{CellList, Location};
 use crate::check::cells::Cell;
 use crate::check::program::{Cause, Output, Source};
-use crate::isa::{values, zeroing};
+use crate::isa::values;
 use crate::mir::{Inst, Instruction, RegOperand};
 use crate::targets::{Opcode, OpcodeTrait};
 
@@ -160,7 +160,9 @@ impl Lowering<'_, '_> {
     fn clears_above(&self, instruction: &Instruction, location: &Location) -> bool {
         let target = self.function.target();
         !instruction.is(target, OpcodeTrait::Call)
-            && location.member.is_some_and(|low| zeroing::clears_above(target, instruction, low))
+            && location.member.is_some_and(|low| {
+                self.function.isa().clears_super_register(target, instruction.opcode, low)
+            })
     }
 
     /// The cells next to a def that it does not keep.

@@ -10,7 +10,6 @@ use crate::check::program::{
     Cause, Effect, Form, Input, InputKind, Operation, Output, Parameter, Source,
 };
 use crate::isa::values::{self, MemoryUse, SlotPart, Value};
-use crate::isa::{commute, constants, remat, spelling};
 use crate::mir::{
     Access, Inst, InstFlags, Operand, Reg, RegFlags, RegOperand, StackSlot, SymbolKind,
 };
@@ -28,7 +27,7 @@ impl Lowering<'_, '_> {
         let (function, cells) = (self.function, location.cells.iter().copied());
         match operand.reg {
             _ if operand.is_undef() => cells.map(|_| Source::Undefined).collect(),
-            Reg::Phys(reg) if constants::is_zero_register(function.target(), reg) => {
+            Reg::Phys(reg) if function.isa().is_zero_register(function.target(), reg) => {
                 self.constant(0, cells.len())
             }
             // A register that a fragment never defines is its input.
@@ -135,9 +134,11 @@ impl Lowering<'_, '_> {
         let slots = self.unmodelled_slots(&model);
         self.add_form(&mut operation, &model, true);
         if !model.commutes && slots.is_empty() {
-            let pairs = commute::pairs(function.target(), instruction);
+            let pairs =
+                function.isa().find_commuted_op_indices(function.target(), instruction.opcode);
             for &(first, second) in &pairs {
-                let commuted = commute::commuted(function, instruction, first, second);
+                let commuted =
+                    function.isa().commute_instruction(function, instruction, first, second);
                 if let Some(form) = commuted.and_then(|it| self.meaning(inst, &it).operation) {
                     self.add_form(&mut operation, &form, true);
                 }
@@ -330,7 +331,7 @@ impl Lowering<'_, '_> {
             let is_repeated = inputs.iter().any(|input| input.0.reg == operand.reg);
             let is_described = |reg| {
                 let mut described = target.info(instruction.opcode).implicit_uses();
-                described.any(|it| spelling::implicit_register(&function.subtarget, it) == reg)
+                described.any(|it| function.isa().implicit_register(&function.subtarget, it) == reg)
             };
             let surrounds = |other: &RegOperand| match operand.reg.phys().zip(other.reg.phys()) {
                 Some((whole, part)) => target.reg_contains(whole, part),
@@ -343,7 +344,7 @@ impl Lowering<'_, '_> {
             let kind = match operand.reg.phys() {
                 Some(reg) if Some(reg) == self.shared.mask_register && is_repeated => continue,
                 Some(reg) if Some(reg) == self.shared.mask_register => InputKind::Threads {
-                    is_ignorable: remat::is_ignorable_use(function, inst, operand),
+                    is_ignorable: function.isa().is_ignorable_use(function, inst, operand),
                 },
                 Some(reg) if !is_repeated && is_described(reg) => InputKind::State,
                 Some(reg) if passes_values && !operand.flags.contains(RegFlags::RENAMABLE) => {

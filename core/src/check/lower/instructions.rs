@@ -9,9 +9,9 @@ use super::inputs::Sources;
 use super::locations::Location;
 use crate::check::cells::Cell;
 use crate::check::program::{Cause, Effect, Parameter, Source, Write};
+use crate::isa::branches;
 use crate::isa::spills::{Direction, SlotAccess};
 use crate::isa::values::{self, Meaning, MemoryUse, SlotPart, Value};
-use crate::isa::{branches, threads};
 use crate::mir::{Inst, InstFlags, Instruction, MemOperand, Operand, RegFlags, RegOperand};
 use crate::targets::{Opcode, OpcodeTrait, SubIndex};
 use crate::text::print;
@@ -56,7 +56,10 @@ impl Lowering<'_, '_> {
                 };
                 self.copy(inst, part.map(|(whole, index)| compose(whole, index)).as_ref());
             }
-            _ if branches::is_jump(self.function.target(), instruction)
+            _ if self
+                .function
+                .isa()
+                .is_unconditional_branch(self.function.target(), instruction)
                 || self.skipped.contains(&inst) => {}
             _ => match self.spill_access(instruction) {
                 Some(access) => self.spill(inst, &access),
@@ -110,13 +113,13 @@ impl Lowering<'_, '_> {
 
     pub(super) fn is_per_thread(&self, location: &Location) -> bool {
         self.shared.threads.is_some()
-            && location
-                .member
-                .is_some_and(|reg| threads::is_per_thread(self.function.target(), reg))
+            && location.member.is_some_and(|reg| {
+                self.function.isa().is_divergent_register(self.function.target(), reg)
+            })
     }
 
     pub(super) fn mask(&self, inst: Inst, sources: &mut Sources) {
-        if threads::moves_every_thread(self.function.target(), &self.function[inst]) {
+        if self.function.isa().is_whole_wave_opcode(self.function[inst].opcode) {
             return;
         }
         for source in sources {

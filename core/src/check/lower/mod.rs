@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cells::{Cell, Cells};
 use super::program::{Cause, Program, Source, Step, Vocabulary, Write};
-use crate::isa::{spills, threads};
+use crate::isa::spills;
 use crate::mir::{Function, Inst, StackSlot, VReg};
 use crate::targets::{Opcode, PhysReg};
 use locations::Virtual;
@@ -80,7 +80,7 @@ impl Shared {
             cells.owner(*cell).is_some_and(|reg| functions.iter().any(|it| it.is_reserved(reg)))
         };
         let reserved: FxHashSet<Cell> = cells.named().iter().copied().filter(is_reserved).collect();
-        let mask_register = threads::mask_register(functions[0].target());
+        let mask_register = functions[0].isa().exec_register(functions[0].target());
         let mask = mask_register.map(|reg| cells.of_register(reg)).unwrap_or_default();
         let is_steady = |cell: &Cell| !written.contains(cell) || mask.contains(cell);
         let has_slots = functions.iter().any(|it| it.stack.values().any(|it| it.is_spill_slot()));

@@ -1,20 +1,159 @@
-//! ARM and Thumb.
+//! ARM and Thumb: `ARMBaseInstrInfo` and `ARMBaseRegisterInfo`.
 
-mod meanings;
+pub mod opcodes;
 
-use super::Isa;
-use super::meanings::Meanings;
-use crate::meaning::Convention;
-use crate::mir::Function;
+use rustc_hash::FxHashSet;
+
+use super::coalescing::{Proposal, WidenedWeights};
+use super::guessing::{Cues, GuessedTarget};
+use super::spelling::NameKind;
+use super::{Isa, branches, build, commute, moves};
+use crate::mir::{Block, Function, Instruction, Operand, Reg, RegOperand};
+use crate::targets::{Opcode, OpcodeTrait, PhysReg, RegClass, Subtarget, Target};
+
+/// By their codes. Opposites are neighbours.
+const CONDITIONS: [&str; 15] =
+    ["eq", "ne", "hs", "lo", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le", "al"];
+const ALWAYS: i64 = 14;
 
 pub struct Arm;
 
 impl Isa for Arm {
-    fn define_meanings(&self, table: &mut Meanings) {
-        meanings::define(table);
+    fn is_unconditional_branch(&self, _: &'static Target, instruction: &Instruction) -> bool {
+        opcodes::JUMPS.contains(instruction.opcode)
+            && instruction.imm(1).is_none_or(|predicate| predicate == ALWAYS)
+            && branches::destination(instruction).is_some()
     }
 
-    fn convention(&self, function: &Function) -> Convention {
-        meanings::convention(function)
+    fn unconditional_branch(&self, subtarget: &Subtarget, to: Block) -> Option<Instruction> {
+        if !subtarget.has_feature("thumb-mode") {
+            return build::named(subtarget, "B", [Operand::Block(to)]);
+        }
+        let name = if subtarget.has_feature("thumb2") { "t2B" } else { "tB" };
+        let operands =
+            [Operand::Block(to), Operand::Imm(ALWAYS), RegOperand::read(Reg::None).into()];
+        build::named(subtarget, name, operands)
+    }
+
+    fn reverse_branch_condition(&self, branch: &Instruction) -> Option<Instruction> {
+        opcodes::BRANCHES_ON_CODE.contains(branch.opcode).then_some(())?;
+        branches::with_paired_code(branch, 1, ALWAYS)
+    }
+
+    fn find_commuted_op_indices(
+        &self,
+        target: &'static Target,
+        opcode: Opcode,
+    ) -> Vec<(usize, usize)> {
+        match opcodes::CONDITIONAL_MOVES.contains(opcode) {
+            true => vec![(1, 2)],
+            false => commute::listed_pairs(target, opcode),
+        }
+    }
+
+    fn commute_instruction_impl(
+        &self,
+        _: &Function,
+        instruction: &mut Instruction,
+        _: (usize, usize),
+    ) -> Option<()> {
+        opcodes::CONDITIONAL_MOVES.contains(instruction.opcode).then_some(())?;
+        commute::change_immediate(instruction, 3, |code| (code < ALWAYS).then_some(code ^ 1))
+    }
+
+    fn is_move_reg(&self, target: &'static Target, instruction: &Instruction) -> Option<usize> {
+        let described = target.info(instruction.opcode).operands().zip(&instruction.operands);
+        let mut extras =
+            described.filter(|(info, _)| info.is_predicate() || info.is_optional_def());
+        let is_plain = extras.all(|(_, operand)| match operand {
+            Operand::Reg(operand) => operand.reg == Reg::None,
+            other => other.imm() == Some(ALWAYS),
+        });
+        let is_move = match opcodes::VECTOR_ORS.contains(instruction.opcode) {
+            true => moves::repeats_source(instruction),
+            false => instruction.is(target, OpcodeTrait::MoveRegister),
+        };
+        (is_move && is_plain).then_some(1)
+    }
+
+    fn is_unspillable_terminator(&self, opcode: Opcode) -> bool {
+        opcodes::LOOP_COUNTERS.contains(opcode)
+    }
+
+    fn should_coalesce(
+        &self,
+        function: &Function,
+        join: &Proposal,
+        widened: &mut WidenedWeights,
+    ) -> Result<(), &'static str> {
+        let target = function.target();
+        let (source, destination) = (join.source.1, join.destination.1);
+        let weight = target.class_weight(join.class);
+        let is_wide = |class| function.subtarget.class_bits(class) >= 256;
+        if join.destination_place.is_whole()
+            || ![join.class, source, destination].into_iter().any(is_wide)
+            || target.class_weight(source).max(target.class_weight(destination)) > weight
+        {
+            return Ok(());
+        }
+        let units: FxHashSet<_> =
+            target.members(join.class).flat_map(|reg| target.units(reg)).collect();
+        let capacity: u32 = units.into_iter().map(|unit| target.unit_weight(unit)).sum();
+        let block = function.block_of(join.copy);
+        let hundreds = (function.insts(block).count() as u32 / 100).max(1);
+        let widened = widened.entry(block).or_default();
+        if *widened >= capacity * hundreds {
+            return Err("this block already has as many wide registers as the target can hold");
+        }
+        *widened += weight;
+        Ok(())
+    }
+
+    fn stack_align(&self, _: &Subtarget) -> Option<u64> {
+        Some(8)
+    }
+
+    fn base_register(&self, subtarget: &Subtarget) -> Option<PhysReg> {
+        subtarget.target.reg_named("r6")
+    }
+
+    fn create_mir_operand_comment(
+        &self,
+        target: &'static Target,
+        instruction: &Instruction,
+        position: usize,
+    ) -> Option<String> {
+        let info = target.info(instruction.opcode);
+        let predicate = info.operands().position(|operand| operand.is_predicate())?;
+        (info.is(OpcodeTrait::Predicable) && position == predicate).then_some(())?;
+        let condition = CONDITIONS.get(usize::try_from(instruction.imm(position)?).ok()?)?;
+        Some(format!("CC::{condition}"))
+    }
+
+    fn old_names(&self) -> &'static [(NameKind, &'static str, &'static str)] {
+        &[
+            (NameKind::Mask, "csr_aapcs_splitpush", "csr_atpcs_splitpush"),
+            (NameKind::Mask, "csr_aapcs_splitpush_swifterror", "csr_atpcs_splitpush_swifterror"),
+            (NameKind::Mask, "csr_aapcs_splitpush_swifttail", "csr_atpcs_splitpush_swifttail"),
+        ]
+    }
+
+    fn plain_class(&self, target: &Target) -> Option<RegClass> {
+        target.class_named("gpr")
+    }
+
+    fn cues(&self) -> Option<Cues> {
+        Some(Cues {
+            triple: "armv7",
+            operands: r"\$(?:cpsr|itstate|vpr|fpscr.*)|(?:[rt]|tc)gpr.*|gpr(?:nopc|lr|pair).*|[sdq]pr(?:_.*)?|m?q+pr|dpair|[sdqg]sub_\d+|csr_(?:aapcs|ios).*",
+            opcodes: r"t2?[A-Z].*|MVE_.*|BX_RET|(?:LD|ST)RB?i12|MOV[ir](?:16)?|(?:ADD|SUB|CMP|AND|ORR|EOR)r[ir]|V(?:LD|ST)R[DS]",
+        })
+    }
+
+    fn refine_guess(&self, guess: &mut GuessedTarget, _: &[String]) {
+        let is_thumb = |name: &String| name.starts_with('t') && name.contains(char::is_uppercase);
+        if guess.evidence.iter().any(is_thumb) {
+            guess.triple = "thumbv7";
+        }
     }
 }

@@ -1,20 +1,93 @@
-//! PowerPC.
+//! PowerPC: `PPCInstrInfo` and `PPCRegisterInfo`.
 
-mod meanings;
+pub mod opcodes;
 
-use super::Isa;
-use super::meanings::Meanings;
-use crate::meaning::Convention;
-use crate::mir::Function;
+use super::commute::change_immediate;
+use super::guessing::{Cues, GuessedTarget, has_any};
+use super::{Isa, branches, build, moves};
+use crate::mir::{Block, Function, Instruction, Operand};
+use crate::targets::{PhysReg, RegClass, Subtarget, Target};
 
 pub struct PowerPc;
 
 impl Isa for PowerPc {
-    fn define_meanings(&self, table: &mut Meanings) {
-        meanings::define(table);
+    fn is_unconditional_branch(&self, _: &'static Target, instruction: &Instruction) -> bool {
+        opcodes::JUMPS.contains(instruction.opcode) && branches::destination(instruction).is_some()
     }
 
-    fn convention(&self, function: &Function) -> Convention {
-        meanings::convention(function)
+    fn unconditional_branch(&self, subtarget: &Subtarget, to: Block) -> Option<Instruction> {
+        build::named(subtarget, "B", [Operand::Block(to)])
+    }
+
+    fn reverse_branch_condition(&self, branch: &Instruction) -> Option<Instruction> {
+        if opcodes::BRANCHES_ON_CODE.contains(branch.opcode) {
+            // Bit 3 says which value of the bit is tested. Bit 0 is the hint, if bit 1 says there is one.
+            let code = branch.imm(0)?;
+            return Some(branches::with_code(branch, 0, code ^ 8 ^ (code >> 1 & 1)));
+        }
+        Some(Instruction {
+            opcode: opcodes::OPPOSITE_BRANCHES.either_way(branch.opcode)?,
+            ..branch.clone()
+        })
+    }
+
+    /// Without a rotation, inserting under a mask is inserting the other input under its complement.
+    fn commute_instruction_impl(
+        &self,
+        _: &Function,
+        instruction: &mut Instruction,
+        _: (usize, usize),
+    ) -> Option<()> {
+        opcodes::MASKED_INSERTS.contains(instruction.opcode).then_some(())?;
+        let (begin, end) = (instruction.imm(4)?, instruction.imm(5)?);
+        let after_end = end.wrapping_add(1) & 31;
+        (instruction.imm(3)? == 0 && after_end != begin).then_some(())?;
+        change_immediate(instruction, 4, |_| Some(after_end))?;
+        change_immediate(instruction, 5, |_| Some(begin.wrapping_sub(1) & 31))
+    }
+
+    fn is_move_reg(&self, _: &'static Target, instruction: &Instruction) -> Option<usize> {
+        let is_or = opcodes::ORS.contains(instruction.opcode) && moves::repeats_source(instruction);
+        (is_or || opcodes::MOVES.contains(instruction.opcode)).then_some(1)
+    }
+
+    fn is_copy_instr(&self, target: &'static Target, instruction: &Instruction) -> Option<usize> {
+        moves::source_of_copy(target, instruction)
+    }
+
+    fn const_val_defined_in_reg(
+        &self,
+        _: &'static Target,
+        instruction: &Instruction,
+    ) -> Option<i64> {
+        let value =
+            instruction.imm(1).filter(|_| opcodes::CONSTANTS.contains(instruction.opcode))?;
+        Some((value as i16).into())
+    }
+
+    fn stack_align(&self, _: &Subtarget) -> Option<u64> {
+        Some(16)
+    }
+
+    fn base_register(&self, subtarget: &Subtarget) -> Option<PhysReg> {
+        subtarget.target.reg_named("r30")
+    }
+
+    fn plain_class(&self, target: &Target) -> Option<RegClass> {
+        target.class_named("gprc")
+    }
+
+    fn cues(&self) -> Option<Cues> {
+        Some(Cues {
+            triple: "powerpc64le",
+            operands: r"\$(?:cr\d.*|lr8|rm|carry|ctr8?|zero8?|vs[lx]\d+|vf\d+)|(?:g8|f[48]|cr|crbit|vr|vs|vsf|vss)rc.*|gprc_.*|sub_(?:lt|gt|eq|un|64)|csr_(?:svr4|ppc|aix).*",
+            opcodes: r"BLR8?|BL8.*|BCC|(?:LI|LIS|ADDIS?|OR|ORI|LWZ|STW)8|LIS?|RL[DW]I.*|STD|LWZ|CMPL?[WD]I",
+        })
+    }
+
+    fn refine_guess(&self, guess: &mut GuessedTarget, names: &[String]) {
+        if has_any(names, &["BLR"]) {
+            guess.triple = "powerpc";
+        }
     }
 }

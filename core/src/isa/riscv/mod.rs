@@ -1,20 +1,133 @@
-//! RISC-V.
+//! RISC-V: `RISCVInstrInfo` and `RISCVRegisterInfo`.
 
-mod meanings;
+mod comments;
+pub mod opcodes;
 
-use super::Isa;
-use super::meanings::Meanings;
-use crate::meaning::Convention;
-use crate::mir::Function;
+use self::opcodes::Move;
+use super::guessing::Cues;
+use super::three_address::Conversion;
+use super::{Isa, branches, build, commute, moves};
+use crate::mir::{Block, Function, Inst, Instruction, Operand, RegFlags, RegOperand};
+use crate::targets::{OpcodeTrait, PhysReg, RegClass, Subtarget, Target};
 
 pub struct RiscV;
 
 impl Isa for RiscV {
-    fn define_meanings(&self, table: &mut Meanings) {
-        meanings::define(table);
+    fn is_unconditional_branch(&self, _: &'static Target, instruction: &Instruction) -> bool {
+        opcodes::JUMPS.contains(instruction.opcode) && branches::destination(instruction).is_some()
     }
 
-    fn convention(&self, function: &Function) -> Convention {
-        meanings::convention(function)
+    fn unconditional_branch(&self, subtarget: &Subtarget, to: Block) -> Option<Instruction> {
+        build::named(subtarget, "PseudoBR", [Operand::Block(to)])
     }
+
+    fn reverse_branch_condition(&self, branch: &Instruction) -> Option<Instruction> {
+        Some(Instruction {
+            opcode: opcodes::OPPOSITE_BRANCHES.either_way(branch.opcode)?,
+            ..branch.clone()
+        })
+    }
+
+    fn commute_instruction_impl(
+        &self,
+        _: &Function,
+        instruction: &mut Instruction,
+        positions: (usize, usize),
+    ) -> Option<()> {
+        if opcodes::CONDITIONAL_MOVES.contains(instruction.opcode) {
+            return commute::change_immediate(instruction, 3, |code| {
+                (code < 6).then_some(code ^ 1)
+            });
+        }
+        let twin = opcodes::MULTIPLY_ADDS.either_way(instruction.opcode)?;
+        if positions == (1, 3) {
+            instruction.opcode = twin;
+        }
+        is_tail_agnostic(instruction).then_some(())
+    }
+
+    fn is_move_reg(&self, target: &'static Target, instruction: &Instruction) -> Option<usize> {
+        let is_zero = |position| moves::reads_zero_register(target, instruction, position);
+        match opcodes::MOVES.get(instruction.opcode) {
+            Some(Move::PlusZero) => (instruction.imm(2) == Some(0)).then_some(1),
+            Some(Move::EitherIsZero) if is_zero(1) => Some(2),
+            Some(Move::EitherIsZero | Move::SecondIsZero) => is_zero(2).then_some(1),
+            Some(Move::OwnSign) => moves::repeats_source(instruction).then_some(1),
+            None => moves::flagged_source(target, instruction),
+        }
+    }
+
+    fn const_val_defined_in_reg(
+        &self,
+        target: &'static Target,
+        instruction: &Instruction,
+    ) -> Option<i64> {
+        let adds = matches!(opcodes::MOVES.get(instruction.opcode), Some(Move::PlusZero));
+        instruction.imm(2).filter(|_| adds && moves::reads_zero_register(target, instruction, 1))
+    }
+
+    fn is_zero_register(&self, target: &Target, reg: PhysReg) -> bool {
+        matches!(target.reg_name(reg), "x0" | "x0_w" | "x0_h")
+    }
+
+    /// A widening operation ties its wide input only to supply the tail, which may not matter.
+    fn convert_to_three_address(
+        &self,
+        function: &mut Function,
+        instruction: &Instruction,
+    ) -> Option<Conversion> {
+        let opcode =
+            opcodes::UNTIED.get(instruction.opcode).filter(|_| is_tail_agnostic(instruction))?;
+        let explicit = instruction.explicit_operands();
+        let tail = RegOperand::read(instruction.reg(0)?.reg).with(RegFlags::UNDEF);
+        let operands = [explicit[0].clone(), tail.into()].into_iter().chain(explicit[1..].to_vec());
+        let mut untied = build::described(&function.subtarget, opcode, operands);
+        untied.operands.extend_from_slice(&instruction.operands[explicit.len()..]);
+        Some(untied.into())
+    }
+
+    fn is_as_cheap_as_a_move(&self, function: &Function, inst: Inst) -> bool {
+        let instruction = &function[inst];
+        if !opcodes::IMMEDIATE_OPERATIONS.contains(instruction.opcode) {
+            return function.is(inst, OpcodeTrait::CheapAsAMove);
+        }
+        let source = instruction.reg(1).and_then(|source| source.reg.phys());
+        source.is_some_and(|reg| function.target().is_constant_reg(reg))
+            || instruction.imm(2) == Some(0)
+    }
+
+    fn stack_align(&self, _: &Subtarget) -> Option<u64> {
+        Some(16)
+    }
+
+    fn base_register(&self, subtarget: &Subtarget) -> Option<PhysReg> {
+        subtarget.target.reg_named("x9")
+    }
+
+    fn create_mir_operand_comment(
+        &self,
+        target: &'static Target,
+        instruction: &Instruction,
+        position: usize,
+    ) -> Option<String> {
+        comments::comment(target, instruction, position)
+    }
+
+    fn plain_class(&self, target: &Target) -> Option<RegClass> {
+        target.class_named("gpr")
+    }
+
+    fn cues(&self) -> Option<Cues> {
+        Some(Cues {
+            triple: "riscv64",
+            operands: r"\$(?:f\d+_[hfd]|vl|vtype|frm|v\d+m\d.*)|vr(?:m\d.*|nov0|n\d.*)?|gpr(?:nox0.*|c|jalr.*|tc)|sub_(?:vrm|gpr_).*|csr_(?:ilp32|lp64).*",
+            opcodes: r"Pseudo[A-Z].*|(?:ADD|AND|X?OR|SLL|SR[LA]|SLT)I[WU]?|LUI|AUIPC|B(?:EQ|NE|LTU?|GEU?)|[LS]W|SD",
+        })
+    }
+}
+
+/// Of a vector pseudo whose last operand is its policy.
+fn is_tail_agnostic(instruction: &Instruction) -> bool {
+    let policy = instruction.explicit_operands().last().and_then(Operand::imm);
+    policy.is_some_and(|policy| policy & 1 == 1)
 }

@@ -40,7 +40,11 @@ impl Coalescer<'_, '_> {
             class: pair.class,
             span: &span,
         };
-        self.policy.objection(function, &proposal).map(Obstacle::Target)
+        function
+            .isa()
+            .should_coalesce(function, &proposal, &mut self.widened)
+            .err()
+            .map(Obstacle::Target)
     }
 
     pub(super) fn join(&mut self, copy: &CopyOperands, pair: &VirtualPair) -> Result<(), Obstacle> {

@@ -6,7 +6,6 @@ use super::state::Coalescer;
 use crate::analysis::effects::only_computes;
 use crate::analysis::physical::is_unit_live_after;
 use crate::analysis::remat::{changed_inputs, is_repeatable, rematerialized};
-use crate::isa::remat::is_cheap;
 use crate::mir::{Inst, Instruction, Operand, Position, RegFlags, RegOperand, VReg};
 use crate::passes::Variant;
 use crate::targets::{Opcode, PhysReg, RegClass, SubIndex};
@@ -94,7 +93,7 @@ impl Coalescer<'_, '_> {
         }
         let instruction = &function[def];
         let written = instruction.reg(0).filter(|written| written.reg == source.into());
-        let is_plain = is_cheap(function, def)
+        let is_plain = function.isa().is_as_cheap_as_a_move(function, def)
             && only_computes(function, def)
             && function.is_unbundled(def)
             && function.target().info(instruction.opcode).def_count() == 1;

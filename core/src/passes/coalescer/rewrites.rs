@@ -104,8 +104,10 @@ impl Coalescer<'_, '_> {
             && other.reg == b.into()
             && other.reads()
             && instruction.defs().all(|def| def.reg != b.into());
-        let mut commuted =
-            commute::commuted(function, instruction, tied, partner).filter(|_| fits)?;
+        let mut commuted = function
+            .isa()
+            .commute_instruction(function, instruction, tied, partner)
+            .filter(|_| fits)?;
         let result = commuted.reg_mut(result)?;
         (result.reg, result.flags) = (b.into(), result.flags - RegFlags::DEAD);
         Some(commuted)

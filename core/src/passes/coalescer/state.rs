@@ -9,7 +9,7 @@ use super::obstacle::{Declined, Obstacle};
 use super::pair::CopyOperands;
 use crate::analysis::cfg::post_order;
 use crate::analysis::editor::Editor;
-use crate::isa::coalescing::Policy;
+use crate::isa::coalescing::WidenedWeights;
 use crate::isa::remat::ConstantRegisters;
 use crate::mir::{Block, Function, Inst, VReg};
 use crate::passes::Context;
@@ -21,7 +21,7 @@ pub struct Coalescer<'a, 'settings> {
     pub constants: ConstantRegisters,
     /// A block ranks after those that dominate it.
     pub block_ranks: SecondaryMap<Block, u32>,
-    pub policy: Policy,
+    pub widened: WidenedWeights,
     /// How many joins were tried on a register with very many values.
     pub large_attempts: SecondaryMap<VReg, u32>,
     /// The class that each join gave its register. It may be narrower than the operands left need.
@@ -51,7 +51,7 @@ impl<'a, 'settings> Coalescer<'a, 'settings> {
             editor: Editor::new(function),
             context,
             block_ranks,
-            policy: Policy::default(),
+            widened: WidenedWeights::default(),
             large_attempts: SecondaryMap::new(),
             reclassed: Vec::new(),
             reasons: BTreeMap::new(),

@@ -7,7 +7,7 @@ mod operands;
 use super::rewriter::COPY_IGNORES_IMPLICIT_DEFS;
 use super::{Context, Form, Note, Pass};
 use crate::analysis::physical::is_unit_live_after;
-use crate::isa::{moves, zeroing};
+use crate::isa::moves;
 use crate::mir::{Function, Inst, Reg, RegMask};
 use crate::targets::{Opcode, PhysReg, RegUnit};
 
@@ -47,13 +47,14 @@ impl Copy {
         {
             return None;
         }
-        let source_position = moves::copy_source_position(function.target(), instruction)?;
+        let source_position = function.isa().is_copy_instr(function.target(), instruction)?;
         let (to, from) =
             (instruction.reg(0)?.reg.phys()?, instruction.reg(source_position)?.reg.phys()?);
         let is_plain = !is_move
             || (moves::has_implicit_def(instruction)
                 && context.has_variant(&COPY_IGNORES_IMPLICIT_DEFS));
-        let does_more = !is_plain && zeroing::clears_above(function.target(), instruction, to);
+        let does_more = !is_plain
+            && function.isa().clears_super_register(function.target(), instruction.opcode, to);
         (is_plain || !moves::has_implicit_def(instruction)).then_some(Self {
             inst,
             to,

@@ -8,7 +8,6 @@ use super::footprint::Footprint;
 use super::hints::Hints;
 use super::{Allocator, Stage};
 use crate::analysis::live_range::Segment;
-use crate::isa::threads;
 use crate::mir::{Inst, VReg};
 use crate::targets::{OpcodeTrait, PhysReg, RegClass};
 use crate::text::print::register_name;
@@ -73,7 +72,7 @@ impl Allocator<'_, '_> {
             function.bundle_is(function.bundle_head(def), OpcodeTrait::Terminator)
                 && self.is_live_at(reg, self.editor.slots().of(def).dead())
         };
-        if threads::is_whole_wave(function, reg) {
+        if function.isa().is_whole_wave_register(function, reg) {
             return Some("spilling a whole-wave register is not supported");
         }
         let is_too_late = function.defs_of(reg).iter().any(ends_block);

@@ -3,7 +3,6 @@
 use smallvec::SmallVec;
 
 use super::Allocator;
-use crate::isa::moves;
 use crate::mir::{Function, Inst, Reg, RegOperand, VReg};
 use crate::targets::{Opcode, PhysReg, RegClass, SubIndex};
 
@@ -32,7 +31,7 @@ fn links(function: &Function, reg: VReg) -> impl Iterator<Item = Link> {
                 (to, *instruction.uses().next()?)
             }
             _ => {
-                let source = moves::copy_source_position(function.target(), instruction)?;
+                let source = function.isa().is_copy_instr(function.target(), instruction)?;
                 (*instruction.reg(0)?, *instruction.reg(source)?)
             }
         };

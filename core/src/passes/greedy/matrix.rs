@@ -9,7 +9,6 @@ use super::footprint::{Footprint, Span, Twin, clip};
 use crate::analysis::editor::Editor;
 use crate::analysis::physical::unit_ranges;
 use crate::analysis::slots::Slot;
-use crate::isa::threads::switches_threads;
 use crate::mir::{RegMask, VReg};
 use crate::targets::{LaneMask, PhysReg, RegUnit, Target};
 
@@ -47,7 +46,8 @@ impl Matrix {
                 }
             }
         }
-        let switches = function.all_insts().filter(|&inst| switches_threads(function, inst));
+        let switches =
+            function.all_insts().filter(|&inst| function.isa().modifies_exec(function, inst));
         let thread_switches = switches.map(|inst| editor.slots().of(inst).register()).collect();
         let taken = vec![BTreeMap::new(); target.unit_count()];
         Self {

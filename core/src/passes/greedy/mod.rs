@@ -24,7 +24,6 @@ use super::{Context, Form, Note, Pass, Variant};
 use crate::analysis::editor::Editor;
 use crate::analysis::loops::Loops;
 use crate::isa::remat::ConstantRegisters;
-use crate::isa::stack_pointer;
 use crate::mir::{Block, Function, Inst, StackSlot, VReg};
 use crate::targets::{PhysReg, RegClass};
 use crate::text::print::register_name;
@@ -124,7 +123,7 @@ fn run(function: &mut Function, context: &mut Context) -> Result<(), Note> {
     for reg in function.vregs() {
         function[reg].assigned = matrix.register_of(reg);
     }
-    if let Some((spill, pointer)) = stack_pointer::replace_placeholder(function) {
+    if let Some((spill, pointer)) = function.isa().assign_stack_pointer(function) {
         context.remark(spill, || {
             let pointer = register_name(function, pointer);
             format!("this needs a stack pointer and the function names none, so it got `{pointer}`")

@@ -4,7 +4,6 @@
 use super::runs::Run;
 use super::{Allocator, Stage};
 use crate::analysis::remat::is_repeatable_anywhere;
-use crate::isa::remat;
 use crate::isa::spills::{self, Direction};
 use crate::mir::{Inst, Instruction, Position, Reg, RegFlags, RegOperand, StackSlot, VReg};
 use crate::passes::Note;
@@ -96,7 +95,9 @@ impl Allocator<'_, '_> {
         let Source::Def(def) = source else { return None };
         let point = self.editor.slots().before(self.function(), self.place_before(run)).dead();
         run.loads.then(|| {
-            remat::repeated(self.function(), def, |phys| !self.matrix.is_fixed_at(phys, point))
+            self.function()
+                .isa()
+                .rematerialize(self.function(), def, &|phys| !self.matrix.is_fixed_at(phys, point))
         })
     }
 

@@ -11,8 +11,7 @@ use rustc_hash::FxHashMap;
 use self::motion::{Meeting, Strategy};
 use super::{Context, Form, Note, Pass, Variant};
 use crate::analysis::effects;
-use crate::isa::memory::merged::{self, Merged};
-use crate::isa::memory::pairing::{self, Base, Candidate};
+use crate::isa::merging::{Base, Candidate, LoadStoreMerger, Merged};
 use crate::mir::{Block, Function, Inst, Position, RegFlags};
 use crate::targets::OpcodeTrait;
 
@@ -42,6 +41,7 @@ struct Member {
 }
 
 fn run(function: &mut Function, context: &mut Context) -> Result<(), Note> {
+    let Some(merger) = function.isa().load_store_merger() else { return Ok(()) };
     if function.ir.has_keyword("optnone") {
         return Ok(());
     }
@@ -51,16 +51,16 @@ fn run(function: &mut Function, context: &mut Context) -> Result<(), Note> {
         () => Strategy::HoistLoads,
     };
     for block in function.blocks().collect::<Vec<_>>() {
-        shared_addresses::share(function, context, block);
-        for group in groups(function, block) {
-            merge_group(function, context, strategy, group);
+        shared_addresses::share(function, context, merger, block);
+        for group in groups(function, merger, block) {
+            merge_group(function, context, merger, strategy, group);
         }
     }
     Ok(())
 }
 
 /// The candidates with one base and no barrier between them.
-fn groups(function: &Function, block: Block) -> Vec<Vec<Member>> {
+fn groups(function: &Function, merger: &dyn LoadStoreMerger, block: Block) -> Vec<Vec<Member>> {
     let mut groups: Vec<Vec<Member>> = Vec::new();
     let mut open: FxHashMap<Base, usize> = FxHashMap::default();
     for (place, inst) in function.bundles(block).enumerate() {
@@ -68,8 +68,8 @@ fn groups(function: &Function, block: Block) -> Vec<Vec<Member>> {
             || function.bundle_is(inst, OpcodeTrait::SideEffects)
         {
             open = FxHashMap::default();
-        } else if let Some(candidate) = Candidate::of(function, inst)
-            && let Some(base) = candidate.base(function)
+        } else if let Some(candidate) = merger.candidate(function, inst)
+            && let Some(base) = candidate.base.clone()
         {
             let group = *open.entry(base).or_insert(groups.len());
             groups.resize_with(groups.len().max(group + 1), Vec::new);
@@ -83,10 +83,11 @@ fn groups(function: &Function, block: Block) -> Vec<Vec<Member>> {
 fn merge_group(
     function: &mut Function,
     context: &mut Context,
+    merger: &dyn LoadStoreMerger,
     strategy: Strategy,
     mut members: Vec<Member>,
 ) {
-    members.sort_by_key(|member| member.candidate.rank());
+    members.sort_by_key(|member| member.candidate.rank);
     let mut refusals = Vec::new();
     let mut is_changed = true;
     while std::mem::take(&mut is_changed) {
@@ -104,7 +105,7 @@ fn merge_group(
             } else {
                 [&member, previous]
             };
-            match merge_pair(function, context, strategy, pair) {
+            match merge_pair(function, context, merger, strategy, pair) {
                 Ok(wider) => {
                     is_changed |= wider.is_some();
                     follows_final = wider.is_none();
@@ -130,16 +131,15 @@ fn merge_group(
 fn merge_pair(
     function: &mut Function,
     context: &mut Context,
+    merger: &dyn LoadStoreMerger,
     strategy: Strategy,
     pair: [&Member; 2],
 ) -> Result<Option<Member>, String> {
-    let candidates = pair.map(|member| &member.candidate);
-    let [first, second] = candidates.map(|candidate| candidate.inst);
-    let mut by_offset = candidates;
-    by_offset.sort_by_key(|candidate| candidate.run().offset);
-    let pairing = pairing::pair(function, by_offset[0], by_offset[1])?;
+    let [first, second] = pair.map(|member| member.candidate.inst);
+    merger.offsets_can_be_combined(function, [first, second])?;
     let meeting = motion::meet(function, strategy, first, second)?;
-    let code = merged::merge(function, candidates, pairing)
+    let code = merger
+        .merge_pair(function, [first, second])
         .ok_or("no wider instruction takes their registers")?;
     let (stays, moves) = if meeting.is_at_first { (pair[0], pair[1]) } else { (pair[1], pair[0]) };
     context.remark(moves.candidate.inst, || {
@@ -155,7 +155,7 @@ fn merge_pair(
         });
     }
     let access = replace(function, [first, second], &meeting, code);
-    Ok(Candidate::of(function, access).map(|candidate| Member { candidate, place: stays.place }))
+    Ok(merger.candidate(function, access).map(|candidate| Member { candidate, place: stays.place }))
 }
 
 fn replace(

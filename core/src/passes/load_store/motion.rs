@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::isa::memory::aliasing;
+use crate::isa::aliasing;
 use crate::mir::{Function, Inst, Reg, RegOperand};
 use crate::targets::OpcodeTrait;
 use crate::text::print::register_name;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::isa::memory::addresses::{self, Displaced};
+use crate::isa::merging::{Displaced, LoadStoreMerger};
 use crate::mir::{Block, Function, Inst, Operand, Position, RegOperand, VReg};
 use crate::passes::Context;
 use crate::text::print::register_name;
@@ -13,8 +13,13 @@ use crate::text::print::register_name;
 /// The accesses of one opcode and base that still have offset 0: each constant, and its place.
 type Pending = BTreeSet<(i64, usize)>;
 
-pub fn share(function: &mut Function, context: &mut Context, block: Block) {
-    let found = |inst| Some((inst, addresses::displaced(function, inst)?));
+pub fn share(
+    function: &mut Function,
+    context: &mut Context,
+    merger: &dyn LoadStoreMerger,
+    block: Block,
+) {
+    let found = |inst| Some((inst, merger.base_with_const_offset(function, inst)?));
     let accesses: Vec<(Inst, Displaced)> = function.bundles(block).filter_map(found).collect();
     let mut groups: FxHashMap<_, Pending> = FxHashMap::default();
     for (place, (inst, access)) in accesses.iter().enumerate() {
@@ -35,7 +40,7 @@ pub fn share(function: &mut Function, context: &mut Context, block: Block) {
             continue;
         }
         let Some((anchor, anchor_place)) = farthest_in_reach(pending, access) else { continue };
-        let Some((code, address)) = addresses::add_to_flat(function, access.base, anchor) else {
+        let Some((code, address)) = merger.compute_base(function, access.base, anchor) else {
             continue;
         };
         for instruction in code {

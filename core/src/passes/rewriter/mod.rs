@@ -102,7 +102,7 @@ fn copy_source(function: &Function, context: &Context, inst: Inst) -> Option<usi
         || (context.has_variant(&MOVES_AS_COPIES)
             && (!moves::has_implicit_def(instruction)
                 || context.has_variant(&COPY_IGNORES_IMPLICIT_DEFS)));
-    counts_as_copy.then(|| moves::copy_source_position(function.target(), instruction)).flatten()
+    counts_as_copy.then(|| function.isa().is_copy_instr(function.target(), instruction)).flatten()
 }
 
 /// Whether lanes that have no value in the copy's source are live in its destination.

@@ -61,10 +61,9 @@ pub fn plan(function: &Function, context: &Context, tail: Block) -> Result<Plan,
         return Err(Refusal::TooManyEdges);
     }
     let only_jumps = data.edges().len() == 1
-        && function
-            .insts(tail)
-            .find(|&inst| !function[inst].has_no_slot())
-            .is_none_or(|first| branches::is_jump(function.target(), &function[first]));
+        && function.insts(tail).find(|&inst| !function[inst].has_no_slot()).is_none_or(|first| {
+            function.isa().is_unconditional_branch(function.target(), &function[first])
+        });
     let conditional = data.predecessors().iter().find(|&&from| !only_leads_on(function, from));
     if let Some(&from) = conditional.filter(|_| !only_jumps && !is_indirect) {
         return Err(Refusal::ConditionalPredecessor(from));
@@ -79,7 +78,7 @@ pub fn plan(function: &Function, context: &Context, tail: Block) -> Result<Plan,
 /// Whether the block has one way out, which is a jump or its end.
 pub fn only_leads_on(function: &Function, block: Block) -> bool {
     function[block].edges().len() == 1
-        && matches!(branches::analyze(function, block), Some(Exit::Always(_)))
+        && matches!(function.isa().analyze_branch(function, block), Some(Exit::Always(_)))
 }
 
 fn is_copyable(function: &Function, inst: Inst) -> bool {

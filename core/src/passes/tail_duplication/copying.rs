@@ -206,7 +206,7 @@ fn redirected_exit(
     let redirect =
         |to: Option<Block>| to.or(next).map(|to| if to == tail { destination } else { to });
     let unless_next = |to: Block| Some(to).filter(|_| Some(to) != next);
-    Some(match branches::analyze(function, from)? {
+    Some(match function.isa().analyze_branch(function, from)? {
         Exit::Always(to) => Exit::Always(unless_next(redirect(to)?)),
         // A hardware loop's start names the block too.
         Exit::When { condition, taken, .. }

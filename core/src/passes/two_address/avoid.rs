@@ -2,7 +2,7 @@
 
 use super::flow::{Flow, kills};
 use super::ties::Tie;
-use crate::isa::{commute, three_address};
+use crate::isa::three_address;
 use crate::mir::{Function, Inst, Instruction, Position, Reg, RegFlags, RegOperand, VReg};
 use crate::passes::Context;
 use crate::text::print::register_name;
@@ -60,7 +60,8 @@ fn tie_best_input(
     let mut is_commuted = false;
     for position in 0..function[inst].operands.len() {
         let Some(other) = function[inst].reg(position).map(|other| other.reg) else { continue };
-        let Some(commuted) = commute::commuted(function, &function[inst], tie.position, position)
+        let Some(commuted) =
+            function.isa().commute_instruction(function, &function[inst], tie.position, position)
         else {
             continue;
         };
@@ -114,7 +115,7 @@ fn advantage(
         Some("it is a copy of this result from the last time around the loop")
     } else if is_copy_of(function, flow, input, result) {
         None
-    } else if let Some(prefers) = commute::preference(function, inst) {
+    } else if let Some(prefers) = function.isa().has_commute_preference(function, inst) {
         prefers.then_some("the target prefers this order")
     } else {
         let is_younger =
@@ -136,7 +137,8 @@ fn is_copy_of(function: &Function, flow: &Flow, reg: Reg, origin: Reg) -> bool {
 
 fn convert(function: &mut Function, inst: Inst) -> Option<()> {
     let original = function[inst].clone();
-    let conversion = three_address::convert(function, &original)?;
+    three_address::is_convertible(function.target(), &original).then_some(())?;
+    let conversion = function.isa().convert_to_three_address(function, &original)?;
     let mut code = conversion.instructions;
     let last = code.pop()?;
     for instruction in code {
@@ -169,13 +171,14 @@ fn tie_loaded_input(
     tie: Tie,
 ) -> Option<()> {
     let original = function[inst].clone();
-    let class = three_address::loaded_class(&function.subtarget, &original)?;
+    let class = function.isa().class_after_memory_unfold(&function.subtarget, &original)?;
     let loaded = function.add_vreg_of(class);
     let [load, operation] =
-        three_address::split_load(&function.subtarget, &original, loaded.into())?;
+        function.isa().unfold_memory_operand(&function.subtarget, &original, loaded.into())?;
     let (position, _) =
         operation.regs_with_positions().find(|(_, read)| read.reg == loaded.into())?;
-    let operation = commute::commuted(function, &operation, tie.position, position)?;
+    let operation =
+        function.isa().commute_instruction(function, &operation, tie.position, position)?;
     context.remark(inst, || {
         let input = register_name(function, tie.input.reg);
         format!("took the load out of this, to overwrite the loaded value and not `{input}`, which lives on")

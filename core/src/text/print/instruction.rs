@@ -3,7 +3,6 @@
 use std::fmt::Write;
 
 use super::push_number;
-use crate::isa;
 use crate::mir::{
     Access, AsmGroup, AsmTraits, Block, Function, Inst, InstFlags, Instruction, MemOperand,
     Operand, Pointer, Reg, RegFlags, RegMask, RegOperand, StackObject, StackSlot, VReg,
@@ -255,10 +254,7 @@ impl InstructionPrinter<'_> {
     fn comment(&self, instruction: &Instruction, position: usize) -> Option<String> {
         if !instruction.is_inline_asm() {
             let target = self.function.target();
-            return match isa::spelling::condition_name(target, instruction, position) {
-                Some(condition) => Some(format!("CC::{condition}")),
-                None => isa::vector_comments::comment(target, instruction, position),
-            };
+            return self.function.isa().create_mir_operand_comment(target, instruction, position);
         }
         if position == 1 {
             return Some(asm_traits_comment(instruction.asm_traits()));

@@ -11,7 +11,6 @@ use super::ir_module::{AddressSpaces, IrModule};
 use super::ir_objects::IrObjects;
 use super::legacy;
 use super::outline::FunctionText;
-use crate::isa;
 use crate::mir::{Block, Function, IrObject, Operand, RegMask, StackSlot, VReg, VRegData, Yaml};
 use crate::targets::{Opcode, PhysReg, RegClass, SubIndex};
 use crate::text::cursor::Parsed;
@@ -127,7 +126,7 @@ impl<'a, 'b> Builder<'a, 'b> {
     }
 
     fn finish(mut self, settle: impl FnOnce(&mut Self)) -> Function {
-        self.function.reserved = Arc::new(isa::reserved::reserved_registers(&self.function));
+        self.function.reserved = Arc::new(self.function.isa().reserved_regs(&self.function));
         // After a mistake, a register's class may be on the part of a line that was not read.
         if !self.diagnostics[self.earlier_diagnostics..].iter().any(Diagnostic::is_error) {
             self.require_classes();

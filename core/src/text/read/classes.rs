@@ -107,7 +107,7 @@ fn class_by_indexes(function: &Function, reg: VReg) -> Option<RegClass> {
         indexes.iter().all(|&index| target.class_has_index(*class, index))
             && parts.iter().all(|&(index, part)| target.parts_lie_in(*class, index, part))
     };
-    let plain = isa::guessing::plain_class(target);
+    let plain = isa::of(target).plain_class(target);
     plain.filter(fits).or_else(|| roomiest(function, target.classes().filter(fits))).or(plain)
 }
 
@@ -115,7 +115,7 @@ fn class_by_indexes(function: &Function, reg: VReg) -> Option<RegClass> {
 fn roomiest(function: &Function, classes: impl Iterator<Item = RegClass>) -> Option<RegClass> {
     let target = function.target();
     let kind = |class| target.class_name(class).bytes().next();
-    let plain = isa::guessing::plain_class(target).and_then(kind);
+    let plain = isa::of(target).plain_class(target).and_then(kind);
     classes.filter(|&class| target.is_allocatable_class(class)).min_by_key(|&class| {
         let name = target.class_name(class);
         let is_mixed = name.starts_with("av_") || name.contains("_with_") || name.contains("_and_");

@@ -189,7 +189,7 @@ impl<'a> Builder<'a, '_> {
             return Err(Box::new(Diagnostic::error(message).at(instruction.origin)));
         }
         self.name_numbered_indexes(instruction);
-        isa::spelling::adjust_implicit_operands(&self.function.subtarget, instruction);
+        isa::spelling::fix_implicit_operands(&self.function.subtarget, instruction);
         Ok(())
     }
 

@@ -4,7 +4,6 @@ use lanescope_protocol::Diagnostic;
 
 use super::builder::Builder;
 use super::operand::spaced_once;
-use crate::isa;
 use crate::mir::{Access, MemOperand, Pointer};
 use crate::text::cursor::{Cursor, Parsed};
 
@@ -82,7 +81,7 @@ impl<'a> Builder<'a, '_> {
                 .ok()?;
             let is_pointer = factor.starts_with('p');
             product.checked_mul(if is_pointer {
-                isa::spelling::pointer_bits(&self.function.subtarget, number)
+                self.function.isa().pointer_size_in_bits(&self.function.subtarget, number)
             } else {
                 number
             })
@@ -122,8 +121,7 @@ impl<'a> Builder<'a, '_> {
             }
             memory.pointer = Pointer::Pseudo(cursor.text_since(&start).into());
         }
-        memory.address_space =
-            isa::spelling::address_space(self.function.target(), &memory.pointer);
+        memory.address_space = self.function.isa().address_space_for_pseudo_source(&memory.pointer);
         Ok(())
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use lanescope_protocol::{Diagnostic, Span};
 
 use super::builder::Builder;
-use crate::isa::old_names::{NameKind, current_name};
+use crate::isa::spelling::{NameKind, current_name};
 use crate::mir::{Operand, RegMask, VReg};
 use crate::targets::{NamedMask, Opcode, PhysReg, RegSet, SubIndex};
 use crate::text::cursor::{Cursor, Parsed};
@@ -216,7 +216,7 @@ impl<'a> Builder<'a, '_> {
         find: impl Fn(&str) -> Option<T>,
     ) -> Option<T> {
         find(name).or_else(|| {
-            let current = current_name(self.function.target().arch, kind, name)?;
+            let current = current_name(self.function.target(), kind, name)?;
             let found = find(current)?;
             if self.foreign_names.insert(name.into()) {
                 let message = format!("`{name}` is read as LLVM 22's `{current}`");

@@ -7,6 +7,7 @@ use lanescope_protocol::{Diagnostic, Span};
 
 use super::ir_module::IrModule;
 use crate::isa::guessing::{GuessedTarget, guess_target};
+use crate::targets::EXAMPLE_TRIPLE;
 use crate::text::limits::{self, MAX_FUNCTIONS, MAX_RUN_LINES};
 use crate::text::paste::diff::{Diff, Side};
 use crate::text::paste::listing::{self, Listing};
@@ -226,7 +227,11 @@ fn is_yaml(lines: &[Line]) -> bool {
 }
 
 fn not_mir_yet(lines: &[Line]) -> Diagnostic {
-    let target = if IrModule::new(lines).triple().is_some() { "" } else { " -mtriple=amdgcn" };
+    let target = if IrModule::new(lines).triple().is_some() {
+        String::new()
+    } else {
+        format!(" -mtriple={EXAMPLE_TRIPLE}")
+    };
     Diagnostic::error("this is LLVM IR, not Machine IR").with_help(format!(
         "turn it into MIR with `llc{target} -stop-before=detect-dead-lanes -simplify-mir input.ll -o input.mir`"
     ))

@@ -6,7 +6,6 @@ use cranelift_entity::SecondaryMap;
 use lanescope_protocol::Diagnostic;
 
 use super::builder::Builder;
-use crate::isa;
 use crate::mir::{
     KeptSection, MemOperand, Operand, Pointer, Properties, StackObject, StackSlot, Yaml,
 };
@@ -41,7 +40,7 @@ impl<'a> Builder<'a, '_> {
 
     pub fn assume_function_info(&mut self) {
         let target = self.function.target();
-        let named = isa::guessing::named_registers(&self.function).into_iter();
+        let named = self.function.isa().guess_function_info(&self.function).into_iter();
         let named: Vec<_> =
             named.map(|(key, reg)| (key, format!("${}", target.reg_name(reg)))).collect();
         if !named.is_empty() {

@@ -1,0 +1,31 @@
+//! AArch64's opcode families.
+
+use crate::isa::families::{Family, Renaming, Table, families};
+
+/// What the immediates of an instruction that makes a constant say.
+#[derive(Debug)]
+pub enum Constant {
+    Word,
+    DoubleWord,
+    Shifted,
+    Zero,
+    ByteMask,
+}
+
+families! {
+    AArch64;
+    JUMPS: Family = "B";
+    /// Operand 0 is the condition.
+    BRANCHES_ON_CODE: Family = "Bcc CB{W,X}Pr{i,r} CB{B,H}AssertExt";
+    OPPOSITE_BRANCHES: Renaming = &[("CBZ*", "CBNZ*"), ("TBZ*", "TBNZ*")];
+    /// With the zero register, each is a move.
+    ORS: Family = "ORR{W,X}r{r,s}";
+    CONSTANTS: Table<Constant> = &[
+        ("MOVi32imm", Constant::Word),
+        ("MOVi64imm", Constant::DoubleWord),
+        ("MOVZ{W,X}i", Constant::Shifted),
+        ("FMOV{H,S,D}0", Constant::Zero),
+        ("MOVID MOVIv2d_ns", Constant::ByteMask),
+    ];
+    COALESCER_BARRIERS: Family = "COALESCER_BARRIER*";
+}

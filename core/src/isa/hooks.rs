@@ -1,0 +1,410 @@
+//! The questions that a target can answer, under the names that LLVM gives them.
+
+use super::branches::{self, Exit};
+use super::coalescing::{Proposal, WidenedWeights};
+use super::guessing::{Cues, GuessedTarget};
+use super::merging::LoadStoreMerger;
+use super::spelling::NameKind;
+use super::spills::{self, Direction};
+use super::three_address::Conversion;
+use super::{commute, moves, remat, reserved};
+use crate::mir::{
+    Block, Function, Inst, Instruction, Pointer, Position, Reg, RegOperand, Reserved, StackSlot,
+    VReg,
+};
+use crate::targets::{Opcode, OpcodeTrait, PhysReg, RegClass, Subtarget, Target};
+
+/// LLVM's `TargetInstrInfo` and `TargetRegisterInfo`. Every default works from the tables alone,
+/// and where they are silent gives the answer with which a pass leaves the code as it is.
+#[allow(unused_variables)]
+pub trait Isa: Sync {
+    // Branches
+
+    /// Absent if the block returns, jumps through a register or ends in a way that we cannot rewrite.
+    fn analyze_branch(&self, function: &Function, block: Block) -> Option<Exit> {
+        branches::analyze_single_test(function, block)
+    }
+
+    /// Whether the instruction goes to a block, always, and does nothing else.
+    fn is_unconditional_branch(&self, target: &'static Target, instruction: &Instruction) -> bool {
+        branches::is_plain_jump(target, instruction.opcode)
+            && branches::destination(instruction).is_some()
+    }
+
+    /// The instruction that `insertUnconditionalBranch` inserts.
+    fn unconditional_branch(&self, subtarget: &Subtarget, to: Block) -> Option<Instruction> {
+        branches::first_plain_jump(subtarget, to)
+    }
+
+    /// The instruction that `insertBranch` inserts for the condition of the branch `test`.
+    fn conditional_branch(
+        &self,
+        subtarget: &Subtarget,
+        test: &Instruction,
+        to: Block,
+    ) -> Instruction {
+        branches::with_same_test(subtarget, test, to)
+    }
+
+    /// Of a conditional branch: the one that is taken exactly when it is not.
+    fn reverse_branch_condition(&self, branch: &Instruction) -> Option<Instruction> {
+        None
+    }
+
+    /// Whether a conditional branch may be removed and written anew.
+    fn is_analyzable_branch(&self, target: &'static Target, branch: &Instruction) -> bool {
+        branches::inverted(target, branch).is_some()
+    }
+
+    /// Whether the opcode is a terminator only so that it stays at the end of its block.
+    fn is_non_branch_terminator(&self, opcode: Opcode) -> bool {
+        false
+    }
+
+    // Commuting
+
+    /// The pairs of positions that [`Self::commute_instruction`] may accept, the lower first.
+    fn find_commuted_op_indices(
+        &self,
+        target: &'static Target,
+        opcode: Opcode,
+    ) -> Vec<(usize, usize)> {
+        commute::listed_pairs(target, opcode)
+    }
+
+    /// The same computation with two operands exchanged. Ties stay with the positions, and defs stay
+    /// as they are. The result may have a constant where only a register can be encoded.
+    fn commute_instruction(
+        &self,
+        function: &Function,
+        instruction: &Instruction,
+        first: usize,
+        second: usize,
+    ) -> Option<Instruction> {
+        commute::commuted(function, instruction, (first.min(second), first.max(second)))
+    }
+
+    /// Where the tables do not say: rewrites what else must change now that the operands at
+    /// `positions` are exchanged.
+    fn commute_instruction_impl(
+        &self,
+        function: &Function,
+        instruction: &mut Instruction,
+        positions: (usize, usize),
+    ) -> Option<()> {
+        None
+    }
+
+    /// Whether the target would rather have the first two inputs exchanged, if it has a preference.
+    fn has_commute_preference(&self, function: &Function, inst: Inst) -> Option<bool> {
+        None
+    }
+
+    // Copies and constants
+
+    /// Of one of the target's own opcodes: the position of the operand that it moves to operand 0.
+    fn is_move_reg(&self, target: &'static Target, instruction: &Instruction) -> Option<usize> {
+        moves::flagged_source(target, instruction)
+    }
+
+    /// The position of the source of a `COPY`, or of a move that LLVM's passes treat as one.
+    fn is_copy_instr(&self, target: &'static Target, instruction: &Instruction) -> Option<usize> {
+        moves::source_position(target, instruction)
+    }
+
+    /// Whether `copyPhysReg` needs a third register.
+    fn is_indirect_copy(&self, subtarget: &Subtarget, from: PhysReg, to: PhysReg) -> bool {
+        false
+    }
+
+    /// The number that the instruction puts in its operand 0, sign-extended to that register's width.
+    fn const_val_defined_in_reg(
+        &self,
+        target: &'static Target,
+        instruction: &Instruction,
+    ) -> Option<i64> {
+        None
+    }
+
+    fn is_zero_register(&self, target: &Target, reg: PhysReg) -> bool {
+        false
+    }
+
+    /// The widest register that a write of `low` can clear, although the MIR does not say so:
+    /// `$rax` for `$eax`.
+    fn zero_extended_register(&self, target: &Target, low: PhysReg) -> Option<PhysReg> {
+        None
+    }
+
+    /// Whether the opcode, where it writes `low`, may clear the rest of a wider register.
+    fn clears_super_register(&self, target: &'static Target, opcode: Opcode, low: PhysReg) -> bool {
+        !target.is_shared_opcode(opcode)
+    }
+
+    // PHIs
+
+    /// Whether the instruction, at the start of a block, must run before any copy does.
+    fn is_basic_block_prologue(&self, function: &Function, inst: Inst) -> bool {
+        false
+    }
+
+    /// Where `createPHIDestinationCopy` puts the copy from `carrier` to `result` that replaces
+    /// `phi`, given that `start` is past the prologue.
+    fn phi_destination_copy_position(
+        &self,
+        function: &Function,
+        phi: Inst,
+        start: Position,
+        (result, carrier): (VReg, VReg),
+    ) -> Position {
+        start
+    }
+
+    /// The copy that hands `source` to a PHI, and its place.
+    fn create_phi_source_copy(
+        &self,
+        function: &Function,
+        position: Position,
+        to: RegOperand,
+        source: RegOperand,
+    ) -> (Position, Instruction) {
+        (position, Instruction::copy(to, source))
+    }
+
+    /// Whether the opcode ends its block and defines a value that cannot be copied after it.
+    fn is_unspillable_terminator(&self, opcode: Opcode) -> bool {
+        false
+    }
+
+    // Two-address instructions and coalescing
+
+    /// It may add registers to the function and narrow their classes, but changes no instruction.
+    fn convert_to_three_address(
+        &self,
+        function: &mut Function,
+        instruction: &Instruction,
+    ) -> Option<Conversion> {
+        None
+    }
+
+    /// The class of the register that [`Self::unfold_memory_operand`] needs.
+    fn class_after_memory_unfold(
+        &self,
+        subtarget: &Subtarget,
+        instruction: &Instruction,
+    ) -> Option<RegClass> {
+        None
+    }
+
+    /// The load into `loaded`, and the instruction that reads it instead of memory.
+    fn unfold_memory_operand(
+        &self,
+        subtarget: &Subtarget,
+        instruction: &Instruction,
+        loaded: Reg,
+    ) -> Option<[Instruction; 2]> {
+        None
+    }
+
+    /// An error says why the copy should stay, although its registers could be joined.
+    fn should_coalesce(
+        &self,
+        function: &Function,
+        join: &Proposal,
+        widened: &mut WidenedWeights,
+    ) -> Result<(), &'static str> {
+        Ok(())
+    }
+
+    // Rematerialisation
+
+    /// Of an opcode that is flagged so: whether the instruction can be rematerialised wherever its
+    /// inputs keep their values, even if it fails the generic test.
+    fn is_rematerializable_impl(&self, function: &Function, inst: Inst) -> bool {
+        false
+    }
+
+    fn is_as_cheap_as_a_move(&self, function: &Function, inst: Inst) -> bool {
+        function.is(inst, OpcodeTrait::CheapAsAMove)
+    }
+
+    /// Whether the operand does not affect the result.
+    fn is_ignorable_use(&self, function: &Function, inst: Inst, operand: &RegOperand) -> bool {
+        false
+    }
+
+    /// An instruction with the result of `inst`, for a place where `is_free` tells which physical
+    /// registers may be overwritten.
+    fn rematerialize(
+        &self,
+        function: &Function,
+        inst: Inst,
+        is_free: &dyn Fn(PhysReg) -> bool,
+    ) -> Instruction {
+        remat::duplicate(&function[inst])
+    }
+
+    // Spills
+
+    /// `value` is a register of `class`, or a sub-register that is one.
+    fn store_reg_to_stack_slot(
+        &self,
+        function: &Function,
+        value: RegOperand,
+        class: RegClass,
+        slot: StackSlot,
+    ) -> Option<Instruction> {
+        spills::from_template(function, Direction::Spill, value, class, slot)
+    }
+
+    fn load_reg_from_stack_slot(
+        &self,
+        function: &Function,
+        value: RegOperand,
+        class: RegClass,
+        slot: StackSlot,
+    ) -> Option<Instruction> {
+        spills::from_template(function, Direction::Reload, value, class, slot)
+    }
+
+    /// What spills or reloads in place of `opcode` where the stack is not aligned.
+    fn unaligned_spill_opcode(&self, opcode: Opcode) -> Option<Opcode> {
+        None
+    }
+
+    /// A narrower class that a spilled register must have, beyond what the opcodes ask.
+    fn constrain_spilled_class(&self, target: &Target, class: RegClass) -> Option<RegClass> {
+        None
+    }
+
+    /// After allocation: gives the function a stack pointer if its spills need one and it names
+    /// none. Returns such a spill, and the register.
+    fn assign_stack_pointer(&self, function: &mut Function) -> Option<(Inst, PhysReg)> {
+        None
+    }
+
+    // Reserved registers
+
+    fn reserved_regs(&self, function: &Function) -> Reserved {
+        reserved::for_frame(function)
+    }
+
+    /// The stack pointer's own alignment, on targets that need a frame pointer to give it more.
+    fn stack_align(&self, subtarget: &Subtarget) -> Option<u64> {
+        None
+    }
+
+    /// The third pointer, for a realigned frame whose size varies.
+    fn base_register(&self, subtarget: &Subtarget) -> Option<PhysReg> {
+        None
+    }
+
+    /// Whether instruction selection names `reg` in place of a register that is chosen later.
+    fn is_placeholder_register(&self, target: &Target, reg: PhysReg) -> bool {
+        false
+    }
+
+    // Memory
+
+    /// From the instructions alone, without their memory operands.
+    fn are_mem_accesses_trivially_disjoint(
+        &self,
+        function: &Function,
+        a: &Instruction,
+        b: &Instruction,
+    ) -> bool {
+        false
+    }
+
+    fn address_spaces_may_alias(&self, first: u32, second: u32) -> bool {
+        true
+    }
+
+    /// The address space of memory that is not an IR value.
+    fn address_space_for_pseudo_source(&self, pointer: &Pointer) -> u32 {
+        0
+    }
+
+    fn pointer_size_in_bits(&self, subtarget: &Subtarget, address_space: u64) -> u64 {
+        if subtarget.triple.is_64_bit() { 64 } else { 32 }
+    }
+
+    fn load_store_merger(&self) -> Option<&'static dyn LoadStoreMerger> {
+        None
+    }
+
+    // Threads, on a target that runs several in step
+
+    /// The register whose bits say which threads run.
+    fn exec_register(&self, target: &Target) -> Option<PhysReg> {
+        None
+    }
+
+    /// Whether the instruction switches threads on or off.
+    fn modifies_exec(&self, function: &Function, inst: Inst) -> bool {
+        false
+    }
+
+    /// Whether each thread has its own value in `reg`.
+    fn is_divergent_register(&self, target: &Target, reg: PhysReg) -> bool {
+        false
+    }
+
+    /// Whether the register's values matter even in the threads that are off.
+    fn is_whole_wave_register(&self, function: &Function, reg: VReg) -> bool {
+        false
+    }
+
+    /// Whether a copy or a spill also moves the values of the threads that are off.
+    fn is_whole_wave_opcode(&self, opcode: Opcode) -> bool {
+        false
+    }
+
+    /// Whether the opcode sends control through code that no one thread runs all of: both arms of
+    /// an `if`, or each round of a loop that serves a few threads at a time.
+    fn serializes_threads(&self, opcode: Opcode) -> bool {
+        false
+    }
+
+    // Reading and printing
+
+    /// The register that `fixImplicitOperands` puts in place of an opcode's implicit `reg`.
+    fn implicit_register(&self, subtarget: &Subtarget, reg: PhysReg) -> PhysReg {
+        reg
+    }
+
+    /// The comment that llc prints after an immediate: `CC::eq`, `e32`.
+    fn create_mir_operand_comment(
+        &self,
+        target: &'static Target,
+        instruction: &Instruction,
+        position: usize,
+    ) -> Option<String> {
+        None
+    }
+
+    /// Each name that an earlier LLVM used, and LLVM 22's. Only renamings that kept the meaning,
+    /// and for an opcode the operand list, belong here.
+    fn old_names(&self) -> &'static [(NameKind, &'static str, &'static str)] {
+        &[]
+    }
+
+    /// The class for a register of which nothing is known.
+    fn plain_class(&self, target: &Target) -> Option<RegClass> {
+        let classes = target.classes().filter(|&class| target.is_allocatable_class(class));
+        classes.min_by_key(|&class| std::cmp::Reverse(target.member_count(class)))
+    }
+
+    /// The registers that `machineFunctionInfo` would name, by key, for a dump that leaves it out.
+    fn guess_function_info(&self, function: &Function) -> Vec<(&'static str, PhysReg)> {
+        Vec::new()
+    }
+
+    /// How to tell that text with no triple is for this target. Without cues it is never guessed.
+    fn cues(&self) -> Option<Cues> {
+        None
+    }
+
+    /// Picks a closer triple or a CPU, given all the `names` in the text.
+    fn refine_guess(&self, guess: &mut GuessedTarget, names: &[String]) {}
+}

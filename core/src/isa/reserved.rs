@@ -1,0 +1,43 @@
+//! The registers that a function's frame reserves, beyond those that its subtarget always does.
+
+use crate::mir::{Function, Reserved};
+
+pub(super) fn for_frame(function: &Function) -> Reserved {
+    let listed = function.subtarget.reserved(has_frame_pointer(function));
+    let has_base_pointer = has_variable_sized_object(function) && realigns_stack(function);
+    let base = function.isa().base_register(&function.subtarget).filter(|_| has_base_pointer);
+    Reserved { listed, with_aliases: base.into_iter().collect() }
+}
+
+fn has_frame_pointer(function: &Function) -> bool {
+    let frame_says =
+        |key| function.section("frameInfo").and_then(|frame| frame.text(key)) == Some("true");
+    let is_asked_for = match function.ir.attribute("frame-pointer") {
+        Some("all" | "reserved") => true,
+        Some("non-leaf") => frame_says("hasCalls"),
+        _ => false,
+    };
+    is_asked_for
+        || ["isFrameAddressTaken", "hasStackMap", "hasPatchPoint", "hasOpaqueSPAdjustment"]
+            .into_iter()
+            .any(frame_says)
+        || has_variable_sized_object(function)
+        || realigns_stack(function)
+}
+
+fn realigns_stack(function: &Function) -> bool {
+    let frame = function.section("frameInfo").and_then(|frame| frame.text("maxAlignment"));
+    let objects = function.stack.values().filter(|object| !object.is_fixed);
+    let stated = objects.filter_map(|object| object.fields.text("alignment")).chain(frame);
+    let greatest = stated.filter_map(|text| text.parse().ok()).max().unwrap_or(1);
+    let is_forced = function.ir.attribute("stackrealign").is_some();
+    function.ir.attribute("no-realign-stack").is_none()
+        && function
+            .isa()
+            .stack_align(&function.subtarget)
+            .is_some_and(|natural| is_forced || natural < greatest)
+}
+
+fn has_variable_sized_object(function: &Function) -> bool {
+    function.stack.values().any(|object| object.fields.text("type") == Some("variable-sized"))
+}

@@ -1,0 +1,5 @@
+//! Tests of the hooks, of the families' members, and that nothing else names a target.
+
+mod boundary;
+mod hooks;
+pub mod snapshot;
