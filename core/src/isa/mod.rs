@@ -7,6 +7,7 @@
 mod aarch64;
 mod amdgpu;
 mod arm;
+mod arm_shared;
 mod hexagon;
 mod powerpc;
 mod riscv;

@@ -1,0 +1,55 @@
+//! What the meanings of ARM and AArch64 have in common: flags, floating point and Advanced SIMD.
+
+pub mod flags;
+pub mod float;
+pub mod lanes;
+pub mod permute;
+
+use std::ops::RangeInclusive;
+
+use crate::meaning::{Context, Symbol, Value, undefined};
+use crate::mir::Operand;
+
+/// An immediate that its encoding limits to `range`.
+pub fn immediate(m: &Context, position: usize, range: RangeInclusive<i64>) -> i64 {
+    let value = m.imm(position);
+    if range.contains(&value) {
+        return value;
+    }
+    m.unsupported();
+    *range.start()
+}
+
+/// The same for an offset from the operand `base`. Frame lowering fits any offset to a stack object.
+pub fn offset(m: &Context, base: usize, position: usize, range: RangeInclusive<i64>) -> i64 {
+    let any = i32::MIN.into()..=i32::MAX.into();
+    immediate(m, position, if is_stack_object(m, base) { any } else { range })
+}
+
+pub fn is_stack_object(m: &Context, position: usize) -> bool {
+    matches!(m.instruction.operands.get(position), Some(Operand::Stack(_)))
+}
+
+/// The lane of `bits` bits that an immediate picks from a register of `width` bits.
+pub fn lane_offset(m: &Context, position: usize, bits: u32, width: u32) -> u32 {
+    immediate(m, position, 0..=i64::from(width / bits) - 1) as u32 * bits
+}
+
+/// The address of the block at `index` in the operand's jump table, however entries are encoded.
+pub fn jump_table_entry(m: &Context, position: usize, index: Value) -> Value {
+    let Some(Operand::JumpTable(number)) = m.instruction.operands.get(position) else {
+        return m.unsupported();
+    };
+    let Some((_, blocks)) = m.function.jump_tables.tables.iter().find(|it| it.0 == *number) else {
+        return m.unsupported();
+    };
+    let outside = undefined(m.convention.pointer_bits);
+    (0..).zip(blocks).fold(outside, |rest, (at, block): (i64, _)| {
+        index.eq(at).select(m.symbol(Symbol::Block(*block)), rest)
+    })
+}
+
+/// Division by zero gives zero.
+pub fn divide(a: Value, b: Value, is_signed: bool) -> Value {
+    b.eq(0).select(crate::meaning::constant(0, a.bits()), a.div(b, is_signed))
+}
