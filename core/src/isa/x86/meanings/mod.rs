@@ -1,11 +1,37 @@
-//! What the instructions compute.
+//! What X86's instructions compute.
+
+mod arithmetic;
+mod bits;
+mod control;
+mod flags;
+mod moves;
+mod operands;
+mod scalar;
 
 use crate::isa::meanings::Meanings;
-use crate::meaning::Convention;
+use crate::meaning::{Convention, ReturnAddress};
 use crate::mir::Function;
 
-pub fn define(_table: &mut Meanings) {}
+pub fn define(table: &mut Meanings) {
+    arithmetic::define(table);
+    bits::define(table);
+    moves::define(table);
+    control::define(table);
+}
 
 pub fn convention(function: &Function) -> Convention {
-    Convention::new(if function.subtarget.triple.is_64_bit() { 64 } else { 32 })
+    let reg = |name| function.target().reg_named(name);
+    let values = |rows: &[(&'static str, u64)]| {
+        Vec::from_iter(rows.iter().filter_map(|&(name, value)| Some((reg(name)?, value))))
+    };
+    let (bits, stack_pointer) =
+        if function.subtarget.triple.is_64_bit() { (64, "rsp") } else { (32, "esp") };
+    Convention {
+        stack_pointer: reg(stack_pointer),
+        return_address: ReturnAddress::Stack,
+        frame_bias: i64::from(bits / 8),
+        float_mode: values(&[("mxcsr", 0x1f80), ("fpcw", 0x37f)]),
+        initial: values(&[("df", 0)]),
+        ..Convention::new(bits)
+    }
 }
