@@ -1,18 +1,15 @@
 //! `lanescope check LOG`
 
-use std::collections::BTreeMap;
-
 use lanescope_core::{LlcFlags, Log};
 use lanescope_protocol::check::{CheckOptions, Comparison, Verdict};
-use lanescope_protocol::log::LogStep;
+use lanescope_protocol::log::{LogStep, LogSummary, StepCounts};
 
 use crate::input::{self, unusable};
 use crate::{Failure, Outcome};
 
 pub fn execute(log: &Log, is_json: bool, options: CheckOptions, flags: &LlcFlags) -> Outcome {
     let mut text = String::new();
-    let mut counts: BTreeMap<Verdict, usize> = BTreeMap::new();
-    let (mut unchanged, mut culprits) = (0, String::new());
+    let mut culprits = String::new();
     for (function, logged) in log.functions().iter().enumerate() {
         let mut culprit = None;
         for (position, step) in logged.steps.iter().enumerate() {
@@ -24,11 +21,6 @@ pub fn execute(log: &Log, is_json: bool, options: CheckOptions, flags: &LlcFlags
             } else if step.has_changed {
                 text += &text_line(position + 1, step, &comparison);
             }
-            *(if step.has_changed {
-                counts.entry(comparison.verdict).or_default()
-            } else {
-                &mut unchanged
-            }) += 1;
             if comparison.verdict == Verdict::Wrong {
                 culprit.get_or_insert(format!("step {}, {}", position + 1, step.pass));
             }
@@ -37,15 +29,35 @@ pub fn execute(log: &Log, is_json: bool, options: CheckOptions, flags: &LlcFlags
             culprit.map(|step| format!("{}: the first wrong pass is {step}\n", logged.name)),
         );
     }
+    let summary = log.summary(&flags.settings, options).map_err(unusable)?;
     if !is_json {
-        let counts = counts.iter().map(|(verdict, count)| format!("{count} {verdict}, "));
-        text += &format!(
-            "\nSteps: {}{unchanged} with no change.\n{culprits}",
-            counts.collect::<String>()
-        );
+        text += &(summary_text(&summary) + &culprits);
     }
     input::write_output(flags, &text)?;
-    if culprits.is_empty() { Ok(()) } else { Err(Failure::Finding) }
+    match summary.total {
+        total if total.wrong > 0 => Err(Failure::Finding),
+        total if total.checked() == 0 && total.unread > 0 => Err(unusable(
+            "nothing was checked: each step that changed something has a dump that cannot be read",
+        )),
+        _ => Ok(()),
+    }
+}
+
+/// Passes that changed nothing are left out.
+fn summary_text(summary: &LogSummary) -> String {
+    let table = |heading: &str, rows: Vec<&(String, StepCounts)>| {
+        let width = rows.iter().map(|row| row.0.chars().count().min(40)).max().unwrap_or(0);
+        let lines = rows.iter().map(|(name, counts)| format!("  {name:width$}  {counts}\n"));
+        if rows.is_empty() {
+            String::new()
+        } else {
+            format!("\n{heading}:\n{}", String::from_iter(lines))
+        }
+    };
+    let passes = summary.passes.iter().filter(|(_, counts)| counts.checked() + counts.unread > 0);
+    table("By function", summary.functions.iter().collect())
+        + &table("By pass", passes.collect())
+        + &format!("\nSteps: {}.\n", summary.total)
 }
 
 /// The two dumps of one step, by `NAME:NUMBER`, or by `NUMBER` in the first function.

@@ -5,8 +5,8 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use anstream::adapter::strip_str;
-use lanescope_core::{Document, Keep, LlcFlags, MAX_INPUT_BYTES, OpenError, run_lines};
+use encoding_rs::UTF_8;
+use lanescope_core::{Document, Keep, LlcFlags, MAX_INPUT_BYTES, OpenError, plain_text, run_lines};
 use lanescope_protocol::{Diagnostic, Settings, Severity};
 
 use crate::{Failure, Outcome};
@@ -37,13 +37,16 @@ impl Input {
         if read.map_err(|error| cannot_read(error.to_string()))? > limit {
             return Err(cannot_read(format!("it is larger than {} MB", limit >> 20)));
         }
-        let text = String::from_utf8(bytes).map_err(|error| {
-            cannot_read(format!(
-                "it is not UTF-8 from byte {} on",
-                error.utf8_error().valid_up_to()
-            ))
-        })?;
-        Ok(Self { name, text: plain(text) })
+        if path.extension().is_some_and(|extension| extension == "gz") {
+            return Err(cannot_read("it is compressed with gzip; unpack it with `gunzip`".into()));
+        }
+        let (text, encoding, is_malformed) = UTF_8.decode(&bytes);
+        if is_malformed {
+            let line = text.split('\u{fffd}').next().unwrap_or_default().split('\n').count();
+            return Err(cannot_read(format!("line {line} is not {}", encoding.name())));
+        }
+        // Diagnostics quote this text, so it must be fit for a terminal.
+        Ok(Self { text: plain_text(&text).into_owned(), name })
     }
 
     /// Reads the MIR and runs the passes, reporting whatever comes up.
@@ -117,14 +120,6 @@ impl Input {
         let help = diagnostic.help.as_ref().map(|help| Level::HELP.message(help));
         Group::with_title(level.primary_title(&diagnostic.message)).elements(snippet).elements(help)
     }
-}
-
-/// The text as a terminal or an editor shows it. llc escapes all these characters, so a carriage
-/// return by itself ends a line, a no-break space was a space, and an escape starts a colour.
-fn plain(text: String) -> String {
-    let text = if text.contains('\x1b') { strip_str(&text).to_string() } else { text };
-    let text = if text.contains('\n') { text } else { text.replace('\r', "\n") };
-    if text.contains('\u{a0}') { text.replace('\u{a0}', " ") } else { text }
 }
 
 /// Reports diagnostics that are about no file.

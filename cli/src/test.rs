@@ -56,7 +56,9 @@ fn report(input: &Input, result: &RunResult) {
         CheckOutcome::Failed(reason) => Some(Diagnostic::error(reason).at(check.span)),
         _ => None,
     });
-    input.report(&result.errors.iter().cloned().chain(failures).collect::<Vec<_>>());
+    input.report(
+        &result.errors.iter().chain(&result.warnings).cloned().chain(failures).collect::<Vec<_>>(),
+    );
 }
 
 fn described(result: &RunResult) -> String {

@@ -14,7 +14,10 @@ bb.0:
 ";
 
 /// The exit status, standard output and standard error, given `chunks` on standard input.
-fn lanescope<'a>(words: &str, chunks: impl IntoIterator<Item = &'a str>) -> (i32, String, String) {
+fn lanescope(
+    words: &str,
+    chunks: impl IntoIterator<Item = impl AsRef<[u8]>>,
+) -> (i32, String, String) {
     let mut child = Command::new(env!("CARGO_BIN_EXE_lanescope"))
         .args(words.split(' '))
         .stdin(Stdio::piped())
@@ -23,7 +26,7 @@ fn lanescope<'a>(words: &str, chunks: impl IntoIterator<Item = &'a str>) -> (i32
         .spawn()
         .unwrap();
     let mut input = child.stdin.take().unwrap();
-    chunks.into_iter().find(|chunk| input.write_all(chunk.as_bytes()).is_err());
+    chunks.into_iter().find(|chunk| input.write_all(chunk.as_ref()).is_err());
     drop(input);
     let output = child.wait_with_output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
@@ -36,6 +39,47 @@ fn line_ends_colours_and_no_break_spaces_change_nothing() {
     assert!(clean.1.contains("$r0 = COPY %0"), "{clean:?}");
     for (plain, odd) in [("\n", "\r"), ("\n", "\r\n"), (" ", "\u{a0}"), (" =", "\x1b[m =")] {
         assert_eq!(lanescope("run", [&*DUMP.replace(plain, odd)]), clean, "{odd:?}");
+    }
+}
+
+#[test]
+fn utf_16_is_read_by_its_byte_order_mark() {
+    let marked = format!("\u{feff}{DUMP}");
+    for bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        assert_eq!(lanescope("run", marked.encode_utf16().map(bytes)), lanescope("run", [DUMP]));
+    }
+    let (status, _, errors) = lanescope("run", [b"bb.0:\n\xff"]);
+    assert_eq!((status, errors.trim()), (2, "error: cannot read <stdin>: line 2 is not UTF-8"));
+}
+
+#[test]
+fn a_compressed_file_is_refused_by_name() {
+    let file = tempfile::Builder::new().suffix(".log.gz").tempfile().unwrap();
+    let (status, _, errors) = lanescope(&format!("check {}", file.path().display()), [""]);
+    assert!(status == 2 && errors.contains("gzip"), "{errors}");
+}
+
+#[test]
+fn a_log_counts_each_verdict_and_fails_if_nothing_was_checked() {
+    let after = |pass: &str, from: &str, to: &str| {
+        format!("# *** IR Dump After Pass ({pass}) ***:\n{}", DUMP.replace(from, to))
+    };
+    let renumbered = after("renumber", "%0", "%1");
+    let (status, output, _) = lanescope("check -", [DUMP, &renumbered, &renumbered]);
+    let expected = "f:1 renumber: proved
+
+By function:
+  f  1 proved, 1 with no change
+
+By pass:
+  renumber  1 proved, 1 with no change
+
+Steps: 1 proved, 1 with no change.
+";
+    assert_eq!((status, &*output), (0, expected));
+    for words in ["check -", "check --json -"] {
+        let (status, _, errors) = lanescope(words, [DUMP, &after("garble", "COPY", "COPY )")]);
+        assert!(status == 2 && errors.contains("nothing was checked"), "{errors}");
     }
 }
 

@@ -89,6 +89,7 @@ pub use api::{
 pub use lanescope_protocol as protocol;
 pub use text::limits::{MAX_INPUT_BYTES, MAX_LOG_BYTES};
 pub use text::llc_flags::LlcFlags;
+pub use text::paste::plain::plain_text;
 pub use views::drawing::LivenessFormat;
 
 #[cfg(feature = "session")]

@@ -32,6 +32,9 @@ fn directives_follow_filecheck() {
         ("", "CHECK-LABEL: f:\nCHECK: c\nCHECK-LABEL: g:\nCHECK: c", "+x++"),
         ("", "CHECK: [[R:%[0-9]+]], [[R]]\nCHECK-NOT: [[R]]", "++"),
         ("", "CHECK: b [[R:%[0-9]+]], [[R]]", "x"),
+        ("", "CHECK-NOT: a [[R:.+]], [[R]]", "x"),
+        ("", "CHECK: [[R:.+]][[S:,.*]][[R]]\nCHECK: b [[S]]", "+x"),
+        ("", "CHECK: b %[[R:[0-9]*]]{{.*}}[[R]]3", "+"),
         ("", "CHECK: b [[#N:]]\nCHECK: c [[#N+1]]", "++"),
         ("", "CHECK: a{{[^b]*}}b", "x"),
         ("", "CHECK: {{^ (a|z) %[[:digit:]]}}\nCOM: CHECK: z\nMY-CHECK: z", "+"),
@@ -43,6 +46,37 @@ fn directives_follow_filecheck() {
         ("-DOP=c", "CHECK: [[OP]] 8", "+"),
     ] {
         assert_eq!(marks(flags, checks, output), expected, "{checks}");
+    }
+}
+
+#[test]
+fn a_misspelled_directive_does_not_pass_silently() {
+    let outcome = |line: &str| {
+        let test = format!("# RUN: llc -run-pass=none %s|FileCheck %s\n# CHECK: a\n# {line}\n");
+        let result = check_output(&test, &run_lines(&test)[0], "a\n");
+        result.map_or("error", |it| if it.warnings.is_empty() { "silent" } else { "warning" })
+    };
+    for line in ["CHECK_NEXT: b", "CHECK_COUNT-2: b", "CHECK-NOT-DAG: b", "CHECK-NEXT-NOT: b"] {
+        assert_eq!(outcome(line), "error", "{line}");
+    }
+    for line in
+        ["CHECK-NXET: b", "CHEKC: b", "CHECK NEXT: b", "CHECK-NEXT b", "CHECK : b", "check-next: b"]
+    {
+        assert_eq!(outcome(line), "warning", "{line}");
+    }
+    for line in ["CHECK64: b", "CHECK-GFX9: b", "Check: that it works", "COM: CHECK_NEXT: b"] {
+        assert_eq!(outcome(line), "silent", "{line}");
+    }
+}
+
+#[test]
+fn a_pipe_needs_no_spaces_and_may_be_quoted() {
+    for pipe in ["| ", " |", "|", " 2>&1| "] {
+        let test =
+            format!("# RUN: llc -run-pass=none %s{pipe}FileCheck %s -DA='a|b'\n# CHECK: [[A]]");
+        let passes =
+            |output| check_output(&test, &run_lines(&test)[0], output).unwrap().has_passed();
+        assert!(passes("a|b") && !passes("a"), "{pipe}");
     }
 }
 

@@ -1,6 +1,6 @@
-//! Logs and diffs, which hold both sides of a check.
+//! Logs, which hold both sides of a check.
 
-use lanescope_core::{Document, Keep, Log, diff_sides};
+use lanescope_core::{Document, Keep, Log};
 use lanescope_protocol::Settings;
 use lanescope_protocol::check::{CheckOptions, Comparison, Verdict};
 
@@ -65,9 +65,40 @@ fn each_step_of_a_log_gets_a_verdict() {
         ("vendor", true, Verdict::Unknown),
     ];
     assert_eq!(steps.collect::<Vec<_>>(), expected);
+    let summary = log.summary(&Settings::default(), CheckOptions::default()).unwrap();
+    assert_eq!(summary.total.to_string(), "1 proved, 1 wrong, 1 not read, 1 with no change");
+    assert_eq!(summary.functions, [("f".into(), summary.total)]);
+    let by_pass = summary.passes.iter().map(|(pass, counts)| format!("{pass}: {counts}"));
+    assert_eq!(by_pass.collect::<Vec<_>>()[2], "Old Cleanup: 1 wrong, 0 with no change");
     let kept = log.sides(0, 2).unwrap();
     assert!(kept[0].starts_with("target triple = \"hexagon-unknown-elf\""));
     assert_eq!(verdict(kept), Verdict::Wrong);
+}
+
+#[test]
+fn what_a_tool_puts_around_each_line_of_a_log_changes_nothing() {
+    let codes = ["  $r0 = COPY $r1", "  $r0 = COPY $r1", "  $r0 = A2_tfr $r1", "  $r0 = COPY $r0"];
+    let plain = codes.map(|code| dump("After Pass (pass)", "f", code)).concat();
+    let summary = |text: &str| {
+        let log = Log::open(text).unwrap().unwrap();
+        log.summary(&Settings::default(), CheckOptions::default()).unwrap()
+    };
+    assert_eq!((summary(&plain).total.unchanged, summary(&plain).total.wrong), (1, 1));
+    let prefixes: [fn(usize) -> String; 9] = [
+        |_| "# | ".into(),
+        |line| format!("2026-01-01T10:{line:02}:00.{}Z ", line * 7919),
+        |line| format!("build\tRun llc\t2026-01-01T10:00:{line:02}Z # | "),
+        |line| format!("[10:00:{line:02}] "),
+        |line| format!("#7 {line}.5 "),
+        |line| format!("{line:6}\t"),
+        |line| format!("passes.log:{line}:"),
+        |line| format!("{line}\n"),
+        |_| "\x1b[1;31m\u{a0}\x1b[0m".into(),
+    ];
+    for prefix in prefixes {
+        let lines = plain.lines().zip(1..).map(|(text, line)| format!("{}{text}\n", prefix(line)));
+        assert_eq!(summary(&String::from_iter(lines)), summary(&plain), "{}", prefix(1));
+    }
 }
 
 #[test]
@@ -121,34 +152,6 @@ fn a_log_of_changes_as_diffs_is_read_by_its_new_sides() {
     let log = Log::open(&(first + &second)).unwrap().unwrap();
     assert_eq!(log.functions()[0].steps[0].pass, "peep");
     assert_eq!(verdict(log.sides(0, 0).unwrap()), Verdict::Wrong);
-}
-
-#[test]
-fn a_hunk_of_mir_is_a_before_and_an_after() {
-    let hunk = |new: &str| {
-        format!(
-            "--- a/f.mir\n+++ b/f.mir\n@@ -7,3 +7,2 @@ body: |\n-    %2:vgpr_32 = COPY %1.sub1\n\
-             -    S_NOP 0, implicit %2\n+    S_NOP 0, implicit {new}\n     S_ENDPGM 0, implicit %1:vreg_64\n"
-        )
-    };
-    assert_eq!(verdict(diff_sides(&hunk("%1.sub1")).unwrap()), Verdict::Proved);
-    assert_eq!(verdict(diff_sides(&hunk("%1.sub0")).unwrap()), Verdict::Wrong);
-}
-
-#[test]
-fn changed_check_lines_are_the_subject_and_not_the_input_below_them() {
-    let review = "
-     ; CHECK-NEXT: [[COPY:%[0-9]+]]:vreg_64 = COPY $vgpr0_vgpr1
--    ; CHECK-NEXT: S_ENDPGM 0, implicit [[COPY]].sub0
-+    ; CHECK-NEXT: S_ENDPGM 0, implicit [[COPY]].sub1
-     %0:vreg_64 = COPY $vgpr0_vgpr1
-";
-    assert_eq!(verdict(diff_sides(review).unwrap()), Verdict::Wrong);
-}
-
-#[test]
-fn a_yaml_list_is_not_a_diff() {
-    assert_eq!(diff_sides("name: f\nflags:\n  - WWM_REG\nbody: |\n  bb.0:\n"), None);
 }
 
 #[test]

@@ -46,12 +46,76 @@ fn wrapping_changes_nothing() {
         prefixed("    "),
         format!("On Monday, a reviewer wrote:\n{}Is this right?\n", prefixed("> ")),
         prefixed("> >> "),
+        prefixed("# | "),
+        prefixed("2026-01-01T10:00:00.07Z "),
+        FILE.replace(' ', "\u{a0}"),
+        FILE.replace('\n', "\r"),
+        FILE.replace(" =", "\x1b[m ="),
         FILE.lines().map(|line| format!("\x1b[32m{line}\x1b[0m\n")).collect(),
         format!("\u{feff}See:\n```yaml\n{FILE}```\nThanks.\n"),
         format!("> ```\n{}> ```\n", prefixed("> ")),
     ] {
         assert_eq!(read(&paste), read(FILE), "{paste}");
     }
+}
+
+#[test]
+fn an_error_is_placed_in_the_text_as_it_was_pasted() {
+    let broken = FILE.replace("intregs", "intreg");
+    let wrapped = format!("\u{feff}{}", broken.replace(' ', "\u{a0}").replace('%', "\x1b[1m%"));
+    let opened = Document::open(&wrapped, &Settings::default(), Keep::LastStage);
+    let Err(OpenError::Unusable(errors)) = opened else { panic!("the class is misspelled") };
+    let span = errors[0].span.unwrap();
+    assert_eq!(&wrapped[span.start as usize..span.end as usize], "intreg");
+}
+
+#[test]
+fn gaps_and_notes_in_a_body_are_passed_over_aloud() {
+    let dump = "# Machine code for function f: TracksLiveness
+bb.0:
+  %0:intregs = A2_tfrsi 1   <-- the %0 that is lost
+  ^^^^
+  [... 20 lines ...]
+  and then it goes wrong:
+  $r0 = A2_add %0, %7:intregs // here
+  INLINEASM &\"a // b\", 1
+# End machine code for function f.";
+    expect![[r#"
+        Note: the target is taken to be `hexagon`, from `intregs`, `A2_tfrsi`, `A2_add`
+        Note: this is read as a comment
+        Note: this is read as a comment
+        Note: lines are left out here, so the function is read as a fragment
+        Warning: this does not look like MIR, and is passed over
+        Note: taken as inputs of the fragment: `%7`
+        Note: this is read as a comment
+        bb.0:
+          %7:intregs = INPUT &"%7"
+          %0:intregs = A2_tfrsi 1
+          $r0 = A2_add %0, %7
+          INLINEASM &"a // b", 1 /* sideeffect attdialect */
+    "#]]
+    .assert_eq(&read(dump));
+    let document = Document::open(dump, &Settings::default(), Keep::LastStage).unwrap();
+    let comparison = &document.last_stage().check(document.last_stage(), Default::default())[0];
+    assert!(comparison.message.starts_with("Lines are left out"), "{comparison:?}");
+    assert!(read(&FILE.replace("    $r0", "    ...\n    $r0")).ends_with("$r0 = COPY %0\n"));
+}
+
+#[test]
+fn flags_and_keys_newer_than_llvm_22_are_kept() {
+    let file = "name: f
+registers:
+  - { id: 7, class: intregs, rivals: [ '%9' ] }
+  - { id: 9, class: intregs }
+body: |
+  bb.0:
+    %7 = frame-setup brand-new A2_tfrsi 1
+    %9 = COPY %7";
+    let document = Document::open(file, &Settings::default(), Keep::LastStage).unwrap();
+    let mir = document.last_stage().mir(Numbering::Llc);
+    assert!(mir.contains("{ id: 0, class: intregs, rivals: [ '%1' ] }"), "{mir}");
+    assert!(mir.contains("%0:intregs = frame-setup brand-new A2_tfrsi 1"), "{mir}");
+    assert!(read(file).contains("LLVM 22 has no flag `brand-new`"));
 }
 
 #[test]
@@ -322,6 +386,7 @@ RegMasks:
 0B\tbb.0:
 16B\t  undef %0.sub0:vreg_64 = V_MOV_B32_e32 0, implicit $exec
 40B\t  %0.sub1:vreg_64 = V_MOV_B32_e32 1, implicit $exec
+48B\t  %1:vgpr_32 = COPY $vgpr0   <-- its interval is not pasted
 64B\t  S_NOP 0, implicit %0.sub0:vreg_64
 96B\t  S_ENDPGM 0, implicit %0:vreg_64
 

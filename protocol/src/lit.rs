@@ -27,6 +27,9 @@ pub struct RunResult {
     pub checks: Vec<CheckResult>,
     /// Errors that fail the run outside any CHECK line: a pass's own, or the verifier's.
     pub errors: Vec<Diagnostic>,
+    /// Lines that look like misspelled CHECK lines. They do not fail the run.
+    #[serde(default)]
+    pub warnings: Vec<Diagnostic>,
     /// What the CHECK lines were matched against.
     pub output: String,
 }

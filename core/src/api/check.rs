@@ -6,10 +6,11 @@ use lanescope_protocol::check::{CheckOptions, Comparison, Side, Verdict};
 use lanescope_protocol::{Settings, Span};
 use rustc_hash::FxHashMap;
 
-use super::{Document, Stage, declared_settings, setup};
+use super::{Document, Stage, declared_settings, fragments, setup};
 use crate::check;
-use crate::mir::Inst;
+use crate::mir::{Function, Inst};
 use crate::text::Outline;
+use crate::text::Pasted;
 use crate::text::print::{self, Naming, Printed, Style};
 
 impl Document {
@@ -22,7 +23,7 @@ impl Document {
             (&self.stages()[0], settings.triple.is_some() || settings.march.is_some());
         if let Some(function) = input.file.functions.first()
             && !is_named
-            && setup::stated(&Outline::of(output)).triple.is_none()
+            && setup::stated(&Outline::of(&Pasted::new(output))).triple.is_none()
         {
             let declared = input.source.as_deref().map(declared_settings).unwrap_or_default();
             settings.triple = Some(function.subtarget.triple.text.clone());
@@ -85,13 +86,24 @@ impl<'a> Pair<'a> {
             return not_compared(&before.name, "The two sides are for different targets.");
         }
         let locate = |side: Side, inst| self.locate(side, [position, other][side as usize], inst);
-        check::compare([before, after], self.options, &locate)
+        let check = |pair: [&Function; 2]| check::compare(pair, self.options, &locate);
+        if self.stages.iter().any(|stage| stage.source.is_none()) {
+            return check([before, after]);
+        }
+        let earlier = self.stages[0].file.functions[..position].iter().rev().filter_map(|before| {
+            Some([before, &self.stages[1].file.functions[*self.after_by_name.get(&*before.name)?]])
+        });
+        fragments::compare([before, after], earlier, check)
     }
 
     fn locate(&self, side: Side, function: usize, inst: Inst) -> Option<(Span, u32)> {
         let stage = self.stages[side as usize];
         let (text, span) = match &stage.source {
-            Some(text) => (&**text, stage.file.functions[function][inst].origin?),
+            // A fragment is compared with an instruction added, which has no place.
+            Some(text) => {
+                let function = &stage.file.functions[function];
+                (&**text, function.contains(inst).then(|| function[inst].origin)??)
+            }
             None => {
                 let style = Style { naming: Naming::Written, simplify: stage.simplify };
                 let printed =

@@ -7,6 +7,7 @@ use super::setup::{self, Subtargets};
 use crate::mir::IrFunction;
 use crate::passes::COVERING_OVERLAPS;
 use crate::targets::{LaneLayout, LaneMask, Overlap, RegClass, Subtarget};
+use crate::text::Pasted;
 use crate::text::{Outline, did_you_mean};
 use crate::views::cover::cover;
 
@@ -20,8 +21,8 @@ pub fn covering_indexes(
     settings: &Settings,
 ) -> Result<Vec<&'static str>, OpenError> {
     setup::pipeline(settings)?;
-    let subtarget =
-        Subtargets::new(&Outline::of(""), settings)?.for_function(&IrFunction::default());
+    let subtarget = Subtargets::new(&Outline::of(&Pasted::new("")), settings)?
+        .for_function(&IrFunction::default());
     let target = subtarget.target;
     let Some(found) = target.class_named(&class.to_ascii_lowercase()) else {
         let help = did_you_mean(class, target.classes().map(|class| target.class_name(class)));

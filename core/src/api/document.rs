@@ -6,6 +6,7 @@ use super::Stage;
 use super::setup::{self, Subtargets};
 use crate::analysis::intervals::Liveness;
 use crate::passes::{Context, Pass};
+use crate::text::Pasted;
 use crate::text::{self, MirFile, Outline};
 
 /// Why there is no [`Document`].
@@ -132,7 +133,8 @@ impl Document {
 }
 
 fn read(input: &str, settings: &Settings) -> Result<(MirFile, Vec<Diagnostic>), OpenError> {
-    let outline = Outline::of(input);
+    let pasted = Pasted::new(input);
+    let outline = Outline::of(&pasted);
     outline.require_functions().map_err(OpenError::Unusable)?;
     let mut subtargets = Subtargets::new(&outline, settings)?;
     let mut diagnostics = Vec::new();

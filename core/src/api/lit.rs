@@ -6,6 +6,7 @@ use lanescope_protocol::{Diagnostic, Settings};
 use super::{Document, Keep, Numbering, OpenError, setup};
 use crate::lit::{self, Run};
 use crate::passes;
+use crate::text::Pasted;
 use crate::text::llc_flags::LlcFlags;
 use crate::text::print::{self, Naming, Style};
 use crate::text::standalone::make_standalone;
@@ -29,7 +30,7 @@ pub fn run_lines(input: &str) -> Vec<RunLine> {
             obstacle,
         }
     };
-    Outline::of(input).run_lines.into_iter().map(describe).collect()
+    Outline::of(&Pasted::new(input)).run_lines.into_iter().map(describe).collect()
 }
 
 /// Runs one RUN line and evaluates its CHECK lines.
@@ -55,8 +56,16 @@ pub fn run_test(input: &str, line: &RunLine) -> Result<RunResult, OpenError> {
 /// Evaluates the CHECK lines of one RUN line against output from elsewhere.
 pub fn check_output(input: &str, line: &RunLine, output: &str) -> Result<RunResult, OpenError> {
     let output = output.replace("\r\n", "\n");
-    let checks = parsed(line)?.check.map(|options| lit::evaluate(input, &output, &options));
-    Ok(RunResult { checks: checks.transpose()?.unwrap_or_default(), errors: Vec::new(), output })
+    let Some(options) = parsed(line)?.check else {
+        return Ok(RunResult { output, ..RunResult::default() });
+    };
+    let checks = lit::evaluate(input, &output, &options)?;
+    Ok(RunResult {
+        checks,
+        errors: Vec::new(),
+        warnings: lit::near_misses(input, &options),
+        output,
+    })
 }
 
 fn parsed(line: &RunLine) -> Result<Run, Diagnostic> {

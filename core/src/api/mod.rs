@@ -3,6 +3,7 @@
 mod check;
 pub(crate) mod cover;
 mod document;
+mod fragments;
 mod lit;
 mod log;
 mod reducer;

@@ -9,6 +9,7 @@ use super::OpenError;
 use crate::mir::IrFunction;
 use crate::passes::{self, Pass};
 use crate::targets::{Arch, MACHINE_NAMES, Subtarget, Target, Triple};
+use crate::text::Pasted;
 use crate::text::llc_flags::LlcFlags;
 use crate::text::{Outline, did_you_mean};
 
@@ -22,7 +23,7 @@ pub fn install_tables(name: &str, bytes: Vec<u8>) -> Result<(), Diagnostic> {
 /// What the input asks for by itself: the flags of its first llc RUN line, and its module's triple.
 /// If neither names a target, it is the one that the instructions point to.
 pub fn declared_settings(input: &str) -> Settings {
-    declared(&Outline::of(input))
+    declared(&Outline::of(&Pasted::new(input)))
 }
 
 pub(crate) fn declared(outline: &Outline) -> Settings {
@@ -35,7 +36,7 @@ pub(crate) fn declared(outline: &Outline) -> Settings {
 pub fn spelled_out(input: &str, settings: &Settings) -> Settings {
     let declared = declared_settings(input);
     if settings.triple.is_some() || settings.march.is_some() {
-        let stated = || Outline::of(input).triple().map(String::from);
+        let stated = || Outline::of(&Pasted::new(input)).triple().map(String::from);
         return Settings { triple: settings.triple.clone().or_else(stated), ..settings.clone() };
     }
     Settings {

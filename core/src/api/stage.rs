@@ -10,6 +10,7 @@ use crate::analysis::intervals::Lanes;
 use crate::analysis::physical;
 use crate::mir::Function;
 use crate::passes::{Note, Pass};
+use crate::text::Pasted;
 use crate::text::print::{self, Naming, Style};
 use crate::text::{MirFile, Outline};
 use crate::verify::verify;
@@ -108,7 +109,8 @@ impl Stage {
     /// ranges beside the recomputed one.
     pub fn pasted_intervals(&self, function: usize) -> Vec<IntervalRow> {
         let input = self.source.as_deref().filter(|input| input.contains("INTERVALS"));
-        let written = input.and_then(|input| Outline::of(input).written_intervals(function));
+        let written =
+            input.and_then(|input| Outline::of(&Pasted::new(input)).written_intervals(function));
         let compare = |written| pasted_intervals::compare(&self.file.functions[function], &written);
         written.map_or(Vec::new(), compare)
     }

@@ -12,6 +12,7 @@ use super::directives::{Directive, Kind, directives};
 use super::options::Options;
 use super::pattern::{Pattern, Variables};
 use super::search::{Budget, TOO_MUCH_WORK};
+use crate::text::paste::plain::plain_text;
 
 /// One result for each directive of `test`, and one for each implicit `NOT` that failed.
 pub fn evaluate(
@@ -28,7 +29,7 @@ pub fn evaluate(
         outcome: CheckOutcome::NotReached,
         output_line: None,
     };
-    let output = options.canonical(output);
+    let output = options.canonical(&plain_text(output));
     let mut matcher = Matcher {
         line_ends: output.match_indices('\n').map(|(at, _)| at).collect(),
         output: &output,

@@ -8,6 +8,7 @@ mod pattern;
 mod run_line;
 mod search;
 
+pub use directives::near_misses;
 pub use generate::with_checks;
 pub use matching::evaluate;
 pub use run_line::Run;

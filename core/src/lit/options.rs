@@ -61,7 +61,7 @@ impl Options {
     pub fn canonical(&self, text: &str) -> String {
         let mut canonical = String::with_capacity(text.len());
         for character in text.chars() {
-            if self.strict_whitespace || !matches!(character, ' ' | '\t' | '\u{a0}') {
+            if self.strict_whitespace || !matches!(character, ' ' | '\t') {
                 canonical.push(character);
             } else if !canonical.ends_with(' ') {
                 canonical.push(' ');

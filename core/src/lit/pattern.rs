@@ -1,12 +1,13 @@
 //! One pattern: text, `{{regular expressions}}`, `[[VARIABLES]]` and `[[#numbers]]`.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use regex_lite::escape;
 use rustc_hash::FxHashMap;
 
 use super::options::Options;
-use super::search::{Budget, Search};
+use super::search::{Budget, Search, repeated_parts};
 
 /// Also with its variables filled in.
 pub const MAX_PATTERN_BYTES: usize = 1 << 16;
@@ -76,7 +77,26 @@ impl Pattern {
         if let ([Piece::Text(wanted)], false) = (&self.0[..], whole_lines || options.ignore_case) {
             return budget.find(text, wanted);
         }
-        let (source, groups) = self.expanded(variables)?;
+        let query = Query { variables, whole_lines, options };
+        let found = self.first_match(text, 0, &query, &mut Vec::new(), budget)?;
+        Ok(found.map(|Match { range, defined }| {
+            variables.extend(defined);
+            range
+        }))
+    }
+
+    /// The engine has no back-references. A variable that its own line uses again is matched twice,
+    /// and if the two differ, each value that it could have is tried in turn, in `assumed`.
+    fn first_match<'p, 't>(
+        &'p self,
+        text: &'t str,
+        mut from: usize,
+        query: &Query,
+        assumed: &mut Vec<(&'p str, &'t str)>,
+        budget: &mut Budget,
+    ) -> Result<Option<Match>, String> {
+        let Query { variables, whole_lines, options } = *query;
+        let (source, groups) = self.expanded(variables, assumed)?;
         let source = match (whole_lines, options.strict_whitespace) {
             (true, true) => format!("^{source}$"),
             (true, false) => format!("^ *{source} *$"),
@@ -84,28 +104,48 @@ impl Pattern {
         };
         let search =
             Search::new(&source, self.clue(&source, options), options.ignore_case, budget)?;
-        let mut from = 0;
         while let Some(captures) = search.next(text, from, budget)? {
             let Some(whole) = captures.get(0) else { break };
             let captured = |group: usize| captures.get(group + 1).map_or("", |part| part.as_str());
-            let agrees = |(group, role): (usize, &Group)| match *role {
-                Group::Repeats(earlier) => captured(group) == captured(earlier),
-                Group::Defines(..) => true,
-            };
-            if groups.iter().enumerate().all(agrees) {
-                for (group, role) in groups.iter().enumerate() {
-                    let Group::Defines(name, radix) = *role else { continue };
+            let disagreement = groups.iter().enumerate().find_map(|(group, role)| match *role {
+                Group::Repeats(earlier, name, regex) if captured(group) != captured(earlier) => {
+                    Some((name, regex))
+                }
+                _ => None,
+            });
+            let Some((name, regex)) = disagreement else {
+                let defined = groups.iter().enumerate().filter_map(|(group, role)| {
+                    let Group::Defines(name, radix) = *role else { return None };
                     let number =
                         radix.and_then(|radix| i128::from_str_radix(captured(group), radix).ok());
-                    variables.insert(
-                        name.into(),
-                        number.map_or(captured(group).into(), |n| n.to_string()),
-                    );
+                    Some((name.into(), number.map_or(captured(group).into(), |n| n.to_string())))
+                });
+                return Ok(Some(Match { range: whole.range(), defined: defined.collect() }));
+            };
+            let end = text[whole.end()..].find('\n').map_or(text.len(), |it| whole.end() + it);
+            let fits =
+                Search::new(&format!(r"\A(?:{regex})\z"), None, options.ignore_case, budget)?;
+            let mut matches = Vec::new();
+            for value in repeated_parts(&text[whole.start()..end], budget)? {
+                if fits.next(value, 0, budget)?.is_some() {
+                    assumed.push((name, value));
+                    matches.extend(self.first_match(
+                        &text[..end],
+                        whole.start(),
+                        query,
+                        assumed,
+                        budget,
+                    )?);
+                    assumed.pop();
                 }
-                return Ok(Some(whole.range()));
             }
-            let Some(next) = text[whole.start()..].chars().next() else { break };
-            from = whole.start() + next.len_utf8();
+            // POSIX takes the leftmost match, and of those the longest.
+            let best = matches.into_iter().min_by_key(|it| (it.range.start, Reverse(it.range.end)));
+            let line_end = text[whole.start()..].find('\n');
+            match line_end.filter(|_| best.is_none()) {
+                Some(line_end) => from = whole.start() + line_end + 1,
+                None => return Ok(best),
+            }
         }
         Ok(None)
     }
@@ -121,11 +161,18 @@ impl Pattern {
         (!may_span).then(|| texts.max_by_key(|text| text.len()).unwrap_or_default())
     }
 
-    /// The engine has no back-references: a variable of the same line is matched again and compared.
-    fn expanded(&self, variables: &Variables) -> Result<(String, Vec<Group<'_>>), String> {
+    fn expanded(
+        &self,
+        variables: &Variables,
+        assumed: &[(&str, &str)],
+    ) -> Result<(String, Vec<Group<'_>>), String> {
         let mut source = String::new();
         let mut groups = Vec::new();
         let mut defined: FxHashMap<&str, (usize, &str)> = FxHashMap::default();
+        let group = |name: &str, regex: &str| match assumed.iter().find(|it| it.0 == name) {
+            Some((_, value)) => format!("({})", escape(value)),
+            None => format!("({regex})"),
+        };
         for piece in &self.0 {
             source += &match piece {
                 Piece::Text(text) => escape(text),
@@ -133,12 +180,16 @@ impl Pattern {
                 Piece::Definition(name, regex, radix) => {
                     defined.insert(name, (groups.len(), regex));
                     groups.push(Group::Defines(name, *radix));
-                    format!("({regex})")
+                    group(name, regex)
                 }
                 Piece::Use(name) => match defined.get(name.as_str()) {
-                    Some(&(group, regex)) => {
-                        groups.push(Group::Repeats(group));
-                        format!("({regex})")
+                    Some(&(earlier, regex)) => {
+                        if assumed.iter().all(|it| it.0 != name) {
+                            groups.push(Group::Repeats(earlier, name, regex));
+                        } else {
+                            groups.push(Group::Assumed);
+                        }
+                        group(name, regex)
                     }
                     None => escape(value_of(name, variables)?),
                 },
@@ -154,7 +205,21 @@ impl Pattern {
 
 enum Group<'a> {
     Defines(&'a str, Option<u32>),
-    Repeats(usize),
+    /// The earlier group, and its variable's name and expression.
+    Repeats(usize, &'a str, &'a str),
+    Assumed,
+}
+
+#[derive(Clone, Copy)]
+struct Query<'a> {
+    variables: &'a Variables,
+    whole_lines: bool,
+    options: &'a Options,
+}
+
+struct Match {
+    range: Range<usize>,
+    defined: Vec<(String, String)>,
 }
 
 impl Sum {

@@ -2,6 +2,7 @@
 
 use super::options::Options;
 use crate::text::llc_flags::LlcFlags;
+use crate::text::shell;
 
 /// `llc FLAGS`, or `llc FLAGS | FileCheck FLAGS`.
 pub struct Run {
@@ -14,7 +15,8 @@ impl Run {
     /// The error says why the line cannot be run here.
     pub fn parse(command: &str) -> Result<Self, String> {
         let flags = LlcFlags::of_run_line(command).ok_or("it does not run llc")?;
-        let words = shlex::split(command).unwrap_or_default();
+        let commands = shell::commands(command).unwrap_or_default();
+        let words = commands.concat();
         if words.first().is_some_and(|word| word == "not") {
             return Err("it expects llc to fail, with llc's own message".into());
         }
@@ -24,7 +26,7 @@ impl Run {
         if !flags.names_passes && flags.bounds.iter().all(|bound| bound.is_start) {
             return Err("it runs llc through to assembly".into());
         }
-        let mut stages = words.split(|word| matches!(word.as_str(), "|" | "|&" | "&&" | ";"));
+        let mut stages = commands.iter().map(Vec::as_slice);
         let check = match (stages.nth(1), stages.next()) {
             (None, _) => None,
             (Some([program, words @ ..]), None) if program.contains("FileCheck") => {

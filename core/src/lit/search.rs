@@ -84,3 +84,20 @@ impl<'a> Search<'a> {
         Ok(None)
     }
 }
+
+/// Each text that stands twice in `text` without overlapping itself, the longest first.
+pub fn repeated_parts<'t>(text: &'t str, budget: &mut Budget) -> Result<Vec<&'t str>, String> {
+    let mut parts = vec![""];
+    for (start, _) in text.char_indices() {
+        for (length, last) in text[start..].char_indices() {
+            let (part, rest) = text[start..].split_at(length + last.len_utf8());
+            if budget.find(rest, part)?.is_none() {
+                break;
+            }
+            parts.push(part);
+        }
+    }
+    parts.sort_unstable_by_key(|&part| (std::cmp::Reverse(part.len()), part));
+    parts.dedup();
+    Ok(parts)
+}

@@ -18,6 +18,7 @@ pub struct Function {
     pub subtarget: Arc<Subtarget>,
     pub ir: Arc<IrFunction>,
     pub properties: Properties,
+    pub extent: Extent,
     pub reserved: Arc<Reserved>,
     /// The registers that hold arguments, each with the virtual register that it is copied to.
     pub live_ins: Vec<(PhysReg, Option<VReg>)>,
@@ -36,6 +37,16 @@ pub struct Function {
     pub(super) nodes: PrimaryMap<Inst, Node>,
     /// For the instructions with very many operands.
     pub(super) operand_indexes: FxHashMap<Inst, OperandIndex>,
+}
+
+/// How much of a function its text showed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    Whole,
+    /// One stretch of it, such as a diff's hunk.
+    Fragment,
+    /// Lines in the middle were left out, with a `...`.
+    Abridged,
 }
 
 /// What the embedded IR module says about the function.
@@ -93,6 +104,7 @@ impl Function {
             subtarget,
             ir: Arc::default(),
             properties: Properties::default(),
+            extent: Extent::Whole,
             reserved: Arc::default(),
             live_ins: Vec::new(),
             callee_saved: None,

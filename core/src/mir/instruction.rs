@@ -60,6 +60,8 @@ impl InstFlags {
 pub struct Annotations {
     /// The name of an opcode that the tables lack.
     pub unknown_opcode: Option<String>,
+    /// Flags before the opcode that are newer than LLVM 22.
+    pub unknown_flags: Vec<String>,
     /// What follows the operands, as keyword and text: `debug-location`, `pre-instr-symbol`, ...
     pub trailing: Vec<(&'static str, String)>,
     /// The instruction's entries under `callSites` and `calledGlobals`, without their positions.

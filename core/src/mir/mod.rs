@@ -17,7 +17,7 @@ mod yaml;
 
 pub use block::{Block, BlockData, LiveIn, Probability, Successor};
 pub use frame::{StackObject, StackSlot};
-pub use function::{Function, IrFunction, Properties, Reserved};
+pub use function::{Extent, Function, IrFunction, Properties, Reserved};
 pub use inline_asm::{AsmGroup, AsmTraits};
 pub use instruction::{Inst, InstFlags, Instruction};
 pub use layout::Position;

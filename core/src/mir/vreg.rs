@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Function, Inst, Instruction, Reg, RegFlags, RegOperand};
+use super::{Function, Inst, Instruction, Reg, RegFlags, RegOperand, Yaml};
 use crate::targets::{LaneMask, PhysReg, RegClass};
 
 /// A virtual register. Its index is the number that llc would print for it.
@@ -30,6 +30,9 @@ pub struct VRegData {
     pub split_from: Option<VReg>,
     /// The target's own flags, such as `WWM_REG`.
     pub flags: Vec<String>,
+    /// Keys of its entry under `registers:` that are newer than LLVM 22. In them, `%3` is the
+    /// register with the index 3.
+    pub unknown_keys: Vec<(String, Yaml)>,
 }
 
 /// Each instruction is listed once, in the order in which it came to name the register.

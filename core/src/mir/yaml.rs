@@ -42,6 +42,22 @@ impl Yaml {
         self.get(key)?.as_text().filter(|text| !text.is_empty())
     }
 
+    /// With each scalar such as `%3` replaced by what `rename` gives for its number.
+    pub fn with_registers(&self, rename: &impl Fn(u32) -> Option<String>) -> Yaml {
+        match self {
+            Self::Scalar(text, _) => {
+                let number = text.strip_prefix('%').and_then(|digits| digits.parse().ok());
+                number.and_then(rename).map_or_else(|| self.clone(), Self::scalar)
+            }
+            Self::List(items) => {
+                Self::List(items.iter().map(|it| it.with_registers(rename)).collect())
+            }
+            Self::Map(entries) => Self::Map(
+                entries.iter().map(|(key, it)| (key.clone(), it.with_registers(rename))).collect(),
+            ),
+        }
+    }
+
     /// A map's other entries.
     pub fn without(&self, keys: &[&str]) -> Yaml {
         Self::Map(

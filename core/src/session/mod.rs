@@ -87,7 +87,8 @@ impl Session {
     }
 
     fn update(&mut self, update: &Update) -> Result<Summary, NeedsTables> {
-        let source = text::Outline::of(&update.input);
+        let pasted = text::Pasted::new(&update.input);
+        let source = text::Outline::of(&pasted);
         let declared = setup::declared(&source);
         let has_changed =
             update.previously_declared.as_ref().is_some_and(|previous| *previous != declared);
@@ -161,7 +162,7 @@ impl Current {
         found: &mut Vec<Problem>,
     ) -> Result<Option<Self>, NeedsTables> {
         let input = &update.input;
-        let new_side = || text::paste::sides_of_diff(input).map(|[_, new]| new);
+        let new_side = || text::Pasted::new(input).diff_sides().map(|[_, new]| new);
         let output = update.output.clone().or_else(new_side);
         let mut runnable = settings.clone();
         if output.is_some() {

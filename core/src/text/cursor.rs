@@ -2,7 +2,7 @@
 
 use lanescope_protocol::{Diagnostic, Span};
 
-use super::paste::source::Line;
+use super::line::Line;
 
 /// Boxed, because nearly every result is `Ok` and small.
 pub type Parsed<T> = Result<T, Box<Diagnostic>>;
@@ -58,7 +58,7 @@ impl<'a> Cursor<'a> {
         let token = &self.rest.text[..bytes];
         self.rest = self.rest.skip(bytes);
         self.end = self.rest.offset;
-        if let [b' ' | b'\t' | 0xc2 | b';' | b'/' | b'{', ..] = self.rest.text.as_bytes() {
+        if let [b' ' | b'\t' | b';' | b'/' | b'{', ..] = self.rest.text.as_bytes() {
             self.skip_spaces_and_comments();
         }
         token

@@ -2,6 +2,8 @@
 
 use lanescope_protocol::{Diagnostic, Settings};
 
+use super::shell;
+
 /// llc's flags that take a value, which may be the next word, and that change nothing here.
 const IGNORED_WITH_VALUE: [&str; 6] =
     ["x", "relocation-model", "code-model", "target-abi", "filetype", "debug-only"];
@@ -70,14 +72,12 @@ impl LlcFlags {
 
     /// The flags of the llc command in a RUN line, if it has one.
     pub fn of_run_line(command: &str) -> Option<Self> {
-        let words = shlex::split(command)?;
         let is_llc = |word: &String| {
             word.rsplit('/').next().is_some_and(|name| name.split('-').next() == Some("llc"))
         };
-        let after_llc = words.into_iter().skip_while(|word| !is_llc(word));
-        let words: Vec<String> =
-            after_llc.take_while(|word| !matches!(word.as_str(), "|" | "&&" | ";")).collect();
-        (!words.is_empty()).then(|| Self::parse(words.into_iter().skip(1), |_| false))
+        let words = shell::commands(command)?.into_iter().find(|it| it.iter().any(is_llc))?;
+        let after_llc = words.into_iter().skip_while(|word| !is_llc(word)).skip(1);
+        Some(Self::parse(after_llc, |_| false))
     }
 
     /// The flags that give `settings`.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::MirFile;
+use super::file::MirFile;
 use crate::isa;
 use crate::mir::{
     Function, Inst, Instruction, KeptSection, LiveIn, Operand, Pointer, Reg, RegOperand,

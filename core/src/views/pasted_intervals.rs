@@ -22,11 +22,11 @@ pub fn compare(function: &Function, written: &WrittenIntervals) -> Vec<IntervalR
     regs.sort_by_key(|&reg| function[reg].written_number);
     let by_name: FxHashMap<&str, &WrittenInterval> =
         written.registers.iter().map(|interval| (interval.register.as_str(), interval)).collect();
-    let rows = regs.into_iter().flat_map(|reg| {
-        let name = register_name(function, reg);
-        comparer.rows(reg, by_name.get(&name[1..]).copied())
+    // People paste only the intervals that they are talking about.
+    let rows = regs.into_iter().filter_map(|reg| {
+        Some(comparer.rows(reg, by_name.get(&register_name(function, reg)[1..])?))
     });
-    rows.collect()
+    rows.flatten().collect()
 }
 
 /// The dump's number for each of ours.
@@ -64,13 +64,13 @@ struct Comparer<'a> {
 }
 
 impl Comparer<'_> {
-    fn rows(&self, reg: VReg, written: Option<&WrittenInterval>) -> Vec<IntervalRow> {
+    fn rows(&self, reg: VReg, written: &WrittenInterval) -> Vec<IntervalRow> {
         let ours = self.liveness.interval(self.function, reg);
-        let ranges = written.map_or(&[][..], |written| &written.ranges);
+        let ranges = &written.ranges;
         let row = |lanes: Option<LaneMask>, pasted: Segments, recomputed: Segments| IntervalRow {
             register: register_name(self.function, reg),
             lanes: lanes.map(|lanes| lanes.to_string()),
-            span: written.map(|written| written.span),
+            span: Some(written.span),
             pasted: text(&pasted),
             recomputed: text(&recomputed),
             difference: difference(&pasted, &recomputed),

@@ -16,6 +16,8 @@ pub struct Checked {
     pub comparison: Comparison,
     /// The dump that the verdict has for *before*.
     pub before: usize,
+    /// A dump could not be read, so nothing was compared.
+    pub is_unread: bool,
     /// The dump before a hazard that this step's result still relies on.
     before_hazard: Option<usize>,
 }
@@ -38,6 +40,7 @@ impl Judge<'_> {
         let mut checked = Checked {
             comparison: Comparison { verdict: Verdict::Proved, ..unchanged },
             before: self.step,
+            is_unread: false,
             before_hazard: previous.and_then(|previous| previous.before_hazard),
         };
         if self.function.steps[self.step].has_changed {
@@ -47,6 +50,7 @@ impl Judge<'_> {
                 Err(OpenError::Unusable(diagnostics)) => {
                     let error = diagnostics.iter().find(|it| it.is_error());
                     let error = error.map_or("", |it| &it.message);
+                    checked.is_unread = true;
                     not_compared(name, &format!("A dump cannot be read: {error}."))
                 }
             };

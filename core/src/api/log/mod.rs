@@ -4,8 +4,8 @@ mod judge;
 
 use std::cell::RefCell;
 
-use lanescope_protocol::check::{CheckOptions, Comparison};
-use lanescope_protocol::log::{LogFunction, LogStep};
+use lanescope_protocol::check::{CheckOptions, Comparison, Verdict};
+use lanescope_protocol::log::{LogFunction, LogStep, LogSummary, StepCounts};
 use lanescope_protocol::{Diagnostic, Settings};
 use rustc_hash::FxHashMap;
 
@@ -13,10 +13,12 @@ use self::judge::{Checked, Judge};
 use super::NeedsTables;
 use crate::text::limits;
 use crate::text::paste::log::{self, LoggedDump, LoggedFunction};
+use crate::text::paste::plain::plain_text;
 
-/// The two sides, before and after, if `input` is a diff of MIR or of CHECK lines.
+/// The two sides, before and after, if `input` is a diff that changes MIR or its CHECK lines.
+/// Each line keeps the number that it has in `input`.
 pub fn diff_sides(input: &str) -> Option<[String; 2]> {
-    crate::text::paste::sides_of_diff(input)
+    crate::text::Pasted::new(input).diff_sides()
 }
 
 /// A log with several dumps of a function. Opening it only finds the dumps; they are read and
@@ -41,12 +43,13 @@ impl Log {
     pub fn open(text: &str) -> Result<Option<Self>, Diagnostic> {
         let help = "llc's `-filter-print-funcs=NAME` logs only one function";
         limits::LOG.admit(text).map_err(|error| error.with_help(help))?;
+        let text = &*plain_text(text);
         let mut logged =
             if text.contains("Machine code for") { log::index(text) } else { Vec::new() };
         logged.retain(|function| function.dumps.len() > 1);
         let describe = |function: &LoggedFunction| LogFunction {
             name: function.name.clone(),
-            steps: function.dumps.array_windows().map(|dumps| step_between(text, dumps)).collect(),
+            steps: function.dumps.array_windows().map(step_between).collect(),
         };
         let functions = logged.iter().map(describe).collect();
         Ok((!logged.is_empty()).then(|| Self {
@@ -105,13 +108,46 @@ impl Log {
         Ok(Some(checked.steps[step].comparison.clone()))
     }
 
+    /// Checks every step, and counts each verdict: in all, by function and by pass.
+    pub fn summary(
+        &self,
+        settings: &Settings,
+        options: CheckOptions,
+    ) -> Result<LogSummary, NeedsTables> {
+        let mut summary = LogSummary::default();
+        let mut passes: FxHashMap<&str, usize> = FxHashMap::default();
+        for (function, logged) in self.functions.iter().enumerate() {
+            self.check(function, logged.steps.len() - 1, settings, options)?;
+            let mut own = StepCounts::default();
+            for (step, checked) in logged.steps.iter().zip(&self.checked.borrow()[&function].steps)
+            {
+                let pass = *passes.entry(&step.pass).or_insert_with(|| {
+                    summary.passes.push((step.pass.clone(), StepCounts::default()));
+                    summary.passes.len() - 1
+                });
+                for counts in [&mut summary.total, &mut own, &mut summary.passes[pass].1] {
+                    *match checked.comparison.verdict {
+                        _ if !step.has_changed => &mut counts.unchanged,
+                        _ if checked.is_unread => &mut counts.unread,
+                        Verdict::Proved => &mut counts.proved,
+                        Verdict::Hazard => &mut counts.hazard,
+                        Verdict::Unknown => &mut counts.unknown,
+                        Verdict::Wrong => &mut counts.wrong,
+                    } += 1;
+                }
+            }
+            summary.functions.push((logged.name.clone(), own));
+        }
+        Ok(summary)
+    }
+
     fn dump(&self, function: usize, position: usize) -> String {
         let function = &self.logged[function];
         function.ir.clone() + &log::dump_text(&self.text[function.dumps[position].bytes.clone()])
     }
 }
 
-fn step_between(text: &str, [before, after]: &[LoggedDump; 2]) -> LogStep {
+fn step_between([before, after]: &[LoggedDump; 2]) -> LogStep {
     let ended = after.banner.as_ref().filter(|banner| !banner.is_before);
     let begun = before.banner.as_ref().filter(|banner| banner.is_before);
     let title = match (ended.or(begun), &after.banner) {
@@ -120,6 +156,6 @@ fn step_between(text: &str, [before, after]: &[LoggedDump; 2]) -> LogStep {
         (None, None) => "an unnamed pass".into(),
     };
     let pass = ended.or(begun).and_then(|banner| banner.argument.clone());
-    let has_changed = !log::have_same_code(&text[before.bytes.clone()], &text[after.bytes.clone()]);
+    let has_changed = after.has_changed;
     LogStep { pass: pass.unwrap_or_else(|| title.clone()), title, has_changed }
 }

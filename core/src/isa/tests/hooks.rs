@@ -16,8 +16,11 @@ fn function(machine: &str, code: &str) -> Function {
     let code = code.replace("; ", "\n    ");
     let text = format!("name: f\nbody: |\n  bb.0:\n    {code}\n  bb.1:\n  bb.2:\n");
     let mut diagnostics = Vec::new();
-    let mut file =
-        crate::text::read::read(&Outline::of(&text), |_| subtarget.clone(), &mut diagnostics);
+    let mut file = crate::text::read::read(
+        &Outline::of(&crate::text::Pasted::new(&text)),
+        |_| subtarget.clone(),
+        &mut diagnostics,
+    );
     assert!(!diagnostics.iter().any(|it| it.is_error()), "{code}: {diagnostics:?}");
     file.functions.remove(0)
 }

@@ -43,6 +43,8 @@ pub const PASS: Pass = Pass {
 };
 
 fn run(function: &mut Function, context: &mut Context) -> Result<(), Note> {
+    // A joined register may have several defs.
+    function.properties.is_ssa = false;
     let mut coalescer = Coalescer::new(function, context);
     order::try_all_copies(&mut coalescer);
     let Coalescer { mut editor, reclassed, reasons, .. } = coalescer;

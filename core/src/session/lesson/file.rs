@@ -49,7 +49,7 @@ pub fn read(text: &str, problems: &mut Vec<LessonProblem>) -> (String, Vec<StepT
         problems.push(problem(1, message));
         return ("Lesson".into(), vec![step]);
     }
-    let mut lines = text.trim_start_matches('\u{feff}').lines().zip(1..);
+    let mut lines = text.lines().zip(1..);
     let heading = lines.find_map(|(line, _)| line.trim().get(HEADING.len()..));
     let title = heading.map(str::trim).filter(|it| !it.is_empty()).unwrap_or("Lesson").to_owned();
 

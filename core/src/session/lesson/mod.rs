@@ -12,6 +12,7 @@ use self::exercise::Solved;
 use self::file::StepText;
 use self::scene::{Premises, Scene};
 use super::NeedsTables;
+use crate::text::paste::plain::plain_text;
 
 /// Keeps the lesson that was last asked about.
 #[derive(Default)]
@@ -55,7 +56,7 @@ impl Lessons {
 
     fn open(text: &str) -> Result<Self, NeedsTables> {
         let mut problems = Vec::new();
-        let (title, written) = file::read(text, &mut problems);
+        let (title, written) = file::read(&plain_text(text), &mut problems);
         let mut premises = Premises::default();
         let mut steps = Vec::new();
         for step in written {

@@ -33,7 +33,8 @@ impl Premises {
     pub fn follow(&mut self, step: &StepText, problems: &mut Vec<LessonProblem>) {
         if let Some(listing) = &step.input {
             (self.input, self.output) = (Some(listing.clone()), None);
-            let stated = setup::stated(&crate::text::Outline::of(&listing.text));
+            let stated =
+                setup::stated(&crate::text::Outline::of(&crate::text::Pasted::new(&listing.text)));
             if names_target(&stated) {
                 self.settings = stated;
             }

@@ -2,11 +2,17 @@
 
 use lanescope_protocol::{Diagnostic, Span};
 
-use super::shape::{as_check, is_code, is_llvm_ir, key_of, without_slot};
-use super::source::Line;
+use super::annotations::{Annotated, without_annotation};
+use super::shape::{
+    as_check, is_code, is_llvm_ir, is_machine_code, is_sentence, key_of, without_slot,
+};
+use crate::text::line::Line;
 
 /// What a fragment is called if it does not say.
 pub const FRAGMENT_NAME: &str = "fragment";
+
+/// Ends a fragment, and is followed by the name of the next. To YAML it is an end and a comment.
+pub const NAMED_BREAK: &str = "... # ";
 
 #[derive(Default)]
 pub struct Listing<'a> {
@@ -24,11 +30,13 @@ pub struct Listing<'a> {
     pub intervals: Vec<Line<'a>>,
     /// Whether both ends of the function are there.
     pub is_whole: bool,
+    /// Its body has a `...` in place of some lines.
+    pub has_gaps: bool,
 }
 
 /// The function's name and properties, if this is the first line of a dump.
 pub fn dump_header(line: Line<'_>) -> Option<(&str, &str)> {
-    let text = line.text.trim_start_matches(['#', ' ', '\t', '\u{a0}']);
+    let text = line.text.trim_start_matches(['#', ' ', '\t']);
     let rest = text.strip_prefix("Machine code for function ")?;
     let rest =
         rest.split(": Properties").next().filter(|name| name.len() < rest.len()).map_or_else(
@@ -47,8 +55,13 @@ pub fn starts_intervals(line: Line) -> bool {
 }
 
 impl<'a> Listing<'a> {
-    fn add_to_body(&mut self, line: Line<'a>) {
+    fn add_to_body(&mut self, line: Line<'a>, diagnostics: &mut Vec<Diagnostic>) {
         let (slot, line) = without_slot(line);
+        let Annotated { code: line, is_gap } = without_annotation(line, diagnostics);
+        self.has_gaps |= is_gap;
+        if slot.is_none() && is_sentence(line) && !line.text.starts_with("Irreducible loop") {
+            return diagnostics.push(passed_over(line));
+        }
         self.slots.extend(slot.map(|slot| (line.offset, slot)));
         if !line.is_blank() {
             self.body.push(line);
@@ -56,8 +69,16 @@ impl<'a> Listing<'a> {
     }
 }
 
+fn passed_over(line: Line) -> Diagnostic {
+    Diagnostic::warning("this does not look like MIR, and is passed over").at(line.span())
+}
+
+pub fn before_dumps<'a, 'b>(lines: &'b [Line<'a>]) -> &'b [Line<'a>] {
+    lines.split(|&line| dump_header(line).is_some()).next().unwrap_or_default()
+}
+
 /// Every dump among the lines, in order. Whatever llc printed between them is passed over.
-pub fn dumps<'a>(lines: &[Line<'a>]) -> Vec<Listing<'a>> {
+pub fn dumps<'a>(lines: &[Line<'a>], diagnostics: &mut Vec<Diagnostic>) -> Vec<Listing<'a>> {
     let mut listings: Vec<Listing> = Vec::new();
     let mut intervals: Option<Vec<Line>> = None;
     let mut is_open = false;
@@ -77,10 +98,11 @@ pub fn dumps<'a>(lines: &[Line<'a>]) -> Vec<Listing<'a>> {
             let code = without_slot(line).1.text;
             if ends_dump(line) || code.trim_start_matches(['#', ' ']).starts_with("***") {
                 (listing.is_whole, is_open) = (ends_dump(line), false);
-            } else if listing.body.is_empty() && !is_label(code) {
+            } else if listing.body.is_empty() && !is_label(code) && !is_machine_code(line) {
                 listing.preamble.push(line.trimmed());
             } else {
-                listing.add_to_body(line);
+                listing.has_gaps |= listing.body.is_empty() && !is_label(code);
+                listing.add_to_body(line, diagnostics);
             }
         } else if let Some(intervals) = &mut intervals {
             intervals.push(line.trimmed());
@@ -101,7 +123,9 @@ pub fn fragments<'a>(lines: &[Line<'a>], diagnostics: &mut Vec<Diagnostic>) -> V
     let lines = patterns_of_checks(lines, diagnostics).unwrap_or_else(|| lines.to_vec());
     let is_break = |line: &Line| {
         let line = line.trimmed();
-        matches!(line.text, "..." | "---") || key_of(line) == Some("name")
+        matches!(line.text, "..." | "---")
+            || line.text.starts_with(NAMED_BREAK)
+            || key_of(line) == Some("name")
     };
     let mut listings: Vec<Listing> = Vec::new();
     let mut names = rustc_hash::FxHashSet::default();
@@ -109,28 +133,33 @@ pub fn fragments<'a>(lines: &[Line<'a>], diagnostics: &mut Vec<Diagnostic>) -> V
     let is_empty = |line: &Line| {
         line.is_blank() || line.trimmed().text.starts_with([';', '#']) || is_break(line)
     };
-    let has_content = |piece: &&[Line]| !piece.iter().all(is_empty);
-    for (position, piece) in pieces.filter(has_content).enumerate() {
-        // A hunk of a diff may lie in the IR module.
+    // What unnamed fragments are called after, and how many fragments have come since.
+    let (mut stem, mut count) = (FRAGMENT_NAME, 0);
+    for piece in pieces {
+        if let Some(name) = piece[0].trimmed().text.strip_prefix(NAMED_BREAK) {
+            (stem, count) = (name, 0);
+        }
+        count += usize::from(!piece.iter().all(is_empty));
         if piece.iter().any(|&line| is_llvm_ir(line)) {
             continue;
         }
         let Some(first) = piece.iter().position(|&line| is_code(line)) else { continue };
         let end = piece.iter().rposition(|&line| is_code(line)).map_or(first, |last| last + 1);
         let stated = piece[0].trimmed().text.strip_prefix("name:").map(str::trim);
-        let name = match stated.filter(|name| names.insert(*name)) {
-            Some(name) if !name.is_empty() => name.into(),
-            _ if position == 0 => FRAGMENT_NAME.into(),
-            _ => format!("{FRAGMENT_NAME}.{}", position + 1),
-        };
+        let numbered = (count.max(1)..).map(|count| match count {
+            1 => stem.to_owned(),
+            _ => format!("{stem}.{count}"),
+        });
+        let mut candidates =
+            stated.filter(|it| !it.is_empty()).map(String::from).into_iter().chain(numbered);
+        let name = candidates.find(|name| names.insert(name.clone())).unwrap_or_default();
         let mut listing = Listing { name, place: piece[first].span(), ..Listing::default() };
         let code = piece[first..end].iter().filter(|line| !line.trimmed().text.starts_with('#'));
-        code.for_each(|&line| listing.add_to_body(line));
+        code.for_each(|&line| listing.add_to_body(line, diagnostics));
         listings.push(listing);
         let is_prose = |line: &&Line| !is_empty(line) && key_of(line.trimmed()).is_none();
         for outside in [&piece[..first], &piece[end..]] {
-            let note = || Diagnostic::warning("this does not look like MIR, and is passed over");
-            diagnostics.extend(outside.iter().find(is_prose).map(|line| note().at(line.span())));
+            diagnostics.extend(outside.iter().find(is_prose).copied().map(passed_over));
         }
     }
     listings

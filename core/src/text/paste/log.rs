@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::diff::{Diff, Side};
-use super::listing::{dump_header, ends_dump};
+use super::diff::new_side;
+use super::listing::{before_dumps, dump_header, ends_dump};
 use super::shape::without_slot;
-use super::source::{self, Line};
-use crate::text::read::ir_module::IrModule;
+use super::wrappers;
+use crate::text::ir::module::IrModule;
+use crate::text::line::{Line, joined};
 
 pub struct LoggedFunction {
     pub name: String,
@@ -21,6 +22,8 @@ pub struct LoggedDump {
     /// Whole lines of the log.
     pub bytes: Range<usize>,
     pub banner: Option<Banner>,
+    /// Its blocks or instructions differ from those of the function's dump before it.
+    pub has_changed: bool,
 }
 
 /// `# *** IR Dump After Register Coalescer (register-coalescer) ***:`
@@ -32,14 +35,16 @@ pub struct Banner {
     pub argument: Option<String>,
 }
 
-/// The functions in the order of their first dumps.
+/// The functions of a [plain](super::plain) log, in the order of their first dumps.
 pub fn index(log: &str) -> Vec<LoggedFunction> {
-    let lines = source::lines(log);
-    let module = IrModule::in_log(&lines);
+    let lines = wrappers::lines(log);
+    let module = IrModule::in_log(before_dumps(&lines));
     let mut functions: Vec<LoggedFunction> = Vec::new();
     let mut positions = FxHashMap::default();
     let (mut banner, mut open) = (None, None);
-    for line in lines {
+    // The lines of each function's latest dump.
+    let mut latest: FxHashMap<usize, &[Line]> = FxHashMap::default();
+    for (number, &line) in lines.iter().enumerate() {
         let unmarked = line.skip(usize::from(line.text.starts_with('+')));
         if let Some((name, _)) = dump_header(unmarked) {
             let position = *positions.entry(name).or_insert_with(|| {
@@ -48,12 +53,15 @@ pub fn index(log: &str) -> Vec<LoggedFunction> {
                 functions.len() - 1
             });
             let start = log[..line.offset as usize].rfind('\n').map_or(0, |end| end + 1);
-            open = Some((position, LoggedDump { bytes: start..start, banner: banner.take() }));
+            open = Some((position, number, start, banner.take()));
         } else if ends_dump(unmarked) {
             // A dump that a crash cut short never gets here.
-            if let Some((position, mut dump)) = open.take() {
-                dump.bytes.end = line.span().end as usize;
-                functions[position].dumps.push(dump);
+            if let Some((position, first, start, banner)) = open.take() {
+                let own = &lines[first..number];
+                let has_changed =
+                    latest.insert(position, own).is_none_or(|it| !code(it).eq(code(own)));
+                let bytes = start..line.span().end as usize;
+                functions[position].dumps.push(LoggedDump { bytes, banner, has_changed });
             }
         } else if let Some(found) = banner_of(line) {
             banner = Some(found);
@@ -83,20 +91,13 @@ fn banner_of(line: Line) -> Option<Banner> {
 
 /// The dump by itself. Under `-print-changed=diff`, that is its new side.
 pub fn dump_text(text: &str) -> String {
-    let lines = source::lines(text);
+    let lines = wrappers::lines(text);
     let is_diff = lines.iter().any(|line| line.text.starts_with(['+', '-']));
-    if is_diff {
-        source::joined(&Diff::at_margin(&lines).side(Side::New))
-    } else {
-        source::joined(&lines)
-    }
+    if is_diff { joined(&new_side(&lines)) } else { joined(&lines) }
 }
 
-/// Whether two dumps have the same blocks and instructions, whatever their slot indexes.
-pub fn have_same_code(before: &str, after: &str) -> bool {
-    fn code(text: &str) -> impl Iterator<Item = &str> {
-        let lines = text.lines().filter(|line| !line.starts_with('#'));
-        lines.map(|text| without_slot(Line { text, offset: 0 }).1.text)
-    }
-    before == after || code(before).eq(code(after))
+/// A dump's blocks and instructions, without their slot indexes.
+fn code<'a>(lines: &[Line<'a>]) -> impl Iterator<Item = &'a str> {
+    let lines = lines.iter().filter(|line| !line.text.starts_with('#'));
+    lines.map(|&line| without_slot(line).1.text)
 }

@@ -1,17 +1,21 @@
-//! What people and tools put around MIR: mail quotes, code fences, diffs, CHECK lines and logs.
+//! What people and tools put around MIR. Nothing outside this folder knows of it.
+//!
+//! | Step | Takes off |
+//! |---|---|
+//! | [`plain`] | Characters: a byte order mark, colours, no-break spaces, line ends |
+//! | [`wrappers`] | Whole lines and margins: quote marks, code fences, line numbers, indentation |
+//! | [`prefix`] | What a tool puts before every line, such as a timestamp |
+//! | [`diff`] | The other side of a diff, and its files that are not MIR |
+//! | [`listing`], [`log`] | What llc prints between dumps, and prose around a fragment |
+//! | [`annotations`] | A person's `...` and `<-- notes` inside a body |
 
-pub mod diff;
+pub mod annotations;
+mod diff;
 pub mod listing;
 pub mod log;
+mod mapped;
+pub mod pasted;
+pub mod plain;
+mod prefix;
 pub mod shape;
-pub mod source;
-
-use super::limits;
-
-/// The old and the new side, if the input is a diff of MIR or of CHECK lines.
-pub fn sides_of_diff(input: &str) -> Option<[String; 2]> {
-    limits::INPUT.admit(input).ok()?;
-    let lines = source::lines(input);
-    let diff = diff::Diff::of(&lines)?;
-    Some([diff::Side::Old, diff::Side::New].map(|side| source::joined(&diff.side(side))))
-}
+pub mod wrappers;

@@ -1,9 +1,9 @@
 //! Telling from its look what a line of a paste is.
 
-use super::source::Line;
 use crate::mir::InstFlags;
 use crate::text::cursor::{Cursor, is_name_byte};
-use crate::text::read::operand::starts_register;
+use crate::text::line::Line;
+use crate::text::syntax::{is_legacy, starts_register};
 
 /// The line without the slot index that a dump puts before it, and that index.
 pub fn without_slot(line: Line<'_>) -> (Option<u32>, Line<'_>) {
@@ -38,7 +38,10 @@ pub fn is_code(line: Line) -> bool {
     if starts_register(&cursor) {
         return line.text.contains(" = ") || line.text.split_whitespace().count() == 1;
     }
-    while InstFlags::KEYWORDS.contains(&cursor.peek_word()) {
+    let is_newer_flag = |word: &str| {
+        word.contains('-') && word.starts_with(char::is_lowercase) && line.text.contains(['%', '$'])
+    };
+    while InstFlags::KEYWORDS.contains(&cursor.peek_word()) || is_newer_flag(cursor.peek_word()) {
         cursor.word();
     }
     let word = cursor.word();
@@ -50,7 +53,27 @@ pub fn is_code(line: Line) -> bool {
     let goes_on_in_words = line.text.split(' ').skip(1).take(3).filter(|word| is_plain_word(word));
     is_opcode
         && !cursor.sees(":")
-        && (goes_on_in_words.count() < 2 || line.text.contains(['%', '$', '&']))
+        && (goes_on_in_words.count() < 2 || line.text.contains(['%', '$', '&', '[']))
+}
+
+/// Whether the line is MIR and could not be LLVM IR or assembly, whose opcodes have no capitals.
+pub fn is_machine_code(line: Line) -> bool {
+    let text = without_slot(line).1.text;
+    let operation = text.split_once(" = ").map_or(text, |(_, operation)| operation);
+    let is_flag = |word: &&str| InstFlags::KEYWORDS.contains(word) || word.contains('-');
+    let word = operation.split_whitespace().find(|word| !is_flag(word)).unwrap_or_default();
+    let is_opcode = word.starts_with(char::is_alphabetic) && word.contains(char::is_uppercase);
+    is_code(line)
+        && (is_opcode || ["bb.", "successors:", "liveins:"].iter().any(|it| word.starts_with(it)))
+}
+
+/// A sentence that someone wrote between two instructions.
+pub fn is_sentence(line: Line) -> bool {
+    let is_word =
+        |word: &&str| word.chars().skip(1).all(|it| it.is_lowercase() || ",.:'?!".contains(it));
+    let start =
+        line.text.split_whitespace().take(3).filter(|it| it.starts_with(char::is_alphabetic));
+    start.filter(is_word).count() == 3 && !line.text.contains(['=', '_']) && !is_code(line)
 }
 
 /// The key, if the line is `key:` or `key: value`.
@@ -59,7 +82,7 @@ pub fn key_of(line: Line<'_>) -> Option<&str> {
     let key = key.trim_end();
     let is_key = !key.is_empty()
         && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-');
-    (is_key && (value.is_empty() || value.starts_with(super::source::is_space))).then_some(key)
+    (is_key && (value.is_empty() || value.starts_with([' ', '\t']))).then_some(key)
 }
 
 /// A line of a test such as `; GFX9-NEXT: S_ENDPGM 0`, as its prefix and its pattern. The pattern is
@@ -92,7 +115,7 @@ pub fn is_llvm_ir(line: Line) -> bool {
 
 /// The opcodes, classes, indexes and physical registers that a line names, the last with a `$`.
 pub fn names(line: Line<'_>) -> impl Iterator<Item = String> {
-    let is_old = crate::text::read::legacy::is_legacy(&line);
+    let is_old = is_legacy(&line);
     let code = line.text.split(" :: ").next().unwrap_or_default();
     let code = if is_old { code } else { code.split(';').next().unwrap_or_default() };
     let is_part =

@@ -3,9 +3,10 @@
 use std::fmt::Write;
 
 use super::instruction::{InstructionPrinter, Naming};
-use super::{Style, push_number};
+use super::numbers::push_number;
+use super::style::Style;
 use crate::mir::{Function, Reg, StackObject, Yaml};
-use crate::text::read::header::CALL_RECORD_KEYS;
+use crate::text::syntax::CALL_RECORD_KEYS;
 
 pub fn print(out: &mut String, function: &Function, Style { naming, simplify }: Style) {
     out.push_str("name:            ");
@@ -129,6 +130,16 @@ fn registers(out: &mut String, function: &Function, naming: Naming) {
         if !data.flags.is_empty() {
             out.push_str(", flags: ");
             flow(out, &Yaml::List(data.flags.iter().map(Yaml::scalar).collect()));
+        }
+        for (key, value) in &data.unknown_keys {
+            let name = |index| {
+                let reg = function.vregs().nth(index as usize)?;
+                Some(register(function, naming, Reg::Virt(reg)))
+            };
+            out.push_str(", ");
+            scalar(out, key);
+            out.push_str(": ");
+            flow(out, &value.with_registers(&name));
         }
         out.push_str(" }\n");
     }

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::push_number;
+use super::numbers::push_number;
 use crate::mir::{
     Access, AsmGroup, AsmTraits, Block, Function, Inst, InstFlags, Instruction, MemOperand,
     Operand, Pointer, Reg, RegFlags, RegMask, RegOperand, StackObject, StackSlot, VReg,
@@ -78,6 +78,9 @@ impl InstructionPrinter<'_> {
             if instruction.flags.bits() >> bit & 1 == 1 {
                 out.extend([keyword, " "]);
             }
+        }
+        for flag in instruction.annotations.iter().flat_map(|it| &it.unknown_flags) {
+            out.extend([flag, " "]);
         }
         out.push_str(instruction.name(self.function.target()));
         let mut separator = " ";

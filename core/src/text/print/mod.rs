@@ -2,13 +2,17 @@
 
 mod header;
 mod instruction;
+mod numbers;
+mod style;
 
 use std::ops::Range;
 
 pub use instruction::{Naming, block_name, instruction_text, operand_text, register_name};
+pub use style::Style;
 
-use super::MirFile;
-use super::read::body::inferred_successors;
+use self::numbers::{push_hex, push_number};
+use super::file::MirFile;
+use super::syntax::inferred_successors;
 use crate::mir::{Block, Function, Inst, Probability};
 use crate::targets::LaneMask;
 use instruction::InstructionPrinter;
@@ -19,13 +23,6 @@ pub struct Printed {
     pub text: String,
     /// For each function, the bytes of each instruction.
     pub places: Vec<Vec<(Inst, Range<usize>)>>,
-}
-
-#[derive(Clone, Copy)]
-pub struct Style {
-    pub naming: Naming,
-    /// Leaves out whatever a reader can infer, as `-simplify-mir` does.
-    pub simplify: bool,
 }
 
 pub fn file(file: &MirFile, style: Style) -> Printed {
@@ -96,18 +93,6 @@ pub fn block_label(function: &Function, block: Block, naming: Naming) -> String 
         label.extend([" (", &data.attributes.join(", "), ")"]);
     }
     label
-}
-
-fn push_number(out: &mut String, number: impl Into<i64>) {
-    out.push_str(itoa::Buffer::new().format(number.into()));
-}
-
-/// Padding by `write!` would take a third of the time for a body.
-fn push_hex(out: &mut String, number: u64, length: u32, digits: &[u8; 16]) {
-    out.push_str("0x");
-    for place in (0..length).rev() {
-        out.push(digits[(number >> (4 * place)) as usize & 15].into());
-    }
 }
 
 fn block_header(out: &mut String, function: &Function, block: Block, style: Style) {

@@ -3,11 +3,12 @@
 use lanescope_protocol::{Diagnostic, Span};
 
 use super::builder::Builder;
-use crate::mir::{Block, Function, InstFlags, LiveIn, Operand, Position, Probability, Successor};
-use crate::targets::{LaneMask, OpcodeTrait};
+use crate::mir::{Block, InstFlags, LiveIn, Position, Probability, Successor};
+use crate::targets::LaneMask;
 use crate::text::cursor::{Cursor, Parsed, is_name_byte};
 use crate::text::limits::{MAX_INSTRUCTIONS, admit_number};
-use crate::text::paste::source::Line;
+use crate::text::line::Line;
+use crate::text::syntax::inferred_successors;
 
 /// A block's attributes in the order in which llc prints them.
 const ATTRIBUTES: [&str; 12] = [
@@ -301,17 +302,4 @@ fn list(cursor: &mut Cursor, mut item: impl FnMut(&mut Cursor) -> Parsed<()>) ->
         }
     }
     Ok(())
-}
-
-/// The blocks that instructions name, and the next one unless the last instruction is a barrier.
-pub fn inferred_successors(function: &Function, block: Block) -> Vec<Block> {
-    let branches = function.bundles(block).filter(|&inst| !function[inst].is_phi());
-    let named = branches.flat_map(|inst| function[inst].operands.iter().filter_map(Operand::block));
-    let last = function.bundles_backward(block).find(|&inst| !function[inst].is_debug());
-    let falls_through = last.is_none_or(|last| !function.bundle_is(last, OpcodeTrait::Barrier));
-    let mut seen = rustc_hash::FxHashSet::default();
-    named
-        .chain(function.next_block(block).filter(|_| falls_through))
-        .filter(|&block| seen.insert(block))
-        .collect()
 }

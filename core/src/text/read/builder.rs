@@ -7,15 +7,12 @@ use cranelift_entity::SecondaryMap;
 use lanescope_protocol::{Diagnostic, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::ir_module::{AddressSpaces, IrModule};
-use super::ir_objects::IrObjects;
-use super::legacy;
-use super::outline::FunctionText;
 use crate::mir::{Block, Function, IrObject, Operand, RegMask, StackSlot, VReg, VRegData, Yaml};
 use crate::targets::{Opcode, PhysReg, RegClass, SubIndex};
 use crate::text::cursor::Parsed;
+use crate::text::ir::module::{AddressSpaces, IrModule};
+use crate::text::ir::objects::IrObjects;
 use crate::text::limits::admit_number;
-use crate::text::paste::listing::Listing;
 
 pub struct Builder<'a, 'b> {
     pub function: Function,
@@ -99,45 +96,6 @@ impl<'a, 'b> Builder<'a, 'b> {
         }
     }
 
-    pub fn build(mut self, text: &FunctionText<'a>) -> Function {
-        let body = text.section("body").map_or(&[][..], |section| &section.lines[1..]);
-        self.is_fragment = text.section("name").is_none();
-        self.declare_blocks(body);
-        self.read_header(text);
-        self.read_body(body);
-        self.finish(|this| {
-            this.attach_call_records(text);
-            this.settle_properties(text);
-        })
-    }
-
-    pub fn build_listing(mut self, listing: &Listing<'a>) -> Function {
-        (self.is_listing, self.is_fragment) = (true, !listing.is_whole);
-        self.is_legacy = listing.body.iter().take(200).any(legacy::is_legacy);
-        self.percent_may_be_physical =
-            self.is_legacy || listing.body.iter().all(|line| !line.text.contains('$'));
-        self.declare_blocks(&listing.body);
-        self.read_preamble(&listing.preamble);
-        self.read_body(&listing.body);
-        if listing.properties.is_some() {
-            self.assume_function_info();
-        }
-        self.finish(|this| this.settle_listed_properties(listing))
-    }
-
-    fn finish(mut self, settle: impl FnOnce(&mut Self)) -> Function {
-        self.function.reserved = Arc::new(self.function.isa().reserved_regs(&self.function));
-        // After a mistake, a register's class may be on the part of a line that was not read.
-        if !self.diagnostics[self.earlier_diagnostics..].iter().any(Diagnostic::is_error) {
-            self.require_classes();
-            if self.is_fragment {
-                self.complete_fragment();
-            }
-            settle(&mut self);
-        }
-        self.function
-    }
-
     /// Records a failure, so that reading can go on.
     pub fn report<T>(&mut self, result: Parsed<T>) -> Option<T> {
         result.map_err(|error| self.diagnostics.push(*error)).ok()
@@ -164,6 +122,10 @@ impl<'a, 'b> Builder<'a, 'b> {
             self.first_mentions.push(span);
             self.function.add_vreg(VRegData { written_number: Some(number), ..VRegData::default() })
         })
+    }
+
+    pub fn known_vreg(&self, number: u32) -> Option<VReg> {
+        self.numbered.get(&number).copied()
     }
 
     pub fn first_mention(&self, reg: VReg) -> Option<Span> {
@@ -217,28 +179,5 @@ impl<'a, 'b> Builder<'a, 'b> {
             matches!(object, IrObject::Global(_)) && self.ir_module.has_aliases()
         };
         objects.of(value).filter(|object| !is_unsure(object))
-    }
-
-    fn require_classes(&mut self) {
-        self.unclassed.sort();
-        let function = &self.function;
-        let lacks_class = |&reg: &VReg| {
-            let data = &function[reg];
-            data.class.is_none() && data.generic_type.is_none() && function.is_referenced(reg)
-        };
-        let may_assume = |reg: &VReg| {
-            self.is_fragment || self.is_listing || self.unclassed.binary_search(reg).is_ok()
-        };
-        let (assumed, missing): (Vec<_>, Vec<_>) =
-            function.vregs().filter(lacks_class).partition(may_assume);
-        for reg in missing {
-            let name = crate::text::print::register_name(function, reg);
-            let help = format!(
-                "write `{name}:CLASS` at one of its mentions, or list it under `registers:`"
-            );
-            let error = Diagnostic::error(format!("`{name}` has no class"));
-            self.diagnostics.push(error.at(self.first_mention(reg)).with_help(help));
-        }
-        self.assume_classes(assumed);
     }
 }

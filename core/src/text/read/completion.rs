@@ -3,15 +3,15 @@
 use lanescope_protocol::Diagnostic;
 use rustc_hash::FxHashSet;
 
-use super::body::inferred_successors;
 use super::builder::Builder;
 use crate::mir::{
     Block, Inst, Instruction, LiveIn, Position, Probability, Reg, RegOperand, Successor, VReg,
 };
 use crate::targets::{LaneMask, Opcode, OpcodeTrait, PhysReg};
 use crate::text::cursor::Cursor;
-use crate::text::paste::source::Line;
+use crate::text::line::Line;
 use crate::text::print::register_name;
+use crate::text::syntax::inferred_successors;
 
 impl<'a> Builder<'a, '_> {
     /// Adds an empty block for each that `lines` name and do not have. These come last, after one to

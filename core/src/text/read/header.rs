@@ -10,11 +10,9 @@ use super::yaml;
 use crate::mir::{Block, KeptSection, Properties, Reg, StackObject, Yaml};
 use crate::text::cursor::{Cursor, Parsed};
 use crate::text::limits::admit_number;
+use crate::text::line::{Line, joined};
 use crate::text::paste::listing::FRAGMENT_NAME;
-use crate::text::paste::source::{self, Line};
-
-/// Keys whose entries belong to one instruction each, which they name by block and offset.
-pub const CALL_RECORD_KEYS: [&str; 2] = ["callSites", "calledGlobals"];
+use crate::text::syntax::CALL_RECORD_KEYS;
 
 /// Keys that the printer writes from the IR.
 const INTERPRETED: [&str; 12] = [
@@ -244,11 +242,7 @@ impl<'a> Builder<'a, '_> {
     fn keep(&mut self, section: &Section) -> KeptSection {
         let is_read_by_hooks = matches!(section.key, "frameInfo" | "machineFunctionInfo");
         let value = is_read_by_hooks.then(|| self.parse(section)).flatten();
-        KeptSection {
-            key: section.key.into(),
-            text: source::joined(&section.lines).replace('\u{a0}', " "),
-            value,
-        }
+        KeptSection { key: section.key.into(), text: joined(&section.lines), value }
     }
 }
 

@@ -1,14 +1,16 @@
 //! One instruction of a body.
 
-use lanescope_protocol::Diagnostic;
+use lanescope_protocol::{Diagnostic, Span};
 
 use super::builder::Builder;
-use super::operand::{ends_operand, starts_register};
+use super::operand::ends_operand;
 use crate::isa;
 use crate::mir::{InstFlags, Instruction, Operand, RegFlags, RegOperand, SymbolKind};
 use crate::targets::{Opcode, OpcodeTrait};
 use crate::text::cursor::{Cursor, Parsed};
 use crate::text::limits::MAX_OPERANDS;
+use crate::text::suggest::did_you_mean;
+use crate::text::syntax::{register_flag, starts_register};
 
 /// What may follow the operands, in the order in which llc prints it.
 const TRAILING: [&str; 9] = [
@@ -30,6 +32,13 @@ fn trailing_keyword(cursor: &Cursor) -> Option<&'static str> {
 
 pub fn ends_operands(cursor: &Cursor) -> bool {
     cursor.is_at_end() || ends_operand(cursor.rest()) || trailing_keyword(cursor).is_some()
+}
+
+/// Every opcode has a capital letter, so a word with none is a flag if an opcode or a flag follows.
+fn is_flag(word: &str, after: &Cursor) -> bool {
+    !word.bytes().any(|byte| byte.is_ascii_uppercase())
+        && after.rest().starts_with(|first: char| first.is_ascii_alphabetic())
+        && register_flag(after.peek_word()).is_none()
 }
 
 impl<'a> Builder<'a, '_> {
@@ -109,11 +118,24 @@ impl<'a> Builder<'a, '_> {
                 instruction.flags |= InstFlags::from_bits_retain(1 << bit);
                 continue;
             }
+            if is_flag(word, cursor) {
+                self.warn_of_flag(word, cursor.span_from(start));
+                instruction.annotations_mut().unknown_flags.push(word.into());
+                continue;
+            }
             instruction.opcode = self.opcode(word, cursor.span_from(start));
             if instruction.opcode == Opcode::UNKNOWN {
                 instruction.annotations_mut().unknown_opcode = Some(word.into());
             }
             return Ok(());
+        }
+    }
+
+    fn warn_of_flag(&mut self, flag: &str, span: Span) {
+        if self.foreign_names.insert(flag.into()) {
+            let message = format!("LLVM 22 has no flag `{flag}`; it is kept, and has no effect");
+            let help = did_you_mean(flag, InstFlags::KEYWORDS);
+            self.diagnostics.push(Diagnostic { help, ..Diagnostic::warning(message).at(span) });
         }
     }
 

@@ -2,9 +2,9 @@
 
 use lanescope_protocol::Span;
 
+use super::outline::Outline;
 use crate::targets::LaneMask;
-use crate::text::Outline;
-use crate::text::paste::source::Line;
+use crate::text::line::Line;
 
 /// A slot as llc prints it: its number, and which of `B`, `e`, `r` and `d` it is.
 pub type WrittenSlot = (u32, u8);
@@ -31,10 +31,12 @@ impl Outline<'_> {
     /// The virtual registers' intervals that came with a function's dump.
     pub fn written_intervals(&self, function: usize) -> Option<WrittenIntervals> {
         let listing = self.listings.get(function).filter(|listing| !listing.slots.is_empty())?;
-        let registers: Vec<_> =
+        let mut registers: Vec<_> =
             listing.intervals.iter().filter_map(|&line| interval(line)).collect();
-        (!registers.is_empty())
-            .then(|| WrittenIntervals { registers, slots: listing.slots.clone() })
+        registers.iter_mut().for_each(|it| it.span = self.pasted.original(it.span));
+        let original = |start| self.pasted.original(Span { start, end: start }).start;
+        let slots = listing.slots.iter().map(|&(start, slot)| (original(start), slot)).collect();
+        (!registers.is_empty()).then_some(WrittenIntervals { registers, slots })
     }
 }
 

@@ -8,14 +8,7 @@ use crate::mir::{
 };
 use crate::targets::Opcode;
 use crate::text::cursor::{Cursor, Parsed};
-use crate::text::paste::source::Line;
-
-pub fn is_legacy(line: &Line) -> bool {
-    [":%vreg", "<def", "<imp-", "<kill", "BB#"]
-        .iter()
-        .any(|mark| line.text.split(['"', '&', '@']).next().is_some_and(|code| code.contains(mark)))
-        && !line.text.contains('$')
-}
+use crate::text::line::Line;
 
 impl<'a> Builder<'a, '_> {
     pub fn legacy_instruction(&mut self, line: Line<'a>) -> Parsed<Instruction> {

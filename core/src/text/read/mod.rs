@@ -4,19 +4,19 @@
 //! parts of a file, and [`read`] builds its functions once the target's tables are at hand.
 
 mod asm_flags;
-pub mod body;
+mod body;
 mod builder;
 mod classes;
 mod completion;
-pub mod header;
+mod function;
+mod header;
 mod instruction;
 pub mod intervals;
-pub mod ir_module;
-mod ir_objects;
-pub mod legacy;
+mod legacy;
 mod memory;
 mod names;
-pub mod operand;
+mod notes;
+mod operand;
 pub mod outline;
 mod preamble;
 mod register_list;
@@ -28,8 +28,9 @@ use lanescope_protocol::Diagnostic;
 
 use self::builder::Builder;
 use self::outline::Outline;
-use super::MirFile;
-use crate::mir::{Function, IrFunction};
+use super::file::MirFile;
+use super::paste::pasted::Pasted;
+use crate::mir::{Extent, Function, IrFunction};
 use crate::targets::Subtarget;
 
 /// Builds every function. If there is an error among the diagnostics, the result is incomplete.
@@ -38,6 +39,7 @@ pub fn read(
     mut subtarget_for: impl FnMut(&IrFunction) -> Arc<Subtarget>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> MirFile {
+    let earlier = diagnostics.len();
     diagnostics.extend(outline.diagnostics.iter().cloned());
     let mut functions: Vec<Function> = Vec::new();
     let mut instructions = 0;
@@ -64,5 +66,23 @@ pub fn read(
         let builder = Builder::new(function, &outline.ir_module, diagnostics, &mut instructions);
         functions.push(builder.build_listing(listing));
     }
+    let mut found = diagnostics.split_off(earlier);
+    if functions.iter().filter(|function| function.extent != Extent::Whole).count() > 1 {
+        notes::summarize(&mut found);
+    }
+    diagnostics.extend(found.into_iter().map(|found| outline.pasted.placed(found)));
+    if outline.pasted.has_moved() {
+        functions.iter_mut().for_each(|function| restore_origins(function, outline.pasted));
+    }
     MirFile { ir_module: outline.ir_module.text(), functions }
+}
+
+/// Makes every origin a place in the text as it was pasted.
+fn restore_origins(function: &mut Function, pasted: &Pasted) {
+    for block in function.blocks().collect::<Vec<_>>() {
+        function[block].origin = function[block].origin.map(|span| pasted.original(span));
+    }
+    for inst in function.all_insts().collect::<Vec<_>>() {
+        function.edit(inst, |it| it.origin = it.origin.map(|span| pasted.original(span)));
+    }
 }

@@ -10,18 +10,7 @@ use crate::mir::{Operand, Reg, RegFlags, RegMask, RegOperand, StackSlot, Symbol,
 use crate::targets::RegSet;
 use crate::text::cursor::{Cursor, Parsed};
 use crate::text::limits::admit_number;
-
-/// Things that start with `%` and are not virtual registers.
-const NOT_REGISTERS: [&str; 8] = [
-    "%bb.",
-    "%stack.",
-    "%fixed-stack.",
-    "%const.",
-    "%jump-table.",
-    "%subreg.",
-    "%ir.",
-    "%ir-block.",
-];
+use crate::text::syntax::{register_flag, starts_register};
 
 /// Operands of the form `keyword(...)` that stay text.
 const FUNCTIONAL: [&str; 9] = [
@@ -38,32 +27,6 @@ const FUNCTIONAL: [&str; 9] = [
 
 const FLOAT_TYPES: [&str; 7] =
     ["half", "bfloat", "float", "double", "x86_fp80", "fp128", "ppc_fp128"];
-
-fn register_flag(word: &str) -> Option<RegFlags> {
-    Some(match word {
-        "implicit" => RegFlags::IMPLICIT,
-        "implicit-def" => RegFlags::IMPLICIT | RegFlags::DEF,
-        "def" => RegFlags::DEF,
-        "dead" => RegFlags::DEAD,
-        "killed" => RegFlags::KILLED,
-        "undef" => RegFlags::UNDEF,
-        "internal" => RegFlags::INTERNAL,
-        "early-clobber" => RegFlags::EARLY_CLOBBER,
-        "renamable" => RegFlags::RENAMABLE,
-        // It follows from the opcode.
-        "debug-use" => RegFlags::empty(),
-        _ => return None,
-    })
-}
-
-pub fn starts_register(cursor: &Cursor) -> bool {
-    match cursor.rest().as_bytes() {
-        [b'$', ..] | [b'%', b'0'..=b'9', ..] | [b'[', b'[', ..] => true,
-        [b'%', ..] => !NOT_REGISTERS.iter().any(|prefix| cursor.sees(prefix)),
-        [b'a'..=b'z', ..] => register_flag(cursor.peek_word()).is_some(),
-        _ => cursor.sees_word("_"),
-    }
-}
 
 pub fn ends_operand(rest: &str) -> bool {
     rest.starts_with([',', '{', '}']) || rest.starts_with("::")

@@ -5,23 +5,25 @@
 
 use lanescope_protocol::{Diagnostic, Span};
 
-use super::ir_module::IrModule;
 use crate::isa::guessing::{GuessedTarget, guess_target};
 use crate::targets::EXAMPLE_TRIPLE;
-use crate::text::limits::{self, MAX_FUNCTIONS, MAX_RUN_LINES};
-use crate::text::paste::diff::{Diff, Side};
+use crate::text::ir::module::IrModule;
+use crate::text::limits::{MAX_FUNCTIONS, MAX_RUN_LINES};
+use crate::text::line::Line;
+use crate::text::paste::annotations::{Annotated, without_annotation};
 use crate::text::paste::listing::{self, Listing};
+use crate::text::paste::pasted::Pasted;
 use crate::text::paste::shape::{self, key_of};
-use crate::text::paste::source::{self, Line};
 
-#[derive(Default)]
 pub struct Outline<'a> {
     pub run_lines: Vec<RunLine>,
-    pub(in crate::text) ir_module: IrModule<'a>,
-    pub(in crate::text) functions: Vec<FunctionText<'a>>,
+    /// The places in the fields below are in its lines, and not yet in the input.
+    pub(super) pasted: &'a Pasted<'a>,
+    pub(super) ir_module: IrModule<'a>,
+    pub(super) functions: Vec<FunctionText<'a>>,
     /// An input has these or `functions`, not both.
-    pub(in crate::text) listings: Vec<Listing<'a>>,
-    pub(in crate::text) diagnostics: Vec<Diagnostic>,
+    pub(super) listings: Vec<Listing<'a>>,
+    pub(super) diagnostics: Vec<Diagnostic>,
 }
 
 pub struct RunLine {
@@ -32,12 +34,14 @@ pub struct RunLine {
 
 /// One YAML document that describes a function.
 #[derive(Default)]
-pub(in crate::text) struct FunctionText<'a> {
+pub(super) struct FunctionText<'a> {
     pub sections: Vec<Section<'a>>,
+    /// Its body has a `...` in place of some lines.
+    pub has_gaps: bool,
 }
 
 /// A top-level key and everything under it.
-pub(in crate::text) struct Section<'a> {
+pub(super) struct Section<'a> {
     pub key: &'a str,
     /// Never empty: the first is the key's own.
     pub lines: Vec<Line<'a>>,
@@ -58,19 +62,16 @@ impl<'a> Section<'a> {
 }
 
 impl<'a> Outline<'a> {
-    pub fn of(input: &'a str) -> Self {
-        let mut outline = Self::default();
-        if let Err(error) = limits::INPUT.admit(input) {
-            outline.diagnostics.push(error);
-            return outline;
-        }
-        let mut lines = source::lines(input);
-        if let Some(diff) = Diff::of(&lines) {
-            let note = Diagnostic::note("the input is a diff; this is its old side");
-            outline.diagnostics.push(note.with_help("a check compares the two sides"));
-            lines = diff.side(Side::Old);
-        }
-        let lines = source::dedent(lines);
+    pub fn of(pasted: &'a Pasted<'a>) -> Self {
+        let (lines, diagnostics) = pasted.lines();
+        let mut outline = Self {
+            run_lines: Vec::new(),
+            pasted,
+            ir_module: IrModule::default(),
+            functions: Vec::new(),
+            listings: Vec::new(),
+            diagnostics,
+        };
         outline.run_lines = run_lines(&lines);
         if let Some(extra) = outline.run_lines.get(MAX_RUN_LINES) {
             let message = format!("an input may have at most {MAX_RUN_LINES} RUN lines");
@@ -86,15 +87,16 @@ impl<'a> Outline<'a> {
                 outline.diagnostics = vec![not_mir_yet(&lines).at(line.span())];
             }
         }
+        outline.run_lines.iter_mut().for_each(|run| run.span = pasted.original(run.span));
         outline
     }
 
     /// Of several dumps of one function, the last is read.
     fn add_dumps(&mut self, lines: &[Line<'a>]) {
-        self.ir_module = IrModule::in_log(lines);
+        self.ir_module = IrModule::in_log(listing::before_dumps(lines));
         let mut positions = rustc_hash::FxHashMap::default();
         let mut has_several = false;
-        for listing in listing::dumps(lines) {
+        for listing in listing::dumps(lines, &mut self.diagnostics) {
             let position = *positions.entry(listing.name.clone()).or_insert(self.listings.len());
             has_several |= position < self.listings.len();
             match self.listings.get_mut(position) {
@@ -157,7 +159,7 @@ impl<'a> Outline<'a> {
             places.chain(self.listings.iter().map(|it| it.place)).nth(MAX_FUNCTIONS)
         {
             let message = format!("an input may have at most {MAX_FUNCTIONS} functions");
-            return Err(vec![Diagnostic::error(message).at(place)]);
+            return Err(vec![Diagnostic::error(message).at(self.pasted.original(place))]);
         }
         if !self.functions.is_empty() || !self.listings.is_empty() {
             return Ok(());
@@ -165,7 +167,8 @@ impl<'a> Outline<'a> {
         let error = Diagnostic::error("there is no MIR function in the input")
             .with_help("paste a `.mir` file, a dump from llc, or a few instructions");
         let has_own_error = self.diagnostics.iter().any(Diagnostic::is_error);
-        Err(if has_own_error { self.diagnostics.clone() } else { vec![error] })
+        let own = self.diagnostics.iter().map(|it| self.pasted.placed(it.clone()));
+        Err(if has_own_error { own.collect() } else { vec![error] })
     }
 
     fn add_functions(&mut self, lines: &[Line<'a>]) {
@@ -178,7 +181,12 @@ impl<'a> Outline<'a> {
         {
             let continues = line.indent() > 0 || line.text.starts_with(['-', ']', '}', ';']);
             if let Some(section) = function.sections.last_mut().filter(|_| continues) {
-                section.lines.push(line);
+                let Annotated { code, is_gap } = match section.key {
+                    "body" => without_annotation(line, &mut self.diagnostics),
+                    _ => Annotated { code: line, is_gap: false },
+                };
+                section.lines.extend((!code.is_blank()).then_some(code));
+                function.has_gaps |= is_gap;
                 continue;
             }
             match (key_of(line), function.sections.last()) {
@@ -218,7 +226,9 @@ impl<'a> Outline<'a> {
 fn is_yaml(lines: &[Line]) -> bool {
     let has_key = |key: &str| lines.iter().any(|line| line.trimmed().text.starts_with(key));
     let is_content = |line: &&Line| {
-        !line.is_blank() && line.text != "..." && !line.trimmed().text.starts_with(['#', ';'])
+        !line.is_blank()
+            && !line.text.starts_with("...")
+            && !line.trimmed().text.starts_with(['#', ';'])
     };
     !lines.iter().find(is_content).is_some_and(|&line| shape::is_code(line))
         && (has_key("body:")

@@ -11,8 +11,8 @@ use crate::mir::{
 };
 use crate::targets::Opcode;
 use crate::text::cursor::{Cursor, Parsed};
+use crate::text::line::Line;
 use crate::text::paste::listing::Listing;
-use crate::text::paste::source::Line;
 
 impl<'a> Builder<'a, '_> {
     pub fn read_preamble(&mut self, lines: &[Line<'a>]) {

@@ -8,7 +8,10 @@ use super::outline::Section;
 use crate::mir::{Reg, VReg, Yaml};
 use crate::text::cursor::Parsed;
 use crate::text::limits::admit_number;
-use crate::text::paste::source::Line;
+use crate::text::line::Line;
+
+const KNOWN_KEYS: [&str; 6] =
+    ["id", "class", "flags", "preferred-register", "assigned-phys", "split-from"];
 
 impl Builder<'_, '_> {
     /// The list is a sixth of a large file, and the YAML parser is slow, so entries that say no more
@@ -28,6 +31,14 @@ impl Builder<'_, '_> {
             self.report(result);
         }
         self.read_register_entries(&others);
+        // These keys may name a register that is listed after them.
+        for reg in self.function.vregs() {
+            let mut keys = std::mem::take(&mut self.function[reg].unknown_keys);
+            for (_, value) in &mut keys {
+                *value = value.with_registers(&|number| Some(self.known_vreg(number)?.to_string()));
+            }
+            self.function[reg].unknown_keys = keys;
+        }
     }
 
     fn read_register_entries(&mut self, section: &Section) {
@@ -43,6 +54,7 @@ impl Builder<'_, '_> {
                 this.register_under(entry, "assigned-phys")?.and_then(Reg::phys);
             this.function[reg].split_from =
                 this.register_under(entry, "split-from")?.and_then(Reg::virt);
+            this.function[reg].unknown_keys = entry.without(&KNOWN_KEYS).entries().to_vec();
             Ok(())
         });
     }

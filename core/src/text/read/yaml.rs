@@ -6,14 +6,13 @@ use saphyr_parser::{Event, Marker, Parser};
 use super::outline::Section;
 use crate::mir::Yaml;
 use crate::text::limits::MAX_YAML_DEPTH;
-use crate::text::paste::source::is_space;
 
 pub fn parse(section: &Section) -> Result<Yaml, Diagnostic> {
     let mut text = String::new();
     for (number, line) in section.lines.iter().enumerate() {
         text.extend(std::iter::repeat_n(' ', padding(section, number)));
         // The parser knows only plain spaces, and counts columns in characters, so one for one is safe.
-        text.extend(line.text.chars().map(|it| if is_space(it) { ' ' } else { it }));
+        text.extend(line.text.chars().map(|it| if it == '\t' { ' ' } else { it }));
         text.push('\n');
     }
     let mut places = Places { section, last: (0, 0, 0) };

@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::ir_objects::IrObjects;
+use super::objects::IrObjects;
+use super::words::words;
 use crate::mir::IrFunction;
-use crate::text::paste::listing::dump_header;
-use crate::text::paste::source::{self, Line};
+use crate::text::line::{Line, joined};
 
 #[derive(Default)]
 pub struct IrModule<'a> {
@@ -52,16 +52,15 @@ impl<'a> IrModule<'a> {
         Self { lines, triple, ..module }
     }
 
-    /// The IR that a log has before its first machine function: its last whole module, or else all
+    /// The IR in the lines before a log's first dump: its last whole module, or else all
     /// of it. It tells of the target and the functions, but is not the module that the dumps refer to.
     pub fn in_log(lines: &[Line<'a>]) -> Self {
-        let end = lines.iter().position(|&line| dump_header(line).is_some()).unwrap_or(lines.len());
         let is_triple = |line: &Line| line.trimmed().text.starts_with("target triple");
         let is_banner =
             |line: &Line| line.text.trim_start_matches([';', '#', ' ']).starts_with("***");
-        let module = match lines[..end].iter().rposition(is_triple) {
-            Some(start) => lines[start..end].split(is_banner).next().unwrap_or_default(),
-            None => &lines[..end],
+        let module = match lines.iter().rposition(is_triple) {
+            Some(start) => lines[start..].split(is_banner).next().unwrap_or_default(),
+            None => lines,
         };
         Self { is_from_log: true, ..Self::new(module) }
     }
@@ -83,7 +82,7 @@ impl<'a> IrModule<'a> {
 
     pub fn text(&self) -> Option<Arc<str>> {
         (!self.is_from_log && self.lines.iter().any(|line| !line.is_blank()))
-            .then(|| source::joined(&self.lines).into())
+            .then(|| joined(&self.lines).into())
     }
 
     pub fn triple(&self) -> Option<&'a str> {
@@ -171,21 +170,4 @@ fn address_spaces<'a>(lines: &[Line<'a>]) -> AddressSpaces<'a> {
         }
     }
     spaces
-}
-
-/// Names, numbers, strings and single marks, up to a comment.
-pub fn words(mut text: &str) -> impl Iterator<Item = &str> {
-    let is_name_part =
-        |character: char| character.is_alphanumeric() || "_.$-%@#".contains(character);
-    std::iter::from_fn(move || {
-        text = text.trim_start();
-        let first = text.chars().next().filter(|first| *first != ';')?;
-        let mut length = text.find(|character| !is_name_part(character)).unwrap_or(text.len());
-        if let Some(quoted) = text[length..].strip_prefix('"').filter(|_| length <= 1) {
-            length += quoted.find('"').map_or(quoted.len() + 1, |end| end + 2);
-        }
-        let (word, rest) = text.split_at(length.max(first.len_utf8()));
-        text = rest;
-        Some(word)
-    })
 }

@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::ir_module::words;
+use super::words::words;
 use crate::mir::IrObject;
-use crate::text::paste::source::Line;
+use crate::text::line::Line;
 
 /// The pointers of one function, by their name with its `%`.
 #[derive(Default)]

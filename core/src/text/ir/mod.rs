@@ -1,0 +1,5 @@
+//! What is taken from a file's LLVM IR, which is never parsed in full.
+
+pub mod module;
+pub mod objects;
+mod words;

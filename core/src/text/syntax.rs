@@ -1,0 +1,68 @@
+//! The facts of MIR's syntax that more than one of `paste`, `read` and `print` go by.
+
+use super::cursor::Cursor;
+use super::line::Line;
+use crate::mir::{Block, Function, Operand, RegFlags};
+use crate::targets::OpcodeTrait;
+
+/// Keys whose entries belong to one instruction each, which they name by block and offset.
+pub const CALL_RECORD_KEYS: [&str; 2] = ["callSites", "calledGlobals"];
+
+/// Things that start with `%` and are not virtual registers.
+const NOT_REGISTERS: [&str; 8] = [
+    "%bb.",
+    "%stack.",
+    "%fixed-stack.",
+    "%const.",
+    "%jump-table.",
+    "%subreg.",
+    "%ir.",
+    "%ir-block.",
+];
+
+pub fn register_flag(word: &str) -> Option<RegFlags> {
+    Some(match word {
+        "implicit" => RegFlags::IMPLICIT,
+        "implicit-def" => RegFlags::IMPLICIT | RegFlags::DEF,
+        "def" => RegFlags::DEF,
+        "dead" => RegFlags::DEAD,
+        "killed" => RegFlags::KILLED,
+        "undef" => RegFlags::UNDEF,
+        "internal" => RegFlags::INTERNAL,
+        "early-clobber" => RegFlags::EARLY_CLOBBER,
+        "renamable" => RegFlags::RENAMABLE,
+        // It follows from the opcode.
+        "debug-use" => RegFlags::empty(),
+        _ => return None,
+    })
+}
+
+pub fn starts_register(cursor: &Cursor) -> bool {
+    match cursor.rest().as_bytes() {
+        [b'$', ..] | [b'%', b'0'..=b'9', ..] | [b'[', b'[', ..] => true,
+        [b'%', ..] => !NOT_REGISTERS.iter().any(|prefix| cursor.sees(prefix)),
+        [b'a'..=b'z', ..] => register_flag(cursor.peek_word()).is_some(),
+        _ => cursor.sees_word("_"),
+    }
+}
+
+/// Whether the line is in the dump syntax from before 2018.
+pub fn is_legacy(line: &Line) -> bool {
+    [":%vreg", "<def", "<imp-", "<kill", "BB#"]
+        .iter()
+        .any(|mark| line.text.split(['"', '&', '@']).next().is_some_and(|code| code.contains(mark)))
+        && !line.text.contains('$')
+}
+
+/// The blocks that instructions name, and the next one unless the last instruction is a barrier.
+pub fn inferred_successors(function: &Function, block: Block) -> Vec<Block> {
+    let branches = function.bundles(block).filter(|&inst| !function[inst].is_phi());
+    let named = branches.flat_map(|inst| function[inst].operands.iter().filter_map(Operand::block));
+    let last = function.bundles_backward(block).find(|&inst| !function[inst].is_debug());
+    let falls_through = last.is_none_or(|last| !function.bundle_is(last, OpcodeTrait::Barrier));
+    let mut seen = rustc_hash::FxHashSet::default();
+    named
+        .chain(function.next_block(block).filter(|_| falls_through))
+        .filter(|&block| seen.insert(block))
+        .collect()
+}
