@@ -4,9 +4,15 @@ mod arithmetic;
 mod bits;
 mod control;
 mod flags;
+mod float;
+mod masks;
 mod moves;
 mod operands;
 mod scalar;
+mod shuffles;
+mod vector;
+mod vector_integer;
+mod vector_moves;
 
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Convention, ReturnAddress};
@@ -17,6 +23,11 @@ pub fn define(table: &mut Meanings) {
     bits::define(table);
     moves::define(table);
     control::define(table);
+    vector_moves::define(table);
+    vector_integer::define(table);
+    shuffles::define(table);
+    masks::define(table);
+    float::define(table);
 }
 
 pub fn convention(function: &Function) -> Convention {
