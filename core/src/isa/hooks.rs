@@ -3,11 +3,13 @@
 use super::branches::{self, Exit};
 use super::coalescing::{Proposal, WidenedWeights};
 use super::guessing::{Cues, GuessedTarget};
+use super::meanings::Meanings;
 use super::merging::LoadStoreMerger;
 use super::spelling::NameKind;
 use super::spills::{self, Direction};
 use super::three_address::Conversion;
 use super::{commute, moves, remat, reserved};
+use crate::meaning::Convention;
 use crate::mir::{
     Block, Function, Inst, Instruction, Pointer, Position, Reg, RegOperand, Reserved, StackSlot,
     VReg,
@@ -18,6 +20,16 @@ use crate::targets::{Opcode, OpcodeTrait, PhysReg, RegClass, Subtarget, Target};
 /// and where they are silent gives the answer with which a pass leaves the code as it is.
 #[allow(unused_variables)]
 pub trait Isa: Sync {
+    // Meanings
+
+    /// Says what the target's own opcodes compute. A row for `COPY` takes the place of the plain
+    /// move of bits, unless it does nothing.
+    fn define_meanings(&self, table: &mut Meanings) {}
+
+    fn convention(&self, function: &Function) -> Convention {
+        Convention::new(if function.subtarget.triple.is_64_bit() { 64 } else { 32 })
+    }
+
     // Branches
 
     /// Absent if the block returns, jumps through a register or ends in a way that we cannot rewrite.

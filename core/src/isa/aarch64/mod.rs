@@ -1,12 +1,15 @@
 //! AArch64: `AArch64InstrInfo` and `AArch64RegisterInfo`.
 
 mod constants;
+mod meanings;
 pub mod opcodes;
 pub mod values;
 
 use super::coalescing::{Proposal, WidenedWeights};
 use super::guessing::Cues;
+use super::meanings::Meanings;
 use super::{Isa, branches, build, moves};
+use crate::meaning::Convention;
 use crate::mir::{Block, Function, Inst, Instruction, Operand};
 use crate::targets::{Opcode, OpcodeTrait, PhysReg, RegClass, Subtarget, Target};
 
@@ -16,6 +19,14 @@ const ALWAYS: i64 = 14;
 pub struct AArch64;
 
 impl Isa for AArch64 {
+    fn define_meanings(&self, table: &mut Meanings) {
+        meanings::define(table);
+    }
+
+    fn convention(&self, function: &Function) -> Convention {
+        meanings::convention(function)
+    }
+
     fn is_unconditional_branch(&self, _: &'static Target, instruction: &Instruction) -> bool {
         opcodes::JUMPS.contains(instruction.opcode) && branches::destination(instruction).is_some()
     }

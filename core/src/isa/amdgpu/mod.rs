@@ -2,6 +2,7 @@
 
 mod flags;
 mod function_info;
+mod meanings;
 mod memory;
 mod occupancy;
 pub mod opcodes;
@@ -10,11 +11,13 @@ mod three_address;
 pub mod values;
 
 use super::guessing::{Cues, GuessedTarget, has_any};
+use super::meanings::Meanings;
 use super::merging::LoadStoreMerger;
 use super::spelling::NameKind;
 use super::spills::{self, Direction};
 use super::three_address::Conversion;
 use super::{Isa, branches, build, moves, reserved};
+use crate::meaning::Convention;
 use crate::mir::{
     Access, Block, Function, Inst, Instruction, Operand, Pointer, Position, RegOperand, Reserved,
     StackSlot, VReg,
@@ -24,6 +27,14 @@ use crate::targets::{Opcode, OpcodeTrait, PhysReg, RegClass, Subtarget, Target};
 pub struct Amdgpu;
 
 impl Isa for Amdgpu {
+    fn define_meanings(&self, table: &mut Meanings) {
+        meanings::define(table);
+    }
+
+    fn convention(&self, function: &Function) -> Convention {
+        meanings::convention(function)
+    }
+
     fn is_unconditional_branch(&self, _: &'static Target, instruction: &Instruction) -> bool {
         opcodes::JUMPS.contains(instruction.opcode) && branches::destination(instruction).is_some()
     }

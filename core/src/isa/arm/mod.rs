@@ -1,13 +1,16 @@
 //! ARM and Thumb: `ARMBaseInstrInfo` and `ARMBaseRegisterInfo`.
 
+mod meanings;
 pub mod opcodes;
 
 use rustc_hash::FxHashSet;
 
 use super::coalescing::{Proposal, WidenedWeights};
 use super::guessing::{Cues, GuessedTarget};
+use super::meanings::Meanings;
 use super::spelling::NameKind;
 use super::{Isa, branches, build, commute, moves};
+use crate::meaning::Convention;
 use crate::mir::{Block, Function, Instruction, Operand, Reg, RegOperand};
 use crate::targets::{Opcode, OpcodeTrait, PhysReg, RegClass, Subtarget, Target};
 
@@ -19,6 +22,14 @@ const ALWAYS: i64 = 14;
 pub struct Arm;
 
 impl Isa for Arm {
+    fn define_meanings(&self, table: &mut Meanings) {
+        meanings::define(table);
+    }
+
+    fn convention(&self, function: &Function) -> Convention {
+        meanings::convention(function)
+    }
+
     fn is_unconditional_branch(&self, _: &'static Target, instruction: &Instruction) -> bool {
         opcodes::JUMPS.contains(instruction.opcode)
             && instruction.imm(1).is_none_or(|predicate| predicate == ALWAYS)

@@ -1,18 +1,29 @@
 //! Hexagon: `HexagonInstrInfo` and `HexagonRegisterInfo`.
 
+mod meanings;
 pub mod opcodes;
 pub mod values;
 
 use super::coalescing::{Proposal, WidenedWeights};
 use super::guessing::Cues;
+use super::meanings::Meanings;
 use super::spelling::NameKind;
 use super::{Isa, branches, build, moves};
+use crate::meaning::Convention;
 use crate::mir::{Block, Function, Instruction, Operand, RegFlags};
 use crate::targets::{OpcodeTrait, RegClass, Subtarget, Target};
 
 pub struct Hexagon;
 
 impl Isa for Hexagon {
+    fn define_meanings(&self, table: &mut Meanings) {
+        meanings::define(table);
+    }
+
+    fn convention(&self, function: &Function) -> Convention {
+        meanings::convention(function)
+    }
+
     fn is_unconditional_branch(&self, _: &'static Target, instruction: &Instruction) -> bool {
         opcodes::JUMPS.contains(instruction.opcode) && branches::destination(instruction).is_some()
     }

@@ -1,16 +1,27 @@
 //! PowerPC: `PPCInstrInfo` and `PPCRegisterInfo`.
 
+mod meanings;
 pub mod opcodes;
 
 use super::commute::change_immediate;
 use super::guessing::{Cues, GuessedTarget, has_any};
+use super::meanings::Meanings;
 use super::{Isa, branches, build, moves};
+use crate::meaning::Convention;
 use crate::mir::{Block, Function, Instruction, Operand};
 use crate::targets::{PhysReg, RegClass, Subtarget, Target};
 
 pub struct PowerPc;
 
 impl Isa for PowerPc {
+    fn define_meanings(&self, table: &mut Meanings) {
+        meanings::define(table);
+    }
+
+    fn convention(&self, function: &Function) -> Convention {
+        meanings::convention(function)
+    }
+
     fn is_unconditional_branch(&self, _: &'static Target, instruction: &Instruction) -> bool {
         opcodes::JUMPS.contains(instruction.opcode) && branches::destination(instruction).is_some()
     }

@@ -1,18 +1,29 @@
 //! RISC-V: `RISCVInstrInfo` and `RISCVRegisterInfo`.
 
 mod comments;
+mod meanings;
 pub mod opcodes;
 
 use self::opcodes::Move;
 use super::guessing::Cues;
+use super::meanings::Meanings;
 use super::three_address::Conversion;
 use super::{Isa, branches, build, commute, moves};
+use crate::meaning::Convention;
 use crate::mir::{Block, Function, Inst, Instruction, Operand, RegFlags, RegOperand};
 use crate::targets::{OpcodeTrait, PhysReg, RegClass, Subtarget, Target};
 
 pub struct RiscV;
 
 impl Isa for RiscV {
+    fn define_meanings(&self, table: &mut Meanings) {
+        meanings::define(table);
+    }
+
+    fn convention(&self, function: &Function) -> Convention {
+        meanings::convention(function)
+    }
+
     fn is_unconditional_branch(&self, _: &'static Target, instruction: &Instruction) -> bool {
         opcodes::JUMPS.contains(instruction.opcode) && branches::destination(instruction).is_some()
     }

@@ -1,5 +1,6 @@
 //! SystemZ: `SystemZInstrInfo` and `SystemZRegisterInfo`.
 
+mod meanings;
 pub mod opcodes;
 pub mod values;
 
@@ -7,15 +8,25 @@ use rustc_hash::FxHashSet;
 
 use super::coalescing::{Proposal, WidenedWeights};
 use super::guessing::Cues;
+use super::meanings::Meanings;
 use super::spelling::NameKind;
 use super::three_address::Conversion;
 use super::{Isa, branches, build, commute};
+use crate::meaning::Convention;
 use crate::mir::{Block, Function, Instruction, Operand, Reg, RegFlags, RegOperand, VReg};
 use crate::targets::{RegClass, Subtarget, Target};
 
 pub struct SystemZ;
 
 impl Isa for SystemZ {
+    fn define_meanings(&self, table: &mut Meanings) {
+        meanings::define(table);
+    }
+
+    fn convention(&self, function: &Function) -> Convention {
+        meanings::convention(function)
+    }
+
     fn is_unconditional_branch(&self, _: &'static Target, instruction: &Instruction) -> bool {
         opcodes::JUMPS.contains(instruction.opcode) && branches::destination(instruction).is_some()
     }

@@ -3,6 +3,7 @@
 mod address;
 mod commute;
 mod flags;
+mod meanings;
 pub mod opcodes;
 mod sums;
 mod unfold;
@@ -11,15 +12,25 @@ pub mod values;
 use self::opcodes::{Constant, Immediate};
 use super::branches::{self, Condition, Exit};
 use super::guessing::{Cues, GuessedTarget, has_any};
+use super::meanings::Meanings;
 use super::spelling::NameKind;
 use super::three_address::Conversion;
 use super::{Isa, build, remat};
+use crate::meaning::Convention;
 use crate::mir::{Block, Function, Inst, Instruction, Operand, Reg, RegOperand};
 use crate::targets::{Opcode, PhysReg, RegClass, Subtarget, Target};
 
 pub struct X86;
 
 impl Isa for X86 {
+    fn define_meanings(&self, table: &mut Meanings) {
+        meanings::define(table);
+    }
+
+    fn convention(&self, function: &Function) -> Convention {
+        meanings::convention(function)
+    }
+
     fn analyze_branch(&self, function: &Function, block: Block) -> Option<Exit> {
         branches::analyze(function, block, float_comparison)
     }
