@@ -21,6 +21,7 @@ pub mod build;
 pub mod coalescing;
 pub mod commute;
 pub mod copies;
+pub mod data_layout;
 pub mod families;
 pub mod guessing;
 mod hooks;

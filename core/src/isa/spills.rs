@@ -123,6 +123,7 @@ pub fn slot_for(function: &Function, reg: VReg, class: RegClass) -> StackObject 
         None => function.stack.values().map(|object| object.written_number).max(),
     };
     StackObject {
+        is_dead: false,
         number,
         written_number: written.map_or(0, |greatest| greatest.saturating_add(1)),
         fields: Yaml::Map(fields.map(|(key, value)| (key.into(), value)).into()),

@@ -1,6 +1,6 @@
 //! Stack objects.
 
-use super::{VReg, Yaml};
+use super::{Function, InstFlags, Operand, VReg, Yaml};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct StackSlot(u32);
@@ -14,6 +14,8 @@ pub struct StackObject {
     pub written_number: u32,
     /// At a place that the caller decides, as an argument is.
     pub is_fixed: bool,
+    /// A dump lists the objects that a pass has removed. A file leaves them out.
+    pub is_dead: bool,
     pub name: String,
     /// Its YAML entry, without `id` and `name`.
     pub fields: Yaml,
@@ -32,5 +34,41 @@ impl StackObject {
 
     pub fn size(&self) -> Option<u64> {
         self.fields.text("size")?.parse().ok()
+    }
+
+    pub fn alignment(&self) -> Option<u64> {
+        self.fields.text("alignment")?.parse().ok()
+    }
+
+    pub fn offset(&self) -> Option<i64> {
+        self.fields.text("offset")?.parse().ok()
+    }
+
+    pub fn is_variable_sized(&self) -> bool {
+        self.fields.text("type") == Some("variable-sized")
+    }
+
+    /// `default`, `sgpr-spill`, `scalable-vector`, ...
+    pub fn stack_id(&self) -> &str {
+        self.fields.text("stack-id").unwrap_or("default")
+    }
+}
+
+impl Function {
+    /// Whether prologue and epilogue insertion has run, so that stack objects have their offsets.
+    pub fn is_frame_lowered(&self) -> bool {
+        let stated = self.section("frameInfo").and_then(|info| info.text("isCalleeSavedInfoValid"));
+        stated.map_or_else(|| self.has_prologue_or_epilogue(), |stated| stated == "true")
+    }
+
+    /// Earlier passes set these flags too, but leave virtual registers or frame indexes.
+    fn has_prologue_or_epilogue(&self) -> bool {
+        let code = || self.all_insts().map(|inst| &self[inst]).filter(|it| !it.is_debug());
+        let is_abstract = |operand: &Operand| match operand.reg() {
+            Some(operand) => operand.reg.virt().is_some(),
+            None => matches!(operand, Operand::Stack(_)),
+        };
+        code().any(|it| it.flags.intersects(InstFlags::FRAME_SETUP | InstFlags::FRAME_DESTROY))
+            && !code().flat_map(|it| &it.operands).any(is_abstract)
     }
 }

@@ -8,7 +8,9 @@ use rustc_hash::FxHashMap;
 use super::layout::Node;
 use super::positions::OperandIndex;
 use super::vreg::References;
-use super::{Block, BlockData, Inst, KeptSection, StackObject, StackSlot, VReg, VRegData, Yaml};
+use super::{
+    Block, BlockData, Inst, KeptSection, StackObject, StackSlot, StaticData, VReg, VRegData, Yaml,
+};
 use crate::targets::{PhysReg, RegClass, RegSet, Subtarget, Target};
 
 /// Index it with an [`Inst`], a [`Block`] or a [`VReg`] to see one.
@@ -26,6 +28,7 @@ pub struct Function {
     pub callee_saved: Option<Vec<PhysReg>>,
     pub stack: PrimaryMap<StackSlot, StackObject>,
     pub jump_tables: JumpTables,
+    pub data: StaticData,
     pub kept: Arc<Vec<KeptSection>>,
     pub(super) vregs: PrimaryMap<VReg, VRegData>,
     /// The least register number above all written ones.
@@ -110,6 +113,7 @@ impl Function {
             callee_saved: None,
             stack: PrimaryMap::new(),
             jump_tables: JumpTables::default(),
+            data: StaticData::default(),
             kept: Arc::default(),
             vregs: PrimaryMap::new(),
             unwritten_number: 0,

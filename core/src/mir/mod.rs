@@ -4,6 +4,9 @@
 //! they keep their identity when the function is cloned and a pass edits the clone.
 
 mod block;
+#[allow(dead_code)]
+mod data;
+#[allow(dead_code)]
 mod frame;
 mod function;
 mod inline_asm;
@@ -16,6 +19,7 @@ mod vreg;
 mod yaml;
 
 pub use block::{Block, BlockData, LiveIn, Probability, Successor};
+pub use data::{Contents, Datum, Deferred, Global, Globals, StaticData};
 pub use frame::{StackObject, StackSlot};
 pub use function::{Extent, Function, IrFunction, Properties, Reserved};
 pub use inline_asm::{AsmGroup, AsmTraits};

@@ -20,6 +20,10 @@ pub const MAX_RUN_LINES: usize = 500;
 /// Ties are kept as 16-bit positions.
 pub const MAX_OPERANDS: usize = u16::MAX as usize;
 pub const MAX_YAML_DEPTH: usize = 32;
+/// An IR constant that passes one of these is not laid out, and its bytes are unknown.
+pub const MAX_CONSTANT_DEPTH: usize = 64;
+/// A type, a value, or a byte of a `splat` is one step.
+pub const MAX_CONSTANT_STEPS: u64 = 4_000_000;
 /// Of a register, a block or a stack object. It leaves numbers for those that passes add.
 const MAX_NUMBER: u32 = 999_999_999;
 

@@ -143,7 +143,8 @@ impl Log {
 
     fn dump(&self, function: usize, position: usize) -> String {
         let function = &self.logged[function];
-        function.ir.clone() + &log::dump_text(&self.text[function.dumps[position].bytes.clone()])
+        let dump = &function.dumps[position];
+        function.ir.clone() + &dump.frame.note() + &log::dump_text(&self.text[dump.bytes.clone()])
     }
 }
 

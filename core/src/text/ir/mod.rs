@@ -2,4 +2,4 @@
 
 pub mod module;
 pub mod objects;
-mod words;
+pub mod words;

@@ -85,6 +85,10 @@ impl<'a> IrModule<'a> {
             .then(|| joined(&self.lines).into())
     }
 
+    pub fn joined(&self) -> String {
+        joined(&self.lines)
+    }
+
     pub fn triple(&self) -> Option<&'a str> {
         self.triple
     }

@@ -3,6 +3,7 @@
 use lanescope_protocol::{Diagnostic, Span};
 
 use super::annotations::{Annotated, without_annotation};
+use super::frame_history::{FrameFacts, FrameHistory};
 use super::shape::{
     as_check, is_code, is_llvm_ir, is_machine_code, is_sentence, key_of, without_slot,
 };
@@ -32,6 +33,7 @@ pub struct Listing<'a> {
     pub is_whole: bool,
     /// Its body has a `...` in place of some lines.
     pub has_gaps: bool,
+    pub frame: FrameFacts,
 }
 
 /// The function's name and properties, if this is the first line of a dump.
@@ -82,8 +84,11 @@ pub fn dumps<'a>(lines: &[Line<'a>], diagnostics: &mut Vec<Diagnostic>) -> Vec<L
     let mut listings: Vec<Listing> = Vec::new();
     let mut intervals: Option<Vec<Line>> = None;
     let mut is_open = false;
+    let (mut history, mut current) = (FrameHistory::default(), "");
     for &line in lines {
+        history.see(line);
         if let Some((name, properties)) = dump_header(line) {
+            current = name;
             listings.push(Listing {
                 name: name.into(),
                 place: line.span(),
@@ -98,6 +103,7 @@ pub fn dumps<'a>(lines: &[Line<'a>], diagnostics: &mut Vec<Diagnostic>) -> Vec<L
             let code = without_slot(line).1.text;
             if ends_dump(line) || code.trim_start_matches(['#', ' ']).starts_with("***") {
                 (listing.is_whole, is_open) = (ends_dump(line), false);
+                listing.frame = history.end_dump(current);
             } else if listing.body.is_empty() && !is_label(code) && !is_machine_code(line) {
                 listing.preamble.push(line.trimmed());
             } else {

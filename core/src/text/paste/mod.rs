@@ -10,7 +10,9 @@
 //! | [`annotations`] | A person's `...` and `<-- notes` inside a body |
 
 pub mod annotations;
+mod banner;
 mod diff;
+pub mod frame_history;
 pub mod listing;
 pub mod log;
 mod mapped;

@@ -215,6 +215,7 @@ impl<'a> Builder<'a, '_> {
             let Some(id) = self.report(id) else { continue };
             let name = entry.text("name").unwrap_or_default().into();
             let object = StackObject {
+                is_dead: false,
                 number: position as u32,
                 written_number: id,
                 is_fixed,

@@ -8,6 +8,7 @@ mod body;
 mod builder;
 mod classes;
 mod completion;
+mod data;
 mod function;
 mod header;
 mod instruction;
@@ -27,6 +28,7 @@ use std::sync::Arc;
 use lanescope_protocol::Diagnostic;
 
 use self::builder::Builder;
+use self::data::ModuleData;
 use self::outline::Outline;
 use super::file::MirFile;
 use super::paste::pasted::Pasted;
@@ -55,16 +57,26 @@ pub fn read(
         function.ir = Arc::new(ir);
         function
     };
+    let shared = std::cell::OnceCell::new();
+    let module_data = |function: &Function| {
+        shared.get_or_init(|| {
+            ModuleData::new(outline.ir_module.joined(), function.subtarget.triple.clone())
+        })
+    };
     for document in &outline.functions {
         let Some((name, span)) = header::name_of(document, diagnostics) else { continue };
         let function = start(name, span, diagnostics);
         let builder = Builder::new(function, &outline.ir_module, diagnostics, &mut instructions);
-        functions.push(builder.build(document));
+        let mut function = builder.build(document);
+        function.data = module_data(&function).of_document(&function);
+        functions.push(function);
     }
     for listing in &outline.listings {
         let function = start(listing.name.clone(), listing.place, diagnostics);
         let builder = Builder::new(function, &outline.ir_module, diagnostics, &mut instructions);
-        functions.push(builder.build_listing(listing));
+        let mut function = builder.build_listing(listing);
+        function.data = module_data(&function).of_dump(&listing.preamble);
+        functions.push(function);
     }
     let mut found = diagnostics.split_off(earlier);
     if functions.iter().filter(|function| function.extent != Extent::Whole).count() > 1 {

@@ -6,12 +6,14 @@ use cranelift_entity::SecondaryMap;
 use lanescope_protocol::Diagnostic;
 
 use super::builder::Builder;
+use crate::isa::data_layout::offset_of_local_area;
 use crate::mir::{
     KeptSection, MemOperand, Operand, Pointer, Properties, StackObject, StackSlot, Yaml,
 };
 use crate::targets::Opcode;
 use crate::text::cursor::{Cursor, Parsed};
 use crate::text::line::Line;
+use crate::text::paste::frame_history::FrameFacts;
 use crate::text::paste::listing::Listing;
 
 impl<'a> Builder<'a, '_> {
@@ -82,6 +84,7 @@ impl<'a> Builder<'a, '_> {
                 self.keep_text(key, format!("{key}: true\n"));
             }
         }
+        self.apply_frame_facts(&listing.frame);
         self.mark_spill_slots();
     }
 
@@ -102,6 +105,7 @@ impl<'a> Builder<'a, '_> {
             number: id,
             written_number: id,
             is_fixed,
+            is_dead: false,
             name: String::new(),
             fields,
             holds: None,
@@ -123,22 +127,27 @@ impl<'a> Builder<'a, '_> {
     fn frame_object(&mut self, cursor: &mut Cursor) -> Parsed<()> {
         let (is_fixed, id) = self.frame_id(cursor.number::<i32>()?.into());
         cursor.expect(":")?;
+        let origin = offset_of_local_area(&self.function.subtarget.triple);
         let words = cursor.rest().split([' ', ',']).filter_map(|word| {
-            Some(match word.split_once('=') {
+            let (key, value) = match word.split_once('=') {
                 Some(("size", bytes)) => ("size", bytes),
                 Some(("align", bytes)) => ("alignment", bytes),
                 Some(("id", "1")) => ("stack-id", "sgpr-spill"),
                 Some(("id", "2")) => ("stack-id", "scalable-vector"),
+                Some(("id", "4")) => ("stack-id", "scalable-predicate-vector"),
+                Some(("id", "255")) => ("stack-id", "noalloc"),
                 None if word == "variable" => ("type", "variable-sized"),
                 None if word == "dead" => ("size", "1"),
                 _ => {
                     let offset = word.strip_prefix("[SP")?.trim_matches(['+', ']']);
-                    ("offset", if offset.is_empty() { "0" } else { offset })
+                    let offset: i64 = if offset.is_empty() { 0 } else { offset.parse().ok()? };
+                    return Some(("offset".into(), Yaml::scalar(offset.checked_add(origin)?)));
                 }
-            })
+            };
+            Some((key.into(), Yaml::scalar(value)))
         });
-        let fields = words.map(|(key, value)| (key.into(), Yaml::scalar(value))).collect();
-        self.add_stack_object(is_fixed, id, Yaml::Map(fields));
+        let slot = self.add_stack_object(is_fixed, id, Yaml::Map(words.collect()));
+        self.function.stack[slot].is_dead = cursor.rest().ends_with("dead");
         Ok(())
     }
 
@@ -167,6 +176,21 @@ impl<'a> Builder<'a, '_> {
             cursor.eat(",");
         }
         Ok(())
+    }
+
+    fn apply_frame_facts(&mut self, facts: &FrameFacts) {
+        if facts.is_lowered {
+            let info = vec![("isCalleeSavedInfoValid".into(), Yaml::scalar(true))];
+            self.function.set_section("frameInfo", Yaml::Map(info));
+        }
+        for &index in &facts.spill_slots {
+            if let Some(&slot) = self.stack.get(&self.frame_id(index.into()))
+                && let Yaml::Map(fields) = &mut self.function.stack[slot].fields
+                && fields.iter().all(|field| field.0 != "type")
+            {
+                fields.insert(0, ("type".into(), Yaml::scalar("spill-slot")));
+            }
+        }
     }
 
     /// A dump does not say which objects are spill slots. These are as good: they have no name, and

@@ -1,0 +1,65 @@
+//! What memory holds before the function runs: the module's globals, and the constant pool.
+
+use std::sync::{Arc, LazyLock};
+
+use rustc_hash::FxHashMap;
+
+use super::Function;
+
+/// A stretch of a constant. A list of them is in memory order.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Datum {
+    Bytes(Vec<u8>),
+    Zeros(u64),
+    /// `undef` or `poison`.
+    Undefined(u64),
+    /// The symbol has no `@` and no quotes.
+    Address {
+        symbol: String,
+        offset: i64,
+        bytes: u8,
+    },
+    /// Bytes with a definite value that is not worked out, such as a `blockaddress`.
+    Unknown(u64),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Contents {
+    /// The IR constant as written.
+    pub text: String,
+    /// Absent if the constant cannot be laid out.
+    pub data: Option<Vec<Datum>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Global {
+    pub is_constant: bool,
+    /// Absent for a declaration or an alias.
+    pub contents: Option<Contents>,
+    /// The symbol and offset that an alias stands for, if they are that simple.
+    pub aliasee: Option<(String, i64)>,
+    pub is_alias: bool,
+}
+
+/// A value that is parsed when first asked for. Most uses of a file never ask.
+pub type Deferred<T> = LazyLock<T, Box<dyn FnOnce() -> T + Send>>;
+
+pub type Globals = Deferred<FxHashMap<String, Deferred<Global>>>;
+
+#[derive(Clone, Default)]
+pub struct StaticData {
+    pub globals: Option<Arc<Globals>>,
+    /// By the `N` of `%const.N`.
+    pub constant_pool: Option<Arc<Deferred<FxHashMap<u32, Contents>>>>,
+}
+
+impl Function {
+    /// A variable or alias of the IR module, by its name without `@` and quotes.
+    pub fn global(&self, name: &str) -> Option<&Global> {
+        self.data.globals.as_ref()?.get(name).map(|global| &**global)
+    }
+
+    pub fn constant_pool_entry(&self, number: u32) -> Option<&Contents> {
+        self.data.constant_pool.as_ref()?.get(&number)
+    }
+}
