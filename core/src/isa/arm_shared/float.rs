@@ -74,6 +74,10 @@ pub fn divide(unit: Unit, a: Value, b: Value) -> Value {
     unit.exact(Float::Div, &[a, b])
 }
 
+pub fn round_in_mode(unit: Unit, a: Value) -> Value {
+    unit.mode.eq(0).select(unit.exact(Float::RoundTiesEven, &[a]), unit.named("frint", a))
+}
+
 pub fn equal(unit: Unit, a: Value, b: Value) -> Value {
     unit.test(Float::Equal, a, b).sext(a.bits())
 }

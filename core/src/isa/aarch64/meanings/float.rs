@@ -45,10 +45,7 @@ const UNARY: [(&str, Unary); 8] = [
     ("FSQRT", |unit, a| unit.exact(Float::Sqrt, &[a])),
     ("FRECPE", |unit, a| unit.named("frecpe", a)),
     ("FRSQRTE", |unit, a| unit.named("frsqrte", a)),
-    ("FRINT{I,X}", |unit, a| {
-        let rounded = unit.exact(Float::RoundTiesEven, &[a]);
-        unit.mode.eq(0).select(rounded, unit.named("frint", a))
-    }),
+    ("FRINT{I,X}", float::round_in_mode),
     ("SCVTF", |unit, a| unit.integer_to_float(a, a.bits(), true)),
     ("UCVTF", |unit, a| unit.integer_to_float(a, a.bits(), false)),
 ];

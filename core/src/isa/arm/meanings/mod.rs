@@ -1,11 +1,79 @@
-//! What the instructions compute.
+//! What the instructions of A32, Thumb-2 and Thumb-1 compute.
 
+mod control;
+mod data;
+mod media;
+mod memory;
+mod mve;
+mod neon;
+mod neon_moves;
+mod predication;
+mod shifter;
+mod structures;
+mod vfp;
+
+use crate::isa::arm_shared::is_stack_object;
 use crate::isa::meanings::Meanings;
-use crate::meaning::Convention;
-use crate::mir::Function;
+use crate::meaning::{Context, Convention, ReturnAddress, Symbol, Value};
+use crate::mir::{Function, Instruction, Operand};
+use predication::{Form, Predicated};
 
-pub fn define(_table: &mut Meanings) {}
+pub fn define(table: &mut Meanings) {
+    let table = &mut Predicated(table);
+    data::define(table);
+    media::define(table);
+    memory::define(table);
+    control::define(table);
+    vfp::define(table);
+    neon_moves::define(table);
+    neon::define(table);
+    structures::define(table);
+    mve::define(table);
+}
 
 pub fn convention(function: &Function) -> Convention {
-    Convention::new(if function.subtarget.triple.is_64_bit() { 64 } else { 32 })
+    let reg = |name| function.target().reg_named(name);
+    let machine = function.subtarget.triple.text.split('-').next().unwrap_or_default();
+    Convention {
+        is_big_endian: machine.contains("eb"),
+        stack_pointer: reg("sp"),
+        return_address: reg("lr").map_or(ReturnAddress::None, ReturnAddress::Register),
+        float_mode: Vec::from_iter(reg("fpscr_rm").map(|reg| (reg, 0))),
+        zero_registers: Vec::from_iter(reg("zr")),
+        ..Convention::new(32)
+    }
+}
+
+/// A register, a number or an address.
+fn r(m: &Context, position: usize) -> Value {
+    match island_entry(m, position) {
+        Some(entry) => entry,
+        None => m.value(position, 32),
+    }
+}
+
+/// Once constant islands are placed, `%const.7` means the `CONSTPOOL_ENTRY` with the label 7.
+fn island_entry(m: &Context, position: usize) -> Option<Value> {
+    fn pool_index(instruction: &Instruction, position: usize) -> Option<u32> {
+        let Operand::Symbol(symbol) = instruction.operands.get(position)? else { return None };
+        symbol.text.strip_prefix("%const.")?.parse().ok()
+    }
+    let label = pool_index(m.instruction, position)?;
+    let opcode = m.target().opcode_named("CONSTPOOL_ENTRY")?;
+    let mut all = m.function.all_insts().map(|inst| &m.function[inst]);
+    let entry = all.find(|it| it.opcode == opcode && it.imm(0) == Some(label.into()))?;
+    Some(m.symbol(Symbol::ConstantPool(pool_index(entry, 1)?)))
+}
+
+/// Faults unless `address` is a multiple of `bytes`. The frame's layout aligns what is in it.
+fn require_alignment(m: &Context, base: usize, address: Value, bytes: u32) {
+    if bytes > 1 && !is_stack_object(m, base) && (m.reg_name(base) != "sp" || bytes > 4) {
+        m.trap_if(address.low(bytes.ilog2()).ne(0));
+    }
+}
+
+/// The last number in a name: 16 in `VADDv4i16` and in `VDUP16q`.
+fn lane_bits(name: &str) -> Option<u32> {
+    let mut numbers = name.split(|it: char| !it.is_ascii_digit());
+    numbers.rfind(|number| !number.is_empty())?.parse().ok()
 }
