@@ -3,7 +3,9 @@
 use clap::{CommandFactory, Parser, Subcommand};
 use lanescope_core::LlcFlags;
 
-use crate::{Outcome, check, cover, export, input, link, liveness, reduce, run, test, verify};
+use crate::{
+    Outcome, check, cover, exec, export, input, link, liveness, reduce, run, test, verify,
+};
 
 const LLC_FLAGS: &str = "\
 llc's flags, with one or two dashes and with `=` or a space:
@@ -40,6 +42,9 @@ pub enum Command {
     /// Says for each function whether AFTER still computes what BEFORE does
     #[command(after_help = LLC_FLAGS)]
     Check(check::Arguments),
+    /// Runs a function, after the passes if any are given, and prints what it did
+    #[command(after_help = LLC_FLAGS)]
+    Exec(exec::Arguments),
     /// Prints the sub-register indexes that cover some lanes of a class, one a line
     #[command(after_help = LLC_FLAGS)]
     Cover(cover::Arguments),

@@ -4,6 +4,7 @@ mod arguments;
 mod check;
 mod check_log;
 mod cover;
+mod exec;
 mod export;
 mod input;
 mod link;
@@ -45,6 +46,7 @@ fn execute(Invocation { command, flags }: Invocation) -> Outcome {
         Command::Liveness(arguments) => liveness::execute(&arguments, &flags),
         Command::Verify(arguments) => verify::execute(&arguments, &flags),
         Command::Check(arguments) => check::execute(&arguments, &flags),
+        Command::Exec(arguments) => exec::execute(&arguments, &flags),
         Command::Cover(arguments) => cover::execute(&arguments, &flags),
         Command::Test(arguments) => test::execute(&arguments, &flags),
         Command::Reduce(arguments) => reduce::execute(&arguments, &flags),

@@ -30,6 +30,7 @@
 //! |---|---|
 //! | Read MIR and run passes | [`Document`], with settings from [`LlcFlags`] or [`declared_settings`] |
 //! | Print, verify, check or show liveness | [`Stage`] |
+//! | Run a function | [`Stage::exec`] |
 //! | Check a log or a diff | [`Log`], [`diff_sides`] |
 //! | Run or write a lit test | [`run_lines`], [`run_test`], [`check_output`], [`export_lit_test`], [`export_mir`] |
 //! | Shrink an input | [`Reducer`] |
@@ -62,6 +63,9 @@ mod analysis;
 
 mod verify;
 
+#[allow(dead_code)]
+mod exec;
+
 mod check;
 
 mod passes;
@@ -82,7 +86,7 @@ mod session;
 mod properties;
 
 pub use api::{
-    Document, Keep, Log, NeedsTables, Numbering, OpenError, OtherPass, Reducer, Stage,
+    Document, ExecError, Keep, Log, NeedsTables, Numbering, OpenError, OtherPass, Reducer, Stage,
     check_output, covering_indexes, declared_settings, diff_sides, export_lit_test, export_mir,
     install_tables, run_lines, run_test,
 };

@@ -11,6 +11,7 @@ mod as_json;
 pub mod check;
 mod defaults;
 mod diagnostic;
+pub mod exec;
 pub mod intervals;
 pub mod link;
 pub mod lit;

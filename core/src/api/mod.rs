@@ -3,6 +3,7 @@
 mod check;
 pub(crate) mod cover;
 mod document;
+pub(crate) mod exec;
 mod fragments;
 mod lit;
 mod log;
@@ -13,6 +14,7 @@ mod stretch;
 
 pub use cover::covering_indexes;
 pub use document::{Document, Keep, NeedsTables, OpenError};
+pub use exec::ExecError;
 pub use lit::{check_output, export_lit_test, export_mir, run_lines, run_test};
 pub use log::{Log, diff_sides};
 pub use reducer::{OtherPass, Reducer};

@@ -148,6 +148,21 @@ pub trait Isa: Sync {
         None
     }
 
+    /// Of an instruction with no meaning: whether a physical def can keep some of its old value,
+    /// as a predicated write or a sticky flag does.
+    fn may_keep_old_value(
+        &self,
+        function: &Function,
+        instruction: &Instruction,
+        def: &RegOperand,
+    ) -> bool {
+        let info = function.target().info(instruction.opcode);
+        let is_condition = |(position, operand): (usize, &RegOperand)| {
+            operand.reg != Reg::None && info.operand(position).is_some_and(|it| it.is_predicate())
+        };
+        def.is_implicit() || instruction.regs_with_positions().any(is_condition)
+    }
+
     /// Whether the opcode, where it writes `low`, may clear the rest of a wider register.
     fn clears_super_register(&self, target: &'static Target, opcode: Opcode, low: PhysReg) -> bool {
         !target.is_shared_opcode(opcode)

@@ -53,6 +53,7 @@ impl Bits {
         !self.value & !self.unknown
     }
 
+    #[inline]
     pub fn slice(self, offset: u32, bits: u32) -> Self {
         Self {
             value: self.value >> offset & mask(bits),
@@ -66,6 +67,14 @@ impl Bits {
             value: self.value | high.value << bits,
             unknown: self.unknown | high.unknown << bits,
         }
+    }
+
+    /// With the low `bits` bits of `field` from `offset` on.
+    #[inline]
+    pub fn with_field(self, offset: u32, bits: u32, field: Self) -> Self {
+        let place = mask(bits) << offset;
+        let put = |word: u128, field: u128| word & !place | field << offset & place;
+        Self { value: put(self.value, field.value), unknown: put(self.unknown, field.unknown) }
     }
 
     /// `operator` of inputs that each come with their width. Absent if it cannot be run.

@@ -30,6 +30,8 @@ pub enum Kind {
     Named(Name),
     /// Of an address and a guard, in the function's byte order. It can fault if the guard is set.
     Load,
+    /// Stands for all of memory, as an input of a load that has no meaning.
+    Memory,
     /// Bits that the instruction's call or side effect gives. The number tells them apart.
     Result(u64),
     /// Its input, by a fact of the hardware that the MIR does not state.

@@ -124,6 +124,11 @@ impl RegisterFile {
         self.wider.get(&reg).copied()
     }
 
+    /// Empty if the register has no place yet.
+    pub fn known_spans(&self, reg: PhysReg) -> Spans {
+        self.spans.get(&reg).cloned().unwrap_or_default()
+    }
+
     pub fn spans(&mut self, reg: PhysReg) -> Spans {
         if let Some(spans) = self.spans.get(&reg) {
             return spans.clone();

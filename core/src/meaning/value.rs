@@ -39,6 +39,14 @@ impl Arena {
         (!is_spoiled).then_some((result, nodes))
     }
 
+    /// The nodes so far that are `wanted`.
+    pub fn nodes_where(wanted: impl Fn(&Node) -> bool) -> Vec<Value> {
+        ARENA.with_borrow(|arena| {
+            let nodes = arena.nodes.iter().zip(0..).filter(|it| wanted(it.0));
+            nodes.map(|(node, index)| Value { index, bits: node.bits }).collect()
+        })
+    }
+
     /// Returns a value to go on with.
     pub fn spoil(bits: u32) -> Value {
         ARENA.with_borrow_mut(|arena| arena.is_spoiled = true);

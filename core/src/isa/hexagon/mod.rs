@@ -16,6 +16,17 @@ use crate::targets::{OpcodeTrait, RegClass, Subtarget, Target};
 pub struct Hexagon;
 
 impl Isa for Hexagon {
+    /// Its predicates are plain operands.
+    fn may_keep_old_value(
+        &self,
+        function: &Function,
+        instruction: &Instruction,
+        def: &crate::mir::RegOperand,
+    ) -> bool {
+        let mut read = instruction.uses().filter_map(|it| it.reg.phys());
+        def.is_implicit() || read.any(|it| function.target().reg_name(it).starts_with(['p', 'q']))
+    }
+
     fn define_meanings(&self, table: &mut Meanings) {
         meanings::define(table);
     }

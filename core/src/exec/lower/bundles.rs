@@ -1,0 +1,113 @@
+//! Bundles, and `killed` flags.
+//!
+//! A bundle's members run in order, but an operand without `internal` reads what its register held
+//! before the bundle. Kills take effect at the end.
+
+use smallvec::SmallVec;
+
+use super::Lowering;
+use super::control::Assembly;
+use super::operands::read_spans;
+use crate::exec::program::Cause;
+use crate::exec::storage::width;
+use crate::meaning::Span;
+use crate::mir::{Inst, Instruction, RegFlags, RegOperand};
+use crate::targets::{Opcode, OpcodeTrait};
+
+#[derive(Default)]
+pub struct Bundle {
+    member: Option<Inst>,
+    /// Copies from before the bundle, for the operands that an earlier member overwrites.
+    copies: Vec<(Inst, RegOperand, Span)>,
+    written: Vec<Span>,
+}
+
+impl Bundle {
+    pub fn earlier_value(&self, operand: &RegOperand) -> Option<Span> {
+        let is_it = |(inst, other, _): &&(Inst, RegOperand, Span)| {
+            Some(*inst) == self.member && (other.reg, other.sub) == (operand.reg, operand.sub)
+        };
+        Some(self.copies.iter().find(is_it).filter(|_| reads_outside(operand))?.2)
+    }
+
+    pub fn has_written(&self, spans: &[Span]) -> bool {
+        spans.iter().any(|span| self.written.iter().any(|other| other.overlaps(*span)))
+    }
+
+    pub fn written(&self) -> &[Span] {
+        &self.written
+    }
+}
+
+fn reads_outside(operand: &RegOperand) -> bool {
+    operand.is_use() && !operand.flags.contains(RegFlags::INTERNAL)
+}
+
+fn is_marker(instruction: &Instruction) -> bool {
+    use Opcode as Op;
+    [Op::BUNDLE, Op::LIFETIME_START, Op::LIFETIME_END, Op::JUMP_TABLE_DEBUG_INFO]
+        .contains(&instruction.opcode)
+        || instruction.has_no_slot()
+        || instruction.marks_position()
+}
+
+impl Lowering<'_, '_> {
+    pub(super) fn bundle(&self, head: Inst, assembly: &mut Assembly) {
+        let function = self.function;
+        let mut members: SmallVec<[Inst; 4]> =
+            function.bundle(head).filter(|&inst| !is_marker(&function[inst])).collect();
+        if self.convention.has_packets {
+            members
+                .sort_by_key(|&inst| self.leaves(inst) || function.is(inst, OpcodeTrait::Branch));
+        }
+        if members.len() > 1 {
+            assembly.push(self.plain_step(Some(head), || self.copy_overwritten_reads(&members)));
+        }
+        for &inst in &members {
+            self.bundle.borrow_mut().member = Some(inst);
+            self.instruction(inst, assembly);
+            let written = self.def_spans(inst);
+            self.bundle.borrow_mut().written.extend(written);
+        }
+        let bundle = self.bundle.take();
+        for &inst in &members {
+            let is_last = |it: &&RegOperand| it.is_killed() && reads_outside(it);
+            let killed = function[inst].uses().filter(is_last).filter_map(|it| it.reg.phys());
+            let killed = killed.flat_map(|reg| self.storage.borrow_mut().file.spans(reg));
+            let killed = self.tracked(killed.flat_map(|span| span.without(&bundle.written)));
+            if !killed.is_empty() {
+                assembly
+                    .push(self.plain_step(Some(inst), || self.forget(killed, Cause::Killed(inst))));
+            }
+        }
+    }
+
+    fn leaves(&self, inst: Inst) -> bool {
+        self.function.is(inst, OpcodeTrait::Call) || self.function.is(inst, OpcodeTrait::Return)
+    }
+
+    fn def_spans(&self, inst: Inst) -> Vec<Span> {
+        let defs = self.function[inst].defs().filter_map(|def| self.try_locate(def));
+        defs.flat_map(|location| location.spans).collect()
+    }
+
+    fn copy_overwritten_reads(&self, members: &[Inst]) {
+        let mut bundle = Bundle::default();
+        for &inst in members {
+            // A call or a return passes on what its bundle wrote.
+            let is_own = |it: &&RegOperand| !(it.is_implicit() && self.leaves(inst));
+            for operand in self.function[inst].regs().filter(|it| reads_outside(it)).filter(is_own)
+            {
+                let location = self.locate(operand);
+                if bundle.has_written(&location.spans) {
+                    let spans = location.with_above();
+                    let copy = self.temporary(width(&spans), location.is_per_thread);
+                    self.write(&[copy], read_spans(&spans, copy.bits), None);
+                    bundle.copies.push((inst, *operand, copy));
+                }
+            }
+            bundle.written.extend(self.def_spans(inst));
+        }
+        self.bundle.borrow_mut().copies = bundle.copies;
+    }
+}

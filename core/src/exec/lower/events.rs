@@ -1,0 +1,172 @@
+//! Calls and returns: what they read beyond their operands, and what a call leaves.
+
+use super::Lowering;
+use super::defs::{Write, results};
+use super::instructions::operand_inputs;
+use super::operands::read_spans;
+use crate::exec::program::{
+    Cause, ENVIRONMENT_RESULT, Effect, Event, EventKind, Input, Role, UNWIND_RESULT,
+};
+use crate::meaning::{Kind, Registers, ReturnAddress, Span, Value};
+use crate::mir::{Block, Inst, Operand, Reg, RegFlags, RegOperand};
+use crate::targets::{OpcodeTrait, PhysReg};
+
+impl Lowering<'_, '_> {
+    /// `address` is absent if the instruction has no meaning. Returns whether the call unwinds,
+    /// where there are landing pads.
+    pub(super) fn call(&self, inst: Inst, address: Option<Span>, pads: &[Block]) -> Option<Span> {
+        self.event(self.leaving(inst, EventKind::Call, address));
+        let (function, target) = (self.function, self.function.target());
+        let named = self.storage.borrow().named.clone();
+        let spans = |reg| self.storage.borrow_mut().file.spans(reg);
+        for mask in function[inst].reg_masks() {
+            // A mask may keep half a register.
+            let is_kept = |reg: &PhysReg| mask.preserves(target, *reg);
+            let lost = named.iter().copied().filter(|reg| !is_kept(reg));
+            let mut clobbered: Vec<Span> = Vec::new();
+            for reg in lost {
+                let kept = target.sub_regs(reg).map(|sub| sub.1);
+                let kept = kept.filter(|sub| is_kept(sub) && !target.is_artificial_reg(*sub));
+                let kept: Vec<Span> =
+                    kept.flat_map(spans).chain(self.shared.steady.clone()).collect();
+                for span in spans(reg).iter().flat_map(|span| span.without(&kept)) {
+                    let new = span.without(&clobbered);
+                    clobbered.extend(new);
+                }
+            }
+            for span in clobbered {
+                self.effect(Effect::Forget { span, guard: None, cause: Cause::Clobbered(inst) });
+            }
+            // The unwinder writes a landing pad's exception registers.
+            let from_unwinder =
+                pads.iter().flat_map(|&pad| &function[pad].live_ins).map(|it| it.reg);
+            let reserved = named.iter().copied().filter(|&reg| function.is_reserved(reg));
+            let given = from_unwinder.chain(reserved).filter(|reg| !is_kept(reg));
+            self.apply_writes(inst, &self.given_by_call(given.map(RegOperand::def)));
+        }
+        let writes =
+            self.given_by_call(function[inst].defs().copied().filter(|it| it.reg.phys().is_some()));
+        let others = super::defs::Others { source: &results, includes_extras: false, guard: None };
+        let has_virtual = function[inst].defs().any(|def| def.reg.virt().is_some());
+        self.define(inst, writes, has_virtual.then_some(others));
+        let environment = self.storage.borrow().environment;
+        self.write(
+            &[environment],
+            Value::node(Kind::Result(ENVIRONMENT_RESULT), environment.bits, &[]),
+            None,
+        );
+        (!pads.is_empty()).then(|| self.keep(Value::node(Kind::Result(UNWIND_RESULT), 1, &[])))
+    }
+
+    fn given_by_call(&self, defs: impl Iterator<Item = RegOperand>) -> Vec<Write> {
+        let write = |def: RegOperand| {
+            let location = self.locate(&def);
+            let is_steady = |span: &Span| self.shared.steady.iter().any(|it| it.overlaps(*span));
+            let is_given = !location.spans.is_empty() && !location.spans.iter().any(is_steady);
+            is_given.then(|| Write::whole(def, self.fixed_results(&location, &results)))
+        };
+        defs.filter_map(write).collect()
+    }
+
+    /// The event of a call, a tail call or a return.
+    pub(super) fn leaving(&self, inst: Inst, kind: EventKind, address: Option<Span>) -> Event {
+        let (function, instruction) = (self.function, &self.function[inst]);
+        let address = address.map(|span| read_spans(&[span], span.bits));
+        let is_opaque = kind != EventKind::Return && address.is_none();
+        let mut inputs = operand_inputs(address.filter(|_| kind != EventKind::Return));
+        let described = function.target().info(instruction.opcode).operands().len();
+        let explicit = instruction.explicit_operands().iter().enumerate();
+        // Some returns list their results as explicit operands. Others list what they pop.
+        let lists_results = kind == EventKind::Return
+            && function.is(inst, OpcodeTrait::Variadic)
+            && !function.is(inst, OpcodeTrait::MayLoad);
+        let mut passed: Vec<RegOperand> = Vec::new();
+        for (position, operand) in explicit {
+            match operand.reg().filter(|it| it.is_use() && it.reg != Reg::None) {
+                Some(register) if is_opaque => {
+                    inputs.push(self.register_input(Role::Operand, register))
+                }
+                Some(register) if lists_results && position >= described => passed.push(*register),
+                _ => {}
+            }
+        }
+        let mut handed_on: Vec<PhysReg> =
+            self.convention.float_mode.iter().map(|it| it.0).collect();
+        handed_on.extend(self.convention.wave.map(|wave| wave.mask));
+        for operand in passed.into_iter().chain(self.extra_uses(inst)) {
+            let fixed = operand.reg.phys().filter(|_| !operand.flags.contains(RegFlags::RENAMABLE));
+            let is_state = |reg| {
+                Some(reg) == self.convention.stack_pointer
+                    || handed_on.contains(&reg)
+                    || (kind != EventKind::Call && self.is_handed_back(reg))
+            };
+            if !fixed.is_some_and(is_state) {
+                inputs
+                    .push(self.register_input(fixed.map_or(Role::Operand, Role::Passed), &operand));
+            }
+        }
+
+        if kind == EventKind::Call {
+            handed_on.extend(self.convention.stack_pointer);
+        } else if matches!(self.convention.return_address, ReturnAddress::None) {
+            // Nothing runs after a kernel.
+            handed_on.clear();
+        }
+        let current = |reg| self.register_input(Role::Preserved(reg), &RegOperand::read(reg));
+        inputs.extend(handed_on.into_iter().map(current));
+        for &(reg, at_entry) in self.shared.callee_saved.iter().filter(|_| kind != EventKind::Call)
+        {
+            let is_link =
+                matches!(self.convention.return_address, ReturnAddress::Register(it) if it == reg);
+            let value = match address.filter(|_| is_link && kind == EventKind::Return) {
+                _ if !function.is_frame_lowered() => read_spans(&[at_entry], at_entry.bits),
+                Some(address) => address,
+                None => read_spans(&self.locate(&RegOperand::read(reg)).spans, at_entry.bits),
+            };
+            let role = if is_link { Role::ReturnAddress } else { Role::Preserved(reg) };
+            inputs.push(Input::new(role, Some(RegOperand::read(reg)), value));
+        }
+        let name = if is_opaque { self.signature(instruction) } else { String::new() };
+        Event::new(kind, name, inputs)
+    }
+
+    /// A return lists such a register only to keep its restore alive.
+    fn is_handed_back(&self, reg: PhysReg) -> bool {
+        let is_link =
+            matches!(self.convention.return_address, ReturnAddress::Register(it) if it == reg);
+        is_link
+            || (self.function.is_frame_lowered()
+                && self.shared.callee_saved.iter().any(|it| it.0 == reg))
+    }
+
+    pub(super) fn register_input(&self, role: Role, operand: &RegOperand) -> Input {
+        Input::new(role, Some(*operand), self.read_operand(operand, 0, self.bits(operand)))
+    }
+
+    /// The implicit uses that the opcode does not describe, without those that only tell of the
+    /// liveness of a register around an explicit operand.
+    pub(super) fn extra_uses(&self, inst: Inst) -> Vec<RegOperand> {
+        let (function, instruction) = (self.function, &self.function[inst]);
+        let target = function.target();
+        let mut described: Vec<PhysReg> = (target.info(instruction.opcode).implicit_uses())
+            .map(|reg| function.isa().implicit_register(&function.subtarget, reg))
+            .collect();
+        let leaves = function.is(inst, OpcodeTrait::Call) || function.is(inst, OpcodeTrait::Return);
+        let mut extras: Vec<RegOperand> = Vec::new();
+        let implicit = instruction.operands[instruction.explicit_operands().len()..].iter();
+        for operand in
+            implicit.filter_map(Operand::reg).filter(|it| it.is_use() && it.reg != Reg::None)
+        {
+            let surrounds = |other: &RegOperand| match operand.reg.phys().zip(other.reg.phys()) {
+                Some((whole, part)) => target.reg_contains(whole, part),
+                None => operand.reg == other.reg && other.sub.is_part(),
+            };
+            if let Some(position) = described.iter().position(|&it| operand.reg == it.into()) {
+                described.swap_remove(position);
+            } else if leaves || !instruction.regs().any(|it| !it.is_implicit() && surrounds(it)) {
+                extras.push(*operand);
+            }
+        }
+        extras
+    }
+}

@@ -1,0 +1,172 @@
+//! One instruction: its meaning if it has one, and what its operands add to that.
+
+use super::control::Assembly;
+use super::defs::{Others, Write, results};
+use super::moves::is_move;
+use super::{Lowering, as_guard};
+use crate::exec::program::{Code, Effect, Event, EventKind, Input, Role};
+use crate::meaning::{Action, Arena, Context, Kind, Node, Span, Transfer, Value};
+use crate::mir::{Access, Block, Inst, InstFlags, Instruction, MemOperand};
+use crate::targets::OpcodeTrait;
+
+/// Where an instruction sends control, with its values kept for a later step.
+pub struct Departure {
+    pub condition: Option<Span>,
+    pub destination: Destination,
+}
+
+pub enum Destination {
+    Block(Block),
+    Computed(Span),
+    Call(Option<Span>),
+    TailCall(Option<Span>),
+    Return(Option<Span>),
+    Trap,
+}
+
+impl Lowering<'_, '_> {
+    pub(super) fn instruction(&self, inst: Inst, assembly: &mut Assembly) {
+        let instruction = &self.function[inst];
+        let is_opaque = instruction.flags.contains(InstFlags::OPAQUE);
+        let meaning = self.meanings.get(instruction.opcode).filter(|_| !is_opaque);
+        let modelled = meaning.and_then(|meaning| {
+            self.step(Some(inst), || {
+                let context = Context::new(self.function, instruction, &self.convention, self);
+                meaning(&context);
+                let actions = context.into_actions();
+                if actions.is_empty() && is_move(instruction) {
+                    Arena::spoil(1);
+                }
+                self.carry_out(inst, actions)
+            })
+        });
+        if modelled.is_none() && is_move(instruction) {
+            return assembly.push(self.plain_step(Some(inst), || self.move_bits(inst)));
+        }
+        let Some((step, departures)) =
+            modelled.or_else(|| self.step(Some(inst), || self.unmodelled(inst)))
+        else {
+            return self.malformed.set(self.malformed.get().or(Some(inst)));
+        };
+        assembly.push(Code::Step(step));
+        departures.into_iter().for_each(|departure| self.depart(inst, departure, assembly));
+    }
+
+    fn carry_out(&self, inst: Inst, actions: Vec<Action>) -> Vec<Departure> {
+        let instruction = &self.function[inst];
+        let does_nothing = actions.is_empty();
+        let (mut writes, mut departures, mut stored) = (Vec::new(), Vec::new(), Vec::new());
+        for action in actions {
+            match action {
+                Action::Write { register, offset, value, guard, is_masked } => {
+                    writes.push(Write {
+                        register,
+                        offset,
+                        value,
+                        guard: as_guard(guard),
+                        is_masked,
+                    });
+                }
+                Action::Store { address, value, guard } => {
+                    stored.extend([address, value, guard]);
+                    self.effect(Effect::Store { address, value, guard: as_guard(guard) });
+                }
+                Action::Transfer { transfer: Transfer::Trap, guard }
+                    if as_guard(guard).is_some() =>
+                {
+                    self.effect(Effect::Trap { guard });
+                }
+                Action::Transfer { transfer, guard } => {
+                    departures.push(self.departure(transfer, guard))
+                }
+                Action::SideEffect { name, inputs, guard } => {
+                    let event = Event::new(EventKind::SideEffect, name, operand_inputs(inputs));
+                    let orders_memory = [OpcodeTrait::MayStore, OpcodeTrait::SideEffects]
+                        .into_iter()
+                        .any(|fact| self.function.is(inst, fact));
+                    let (guard, sees_memory, changes_memory) =
+                        (as_guard(guard), orders_memory, orders_memory);
+                    self.event(Event { guard, sees_memory, changes_memory, ..event });
+                }
+            }
+        }
+        if does_nothing && self.function.is(inst, OpcodeTrait::SideEffects) {
+            self.probe(inst);
+        } else if instruction.memory.iter().any(MemOperand::is_ordered)
+            && self.draft.borrow().event.is_none()
+        {
+            self.ordered_access(instruction, stored);
+        }
+
+        let is_call = departures.iter().any(|it| matches!(it.destination, Destination::Call(_)));
+        if is_call {
+            // The call's own defs come with its event.
+            writes.retain(|write| write.register.reg.phys() != self.convention.stack_pointer);
+            self.apply_writes(inst, &writes);
+        } else {
+            let has_event = self.draft.borrow().event.is_some();
+            let opaque = |key, bits| self.opaque_result(inst, key, bits);
+            let source: &dyn Fn(u64, u32) -> Value = if has_event { &results } else { &opaque };
+            let others = Others { source, includes_extras: does_nothing, guard: None };
+            // A pseudo that does nothing, such as one that marks a call's frame, leaves its fixed defs.
+            let has_others = !does_nothing
+                || has_event
+                || instruction.reg(0).is_some_and(|it| it.is_def() && !it.is_implicit());
+            self.define(inst, writes, has_others.then_some(others));
+        }
+        departures
+    }
+
+    pub(super) fn departure(&self, transfer: Transfer, guard: Value) -> Departure {
+        let destination = match transfer {
+            Transfer::Branch(block) => Destination::Block(block),
+            Transfer::Jump(address) => Destination::Computed(self.keep(address)),
+            Transfer::Call(address) => Destination::Call(Some(self.keep(address))),
+            Transfer::TailCall(address) => Destination::TailCall(Some(self.keep(address))),
+            // A return may flag its address `undef`, and reads it all the same.
+            Transfer::Return(address) => Destination::Return(
+                address.filter(|it| it.data().kind != Kind::Undefined).map(|it| self.keep(it)),
+            ),
+            Transfer::Trap => Destination::Trap,
+        };
+        Departure { condition: as_guard(guard).map(|guard| self.keep(guard)), destination }
+    }
+
+    /// `S_NOP 0, implicit %3` shows a value, and `S_NOP 0, implicit-def %3` makes one.
+    fn probe(&self, inst: Inst) {
+        let instruction = &self.function[inst];
+        let inputs: Vec<Input> = self
+            .extra_uses(inst)
+            .into_iter()
+            .map(|it| self.register_input(Role::Operand, &it))
+            .collect();
+        let described = self.function.target().info(instruction.opcode).implicit_defs().len();
+        if !inputs.is_empty() || instruction.defs().count() > described {
+            self.event(Event::new(EventKind::Probe, self.signature(instruction), inputs));
+        }
+    }
+
+    fn ordered_access(&self, instruction: &Instruction, stored: Vec<Value>) {
+        let loads = Arena::nodes_where(|node| node.kind == Kind::Load);
+        let loads: Vec<Node> = loads.into_iter().map(Value::data).collect();
+        let mut words: Vec<&str> = Vec::new();
+        for memory in &instruction.memory {
+            words.extend(memory.access.contains(Access::VOLATILE).then_some("volatile"));
+            words.extend(memory.atomic.iter().map(String::as_str));
+        }
+        words.dedup();
+        let is_ordering =
+            |word: &&str| matches!(*word, "acquire" | "release" | "acq_rel" | "seq_cst");
+        let is_fence = words.iter().any(is_ordering);
+        let mut name = words.join(" ");
+        name.extend(loads.iter().map(|load| format!(" load{}", load.bits)));
+        name.extend(stored.chunks(3).map(|store| format!(" store{}", store[1].bits())));
+        let inputs = loads.iter().flat_map(|load| load.inputs.iter().copied()).chain(stored);
+        let event = Event::new(EventKind::Access, name, operand_inputs(inputs));
+        self.event(Event { sees_memory: is_fence, changes_memory: is_fence, ..event });
+    }
+}
+
+pub fn operand_inputs(values: impl IntoIterator<Item = Value>) -> Vec<Input> {
+    values.into_iter().map(|value| Input::new(Role::Operand, None, value)).collect()
+}

@@ -1,0 +1,262 @@
+//! From a [`Function`] to a [`Program`]. This is where MIR's own rules live: what copies, flags,
+//! live-in lists, bundles and calls do to bits. The interpreter and the checker share them.
+
+mod bundles;
+mod control;
+mod defs;
+mod events;
+mod instructions;
+mod moves;
+mod operands;
+mod slots;
+mod unmodelled;
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
+
+use cranelift_entity::SecondaryMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::program::{Code, Effect, Event, Program, Step};
+use super::storage::{Location, Storage};
+use crate::isa::meanings::Meanings;
+use crate::isa::spills;
+use crate::meaning::{Arena, Convention, Kind, ReturnAddress, Span, Value};
+use crate::mir::{Function, Inst, StackSlot, VReg};
+use crate::targets::{Opcode, PhysReg, RegClass};
+
+#[derive(Clone, Copy, Default)]
+pub struct LowerOptions {
+    pub implicit_def_is_value: bool,
+    /// Some threads may be off even if no instruction switches them off.
+    pub has_threads_off: bool,
+}
+
+/// Where each virtual register of a function lies.
+pub type Virtuals = SecondaryMap<VReg, Option<Virtual>>;
+
+#[derive(Clone)]
+pub struct Virtual {
+    pub class: Option<RegClass>,
+    pub whole: Location,
+}
+
+/// One or two functions of one target over one [`Storage`].
+pub struct Lowered<'a> {
+    pub storage: Storage<'a>,
+    pub programs: Vec<Program<'a>>,
+    pub virtuals: Vec<Virtuals>,
+    /// Whether a thread can be off.
+    pub is_masked: bool,
+}
+
+pub fn lower<'a>(functions: &[&'a Function], options: LowerOptions) -> Lowered<'a> {
+    let storage = RefCell::new(Storage::new(functions));
+    let shared = Shared::new(functions, &mut storage.borrow_mut(), options);
+    let (mut programs, mut virtuals) = (Vec::new(), Vec::new());
+    for &function in functions {
+        let mut lowering = Lowering::new(function, &storage, &shared, FxHashSet::default());
+        let mut code = lowering.code();
+        // A spill slot whose address is put to another use is ordinary memory.
+        let leaked = lowering.leaked_slots.take();
+        if !leaked.is_empty() {
+            lowering = Lowering::new(function, &storage, &shared, leaked);
+            code = lowering.code();
+        }
+        programs.push(Program { function, code, malformed: lowering.malformed.get() });
+        virtuals.push(lowering.virtuals.into_inner());
+    }
+    Lowered { storage: storage.into_inner(), programs, virtuals, is_masked: shared.is_masked }
+}
+
+/// What is the same for all the functions.
+struct Shared {
+    options: LowerOptions,
+    is_masked: bool,
+    /// These are defined whatever flags and live-in lists say.
+    reserved: Vec<Span>,
+    /// A call leaves these alone, whatever its mask says.
+    steady: Vec<Span>,
+    /// What a function with a lowered frame must hand back, if any function writes it, and a copy
+    /// from the entry.
+    callee_saved: Vec<(PhysReg, Span)>,
+    has_same_implicit_defs: bool,
+}
+
+impl Shared {
+    fn new(functions: &[&Function], storage: &mut Storage, options: LowerOptions) -> Self {
+        let (convention, target) = (storage.convention.clone(), functions[0].target());
+        let written = storage.written.clone();
+        let is_written = |reg: PhysReg| written.iter().any(|&it| target.regs_overlap(reg, it));
+        let mask = convention.wave.map(|wave| wave.mask);
+        let modes = convention.float_mode.iter().map(|mode| mode.0);
+        let handed_on: Vec<PhysReg> = modes.chain(mask).chain(convention.stack_pointer).collect();
+        let mut reserved = storage.named.clone();
+        reserved.retain(|&reg| functions.iter().any(|it| it.is_reserved(reg)));
+        reserved.extend(handed_on.iter().chain(convention.initial.iter().map(|it| &it.0)));
+        let steady = reserved.iter().copied().filter(|&reg| !is_written(reg)).chain(handed_on);
+        let steady = steady.flat_map(|reg| storage.file.spans(reg)).collect();
+
+        let mut callee_saved = Vec::new();
+        if functions.iter().any(|it| it.is_frame_lowered()) {
+            callee_saved = callee_saved_registers(functions[0], &convention);
+            callee_saved.retain(|&reg| is_written(reg));
+            callee_saved.extend(convention.stack_pointer);
+            if let ReturnAddress::Register(reg) = convention.return_address {
+                callee_saved.retain(|&other| other != reg);
+                callee_saved.push(reg);
+            }
+        }
+        let with_copy = |reg| {
+            let location = storage.physical(reg);
+            (reg, storage.add(location.bits(), location.is_per_thread))
+        };
+        let callee_saved = callee_saved.into_iter().map(with_copy).collect();
+        let implicit_defs = |function: &Function| {
+            function.all_insts().filter(|&it| function[it].opcode == Opcode::IMPLICIT_DEF).count()
+        };
+        Self {
+            options,
+            is_masked: mask.is_some_and(|mask| options.has_threads_off || is_written(mask)),
+            reserved: reserved.into_iter().flat_map(|reg| storage.file.spans(reg)).collect(),
+            steady,
+            callee_saved,
+            has_same_implicit_defs: (functions.iter())
+                .all(|it| implicit_defs(it) == implicit_defs(functions[0])),
+        }
+    }
+}
+
+/// The tables list them for the C calling convention only.
+fn callee_saved_registers(function: &Function, convention: &Convention) -> Vec<PhysReg> {
+    let is_convention =
+        |word: &String| word.ends_with("cc") && !matches!(&**word, "ccc" | "fastcc");
+    if matches!(convention.return_address, ReturnAddress::None)
+        || function.ir.keywords.iter().any(is_convention)
+    {
+        return Vec::new();
+    }
+    let listed = function.callee_saved.clone();
+    let mut saved = listed.unwrap_or_else(|| function.subtarget.callee_saved().collect());
+    saved.extend(&convention.preserved);
+    saved
+}
+
+struct Lowering<'a, 'b> {
+    function: &'a Function,
+    convention: Rc<Convention>,
+    meanings: &'static Meanings,
+    storage: &'b RefCell<Storage<'a>>,
+    shared: &'b Shared,
+    /// Flags and live-in lists do not make these undefined.
+    untracked: Vec<Span>,
+    virtuals: RefCell<Virtuals>,
+    slots: RefCell<FxHashMap<StackSlot, Span>>,
+    leaked_slots: RefCell<FxHashSet<StackSlot>>,
+    spills: OnceCell<spills::Recognizer>,
+    bundle: RefCell<bundles::Bundle>,
+    /// The step that is being built.
+    draft: RefCell<Step>,
+    /// How many `IMPLICIT_DEF`s have been made values.
+    implicit_defs: Cell<u32>,
+    malformed: Cell<Option<Inst>>,
+}
+
+impl<'a, 'b> Lowering<'a, 'b> {
+    fn new(
+        function: &'a Function,
+        storage: &'b RefCell<Storage<'a>>,
+        shared: &'b Shared,
+        leaked_slots: FxHashSet<StackSlot>,
+    ) -> Self {
+        let mut untracked = shared.reserved.clone();
+        if function.is_frame_lowered() {
+            let saved = shared.callee_saved.iter();
+            untracked.extend(saved.flat_map(|it| storage.borrow_mut().file.spans(it.0)));
+        }
+        Self {
+            function,
+            convention: storage.borrow().convention.clone(),
+            meanings: Meanings::of(function.target()),
+            storage,
+            shared,
+            untracked,
+            virtuals: RefCell::default(),
+            slots: RefCell::default(),
+            leaked_slots: leaked_slots.into(),
+            spills: OnceCell::new(),
+            bundle: RefCell::default(),
+            draft: RefCell::default(),
+            implicit_defs: Cell::new(0),
+            malformed: Cell::new(None),
+        }
+    }
+
+    /// The step with the effects that `build` adds. Absent if it asks for something senseless.
+    fn step<T>(&self, inst: Option<Inst>, build: impl FnOnce() -> T) -> Option<(Step, T)> {
+        self.draft.take();
+        let (result, nodes) = Arena::build(build)?;
+        let mut step = Step { inst, nodes, ..self.draft.take() };
+        self.use_spill_slots(&mut step);
+        drop_unused_nodes(&mut step);
+        self.note_leaked_slots(&step);
+        Some((step, result))
+    }
+
+    /// The same for a step of MIR's own, which fails only if an instruction is malformed.
+    fn plain_step(&self, inst: Option<Inst>, build: impl FnOnce()) -> Code {
+        let step = self.step(inst, build).map(|built| built.0);
+        if step.is_none() {
+            self.malformed.set(self.malformed.get().or(inst));
+        }
+        Code::Step(step.unwrap_or_default())
+    }
+
+    fn effect(&self, effect: Effect) {
+        self.draft.borrow_mut().effects.push(effect);
+    }
+
+    fn event(&self, event: Event) {
+        if self.draft.borrow_mut().event.replace(event.into()).is_some() {
+            Arena::spoil(1);
+        }
+    }
+
+    fn temporary(&self, bits: u32, is_per_thread: bool) -> Span {
+        self.storage.borrow_mut().add(bits, is_per_thread)
+    }
+
+    /// Keeps a value that all threads agree on for a later step.
+    fn keep(&self, value: Value) -> Span {
+        let to = self.temporary(value.bits(), false);
+        self.write(&[to], value, None);
+        to
+    }
+}
+
+/// A guard that is always set is none.
+fn as_guard(guard: Value) -> Option<Value> {
+    (guard.as_constant() != Some(1)).then_some(guard)
+}
+
+/// Loads stay, since they can fault.
+fn drop_unused_nodes(step: &mut Step) {
+    let mut is_used: Vec<bool> = step.nodes.iter().map(|node| node.kind == Kind::Load).collect();
+    step.for_each_root(|value| is_used[value.index()] = true);
+    for (index, node) in step.nodes.iter().enumerate().rev() {
+        if is_used[index] {
+            node.inputs.iter().for_each(|input| is_used[input.index()] = true);
+        }
+    }
+    let mut kept = Vec::with_capacity(is_used.iter().filter(|it| **it).count());
+    let mut places = Vec::with_capacity(is_used.len());
+    for (mut node, is_used) in step.nodes.drain(..).zip(is_used) {
+        places.push(kept.len());
+        if is_used {
+            node.inputs.iter_mut().for_each(|it| *it = it.moved_to(places[it.index()]));
+            kept.push(node);
+        }
+    }
+    step.nodes = kept;
+    step.for_each_root(|value| *value = value.moved_to(places[value.index()]));
+}
