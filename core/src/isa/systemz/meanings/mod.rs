@@ -1,11 +1,46 @@
-//! What the instructions compute.
+//! What SystemZ's instructions compute.
+//!
+//! The manual numbers bits and elements from the left. Here bit 0 is the lowest, as everywhere in
+//! a meaning, so the even register of a pair and element 0 of a vector are the high bits.
+
+mod arithmetic;
+mod bits;
+mod condition_code;
+mod control;
+mod float;
+mod moves;
+mod operands;
+mod storage;
+mod vector_integer;
+mod vector_moves;
 
 use crate::isa::meanings::Meanings;
-use crate::meaning::Convention;
+use crate::meaning::{Convention, ReturnAddress};
 use crate::mir::Function;
 
-pub fn define(_table: &mut Meanings) {}
+/// The bytes that every caller leaves at its stack pointer, for the callee's registers.
+const SAVE_AREA: u8 = 160;
+
+pub fn define(table: &mut Meanings) {
+    arithmetic::define(table);
+    bits::define(table);
+    moves::define(table);
+    control::define(table);
+    storage::define(table);
+    float::define(table);
+    vector_moves::define(table);
+    vector_integer::define(table);
+}
 
 pub fn convention(function: &Function) -> Convention {
-    Convention::new(if function.subtarget.triple.is_64_bit() { 64 } else { 32 })
+    let reg = |name| function.target().reg_named(name);
+    Convention {
+        is_big_endian: true,
+        stack_pointer: reg("r15d"),
+        return_address: reg("r14d").map_or(ReturnAddress::None, ReturnAddress::Register),
+        frame_bias: SAVE_AREA.into(),
+        caller_area: SAVE_AREA.into(),
+        float_mode: Vec::from_iter(reg("fpc").map(|reg| (reg, 0))),
+        ..Convention::new(64)
+    }
 }
