@@ -1,26 +1,35 @@
 //! What RISC-V's instructions compute.
 
 mod control;
+mod float;
 mod integer;
+mod memory;
+mod vector;
 
 use crate::isa::meanings::Meanings;
-use crate::meaning::{Context, Convention, ReturnAddress, Value};
+use crate::meaning::{Context, Convention, ReturnAddress, Value, constant};
 use crate::mir::Function;
 
 pub fn define(table: &mut Meanings) {
     integer::define(table);
+    memory::define(table);
     control::define(table);
+    float::define(table);
+    vector::define(table);
 }
 
 pub fn convention(function: &Function) -> Convention {
     let reg = |name| function.target().reg_named(name);
+    let triple = &function.subtarget.triple;
     Convention {
+        is_big_endian: triple.text.split('-').next().is_some_and(|it| it.ends_with("be")),
         stack_pointer: reg("x2"),
         return_address: reg("x1").map_or(ReturnAddress::None, ReturnAddress::Register),
         float_mode: Vec::from_iter(reg("frm").map(|reg| (reg, 0))),
         zero_registers: Vec::from_iter(reg("x0")),
         extends_arguments: true,
-        ..Convention::new(if function.subtarget.triple.is_64_bit() { 64 } else { 32 })
+        scale: vector::scale(&function.subtarget),
+        ..Convention::new(if triple.is_64_bit() { 64 } else { 32 })
     }
 }
 
@@ -28,7 +37,21 @@ fn xlen(m: &Context) -> u32 {
     m.convention.pointer_bits
 }
 
-/// A register, an immediate or a symbol, as wide as an integer register.
+/// A register, a 12-bit immediate or the low part of an address, as wide as an integer register.
 fn x(m: &Context, position: usize) -> Value {
-    m.value(position, xlen(m))
+    match (m.instruction.imm(position), m.target_flags(position)) {
+        (Some(number), _) => constant(number, 12).sext(xlen(m)),
+        (_, "riscv-lo" | "riscv-pcrel-lo") => low_part(m.address(position)),
+        _ => m.value(position, xlen(m)),
+    }
+}
+
+/// `%lo(address)`
+fn low_part(address: Value) -> Value {
+    address.low(12).sext(address.bits())
+}
+
+/// Writes a control and status register, of which only the lowest bits exist.
+fn set_csr(m: &Context, name: &str, value: Value) {
+    m.set(name, value.zext(m.bits(name)));
 }
