@@ -1,11 +1,133 @@
-//! What the instructions compute.
+//! What Hexagon's instructions compute.
+//!
+//! In a packet, an operand has its value from before the packet unless the opcode says `.new`.
+//! LLVM's `internal` flag does not tell the two apart: a store beside `allocframe` has it on the old
+//! stack pointer. Misaligned accesses are not taken to fault.
+
+mod control;
+mod float;
+mod hvx;
+mod integer;
+mod memory;
+mod multiply;
+mod packed;
+mod predicates;
+mod shift;
 
 use crate::isa::meanings::Meanings;
-use crate::meaning::Convention;
-use crate::mir::Function;
+use crate::meaning::{Context, Convention, Place, ReturnAddress, Value, constant};
+use crate::mir::{Function, Operand, RegFlags};
 
-pub fn define(_table: &mut Meanings) {}
+pub fn define(table: &mut Meanings) {
+    integer::define(table);
+    shift::define(table);
+    multiply::define(table);
+    predicates::define(table);
+    memory::define(table);
+    control::define(table);
+    packed::define(table);
+    float::define(table);
+    hvx::define(table);
+}
 
 pub fn convention(function: &Function) -> Convention {
-    Convention::new(if function.subtarget.triple.is_64_bit() { 64 } else { 32 })
+    let reg = |name| function.target().reg_named(name);
+    Convention {
+        stack_pointer: reg("r29"),
+        return_address: reg("r31").map_or(ReturnAddress::None, ReturnAddress::Register),
+        // Offsets count from the frame pointer, which is below the saved `r31:30`.
+        frame_bias: -8,
+        preserved: Vec::from_iter(reg("r30")),
+        has_packets: true,
+        ..Convention::new(32)
+    }
 }
+
+/// A register as it was before the packet.
+fn old(m: &Context, place: impl Place, bits: u32) -> Value {
+    m.field(place.register(m).map(|it| it.without(RegFlags::INTERNAL)), 0, bits)
+}
+
+/// A register as the packet has written it, or else as it was.
+fn read(m: &Context, position: usize, bits: u32, is_new: bool) -> Value {
+    match m.instruction.reg(position) {
+        Some(it) if is_new && m.is_written_in_bundle(position) => {
+            m.field(Some(it.with(RegFlags::INTERNAL)), 0, bits)
+        }
+        _ => operand(m, position, bits),
+    }
+}
+
+/// A register, an immediate or an address. An extender lets an immediate have all 32 bits.
+fn operand(m: &Context, position: usize, bits: u32) -> Value {
+    let is_plain = |flag| matches!(flag, "hexagon-ext" | "hexagon-pcrel" | "hexagon-gprel");
+    match m.instruction.operands.get(position).map(Operand::unflagged) {
+        Some(Operand::Reg(_)) => old(m, position, bits),
+        Some(Operand::Imm(value)) => constant(*value, bits),
+        _ if m.target_flags(position).split(", ").all(is_plain) => m.address(position).zext(bits),
+        _ => m.value(position, bits),
+    }
+}
+
+fn word(m: &Context, position: usize) -> Value {
+    operand(m, position, 32)
+}
+
+fn double(m: &Context, position: usize) -> Value {
+    operand(m, position, 64)
+}
+
+/// An immediate that no extender can widen, and that the assembler refuses if it does not fit.
+fn small(m: &Context, position: usize, range: std::ops::Range<i64>) -> i64 {
+    let value = m.imm(position);
+    if !range.contains(&value) {
+        m.unsupported();
+    }
+    value.clamp(range.start, range.end - 1)
+}
+
+/// The nearest value of `bits` bits to a signed one. If that is another, it sets the sticky
+/// overflow bit, which nothing here clears.
+fn saturated(m: &Context, exact: Value, bits: u32, is_signed: bool) -> Value {
+    let result = exact.saturate(bits, is_signed);
+    let overflows = result.extend(exact.bits(), is_signed).ne(exact);
+    m.when(overflows, || m.set_field("usr_ovf", 0, constant(1, 1)));
+    result
+}
+
+/// Under which value of a predicate register an instruction runs.
+#[derive(Clone, Copy)]
+struct Predicate {
+    sense: bool,
+    is_new: bool,
+}
+
+const PREDICATES: [(&str, Predicate); 4] = [
+    ("t", Predicate { sense: true, is_new: false }),
+    ("f", Predicate { sense: false, is_new: false }),
+    ("tnew", Predicate { sense: true, is_new: true }),
+    ("fnew", Predicate { sense: false, is_new: true }),
+];
+
+impl Predicate {
+    fn holds(self, m: &Context, position: usize) -> Value {
+        let bit = read(m, position, 1, self.is_new);
+        if self.sense { bit } else { !bit }
+    }
+}
+
+/// With no predicate, and with each.
+fn with_predicates() -> impl Iterator<Item = (&'static str, Option<Predicate>)> {
+    std::iter::once(("", None)).chain(PREDICATES.map(|(name, predicate)| (name, Some(predicate))))
+}
+
+/// Runs `body` if the predicate at `position` holds, on the position of the operand after it.
+fn predicated(m: &Context, predicate: Option<Predicate>, position: usize, body: &dyn Fn(usize)) {
+    match predicate {
+        Some(predicate) => m.when(predicate.holds(m, position), || body(position + 1)),
+        None => body(position),
+    }
+}
+
+type Unary = fn(Value) -> Value;
+type Binary = fn(Value, Value) -> Value;

@@ -1,11 +1,124 @@
-//! What the instructions compute.
+//! What PowerPC's instructions compute.
+//!
+//! In 64-bit mode every integer instruction works on whole registers, `ADD4` as much as `ADD8`.
+
+mod condition;
+mod control;
+mod float;
+mod integer;
+mod memory;
+mod permute;
+mod rotate;
+mod vector;
 
 use crate::isa::meanings::Meanings;
-use crate::meaning::Convention;
+use crate::meaning::{Context, Convention, ReturnAddress, Value, constant};
 use crate::mir::Function;
 
-pub fn define(_table: &mut Meanings) {}
+pub fn define(table: &mut Meanings) {
+    integer::define(table);
+    rotate::define(table);
+    condition::define(table);
+    control::define(table);
+    memory::define(table);
+    float::define(table);
+    vector::define(table);
+    permute::define(table);
+}
 
 pub fn convention(function: &Function) -> Convention {
-    Convention::new(if function.subtarget.triple.is_64_bit() { 64 } else { 32 })
+    let reg = |name| function.target().reg_named(name);
+    let triple = &function.subtarget.triple;
+    let is_64_bit = triple.is_64_bit();
+    let is_big_endian = !triple.text.split('-').next().is_some_and(|it| it.ends_with("le"));
+    let (stack_pointer, link) = if is_64_bit { ("x1", "lr8") } else { ("r1", "lr") };
+    let is_elf_v2 = !is_big_endian || ["musl", "bsd"].iter().any(|it| triple.text.contains(it));
+    Convention {
+        is_big_endian,
+        stack_pointer: reg(stack_pointer),
+        return_address: reg(link).map_or(ReturnAddress::None, ReturnAddress::Register),
+        // The linkage area, where a callee saves the link and condition registers.
+        caller_area: match is_64_bit {
+            true if is_elf_v2 => 32,
+            true => 48,
+            false if triple.text.contains("aix") => 24,
+            false => 8,
+        },
+        float_mode: Vec::from_iter(reg("rm").map(|reg| (reg, 0))),
+        zero_registers: ["zero", "zero8"].into_iter().filter_map(reg).collect(),
+        extends_arguments: true,
+        copies_whole_register: true,
+        ..Convention::new(if is_64_bit { 64 } else { 32 })
+    }
+}
+
+/// Of a general-purpose register.
+fn width(m: &Context) -> u32 {
+    m.convention.pointer_bits
+}
+
+fn gpr(m: &Context, position: usize) -> Value {
+    m.value(position, width(m))
+}
+
+/// `(RA|0)`: register 0 stands for the number 0.
+fn base(m: &Context, position: usize) -> Value {
+    if matches!(m.reg_name(position), "r0" | "x0") {
+        constant(0, width(m))
+    } else {
+        gpr(m, position)
+    }
+}
+
+/// `address@l`
+fn low_half(address: Value) -> Value {
+    address.low(16).sext(address.bits())
+}
+
+/// `address@ha << 16`, written so that adding the low half plainly gives the address.
+fn high_half(address: Value) -> Value {
+    address - low_half(address)
+}
+
+/// A signed 16-bit immediate, or the low half of an address.
+fn signed(m: &Context, position: usize) -> Value {
+    match m.target_flags(position) {
+        "ppc-lo" | "ppc-toc-lo" => low_half(m.address(position)),
+        _ => m.value(position, 16).sext(width(m)),
+    }
+}
+
+/// The 34-bit immediate of a prefixed instruction. The PC counts as 0.
+fn prefixed(m: &Context, position: usize) -> Value {
+    match m.target_flags(position) {
+        "ppc-pcrel" => m.address(position),
+        "ppc-got-pcrel" => m.got_entry(position),
+        _ => m.value(position, 34).sext(width(m)),
+    }
+}
+
+/// Gives an instruction and its record form, which also compares the result with 0.
+fn add_with_record(
+    table: &mut Meanings,
+    names: &str,
+    result: impl Fn(&Context) -> Value + Copy + Send + Sync + 'static,
+) {
+    table.add(names, move |m| m.set(0, result(m)));
+    let records = Vec::from_iter(names.split(' ').map(|name| format!("{name}_rec")));
+    table.add(records.join(" "), move |m| {
+        let result = result(m);
+        m.set(0, result);
+        condition::record(m, result);
+    });
+}
+
+/// Where the carry is in `XER`, which is what a copy of `$carry` moves.
+const CARRY_BIT: u32 = 29;
+
+fn carry(m: &Context) -> Value {
+    m.field("carry", CARRY_BIT, 1)
+}
+
+fn set_carry(m: &Context, carry: Value) {
+    m.set("carry", constant(0, 32).insert(CARRY_BIT, carry));
 }

@@ -122,8 +122,12 @@ fn define_arithmetic(table: &mut Meanings, format: &str, bits: u32) {
     for (name, result) in UNROUNDED {
         table.add(format!("F{name}_{format}"), move |m| set_boxed(m, result(m, f(m, 1), f(m, 2))));
     }
-    let fused =
-        [("MADD", false, false), ("MSUB", false, true), ("NMSUB", true, false), ("NMADD", true, true)];
+    let fused = [
+        ("MADD", false, false),
+        ("MSUB", false, true),
+        ("NMSUB", true, false),
+        ("NMADD", true, true),
+    ];
     for (name, negates_product, negates_addend) in fused {
         table.add(format!("F{name}_{format}"), move |m| {
             let factors = [f(m, 1), f(m, 2)];

@@ -71,7 +71,8 @@ pub fn define(table: &mut Meanings) {
             add(table, &format!("{prefix}{name}_V{SECOND}"), move |v| {
                 let bits = factor * v.sew;
                 v.write(&mut |i| {
-                    let [a, b] = [v.source(2, i), v.element(3, i, v.sew)].map(|it| widened(v, it, bits));
+                    let [a, b] =
+                        [v.source(2, i), v.element(3, i, v.sew)].map(|it| widened(v, it, bits));
                     let old = v.element(1, i, bits);
                     let (b, addend) = if multiplies_old { (old, b) } else { (b, old) };
                     let addend = negated_if(addend, negates_addend);
@@ -95,7 +96,9 @@ pub fn define(table: &mut Meanings) {
         let source = |i| v.element(v.first, i, 2 * v.sew);
         v.write(&mut |i| v.m.float(Float::Convert, &[source(i)], mode(v), v.sew));
     });
-    for (name, letter, from, to) in [("FCVT", "V", 1, 1), ("FWCVT", "V", 1, 2), ("FNCVT", "W", 2, 1)] {
+    for (name, letter, from, to) in
+        [("FCVT", "V", 1, 1), ("FWCVT", "V", 1, 2), ("FNCVT", "W", 2, 1)]
+    {
         let source = move |v: &Pseudo, i| v.element(v.first, i, from * v.sew);
         for (integer, is_signed) in [("X", true), ("XU", false)] {
             add(table, &format!("{name}_F_{integer}_{letter}"), move |v| {

@@ -87,7 +87,9 @@ fn wide(value: Value, is_signed: bool) -> Value {
 
 pub fn define(table: &mut Meanings) {
     for &(name, reduction, result) in BINARY {
-        add(table, &format!("{name}_V{{V,X,I}}"), move |v| v.write(&mut |i| result(v.a(i), v.b(i))));
+        add(table, &format!("{name}_V{{V,X,I}}"), move |v| {
+            v.write(&mut |i| result(v.a(i), v.b(i)))
+        });
         if let Some(name) = reduction {
             add(table, &format!("RED{name}_VS"), move |v| reduce(v, v.sew, &result));
         }

@@ -68,9 +68,7 @@ impl Access {
     fn offset(self, v: &Pseudo, position: usize, index: u32, field: u32) -> Value {
         let bytes = i64::from(v.sew / 8);
         let segment = match self.addressing {
-            Addressing::UnitStride => {
-                constant(i64::from(index * self.fields) * bytes, xlen(v.m))
-            }
+            Addressing::UnitStride => constant(i64::from(index * self.fields) * bytes, xlen(v.m)),
             Addressing::Strided => x(v.m, position) * i64::from(index),
             Addressing::Indexed(bits) => v.element(position, index, bits).zext(xlen(v.m)),
         };

@@ -21,7 +21,11 @@ use crate::targets::{PhysReg, Subtarget, Target};
 pub fn scale(subtarget: &Subtarget) -> fn(&Target, PhysReg) -> u32 {
     fn times<const SCALE: u32>(target: &Target, reg: PhysReg) -> u32 {
         let number = target.reg_name(reg).strip_prefix('v');
-        if number.is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit())) { SCALE } else { 1 }
+        if number.is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit())) {
+            SCALE
+        } else {
+            1
+        }
     }
     match ["zvl1024b", "zvl512b", "zvl256b"].map(|name| subtarget.has_feature(name)) {
         [true, ..] => times::<16>,
@@ -72,11 +76,19 @@ fn configure(m: &Context, avl: Option<Value>) {
 }
 
 /// Gives one meaning to the pseudos of these instructions, at every LMUL and SEW, masked or not.
-fn add(table: &mut Meanings, instructions: &str, meaning: impl Fn(&Pseudo) + Send + Sync + 'static) {
+fn add(
+    table: &mut Meanings,
+    instructions: &str,
+    meaning: impl Fn(&Pseudo) + Send + Sync + 'static,
+) {
     add_shared(table, instructions, Arc::new(meaning));
 }
 
-fn add_shared(table: &mut Meanings, instructions: &str, meaning: Arc<dyn Fn(&Pseudo) + Send + Sync>) {
+fn add_shared(
+    table: &mut Meanings,
+    instructions: &str,
+    meaning: Arc<dyn Fn(&Pseudo) + Send + Sync>,
+) {
     table.add_each(format!("PseudoV{instructions}{{,_*}}"), |name| {
         let (form, meaning) = (Form::of(name)?, meaning.clone());
         Some(move |m: &Context| match Pseudo::new(m, form) {

@@ -29,7 +29,8 @@ pub fn define(table: &mut Meanings) {
         v.write(&mut |i| v.is_in_body(i + 1).select(v.a((i + 1).min(v.vlmax - 1)), v.b(0)));
     });
     add(table, "SLIDEDOWN_V{X,I}", |v| {
-        let moved = slid(v, |elements, by| elements.get(by..).map(<[_]>::to_vec).unwrap_or_default());
+        let moved =
+            slid(v, |elements, by| elements.get(by..).map(<[_]>::to_vec).unwrap_or_default());
         v.relaxed_if_single(false).write(&mut |i| moved[i as usize]);
     });
     add(table, "SLIDEUP_V{X,I}", slide_up);

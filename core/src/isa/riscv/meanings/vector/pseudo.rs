@@ -37,7 +37,7 @@ impl Vtype {
     /// Absent if the combination is reserved.
     pub fn vlmax(self, vlen: u32) -> Option<u32> {
         let group = match self.vlmul {
-            0..4 => vlen << self.vlmul,
+            0..=3 => vlen << self.vlmul,
             5.. if self.vsew + 5 <= self.vlmul => vlen >> (8 - self.vlmul),
             _ => return None,
         };
@@ -97,7 +97,9 @@ pub enum Demand {
     /// The opcode has its own element width, so only SEW / LMUL counts.
     Ratio,
     /// Only element 0 is of use. A wider element holds it too, if `may_be_wider`.
-    FirstElement { may_be_wider: bool },
+    FirstElement {
+        may_be_wider: bool,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -180,7 +182,11 @@ impl<'a> Pseudo<'a> {
 
     /// Element `index` of a vector operand.
     pub fn element(&self, position: usize, index: u32, bits: u32) -> Value {
-        if self.m.is_reg(position) { self.m.field(position, index * bits, bits) } else { undefined(bits) }
+        if self.m.is_reg(position) {
+            self.m.field(position, index * bits, bits)
+        } else {
+            undefined(bits)
+        }
     }
 
     /// Element `index` of the first source.
@@ -260,7 +266,9 @@ impl<'a> Pseudo<'a> {
         let is_mask = parts.first().is_some_and(|it| it.bits() == 1);
         match (start + size).checked_sub(offset) {
             Some(0) => {}
-            Some(rest) => parts.push(if is_mask { undefined(rest) } else { self.tail(offset, rest) }),
+            Some(rest) => {
+                parts.push(if is_mask { undefined(rest) } else { self.tail(offset, rest) })
+            }
             None => return self.m.unsupported(),
         }
         Value::join(parts)

@@ -1,0 +1,140 @@
+//! HVX: moves, combines, loads, stores, spills, and the plainest arithmetic.
+//!
+//! A vector operand goes by its `internal` flag, since a `.cur` load gives its value to ordinary
+//! instructions of its packet.
+
+use super::memory::{OFFSET, POST_INCREMENT};
+use super::predicates::RELATIONS;
+use super::{Binary, operand, word};
+use crate::isa::meanings::Meanings;
+use crate::meaning::{Context, Value, constant};
+use crate::mir::Operand;
+
+const SIZES: [(&str, u32); 3] = [("b", 8), ("h", 16), ("w", 32)];
+
+const LOGIC: [(&str, Binary); 5] = [
+    ("and", |a, b| a & b),
+    ("or", |a, b| a | b),
+    ("xor", |a, b| a ^ b),
+    ("and_n", |a, b| a & !b),
+    ("or_n", |a, b| a | !b),
+];
+
+/// In bits.
+fn length(m: &Context) -> u32 {
+    m.bits("v0")
+}
+
+/// A vector predicate has one bit for each byte.
+fn predicate(m: &Context, position: usize) -> Value {
+    m.field(position, 0, length(m) / 8)
+}
+
+fn set_predicate(m: &Context, value: Value) {
+    m.set(0, value.zext(m.bits(0)));
+}
+
+/// Of operands 1 and 2. Zero is made by subtracting an undefined register from itself.
+fn binary(m: &Context, cancels: bool, read: &dyn Fn(usize) -> Value) -> [Value; 2] {
+    let inputs = [1, 2].map(read);
+    if cancels && m.is_same_reg(1, 2) { inputs.map(|it| constant(0, it.bits())) } else { inputs }
+}
+
+pub fn define(table: &mut Meanings) {
+    table.add("V6_vassign{,p,_fp}", |m| m.set(0, m.get(1)));
+    table.add("V6_lo", |m| m.set(0, m.field(1, 0, length(m))));
+    table.add("V6_hi", |m| m.set(0, m.field(1, length(m), length(m))));
+    table.add("V6_vcombine", |m| m.set(0, m.get(2).concat(m.get(1))));
+    table.add("V6_vd0 V6_vdd0 PS_vdd0 PS_qfalse", |m| m.set(0, constant(0, m.bits(0))));
+    table.add("PS_qtrue", |m| set_predicate(m, constant(-1, length(m) / 8)));
+    table.add("PS_{v,w}select", |m| m.set(0, operand(m, 1, 1).select(m.get(2), m.get(3))));
+    for (infix, inversion) in [("", 0), ("n", 1)] {
+        table.add(format!("V6_v{infix}cmov"), move |m| {
+            m.when(m.value(1, 1) ^ inversion, || m.set(0, m.get(2)));
+        });
+        table.add(format!("V6_v{infix}ccombine"), move |m| {
+            m.when(m.value(1, 1) ^ inversion, || m.set(0, m.get(3).concat(m.get(2))));
+        });
+    }
+    table.add("V6_vinsertwr", |m| m.set(0, m.get(1).insert(0, word(m, 2))));
+    table.add("V6_extractw", |m| {
+        let index = operand(m, 2, (length(m) / 8).max(8).ilog2());
+        m.set(0, m.get(1).element(32, index.high(index.bits() - 2)));
+    });
+    define_arithmetic(table);
+    define_memory(table);
+}
+
+fn define_arithmetic(table: &mut Meanings) {
+    for (name, result) in LOGIC {
+        let cancels = name == "xor";
+        table.add(format!("V6_v{name}"), move |m| {
+            let [a, b] = binary(m, cancels, &|at| m.get(at));
+            m.set(0, result(a, b));
+        });
+        table.add(format!("V6_pred_{name}"), move |m| {
+            set_predicate(m, result(predicate(m, 1), predicate(m, 2)));
+        });
+    }
+    table.add("V6_vnot", |m| m.set(0, !m.get(1)));
+    table.add("V6_pred_not", |m| set_predicate(m, !predicate(m, 1)));
+    table.add("V6_vmux", |m| {
+        let bytes = m.get(2).lanes(8).zip(m.get(3).lanes(8)).zip(predicate(m, 1).lanes(1));
+        m.set(0, Value::join(bytes.map(|((a, b), bit)| bit.select(a, b))));
+    });
+    table.add("V6_vandqrt", |m| {
+        let mask = predicate(m, 1).map_lanes(1, |bit| bit.sext(8));
+        m.set(0, mask & word(m, 2).splat(length(m)));
+    });
+    table.add("V6_vandvrt", |m| {
+        set_predicate(m, (m.get(1) & word(m, 2).splat(length(m))).map_lanes(8, |byte| byte.ne(0)));
+    });
+    for (size, bits) in SIZES {
+        table.add(format!("V6_lvsplat{size} PS_vsplat{{i,r}}{size}"), move |m| {
+            m.set(0, operand(m, 1, bits).splat(length(m)));
+        });
+        let sums: [(&str, bool, Binary); 2] =
+            [("add", false, |a, b| a + b), ("sub", true, |a, b| a - b)];
+        for (name, cancels, result) in sums {
+            table.add(format!("V6_v{name}{size}{{,_dv}}"), move |m| {
+                let [a, b] = binary(m, cancels, &|at| m.get(at));
+                m.set(0, a.zip_lanes(b, bits, result));
+            });
+        }
+        for (name, test) in RELATIONS {
+            table.add(format!("V6_v{name}{size}"), move |m| {
+                let [a, b] = binary(m, true, &|at| m.get(at));
+                set_predicate(m, a.zip_lanes(b, bits, |a, b| test(a, b).sext(bits / 8)));
+            });
+        }
+    }
+}
+
+fn define_memory(table: &mut Meanings) {
+    for (suffix, mode) in [("ai", OFFSET), ("{pi,ppu}", POST_INCREMENT)] {
+        for (kind, is_aligned) in [("b{,_nt}{,_cur,_new}", true), ("Ub", false)] {
+            // An aligned access drops the low bits, which a vector's stack object does not have.
+            let address = move |m: &Context, first: usize, def| {
+                let is_object =
+                    matches!(m.instruction.operands.get(first), Some(Operand::Stack(_)));
+                let bytes = if is_aligned && !is_object { length(m) / 8 } else { 1 };
+                mode.take(m, first, def) & -i64::from(bytes)
+            };
+            table.add(format!("V6_vL32{kind}_{suffix}"), move |m| {
+                m.set(0, m.load(address(m, 1 + mode.defs(), 1), length(m)));
+            });
+            table.add(format!("V6_vS32{kind}_{suffix}"), move |m| {
+                m.store(address(m, mode.defs(), 0), m.get(mode.defs() + mode.operands));
+            });
+        }
+    }
+    table.add("PS_vloadr{v,w}{,_nt}_ai", |m| m.set(0, m.load(OFFSET.take(m, 1, 1), m.bits(0))));
+    table.add("PS_vstorer{v,w}{,_nt}_ai", |m| m.store(OFFSET.take(m, 0, 0), m.get(2)));
+    // A predicate's slot has a byte for each bit.
+    table.add("PS_vloadrq_ai", |m| {
+        set_predicate(m, m.load(OFFSET.take(m, 1, 1), length(m)).map_lanes(8, |byte| byte.bit(0)));
+    });
+    table.add("PS_vstorerq_ai", |m| {
+        m.store(OFFSET.take(m, 0, 0), predicate(m, 2).map_lanes(1, |bit| bit.zext(8)));
+    });
+}
