@@ -12,6 +12,11 @@
 
 using Strings = std::vector<std::string>;
 
+// What a subtarget's constructor does beyond the feature tables. An empty name stands for no feature.
+struct FeatureDefault {
+  std::string ifPresent, unlessRequested, enabled, disabled;
+};
+
 // What to ask LLVM about for one target. The first triple, with `richest`, answers for opcodes.
 struct TargetPlan {
   std::string name;
@@ -20,6 +25,7 @@ struct TargetPlan {
   Strings featureSets;
   std::string richestCpu, richestFeatures;
   bool probeEveryCpu = false;
+  std::vector<FeatureDefault> featureDefaults = {};
 };
 
 // An empty machine function, which LLVM's hooks need in order to answer.

@@ -21,8 +21,16 @@ static Strings armTriples() {
   return triples;
 }
 
+static const std::vector<FeatureDefault> amdgpuDefaults = {
+    // Code must allow for replayed memory accesses wherever they can be switched on.
+    {"xnack-support", "", "xnack", ""},
+    // Since GFX10 a wave has 32 threads unless it is asked to have 64.
+    {"", "", "wavefrontsize64", "wavefrontsize32"},
+    {"gfx10-insts", "wavefrontsize64", "wavefrontsize32", "wavefrontsize64"},
+};
+
 static const std::vector<TargetPlan> plans = {
-    {"amdgpu", {"amdgcn--", "amdgcn-amd-amdhsa"}, {"", "+wavefrontsize64"}, "gfx900", "", true},
+    {"amdgpu", {"amdgcn--", "amdgcn-amd-amdhsa"}, {"", "+wavefrontsize64"}, "gfx900", "", true, amdgpuDefaults},
     {"x86",
      product({"x86_64", "i386"}, {"-unknown-linux-gnu", "-apple-darwin", "-pc-windows-msvc"}),
      {"", "-sse", "+sse,-sse2", "+sse2", "+avx", "+avx512f", "+avx512vl", "+avx512bw", "+avx512vl,+avx512bw",

@@ -1,5 +1,6 @@
 // CPUs, features, and one profile of register facts for each triple, CPU and feature set probed.
 #include "extract.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
 
 using namespace llvm;
@@ -115,7 +116,26 @@ static Row classesByMode(const TargetInstrInfo &info) {
   return classes;
 }
 
-static void extractProfile(Blob &blob, Probe &probe, const OpcodeNumbers &opcodes) {
+// Pairs of an index and the one for which `usual` gives the answers of `getSubClassWithSubReg` that
+// `info` gives. Outside 64-bit mode, only the X86 registers that have a high byte have a low one.
+static Row indexStandIns(const TargetRegisterInfo &info, const TargetRegisterInfo &usual) {
+  auto agree = [&](unsigned index, unsigned other) {
+    return all_of(info.regclasses(), [&](auto *rc) { return info.getSubClassWithSubReg(rc, index) == usual.getSubClassWithSubReg(rc, other); });
+  };
+  Row pairs;
+  auto indexes = seq(1u, std::max(1u, info.getNumSubRegIndices()));
+  for (unsigned index : indexes) {
+    if (agree(index, index))
+      continue;
+    auto other = find_if(indexes, [&](unsigned other) { return agree(index, other); });
+    if (other == indexes.end())
+      report_fatal_error("the classes that have an index depend on the subtarget in a new way", false);
+    pairs.insert(pairs.end(), {index, *other});
+  }
+  return pairs;
+}
+
+static void extractProfile(Blob &blob, Probe &probe, const TargetRegisterInfo &usual, const OpcodeNumbers &opcodes) {
   MachineFunction &callable = probe.newFunction();
   const TargetSubtargetInfo &subtarget = callable.getSubtarget();
   const TargetRegisterInfo &info = *subtarget.getRegisterInfo();
@@ -137,6 +157,7 @@ static void extractProfile(Blob &blob, Probe &probe, const OpcodeNumbers &opcode
   blob.addShared("profile.reserved_with_frame_pointer", reservedBytes(probe.newFunction(convention, {{"frame-pointer", "all"}})));
   blob.addShared("profile.callee_saved", calleeSaved);
   blob.addShared("profile.index_bits", indexBits);
+  blob.addShared("profile.index_stand_ins", indexStandIns(info, usual));
   blob.addShared("profile.pressure_limits", limits);
   blob.addShared("profile.classes_by_mode", classesByMode(*subtarget.getInstrInfo()));
   extractClassFacts(blob, function, opcodes);
@@ -153,6 +174,11 @@ void extractSubtargets(Blob &blob, const TargetPlan &plan, const OpcodeNumbers &
                return any_of(split(set, ','), [&](StringRef item) { return !item.empty() && item.drop_front() == feature.Key; });
              }));
   }
+  blob.addColumn("feature_defaults", {});
+  blob.addColumn("feature_defaults.lengths", {});
+  for (const FeatureDefault &rule : plan.featureDefaults)
+    for (const std::string &name : {rule.ifPresent, rule.unlessRequested, rule.enabled, rule.disabled})
+      blob.addText("feature_defaults", name);
   Strings cpus = {""};
   for (const SubtargetSubTypeKV &cpu : tables.getAllProcessorDescriptions()) {
     blob.addText("cpu.name", cpu.Key);
@@ -177,7 +203,7 @@ void extractSubtargets(Blob &blob, const TargetPlan &plan, const OpcodeNumbers &
           blob.addShared("triple.forced_features", featureBytes(subtarget->getFeatureBits() & ~cpuAlone.getFeatureBits()));
         }
         blob.add("profile.triple", number);
-        extractProfile(blob, *probe, opcodes);
+        extractProfile(blob, *probe, *tables.getRegisterInfo(), opcodes);
       }
     }
   }

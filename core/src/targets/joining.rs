@@ -4,7 +4,7 @@ use std::sync::PoisonError;
 
 use rustc_hash::FxHashMap;
 
-use super::{Arch, RegClass, SubIndex, Subtarget, Target};
+use super::{RegClass, SubIndex, Subtarget, Target};
 
 /// Some part of a register of some class.
 type Part = (RegClass, SubIndex);
@@ -41,15 +41,9 @@ impl Subtarget {
         Some(JoinedClass { class, places })
     }
 
-    /// The largest sub-class whose members all have `index`. Outside 64-bit mode, only the x86
-    /// registers that have a high byte have a low one.
+    /// LLVM's `getSubClassWithSubReg`: the largest sub-class whose members all have `index`.
     pub fn class_with_part(&self, class: RegClass, index: SubIndex) -> Option<RegClass> {
-        let target = self.target;
-        let is_scarce = target.arch == Arch::X86
-            && target.sub_index_name(index) == "sub_8bit"
-            && !self.has_feature("64bit-mode");
-        let index = if is_scarce { target.sub_index_named("sub_8bit_hi")? } else { index };
-        target.sub_class_with_index(class, index)
+        self.target.sub_class_with_index(class, self.required_index(index))
     }
 
     fn holding_class(&self, whole: Part, part: RegClass) -> Option<RegClass> {

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::blob::{Bits, Blob, Column, Lists, Loaded, SharedLists};
 use super::joining::KnownJoins;
 use super::lane_layout::Narrowings;
-use super::{Arch, Opcode, OperandInfo, PhysReg, RegClass, RegSet, SubIndex, Target, Triple};
+use super::{Opcode, OperandInfo, PhysReg, RegClass, RegSet, SubIndex, Target, Triple};
 
 pub struct Subtarget {
     pub target: &'static Target,
@@ -126,6 +126,15 @@ impl Subtarget {
         (field(0), field(1))
     }
 
+    /// The index that a class must have for `index` to be usable. Outside 64-bit mode, only the
+    /// X86 registers that have a high byte have a low one.
+    pub(super) fn required_index(&self, index: SubIndex) -> SubIndex {
+        let mut pairs = self.tables().index_stand_ins.get(self.profile).records();
+        pairs
+            .find(|[from, _]| *from == u64::from(index.0))
+            .map_or(index, |[_, to]| SubIndex(to as u16))
+    }
+
     /// The class in LLVM's order of preference, reserved registers included.
     pub fn allocation_order(&self, class: RegClass) -> impl Iterator<Item = PhysReg> + use<> {
         let tables = self.tables();
@@ -201,21 +210,16 @@ fn resolve_features(target: &Target, triple: usize, cpu: &str, requests: &[Strin
         None => features.extend(tables.default_features.get(triple).bits().iter()),
     }
     let bit = |name: &str| tables.feature_bit(name);
-    if target.arch == Arch::Amdgpu {
-        // Code must allow for replayed memory accesses wherever they can be switched on.
-        if bit("xnack-support").is_some_and(|bit| features.contains(bit)) {
-            features.extend(bit("xnack"));
+    for rule in 0..tables.feature_defaults.len() / 4 {
+        let [if_present, unless_requested, enabled, disabled] =
+            std::array::from_fn(|field| tables.feature_defaults.text(4 * rule + field));
+        let is_requested = |request: &String| request.trim_start_matches('+') == unless_requested;
+        if bit(if_present).is_none_or(|bit| features.contains(bit))
+            && (unless_requested.is_empty() || !requests.iter().any(is_requested))
+        {
+            features.extend(bit(enabled));
+            tables.disable(&mut features, bit(disabled));
         }
-        // Since GFX10 a wave has 32 threads unless it is asked to have 64.
-        let is_wave32 = bit("gfx10-insts").is_some_and(|bit| features.contains(bit))
-            && !requests.iter().any(|request| request.trim_start_matches('+') == "wavefrontsize64");
-        let sizes = if is_wave32 {
-            ["wavefrontsize32", "wavefrontsize64"]
-        } else {
-            ["wavefrontsize64", "wavefrontsize32"]
-        };
-        features.extend(bit(sizes[0]));
-        tables.disable(&mut features, bit(sizes[1]));
     }
     for request in requests {
         match request.strip_prefix('-') {
@@ -232,6 +236,8 @@ pub(super) struct SubtargetTables {
     features_by_bit: FxHashMap<usize, usize>,
     feature_implies: SharedLists,
     feature_is_probed: Column,
+    /// Four names for each of the extractor's `FeatureDefault`s.
+    feature_defaults: Lists,
     cpu_names: Lists,
     cpu_features: SharedLists,
     triples: Lists,
@@ -244,6 +250,7 @@ pub(super) struct SubtargetTables {
     reserved_with_frame_pointer: SharedLists,
     callee_saved: SharedLists,
     index_bits: SharedLists,
+    index_stand_ins: SharedLists,
     pressure_limits: SharedLists,
     classes_by_mode: SharedLists,
     class_sizes: SharedLists,
@@ -263,6 +270,7 @@ impl SubtargetTables {
             features_by_bit: feature_bits.iter().map(|bit| bit as usize).zip(0..).collect(),
             feature_implies: blob.shared("feature.implies")?,
             feature_is_probed: blob.column("feature.is_probed")?,
+            feature_defaults: blob.lists("feature_defaults")?,
             cpu_names: blob.lists("cpu.name")?,
             cpu_features: blob.shared("cpu.features")?,
             triples: blob.lists("triple.name")?,
@@ -275,6 +283,7 @@ impl SubtargetTables {
             reserved_with_frame_pointer: blob.shared("profile.reserved_with_frame_pointer")?,
             callee_saved: blob.shared("profile.callee_saved")?,
             index_bits: blob.shared("profile.index_bits")?,
+            index_stand_ins: blob.shared("profile.index_stand_ins")?,
             pressure_limits: blob.shared("profile.pressure_limits")?,
             classes_by_mode: blob.shared("profile.classes_by_mode")?,
             class_sizes: blob.shared("profile.class_sizes")?,
