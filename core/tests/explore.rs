@@ -1,6 +1,7 @@
 //! The engine's answers about lanes, as the page asks for them.
 
 use lanescope_core::Session;
+use lanescope_protocol::choices::Choices;
 use lanescope_protocol::explore::{Account, Answer, Chart, ClassView, Mark, Query, Question};
 use lanescope_protocol::page::{Request, Response, Selection, Update};
 use lanescope_protocol::{CellAddress, LaneOptions, Settings};
@@ -38,8 +39,10 @@ impl Page {
         let mut session = Session::default();
         let update = Update {
             input: format!("name: f\ntracksRegLiveness: true\nbody: |{body}"),
-            settings: Settings { triple: Some(triple.into()), ..Settings::default() },
-            previously_declared: None,
+            choices: Choices::exactly(&Settings {
+                triple: Some(triple.into()),
+                ..Settings::default()
+            }),
             ..Update::default()
         };
         match session.handle(&Request::Update(Box::new(update))) {

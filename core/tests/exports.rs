@@ -2,13 +2,12 @@
 
 use expect_test::expect;
 use lanescope_core::Session;
-use lanescope_protocol::Settings;
 use lanescope_protocol::page::{Export, Request, Response, Snapshot, Update};
+use lanescope_protocol::{CellAddress, Focus};
 
 fn export(input: &str, export: Export) -> String {
     let mut session = Session::default();
-    let previously_declared = Some(Settings::default());
-    let update = Update { input: input.into(), previously_declared, ..Update::default() };
+    let update = Update { input: input.into(), ..Update::default() };
     session.handle(&Request::Update(Box::new(update))).unwrap();
     match session.handle(&Request::Export(Box::new(export))) {
         Ok(Response::Export(Ok(text))) => text,
@@ -80,4 +79,48 @@ fn markup_in_a_picture_stays_text() {
     assert!(picture.contains("&lt;/text&gt;&lt;script&gt;"), "{picture}");
     assert!(picture.contains("INLINEASM &amp;\"&lt;image"), "{picture}");
     assert!(!picture.contains("<script") && !picture.contains("<image"));
+}
+
+fn selecting(register: &str, row: usize) -> Snapshot {
+    let cell = Some(CellAddress { register: register.into(), part: 1, row });
+    Snapshot { focus: Focus { cell, ..Focus::default() }, ..Snapshot::default() }
+}
+
+#[test]
+fn a_comment_and_a_picture_have_the_selection_and_its_answer() {
+    let body = ["S_NOP 0, implicit-def %0:vreg_64", "S_NOP 1", "S_ENDPGM 0, implicit %0.sub1"];
+    let (input, snapshot) = (test_of("f", &body), selecting("%0", 2));
+    let picture = export(&input, Export::Picture(snapshot.clone()));
+    assert!(picture.contains(">%0.sub1 is live here<"), "{picture}");
+    let unselected = export(&input, Export::Picture(Snapshot::default()));
+    assert_eq!(picture.matches("<rect ").count(), unselected.matches("<rect ").count() + 1);
+
+    let comment =
+        export(&input, Export::Comment { snapshot, note: String::new(), link: "x".into() });
+    assert!(
+        comment.contains("<details open>") && comment.contains("**%0.sub1 is live here**"),
+        "{comment}"
+    );
+    assert!(comment.contains(r"| 32B | `S_NOP 1` |   | **\[\|\]** |"), "{comment}");
+}
+
+#[test]
+fn a_wide_table_and_a_long_link_fit_in_a_comment() {
+    let operands =
+        |flag: &str| (0..600).map(|it| format!(", {flag} %{it}:vreg_64")).collect::<String>();
+    let (first, last) = (
+        format!("S_NOP 0{}", operands("implicit-def")),
+        format!("S_ENDPGM 0{}", operands("implicit")),
+    );
+    let body = [&[first.as_str()], &["S_NOP 1"; 60][..], &[last.as_str()]].concat();
+    for (link, has_link) in [("x".repeat(5000), true), ("x".repeat(70_000), false)] {
+        let (snapshot, note) = (selecting("%599", 30), String::new());
+        let comment = export(&test_of("f", &body), Export::Comment { snapshot, note, link });
+        assert!(comment.chars().count() <= 65_536);
+        assert!(
+            comment.contains("`%599.sub1` |") && comment.contains("Registers left out: 588"),
+            "{comment}"
+        );
+        assert_eq!(comment.contains("[Open in Lanescope]"), has_link);
+    }
 }

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 
 use lanescope_core::Session;
+use lanescope_protocol::choices::Choices;
 use lanescope_protocol::explore::{Answer, Query, Question};
 use lanescope_protocol::lesson::{Form, LessonPlace, LessonView, Prose};
 use lanescope_protocol::page::{Request, Response, Selection, Update};
@@ -63,7 +64,7 @@ fn course() -> Vec<String> {
 fn explore(state: &State, query: Query) -> Option<Answer> {
     let mut session = Session::default();
     let (input, settings) = (state.input.clone(), state.settings.clone());
-    let update = Update { input, settings, ..Update::default() };
+    let update = Update { input, choices: Choices::exactly(&settings), ..Update::default() };
     session.handle(&Request::Update(Box::new(update))).unwrap();
     let question =
         Question { selection: Selection::default(), options: state.lanes.clone(), query };

@@ -1,6 +1,7 @@
 //! The engine as the page sees it.
 
 use lanescope_core::Session;
+use lanescope_protocol::choices::{Choices, Declared};
 use lanescope_protocol::page::{
     PassOutcome, Request, Response, Selection, StageView, Summary, Update,
 };
@@ -16,14 +17,12 @@ body: |
     S_ENDPGM 0
 ";
 
+/// Over an empty text, for which the user chose `settings`.
 fn paste(session: &mut Session, input: &str, settings: Settings) -> Summary {
-    let update = Update {
-        input: input.into(),
-        settings,
-        previously_declared: Some(Settings::default()),
-        ..Update::default()
-    };
-    send(session, update)
+    let mut choices = Choices::exactly(&settings);
+    choices.leave_to(&Settings::default());
+    choices.pass_on(&Declared::default());
+    send(session, Update { input: input.into(), choices, ..Update::default() })
 }
 
 fn send(session: &mut Session, update: Update) -> Summary {
@@ -44,7 +43,7 @@ fn stage(session: &mut Session, stage: Option<usize>) -> Option<StageView> {
 fn a_run_line_replaces_the_settings() {
     let chosen = Settings { triple: Some("hexagon".into()), ..Settings::default() };
     let summary = paste(&mut Session::default(), EXAMPLE, chosen);
-    assert_eq!(summary.adopted.unwrap().cpu.as_deref(), Some("gfx900"));
+    assert_eq!(summary.settings.cpu.as_deref(), Some("gfx900"));
     assert_eq!(summary.target.unwrap().triple, "amdgcn");
     assert_eq!(summary.outline.unwrap().passes, [PassOutcome::Changed, PassOutcome::Unchanged]);
 }
@@ -57,7 +56,7 @@ fn a_triple_alone_keeps_the_passes() {
         Settings { cpu: Some("gfx900".into()), passes: passes.clone(), ..Settings::default() };
     let summary = paste(&mut Session::default(), input, chosen);
     let expected = Settings { triple: Some("i686-pc-linux".into()), passes, ..Settings::default() };
-    assert_eq!(summary.adopted, Some(expected));
+    assert_eq!(summary.settings, expected);
     assert_eq!(summary.target.unwrap().triple, "i386");
 }
 
@@ -67,7 +66,8 @@ fn stages_before_an_unknown_pass_are_shown() {
     let passes = ["dead-mi-elimination", "no-such-pass", "processimpdefs"].map(String::from).into();
     let (_, input) = EXAMPLE.split_once('\n').unwrap();
     let settings = Settings { triple: Some("amdgcn".into()), passes, ..Settings::default() };
-    let update = Update { input: input.into(), settings, ..Update::default() };
+    let update =
+        Update { input: input.into(), choices: Choices::exactly(&settings), ..Update::default() };
     let summary = send(&mut session, update);
     assert_eq!(summary.outline.unwrap().passes, [PassOutcome::Changed, PassOutcome::Failed]);
     assert!(summary.problems.iter().any(|problem| problem.message.contains("no-such-pass")));

@@ -24,7 +24,6 @@ pub struct LessonView {
     pub step: usize,
     pub prose: Vec<(Prose, String)>,
     /// What the page should show. Until the exercise is answered, it conceals the answer.
-    #[serde(with = "crate::as_json")]
     pub state: State,
     pub exercise: Option<Exercise>,
     pub marking: Option<Marking>,

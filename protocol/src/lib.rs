@@ -7,7 +7,6 @@
 
 #![deny(missing_docs)]
 
-mod as_json;
 pub mod check;
 mod defaults;
 mod diagnostic;
@@ -27,6 +26,8 @@ pub use state::{Settings, State};
 #[doc(hidden)]
 pub mod assignment;
 #[doc(hidden)]
+pub mod choices;
+#[doc(hidden)]
 pub mod explore;
 #[doc(hidden)]
 mod focus;
@@ -45,5 +46,5 @@ mod selection;
 pub use {
     focus::{CellAddress, Focus, LaneOptions},
     position::{LineIndex, Position, TextRange},
-    state::Tab,
+    state::{LoggedStep, Tab},
 };

@@ -12,7 +12,6 @@ pub struct RunLine {
     /// Its place in the test.
     pub span: Span,
     /// What its llc flags say, with only the passes that Lanescope has.
-    #[serde(with = "crate::as_json")]
     pub settings: Settings,
     /// The passes that are left out.
     pub missing_passes: Vec<String>,

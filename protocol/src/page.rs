@@ -3,13 +3,13 @@
 //! The page sends an [`Update`], then queries the result by stage, function and row range. Both
 //! sides always come from one release, so these messages, unlike links, may change freely.
 
-use std::mem::discriminant;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
 use crate::assignment::AssignmentTable;
 use crate::check::{CheckOptions, Verdict};
+use crate::choices::{Choices, Declared};
 use crate::explore::{Answer, Question};
 use crate::intervals::IntervalRow;
 use crate::lesson::{LessonPlace, LessonView};
@@ -18,7 +18,7 @@ use crate::log::LogFunction;
 use crate::reduce::Progress;
 use crate::review::Review;
 pub use crate::selection::{Pane, Place, Selection};
-use crate::{LaneOptions, Settings, Severity, TextRange};
+use crate::{Focus, LaneOptions, Settings, Severity, TextRange};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Request {
@@ -41,19 +41,16 @@ pub enum Request {
     Lesson(Box<LessonPlace>),
 }
 
-impl Request {
-    /// Whether the answer to `earlier` is of no use once this one has been made.
-    pub fn replaces(&self, earlier: &Self) -> bool {
-        match (self, earlier) {
-            (Self::Explore(new), Self::Explore(old)) => {
-                discriminant(&new.query) == discriminant(&old.query)
-            }
-            (Self::Export(new), Self::Export(old)) => discriminant(&**new) == discriminant(&**old),
-            // Each has its own answer, and their order matters.
-            (Self::Log(_), _) => false,
-            _ => discriminant(self) == discriminant(earlier),
-        }
-    }
+/// What a worker posts. `web/scripts/worker.ts` mirrors this.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Message {
+    Computing,
+    /// It is waiting for a target's tables.
+    Downloading,
+    /// To the oldest request that has none.
+    Response(Box<Response>),
+    /// With the cause. The worker is of no further use.
+    Failed(String),
 }
 
 /// Queries are answered from the last input that could be read, and with `None` before any could.
@@ -115,21 +112,19 @@ pub struct Update {
     /// Text to compare the input with. It is the only stage after the input: no pass is run.
     pub output: Option<String>,
     pub check: CheckOptions,
-    pub settings: Settings,
-    /// The previous [`Summary::declared`]. If the input now declares something else, as it does
-    /// after a test is pasted, the settings follow it. With `None` they stay as they are.
-    pub previously_declared: Option<Settings>,
+    pub choices: Choices,
+    /// What made `output`, if that is known.
+    pub pass: Option<String>,
+    /// The step of the open log that the two texts are, which has the log's verdict.
+    pub log_step: Option<StepIndex>,
 }
 
 /// The outcome of an [`Update`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
-    /// What the input's own triple and RUN line ask for.
-    #[serde(with = "crate::as_json")]
-    pub declared: Settings,
-    /// The settings that were used instead of the update's, if they followed the input.
-    #[serde(with = "crate::as_json")]
-    pub adopted: Option<Settings>,
+    pub declared: Declared,
+    /// Those that were used.
+    pub settings: Settings,
     pub target: Option<TargetInUse>,
     pub problems: Vec<Problem>,
     /// Absent if the input could not be read.
@@ -224,16 +219,22 @@ pub enum Export {
 pub struct Snapshot {
     pub selection: Selection,
     pub options: LaneOptions,
-    /// The row of the selected cell.
-    pub row: Option<usize>,
+    pub focus: Focus,
+}
+
+/// A step of a log, by positions in [`LogAnswer::Functions`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct StepIndex {
+    pub function: usize,
+    pub step: usize,
 }
 
 /// The engine holds one log at a time, apart from the input.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum LogRequest {
     Open(String),
-    Sides { function: usize, step: usize },
-    Check { function: usize, step: usize, settings: Settings, options: CheckOptions },
+    Sides(StepIndex),
+    Check { at: StepIndex, settings: Settings, options: CheckOptions },
     Close,
 }
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::check::Verdict;
-use crate::selection::Place;
+use crate::selection::{Place, Selection};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Review {
@@ -33,6 +33,7 @@ pub struct Headline {
     /// How many more of the stage's functions have this verdict.
     pub other_functions: usize,
     pub message: String,
+    pub links: Vec<Link>,
     /// In all of the stage's functions.
     pub compared_lanes: u32,
 }
@@ -42,6 +43,7 @@ pub struct Finding {
     pub kind: Kind,
     pub function: String,
     pub message: String,
+    pub links: Vec<Link>,
     pub help: Option<String>,
     /// The most important first.
     pub marks: Vec<Mark>,
@@ -89,4 +91,14 @@ pub struct Mark {
     /// The operand that holds the lane, or else the whole instruction.
     pub place: Place,
     pub label: String,
+}
+
+/// Words of a message that name a line, and where that line is.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Link {
+    /// As the message has them: "output line 16".
+    pub words: String,
+    pub place: Place,
+    /// The stage and the function that must be on show for the line to be.
+    pub selection: Selection,
 }

@@ -5,6 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::check::Verdict;
 use crate::defaults::is_default;
 use crate::focus::{Focus, LaneOptions, LessonPlace};
 
@@ -56,6 +57,26 @@ pub struct State {
     #[serde(skip_serializing_if = "is_default")]
     #[doc(hidden)]
     pub lesson: LessonPlace,
+    #[serde(skip_serializing_if = "is_default")]
+    #[doc(hidden)]
+    pub log_step: Option<LoggedStep>,
+    /// Whether what `settings` leave out is as the input declares it. The page sets this in a draft
+    /// of text that it has not yet read.
+    #[serde(skip_serializing_if = "is_default")]
+    #[doc(hidden)]
+    pub follows_input: bool,
+}
+
+/// Says that the input and the output are two dumps from a log.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[doc(hidden)]
+pub struct LoggedStep {
+    /// What ran between them.
+    pub pass: String,
+    /// What the whole log showed, which can be more than the two dumps do.
+    #[serde(skip_serializing_if = "is_default")]
+    pub verdict: Option<Verdict>,
 }
 
 /// What llc's flags say. Whatever is absent comes from the input, or from the target's defaults.

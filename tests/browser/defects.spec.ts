@@ -51,7 +51,7 @@ const stories: Story[] = [
 
 async function openExample(playground: Playground, title: string): Promise<void> {
   await playground.open();
-  await playground.page.getByLabel("Examples").selectOption(title);
+  await playground.openExample(title);
 }
 
 async function setVariant({ page }: Playground, name: string, isOn: boolean): Promise<void> {

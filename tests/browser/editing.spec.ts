@@ -5,11 +5,10 @@ import { amdgpuTest, test } from "./playground";
 test("every example runs all its passes, with no problem but its own", async ({ playground, page }) => {
   await playground.open();
   await page.getByRole("tab", { name: "Problems" }).click();
-  const menu = page.getByLabel("Examples");
-  const titles = (await menu.locator("option").allTextContents()).slice(1);
+  const titles = await page.locator("#examples .label").allTextContents();
   expect(titles.length).toBeGreaterThan(2);
   for (const title of titles) {
-    await menu.selectOption(title);
+    await playground.openExample(title);
     await expect(playground.input).toContainText(title);
     const name = /name: (\w+)/.exec(await playground.input.innerText())?.[1] ?? "no name";
     await expect(playground.output).toContainText(name);

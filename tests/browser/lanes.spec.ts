@@ -1,8 +1,6 @@
-import { readFileSync } from "node:fs";
-
 import { expect, type Page } from "@playwright/test";
 
-import { amdgpuTest, type Playground, test } from "./playground";
+import { amdgpuTest, example, type Playground, test } from "./playground";
 
 const loop = amdgpuTest("none", [
   "undef %0.sub0:sgpr_256 = S_MOV_B32 7",
@@ -73,7 +71,7 @@ test("a link keeps the selected cell, and the graph draws its path", async ({ pl
 
 test("the graph draws the path to a finding", async ({ playground, page }) => {
   await playground.open();
-  await playground.paste(readFileSync(new URL("../../examples/20-tail-duplication.mir", import.meta.url), "utf8"));
+  await playground.paste(example("20-tail-duplication"));
   await page.getByRole("tab", { name: "CFG" }).click();
   await expect(page.getByText("The path to the finding: bb.0 → ")).toBeVisible();
   await expect(button(page, "bb.0 step 1")).toBeVisible();

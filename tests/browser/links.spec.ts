@@ -57,13 +57,26 @@ test("Forward returns to an edit that Back left before it was saved", async ({ p
   await expect(playground.output).toContainText("dead_lanes");
   // With its timers stopped, the page never gets to save the edit.
   await page.evaluate("window.running = setTimeout; setTimeout = () => 0");
-  await playground.paste(amdgpuTest("none", ["S_NOP 7"]));
-  await expect(playground.output).toContainText("S_NOP 7");
+  await playground.input.getByText("name:").click();
+  await page.keyboard.press("End");
+  await page.keyboard.type("_too");
+  await expect(playground.output).toContainText("dead_lanes_too");
   await page.goBack();
-  await expect(playground.output).not.toContainText("S_NOP 7");
+  await expect(playground.output).not.toContainText("dead_lanes_too");
   await page.evaluate("setTimeout = running");
   await page.goForward();
-  await expect(playground.output).toContainText("S_NOP 7");
+  await expect(playground.output).toContainText("dead_lanes_too");
+});
+
+test("the link in the clipboard gains a note as it is typed", async ({ playground, page }) => {
+  await playground.open();
+  await page.getByRole("button", { name: "Share" }).click();
+  await page.getByLabel("Note for the reader").pressSequentially("Look here");
+  await expect(page.getByText("Copied, with the note")).toBeVisible();
+  const link = await page.evaluate(() => navigator.clipboard.readText());
+  await page.goto("about:blank");
+  await playground.open(link);
+  await expect(page.getByLabel("Author's note")).toContainText("Look here");
 });
 
 test("a link that cannot be opened says why", async ({ playground, page }) => {

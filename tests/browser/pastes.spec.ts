@@ -1,5 +1,7 @@
 // MIR as people really have it: fragments, diffs, dumps, logs and lit tests.
 
+import { gzipSync } from "node:zlib";
+
 import { expect, type Page } from "@playwright/test";
 
 import { amdgpuTest, test } from "./playground";
@@ -89,11 +91,17 @@ test("a log opens on its first wrong pass, which a link keeps", async ({ playgro
   await expect(steps).toHaveText(["tidy proved", "join wrong", "late proved"]);
   await expect(playground.verdict).toContainText("wrong");
 
+  await page.getByRole("button", { name: "Steps: 1 wrong, 5 proved" }).click();
+  for (const [subject, gravest] of [["pass", "join 1 0 0 1"], ["function", "broken 1 0 0 2"]] as const) {
+    await expect(page.getByRole("table", { name: `Steps by ${subject}` }).getByRole("row").nth(1)).toHaveAccessibleName(gravest);
+  }
+  await page.keyboard.press("Escape");
+
   await page.getByRole("button", { name: "Previous" }).click();
   await expect(playground.verdict).toContainText("proved");
-  await page.getByLabel("Function").selectOption("fine");
+  await page.getByLabel("Function", { exact: true }).selectOption("fine");
   await expect(steps).toHaveText(["tidy proved", "join proved", "late proved"]);
-  await page.getByLabel("Function").selectOption("broken (wrong)");
+  await page.getByLabel("Function", { exact: true }).selectOption("broken (wrong)");
   await expect(playground.verdict).toContainText("wrong");
 
   await page.getByRole("button", { name: "Keep this step" }).click();
@@ -101,7 +109,8 @@ test("a log opens on its first wrong pass, which a link keeps", async ({ playgro
   expect(link.length).toBeLessThan(600);
   await page.goto("about:blank");
   await playground.open(link);
-  await expect(playground.stages).toHaveText(["input", "your output wrong"]);
+  await expect(playground.stages).toHaveText(["input", "join wrong"]);
+  await expect(playground.verdict).toContainText("after join");
 });
 
 test("a pasted log is a log, and a dropped test is the input", async ({ playground, page }) => {
@@ -109,7 +118,7 @@ test("a pasted log is a log, and a dropped test is the input", async ({ playgrou
   await drop(page, amdgpuTest("none", ["S_NOP\u00a07"]));
   await expect(playground.output).toContainText("S_NOP 7");
   await playground.paste(log("fine"));
-  await expect(page.getByLabel("Log")).toContainText("3 steps checked; none is wrong");
+  await expect(page.getByLabel("Log")).toContainText("Steps: 3 proved");
 });
 
 test("a log of 30 MB shows progress, and can be used meanwhile", async ({ playground, page }) => {
@@ -119,7 +128,7 @@ test("a log of 30 MB shows progress, and can be used meanwhile", async ({ playgr
   const text = filler + log("NAME");
   await drop(page, text, Math.ceil(30e6 / text.length));
   await expect(page.getByLabel("Steps checked")).toBeVisible({ timeout: 60_000 });
-  await page.getByLabel("Function").selectOption("f1500");
+  await page.getByLabel("Function", { exact: true }).selectOption("f1500");
   await expect(playground.input).toContainText("function f1500:");
   await expect(page.getByLabel("Log").locator(".stage").last()).toHaveText("late proved");
 });
@@ -148,4 +157,19 @@ test("a copied lit test passes when it is pasted back", async ({ playground, pag
   await playground.paste(text);
   await page.getByRole("tab", { name: "Tests" }).click();
   await expect(page.getByText(/(\d+) of \1 CHECK lines pass/)).toBeVisible();
+});
+
+test("a file in UTF-16 is read, as MIR and as a log, and one in gzip is refused", async ({ playground, page }) => {
+  const utf16 = (text: string) => Buffer.from(`\ufeff${text}`, "utf16le");
+  await playground.open();
+  await playground.openFile("llc.log", utf16(log("broken")));
+  await expect(page.getByRole("button", { name: "First wrong pass: join" })).toBeVisible();
+  await playground.openFile("own.mir", utf16(amdgpuTest("none", ["S_NOP 7"], "größe")).swap16());
+  await expect(playground.output).toContainText("größe");
+  await expect(playground.stages).toHaveText(["input"]);
+
+  await playground.openFile("llc.log.gz", gzipSync(log("fine")));
+  await expect(page.getByRole("alert")).toContainText("llc.log.gz is compressed with gzip");
+  await page.goBack();
+  await expect(page.getByRole("button", { name: "First wrong pass: join" })).toBeVisible();
 });

@@ -1,9 +1,23 @@
 // The page as a user sees it, by its accessible names.
 
+import { readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
+import { deflateSync } from "node:zlib";
 
 import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect, type Locator, type Page } from "@playwright/test";
+
+export function example(file: string): string {
+  return readFileSync(new URL(`../../examples/${file}.mir`, import.meta.url), "utf8");
+}
+
+/** The fragment of a link in format 1. See `docs/links.md`. */
+export function fragment(state: object): string {
+  return `#1.${deflateSync(JSON.stringify(state)).toString("base64url")}`;
+}
+
+/** Where most tests start: two passes, both proved. */
+export const DEAD_LANES = `./${fragment({ input: example("01-dead-lanes"), diff: true, follows_input: true })}`;
 
 export class Playground {
   readonly input: Locator;
@@ -24,15 +38,23 @@ export class Playground {
     this.verdict = page.getByLabel("Verdict");
   }
 
-  async open(address = "./"): Promise<void> {
+  async open(address = DEAD_LANES): Promise<void> {
     await this.page.goto(address);
     await expect(this.liveness).toBeVisible();
   }
 
-  async openExample(title: RegExp): Promise<void> {
-    const menu = this.page.getByLabel("Examples");
-    const titles = await menu.locator("option").allTextContents();
-    await menu.selectOption({ index: titles.findIndex((text) => title.test(text)) });
+  async choose(menu: string, item: string | RegExp): Promise<void> {
+    await this.page.getByRole("button", { name: menu, exact: true }).click();
+    await this.page.getByRole("menuitem", { name: item }).first().click();
+  }
+
+  async openExample(title: string | RegExp): Promise<void> {
+    await this.choose("Examples", title);
+  }
+
+  async openFile(name: string, contents: string | Buffer): Promise<void> {
+    const file = { name, mimeType: "text/plain", buffer: Buffer.from(contents) };
+    await this.page.locator("input[type=file]").setInputFiles(file);
   }
 
   /** The text of the file that a button saves. */

@@ -1,13 +1,10 @@
-import { readFileSync } from "node:fs";
-
 import { expect } from "@playwright/test";
 
-import { test } from "./playground";
+import { example, test } from "./playground";
 
 function paddedExample(padding: number): string {
-  const example = new URL("../../examples/21-merge-across-m0.mir", import.meta.url);
   const copy = "    $vgpr0 = COPY %7\n";
-  return readFileSync(example, "utf8").replace(copy, "    S_NOP 5, implicit %7\n".repeat(padding) + copy);
+  return example("21-merge-across-m0").replace(copy, "    S_NOP 5, implicit %7\n".repeat(padding) + copy);
 }
 
 test("the reducer keeps the finding, and Back undoes it", async ({ playground, page }) => {
@@ -28,8 +25,8 @@ test("a reduction shows progress, and can be cancelled", async ({ playground, pa
       addEventListener("release", resolve);
     });
     window.Worker = class extends Worker {
-      override postMessage(message: [string]) {
-        const turn = message[0].includes('"starts_afresh":false') ? released : Promise.resolve();
+      override postMessage(message: [{ Reduce?: { starts_afresh: boolean } }]) {
+        const turn = message[0].Reduce?.starts_afresh === false ? released : Promise.resolve();
         void turn.then(() => {
           super.postMessage(message);
         });

@@ -39,7 +39,7 @@ test("the embed can be explored but not edited", async ({ playground, page }) =>
 
   const embed = page.frameLocator("iframe");
   await expect(embed.getByLabel("Verdict")).toContainText("proved");
-  await expect(embed.getByLabel("Add pass")).toBeHidden();
+  await expect(embed.getByText("Add pass")).toBeHidden();
   await expect(embed.getByLabel("Remove dead-mi-elimination")).toBeHidden();
   for (const editor of [embed.getByLabel("Input MIR"), embed.getByLabel("Output MIR")]) {
     await editor.pressSequentially("QQQ");

@@ -39,7 +39,7 @@ const cases: Case[] = [
 ];
 
 for (const { file, target, output, instruction, lanes } of cases) {
-  test(`${target}: paste, run passes, read a lane, share`, async ({ playground, page, browser }) => {
+  test(`${target}: paste, run passes, read a lane, share`, async ({ playground, browser }) => {
     const expectResult = async (shown: Playground) => {
       await expect(shown.target).toHaveText(target);
       await expect(shown.stages).toHaveText([
@@ -57,7 +57,9 @@ for (const { file, target, output, instruction, lanes } of cases) {
     await playground.open();
     await playground.paste(readFileSync(new URL(`inputs/${file}`, import.meta.url), "utf8"));
     await expect(playground.liveness).toContainText(instruction);
-    await page.getByLabel("Add pass").selectOption("phi-node-elimination");
+    for (const pass of ["detect-dead-lanes", "dead-mi-elimination", "phi-node-elimination"]) {
+      await playground.choose("Add pass", new RegExp(`^${pass}`));
+    }
     await expectResult(playground);
     const result = await playground.copyOutput();
     expect(result).toContain(output);

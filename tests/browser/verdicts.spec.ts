@@ -33,7 +33,7 @@ test("pasted output is compared, kept by the link, and left in one click", async
   await expect(playground.marked("wrong", playground.output, "reads").locator(".marked-lane")).toHaveText("%1");
 
   await page.getByRole("tab", { name: "Findings 1" }).click();
-  await page.getByRole("button", { name: "output line 8" }).click();
+  await page.getByRole("tabpanel").getByRole("button", { name: "output line 8" }).first().click();
   await expect(playground.output).toBeFocused();
 
   await page.getByRole("button", { name: "Back to the passes" }).click();
@@ -94,11 +94,47 @@ test("a preset allocates registers, and the assignment shows each lane", async (
   page,
 }) => {
   await playground.open();
-  await page.getByLabel("Presets").selectOption("Through allocation");
+  await playground.choose("Presets", "Through allocation");
   await expect(playground.stages.last()).toContainText(/^machine-cp (proved|no change)/);
   await expect(playground.verdict).toContainText("proved");
   await page.getByRole("tab", { name: "Assignment" }).click();
   const chart = page.getByRole("figure", { name: "Assignment" });
   await expect(chart.getByTitle(/^%5\.sub0 in \$vgpr2$/)).toBeVisible();
   await expect(chart.getByTitle(/^%5\.sub1 in \$vgpr3$/)).toBeVisible();
+});
+
+test("the page opens on a miscompile, and the menu says which examples have one", async ({ playground, page }) => {
+  await playground.open("./");
+  await expect(playground.verdict).toContainText(/^wrong/);
+  await page.getByRole("button", { name: "Examples" }).click();
+  await expect(page.getByRole("menuitem").first()).toContainText("miscompile");
+  await expect(page.getByRole("menuitem", { name: "lanes that nobody reads" })).not.toContainText("miscompile");
+});
+
+test("nothing is green while the text cannot be read", async ({ playground, page }) => {
+  await playground.open();
+  await playground.paste(amdgpuTest("none", halves("sub0")));
+  await playground.paste(amdgpuTest("none", halves("sub0")), playground.output);
+  await expect(playground.stages).toHaveText(["input", "your output proved"]);
+  await page.getByRole("tab", { name: "Findings" }).click();
+  await playground.paste(amdgpuTest("none", halves("sub99")), playground.output);
+  await expect(playground.stages).toHaveText(["input", "your output"]);
+  for (const part of [playground.verdict, page.getByRole("tabpanel")]) {
+    await expect(part).toHaveText("Nothing is checked until the text can be read.");
+  }
+});
+
+test("a later pass's error does not hide a miscompile", async ({ playground }) => {
+  await playground.open("./");
+  await playground.choose("Add pass", /^detect-dead-lanes/);
+  await expect(playground.stages.last()).toHaveText("detect-dead-lanes failed");
+  await expect(playground.verdict).toContainText(/^wrong.*error/);
+});
+
+test("a line that the verdict names is a link to it", async ({ playground }) => {
+  await playground.open("./");
+  const link = playground.verdict.getByRole("button", { name: /^output line/ }).first();
+  await link.click();
+  await expect(playground.output).toBeFocused();
+  await expect(playground.marked("wrong", playground.output).first()).toBeInViewport();
 });

@@ -2,11 +2,11 @@
 
 import { expect } from "@playwright/test";
 
-import { amdgpuTest, test } from "./playground";
+import { amdgpuTest, DEAD_LANES, test } from "./playground";
 
 test("a failed download is reported, and can be tried again", async ({ playground, page }) => {
   await page.route("**/*.bin", (route) => route.abort());
-  await page.goto("./");
+  await page.goto(DEAD_LANES);
   await expect(page.getByRole("alert")).toContainText("could not be downloaded");
   await page.unrouteAll();
   await page.getByRole("button", { name: "Try again" }).click();
@@ -16,9 +16,9 @@ test("a failed download is reported, and can be tried again", async ({ playgroun
 
 test("a worker that hangs is replaced, and the text is kept", async ({ playground, page }) => {
   await page.clock.install();
-  const body = `onmessage = () => postMessage({ kind: "computing" });`;
+  const body = `onmessage = () => postMessage("Computing");`;
   await page.route("**/worker.js", (route) => route.fulfill({ contentType: "text/javascript", body }));
-  await page.goto("./");
+  await page.goto(DEAD_LANES);
   await expect(async () => {
     await page.clock.fastForward(30_000);
     await expect(page.getByRole("alert")).toContainText("no answer", { timeout: 200 });
@@ -33,9 +33,9 @@ test("a worker that hangs is replaced, and the text is kept", async ({ playgroun
 });
 
 test("a panic is told with a link for a bug report", async ({ playground, page }) => {
-  const body = `onmessage = () => postMessage({ kind: "failed", cause: "panicked at a.rs:1" });`;
+  const body = `onmessage = () => postMessage({ Failed: "panicked at a.rs:1" });`;
   await page.route("**/worker.js", (route) => route.fulfill({ contentType: "text/javascript", body }));
-  await page.goto("./");
+  await page.goto(DEAD_LANES);
   await playground.paste(amdgpuTest("none", ["S_NOP 7"]));
   const report = await playground.copy("Copy a link for a bug report");
   expect(report).toContain("panicked at a.rs:1");
@@ -46,33 +46,18 @@ test("a panic is told with a link for a bug report", async ({ playground, page }
   await expect(playground.output).toContainText("S_NOP 7");
 });
 
-test("edits made while the engine is busy collapse into the latest", async ({ playground, page }) => {
-  const updates: string[] = [];
-  await page.exposeFunction("recordRequest", (request: string) => {
-    if (request.includes("S_NOP")) updates.push(request);
-  });
+test("the output follows typing while the checker is busy", async ({ playground, page }) => {
   await page.addInitScript(() => {
-    const { recordRequest } = window as unknown as { recordRequest: (request: string) => void };
     window.Worker = class extends Worker {
-      override postMessage(message: [string]) {
-        recordRequest(message[0]);
-        super.postMessage(message);
+      constructor(address: string | URL, options?: WorkerOptions) {
+        super(address, options);
+        if (options?.name === "checker") this.postMessage = () => undefined;
       }
     };
   });
-  const tablesRequested = new Promise<() => Promise<void>>((resolve) => {
-    void page.route("**/*.bin", (route) => {
-      resolve(() => route.continue());
-    });
-  });
-  await page.goto("./");
-  const sendTables = await tablesRequested;
-  for (const operand of ["1", "2", "3"]) {
-    await playground.paste(amdgpuTest("none", [`S_NOP ${operand}`]));
-  }
-  await expect(playground.input).toContainText("S_NOP 3");
-  await sendTables();
-  await expect(playground.output).toContainText("S_NOP 3");
-  expect(updates.length).toBeGreaterThan(0);
-  for (const update of updates) expect(update).toContain("S_NOP 3");
+  await playground.open();
+  await playground.paste(amdgpuTest("dead-mi-elimination", ["%0:sreg_32 = S_MOV_B32 1", "S_NOP 7"]));
+  await expect(playground.output).toContainText("S_NOP 7");
+  await expect(playground.stages).toHaveText(["input", "dead-mi-elimination checking"]);
+  await expect(playground.verdict).toHaveText("Checking…");
 });

@@ -2,12 +2,12 @@ import { readFileSync } from "node:fs";
 
 import { expect, type Page } from "@playwright/test";
 
-import { amdgpuTest, test } from "./playground";
+import { amdgpuTest, Playground, test } from "./playground";
 
 const lesson = (page: Page) => page.getByRole("complementary", { name: "Lesson" });
 const details = (page: Page) => page.getByRole("complementary", { name: "Details" });
 const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
-const choose = (page: Page, label: string) => page.getByLabel("Lessons").selectOption({ label });
+const choose = (page: Page, label: string) => new Playground(page).choose("Lessons", label);
 const heading = (page: Page) => lesson(page).getByRole("heading", { level: 3 });
 
 const pair = amdgpuTest("none", [
@@ -17,11 +17,6 @@ const pair = amdgpuTest("none", [
 ]);
 const lessonAbout = (title: string, rest: string) =>
   `# Lesson: ${title}\n\n## Look\n\n\`\`\`mir\n${pair}\`\`\`\n${rest}`;
-
-async function openFile(page: Page, text: string): Promise<void> {
-  const file = { name: "lesson.md", mimeType: "text/markdown", buffer: Buffer.from(text) };
-  await page.locator("input[type=file]").setInputFiles(file);
-}
 
 test("a learner works through a lesson by keyboard, and goes on to the next", async ({ playground, page }) => {
   await playground.open();
@@ -38,7 +33,7 @@ test("a learner works through a lesson by keyboard, and goes on to the next", as
   await playground.expectLane("V_MOV_B32_e32 1", "%0.sub0", "not ticked");
   for (const lane of ["%0.sub0", "%0.sub1"]) await lesson(page).getByLabel(lane).press("Space");
   await button(page, "Check my answer").press("Enter");
-  await expect(lesson(page).getByText("Not quite")).toBeVisible();
+  await expect(lesson(page).getByRole("paragraph").filter({ hasText: "Not quite" })).toBeFocused();
   await expect(lesson(page).locator("details[open] summary")).toHaveText([/sub1 is not live/, /sub2 is live/]);
   await playground.expectLane("V_MOV_B32_e32 1", "%0.sub0", "defined");
   await playground.expectAccessible();
@@ -76,6 +71,11 @@ test("a presenter shows defect, workaround and fix, and the room gets the questi
   await expect(playground.output).toContainText("PHI");
   await expect(page.locator("[aria-busy=true]")).toHaveCount(0);
   await expect(page.locator(".bench").getByText("wrong")).toHaveCount(0);
+  await page.getByRole("tab", { name: "Findings" }).click();
+  await expect(page.getByRole("tabpanel")).toHaveText("This tab would give the answer away.");
+  await button(page, "Share").click();
+  await expect(button(page, "Copy as Markdown")).toBeDisabled();
+  await page.keyboard.press("Escape");
   await lesson(page).getByLabel("proved").check();
   await button(page, "Check my answer").click();
   await expect(lesson(page)).toContainText("Not quite. The answer is wrong");
@@ -115,7 +115,7 @@ test("a quiz on any function conceals its lanes, then marks and explains them", 
 test("a teacher opens a lesson file, mends it, and shares a step", async ({ playground, page }) => {
   await playground.open();
   const text = lessonAbout("Halves", "## Answer\n\n@ask range %0.sub9\n");
-  await openFile(page, text);
+  await playground.openFile("lesson.md", text);
   await expect(lesson(page)).toContainText("line 19this step has no printed range %0.sub9");
   await button(page, "line 19").click();
   await expect(page.getByLabel("Lesson file")).toBeFocused();
@@ -145,7 +145,7 @@ test("a lesson in a link is only text, and an old link opens", async ({ playgrou
   const links = "![x](x.png) [x](javascript:void(0))";
   const requested: string[] = [];
   await playground.open();
-  await openFile(page, lessonAbout(markup, `${markup} ${links} **${markup}** \`${markup}\`\n- ${markup}\n@${markup}`));
+  await playground.openFile("lesson.md", lessonAbout(markup, `${markup} ${links} **${markup}** \`${markup}\`\n- ${markup}\n@${markup}`));
   await expect(heading(page)).toHaveText("Look");
   const link = await playground.share();
   await page.goto("about:blank");

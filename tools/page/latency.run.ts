@@ -39,19 +39,22 @@ function watch(): void {
   addEventListener("keydown", ({ timeStamp }) => (probe.keyAt = timeStamp), { capture: true });
   addEventListener("keyup", () => afterPaint((now) => (probe.keyPaintedAt = now)));
   // Completions are asked for after a pause in the typing, and are no result of the edit.
-  const isResult: boolean[] = [];
+  type Request = string | { Explore?: { query: object } };
   window.Worker = class extends Worker {
+    private readonly isResult: boolean[] = [];
+
     constructor(address: string | URL, options?: WorkerOptions) {
       super(address, options);
-      this.addEventListener("message", ({ data }: MessageEvent<{ kind: string }>) => {
-        if (data.kind !== "response" || !isResult.shift() || --probe.unanswered > 0) return;
+      this.addEventListener("message", ({ data }: MessageEvent<unknown>) => {
+        if (typeof data === "string" || !this.isResult.shift() || --probe.unanswered > 0) return;
         afterPaint((now) => (probe.answerPaintedAt = now));
       });
     }
 
-    override postMessage(message: [request: string]): void {
-      isResult.push(!message[0].includes('{"Completions":'));
-      if (isResult.at(-1)) probe.unanswered++;
+    override postMessage(message: [Request]): void {
+      const [request] = message;
+      this.isResult.push(typeof request === "string" || !("Completions" in (request.Explore?.query ?? {})));
+      if (this.isResult.at(-1)) probe.unanswered++;
       super.postMessage(message);
     }
   };

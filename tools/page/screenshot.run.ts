@@ -5,8 +5,7 @@ import { expect } from "@playwright/test";
 import { test } from "../../tests/browser/playground";
 
 test("screenshot", async ({ playground, page }) => {
-  await playground.open();
-  await playground.openExample(/rematerialising the wrong lanes/);
+  await playground.open("./");
   await expect(playground.verdict).toContainText("wrong");
   await expect(playground.marked("wrong", playground.output).first()).toBeVisible();
   await expect(page.locator("[aria-busy=true]")).toHaveCount(0);

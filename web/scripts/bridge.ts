@@ -9,10 +9,12 @@ export { onFrameChange } from "./lanes/dom";
 export { loadGraphLayout } from "./lanes/graph";
 export { drawRows } from "./lanes/rows";
 export { isEmbedded } from "./embedding";
-export { download, onFile } from "./files";
 export { storeForOffline } from "./offline";
-export { fetchLesson } from "./lessons";
 
-export function startWorker(): Worker {
-  return new Worker(asset("worker.js"), { type: "module" });
+export function assetAddress(name: string): string {
+  return asset(name).href;
+}
+
+export function startWorker(name: string): Worker {
+  return new Worker(asset("worker.js"), { type: "module", name });
 }

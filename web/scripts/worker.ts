@@ -6,15 +6,16 @@ import { asset, loadWasm } from "./wasm";
 /** See `web/worker/src/main.rs`. */
 interface Engine {
   /** Returns nothing if the engine first needs the tables that `wantedTables` names. */
-  handle(request: string, file?: string): Uint8Array | undefined;
+  handle(request: unknown, file?: string): object | undefined;
   wantedTables(): string;
   addTables(tables: Uint8Array): void;
 }
 
-type Message =
-  | { kind: "computing" | "downloading" }
-  | { kind: "response"; response: Uint8Array }
-  | { kind: "failed"; cause: string };
+/** Mirrors the type of this name in `protocol/src/page.rs`. */
+type Message = "Computing" | "Downloading" | { Response: object } | { Failed: string };
+
+/** Only workers have it. Unlike `Blob.text`, it follows a byte order mark. */
+declare const FileReaderSync: new () => { readAsText(file: Blob): string };
 
 const started = loadWasm("lanescope-worker").then(
   (bindings) => new (bindings as { Engine: new () => Engine }).Engine(),
@@ -22,24 +23,24 @@ const started = loadWasm("lanescope-worker").then(
 
 let queue = Promise.resolve();
 
-addEventListener("message", (event: MessageEvent<[string, Blob?]>) => {
+addEventListener("message", (event: MessageEvent<[unknown, Blob?]>) => {
   queue = queue.then(async () => {
     try {
-      tell({ kind: "response", response: await answer(...event.data) });
+      tell({ Response: await answer(...event.data) });
     } catch (error) {
-      tell({ kind: "failed", cause: cause(error) });
+      tell({ Failed: cause(error) });
     }
   });
 });
 
-async function answer(request: string, file?: Blob): Promise<Uint8Array> {
+async function answer(request: unknown, file?: Blob): Promise<object> {
   const engine = await started;
-  const text = (await file?.text())?.replaceAll("\u00a0", " ");
+  const text = file && new FileReaderSync().readAsText(file).replaceAll("\u00a0", " ");
   for (;;) {
-    tell({ kind: "computing" });
+    tell("Computing");
     const response = engine.handle(request, text);
     if (response !== undefined) return response;
-    tell({ kind: "downloading" });
+    tell("Downloading");
     engine.addTables(await download(engine.wantedTables()));
   }
 }

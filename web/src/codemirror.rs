@@ -3,6 +3,7 @@
 use lanescope_protocol::TextRange;
 use lanescope_protocol::page::Problem;
 use serde::Serialize;
+use serde_wasm_bindgen::Serializer;
 use wasm_bindgen::prelude::*;
 use web_sys::HtmlElement;
 
@@ -15,6 +16,8 @@ extern "C" {
     fn set_problems_raw(this: &Editor, problems: JsValue);
     #[wasm_bindgen(method, js_name = setAnnotations)]
     fn set_annotations_raw(this: &Editor, annotations: JsValue);
+    #[wasm_bindgen(method, js_name = showSubject)]
+    pub fn show_subject(this: &Editor);
     #[wasm_bindgen(method, js_name = reveal)]
     fn reveal_raw(this: &Editor, range: JsValue);
 
@@ -22,7 +25,7 @@ extern "C" {
     #[wasm_bindgen(extends = Editor)]
     pub type InputEditor;
     #[wasm_bindgen(constructor)]
-    fn create(parent: &HtmlElement, text: &str, on_edit: JsValue) -> InputEditor;
+    fn create(parent: &HtmlElement, on_edit: JsValue) -> InputEditor;
     #[wasm_bindgen(method, js_name = setText)]
     pub fn set_text(this: &InputEditor, text: &str);
 
@@ -39,8 +42,9 @@ extern "C" {
 }
 
 impl InputEditor {
-    pub fn new(parent: &HtmlElement, text: &str, on_edit: impl Fn(String) + 'static) -> Self {
-        Self::create(parent, text, Closure::<dyn Fn(String)>::new(on_edit).into_js_value())
+    /// `on_edit` is also told whether the edit replaced the whole text.
+    pub fn new(parent: &HtmlElement, on_edit: impl Fn(String, bool) + 'static) -> Self {
+        Self::create(parent, Closure::<dyn Fn(String, bool)>::new(on_edit).into_js_value())
     }
 }
 
@@ -75,6 +79,5 @@ impl Editor {
 }
 
 pub fn to_js(value: &(impl Serialize + ?Sized)) -> JsValue {
-    let json = serde_json::to_string(value).expect("messages have only string keys");
-    js_sys::JSON::parse(&json).expect("serde_json writes valid JSON")
+    value.serialize(&Serializer::json_compatible()).expect("what scripts draw is plain data")
 }

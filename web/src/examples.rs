@@ -1,8 +1,28 @@
-//! The files of `examples/`. The first is what the page opens on.
+//! The files of `examples/`.
 
-pub const EXAMPLES: &[&str] = include!(concat!(env!("OUT_DIR"), "/examples.rs"));
+const FILES: &[&str] = include!(concat!(env!("OUT_DIR"), "/examples.rs"));
 
-/// An example's first line is a comment that gives its title.
-pub fn title(example: &str) -> &str {
-    example.lines().next().unwrap_or_default().trim_start_matches(['#', ' '])
+pub const MISCOMPILE: &str = "miscompile";
+
+pub struct Example {
+    pub title: &'static str,
+    /// What goes wrong in it, if anything: [`MISCOMPILE`], `crash` or `hazard`.
+    pub trouble: Option<&'static str>,
+    pub text: &'static str,
+}
+
+/// Those with a miscompile come first, and the page opens on the first of all.
+pub fn examples() -> impl Iterator<Item = Example> {
+    let all = || FILES.iter().map(|text| described(text));
+    let has_miscompile = |example: &Example| example.trouble == Some(MISCOMPILE);
+    all().filter(has_miscompile).chain(all().filter(move |example| !has_miscompile(example)))
+}
+
+/// The first line is a comment: `# Hexagon: a PHI loses its index (miscompile)`.
+fn described(text: &'static str) -> Example {
+    let line = text.lines().next().unwrap_or_default().trim_start_matches(['#', ' ']);
+    match line.strip_suffix(')').and_then(|line| line.rsplit_once(" (")) {
+        Some((title, trouble)) => Example { title, trouble: Some(trouble), text },
+        None => Example { title: line, trouble: None, text },
+    }
 }

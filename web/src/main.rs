@@ -1,14 +1,18 @@
 //! Lanescope's page. `docs/page.md` describes how its parts fit together.
 
-mod browser;
-mod codemirror;
-mod components;
-mod engine;
+// Each module imports only from those before it.
+
+mod course;
+
 mod examples;
-mod log;
-mod permalink;
-mod results;
-mod workspace;
+
+mod codemirror;
+
+mod store;
+
+mod browser;
+
+mod components;
 
 fn main() {
     console_error_panic_hook::set_once();

@@ -52,6 +52,7 @@ fn main() -> Result<()> {
         Task::Dist => release(&shell),
         Task::Test => test(&shell),
         Task::Browser { playwright_flags } => {
+            tools::find_firefox(&shell)?;
             dist::build(&shell, dist::Profile::Quick)?;
             drive_page(&shell, "tests/browser", &playwright_flags)
         }
@@ -88,9 +89,10 @@ fn bench_page(shell: &Shell) -> Result<()> {
 }
 
 fn test(shell: &Shell) -> Result<()> {
-    // The page's crates have no native tests: the browser tests run them.
+    // The browser tests run these two. The page's logic is in `lanescope-state`, which is tested here.
     cmd!(shell, "cargo test --workspace --exclude lanescope-web --exclude lanescope-worker")
         .run()?;
+    tools::find_firefox(shell)?;
     release(shell)?;
     drive_page(shell, "tests/browser", &[])
 }

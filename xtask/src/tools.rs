@@ -74,6 +74,15 @@ pub fn install_browser(shell: &Shell) -> Result<()> {
     Ok(())
 }
 
+/// Sets `FIREFOX` for the smoke test, which drives a stock Firefox.
+pub fn find_firefox(shell: &Shell) -> Result<()> {
+    if shell.var_os("FIREFOX").is_none() {
+        let path = ["firefox-esr", "firefox"].into_iter().find_map(|name| which::which(name).ok());
+        shell.set_var("FIREFOX", path.context("install Firefox, or set FIREFOX to its path")?);
+    }
+    Ok(())
+}
+
 fn install_cargo_tool(shell: &Shell, tool: &CargoTool) -> Result<()> {
     let CargoTool { program, package, version, install_flags } = *tool;
     let is_usable = || {

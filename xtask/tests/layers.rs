@@ -38,7 +38,9 @@ fn files_do_not_import_one_another_in_a_circle() {
     let (core, none) = (Crate::read("core"), [""; 0]);
     assert_eq!(core.circles_under("text"), none);
     assert_eq!(core.circles_under("passes::coalescer"), none);
-    assert_eq!(Crate::read("protocol").circles_under(""), none);
+    for folder in ["protocol", "web", "web/state"] {
+        assert_eq!(Crate::read(folder).circles_under(""), none, "in {folder}");
+    }
 }
 
 #[test]

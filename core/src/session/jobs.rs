@@ -20,11 +20,11 @@ pub fn answer_about_log(
             }
             Err(error) => LogAnswer::Refused(error.message),
         },
-        (LogRequest::Sides { function, step }, Some(log)) => {
-            log.sides(*function, *step).map_or(LogAnswer::Closed, LogAnswer::Sides)
+        (LogRequest::Sides(at), Some(log)) => {
+            log.sides(at.function, at.step).map_or(LogAnswer::Closed, LogAnswer::Sides)
         }
-        (LogRequest::Check { function, step, settings, options }, Some(log)) => log
-            .check(*function, *step, settings, *options)?
+        (LogRequest::Check { at, settings, options }, Some(log)) => log
+            .check(at.function, at.step, settings, *options)?
             .map_or(LogAnswer::Closed, |comparison| LogAnswer::Verdict(comparison.verdict)),
         (LogRequest::Close, _) | (_, None) => {
             *log = None;

@@ -36,7 +36,7 @@ impl Current {
 
     pub(super) fn export(&mut self, export: &Export) -> Result<String, String> {
         let text = match export {
-            Export::Comment { snapshot, note, link } => Ok(self.comment(snapshot, note, link)),
+            Export::Comment { snapshot, note, link } => return self.comment(snapshot, note, link),
             Export::Picture(snapshot) => Ok(self.picture(snapshot)),
             Export::MirForLlc => {
                 export_mir(&self.input, &Settings { variants: Vec::new(), ..self.settings.clone() })

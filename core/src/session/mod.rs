@@ -4,6 +4,7 @@ mod catalog;
 mod comment;
 mod jobs;
 mod lesson;
+mod links;
 mod lit;
 mod review;
 
@@ -12,11 +13,12 @@ use std::ops::Range;
 
 use lanescope_protocol::assignment::AssignmentTable;
 use lanescope_protocol::check::CheckOptions;
+use lanescope_protocol::choices::Declared;
 use lanescope_protocol::explore::{Answer, Query, Question};
 use lanescope_protocol::intervals::IntervalRow;
 use lanescope_protocol::page::{
-    Outline, Pane, PassOutcome, Problem, Remark, Request, Response, Selection, StageView, Summary,
-    Update,
+    Outline, Pane, PassOutcome, Problem, Remark, Request, Response, Selection, StageView,
+    StepIndex, Summary, Update,
 };
 use lanescope_protocol::{Diagnostic, LineIndex, Settings};
 
@@ -40,6 +42,11 @@ struct Current {
     settings: Settings,
     check: CheckOptions,
     is_diff: bool,
+    /// What made the text that the input is compared with, if that is known.
+    pass: Option<String>,
+    /// The step of the log that the texts are, and the settings that all its steps are checked
+    /// with, until the log has been asked for its verdict.
+    log_step: Option<(StepIndex, Settings)>,
     document: Document,
     /// The MIR of each stage.
     texts: Vec<String>,
@@ -53,6 +60,11 @@ struct Current {
 
 impl Session {
     pub fn handle(&mut self, request: &Request) -> Result<Response, NeedsTables> {
+        if let (Request::Review(_) | Request::Export(_), Some(current), Some(log)) =
+            (request, &mut self.current, &self.log)
+        {
+            current.adopt_verdict_of(log)?;
+        }
         let current = self.current.as_mut();
         Ok(match request {
             Request::Catalog => Response::Catalog(catalog::catalog()),
@@ -89,11 +101,8 @@ impl Session {
     fn update(&mut self, update: &Update) -> Result<Summary, NeedsTables> {
         let pasted = text::Pasted::new(&update.input);
         let source = text::Outline::of(&pasted);
-        let declared = setup::declared(&source);
-        let has_changed =
-            update.previously_declared.as_ref().is_some_and(|previous| *previous != declared);
-        let adopted = has_changed.then(|| following(&source, &declared, &update.settings));
-        let settings = adopted.as_ref().unwrap_or(&update.settings);
+        let declared = declared_by(&source);
+        let settings = &update.choices.over(&declared);
         let target = match Subtargets::new(&source, settings) {
             Ok(subtargets) => catalog::target_in_use(subtargets.target, &subtargets.triple),
             Err(OpenError::NeedsTables(name)) => return Err(NeedsTables(name)),
@@ -104,22 +113,17 @@ impl Session {
         let mut problems = problems(Pane::Input, &update.input, guess);
         let opened = Current::open(update, settings, &mut problems)?;
         let outline = opened.map(|opened| self.current.insert(opened).outline());
-        Ok(Summary { declared, adopted, target, problems, outline })
+        Ok(Summary { declared, settings: settings.clone(), target, problems, outline })
     }
 }
 
-/// The user's settings, overridden by as much as the input declares.
-fn following(source: &text::Outline, declared: &Settings, chosen: &Settings) -> Settings {
-    let names_target = declared.triple.is_some() || declared.march.is_some();
-    let mut settings = if names_target { declared } else { chosen }.clone();
+fn declared_by(source: &text::Outline) -> Declared {
+    let mut settings = setup::declared(source);
+    settings.passes = setup::known_passes(settings.passes).0;
     let has_run_line =
         source.run_lines.iter().any(|run| LlcFlags::of_run_line(&run.command).is_some());
-    // Passes chosen for other code could delete all of a fragment, whose results nothing reads.
-    let is_fragment = setup::adopted_guess(source, declared).is_some();
-    let pipeline = if has_run_line || is_fragment { declared } else { chosen };
-    settings.passes = setup::known_passes(pipeline.passes.clone()).0;
-    settings.variants.clone_from(&pipeline.variants);
-    settings
+    let is_fragment = setup::adopted_guess(source, &settings).is_some();
+    Declared { settings, takes_passes: !has_run_line && !is_fragment }
 }
 
 /// Reads one pane's text, and adds what is wrong with it to `found`.
@@ -196,6 +200,8 @@ impl Current {
             settings: settings.clone(),
             check: update.check,
             is_diff,
+            pass: update.pass.clone(),
+            log_step: update.log_step.map(|at| (at, update.choices.over(&Declared::default()))),
             document,
             texts,
             judgements: OnceCell::new(),

@@ -8,23 +8,26 @@ use lanescope_protocol::review::{Finding, Headline, Kind, Mark, Review, StageRev
 use lanescope_protocol::{LineIndex, Severity, Span};
 
 use super::Current;
-use crate::api::Stage;
+use crate::api::{Log, NeedsTables, Stage};
 use crate::text::print::{self, Naming, Style};
 use crate::verify::{self, verify};
 
-/// Everything that is said of one stage. Both lists have an entry for each function.
+/// Everything that is said of one stage. Each list has an entry for each function.
 pub struct Judgement {
     /// Empty for the input.
     comparisons: Vec<Comparison>,
+    /// The stage that the comparison has for *before*.
+    compared_with: Vec<usize>,
     verified: Vec<Vec<verify::Finding>>,
 }
 
-pub fn judge(stages: &[Stage], options: CheckOptions) -> Vec<Judgement> {
+fn judge(stages: &[Stage], options: CheckOptions) -> Vec<Judgement> {
     let mut worst_so_far = vec![Verdict::Proved; stages[0].file.functions.len()];
     let mut judgements = Vec::new();
     for (position, stage) in stages.iter().enumerate() {
         let previous = position.checked_sub(1).map(|previous| &stages[previous]);
         let mut comparisons = previous.map_or(Vec::new(), |it| it.check(stage, options));
+        let mut compared_with = vec![position.saturating_sub(1); comparisons.len()];
         for (function, step) in comparisons.iter_mut().enumerate() {
             // A hazard turns into a miscompile by a step that looks right in itself, so only the
             // input shows it. The input's lines are also those that the reader has in view.
@@ -37,43 +40,66 @@ pub fn judge(stages: &[Stage], options: CheckOptions) -> Vec<Judgement> {
                 && let Some(whole) = stages[0].check_function(function, stage, options)
                 && whole.verdict == Verdict::Wrong
             {
-                *step = whole;
+                (*step, compared_with[function]) = (whole, 0);
             }
             worst_so_far[function] = worst_so_far[function].max(step.verdict);
         }
-        let verified = stage.file.functions.iter().map(verify).collect();
-        judgements.push(Judgement { comparisons, verified });
+        judgements.push(Judgement::new(stage, comparisons, compared_with));
     }
     judgements
 }
 
 impl Judgement {
+    fn new(stage: &Stage, comparisons: Vec<Comparison>, compared_with: Vec<usize>) -> Self {
+        let verified = stage.file.functions.iter().map(verify).collect();
+        Self { comparisons, compared_with, verified }
+    }
+
     fn summary(&self) -> StageReview {
         StageReview {
             verdict: self.comparisons.iter().map(|it| it.verdict).max(),
             is_valid: self.verified.iter().flatten().all(|it| it.severity != Severity::Error),
         }
     }
-
-    /// Of equal verdicts, the selected function's is told.
-    fn headline(&self, stage: usize, selected: usize) -> Option<Headline> {
-        let verdict = self.summary().verdict?;
-        let mut alike = self.comparisons.iter().filter(|it| it.verdict == verdict);
-        let other_functions = alike.clone().count() - 1;
-        let told = self.comparisons.get(selected).filter(|it| it.verdict == verdict);
-        let told = told.or_else(|| alike.next())?;
-        Some(Headline {
-            stage,
-            verdict,
-            function: told.function.clone(),
-            other_functions,
-            message: told.message.clone(),
-            compared_lanes: self.comparisons.iter().map(|it| it.compared_lanes).sum(),
-        })
-    }
 }
 
 impl Current {
+    /// The log knows what came before a step, so the step's verdict is the log's.
+    pub(super) fn adopt_verdict_of(&mut self, log: &Log) -> Result<(), NeedsTables> {
+        let (Some((at, settings)), [before, after]) = (&self.log_step, self.document.stages())
+        else {
+            return Ok(());
+        };
+        if let Some(comparison) = log.check(at.function, at.step, settings, self.check)? {
+            let input = Judgement::new(before, Vec::new(), Vec::new());
+            self.judgements = vec![input, Judgement::new(after, vec![comparison], vec![0])].into();
+        }
+        self.log_step = None;
+        Ok(())
+    }
+
+    /// Of equal verdicts, the selected function's is told.
+    fn headline(&self, judgement: &Judgement, stage: usize, selected: usize) -> Option<Headline> {
+        let Judgement { comparisons, compared_with, .. } = judgement;
+        let verdict = judgement.summary().verdict?;
+        let alike = || (0..comparisons.len()).filter(|&at| comparisons[at].verdict == verdict);
+        let told = alike().find(|&at| at == selected).or_else(|| alike().next())?;
+        let (message, links) = self.linked(
+            &comparisons[told].message,
+            &comparisons[told],
+            [compared_with[told], stage],
+        );
+        Some(Headline {
+            stage,
+            verdict,
+            function: comparisons[told].function.clone(),
+            other_functions: alike().count() - 1,
+            message,
+            links,
+            compared_lanes: comparisons.iter().map(|it| it.compared_lanes).sum(),
+        })
+    }
+
     pub(super) fn review(&self, (stage, function): (usize, usize)) -> Review {
         let judgements = self.judgements.get_or_init(|| judge(self.document.stages(), self.check));
         let stages: Vec<StageReview> = judgements.iter().map(Judgement::summary).collect();
@@ -82,11 +108,26 @@ impl Current {
             Some(Verdict::Proved) | None => Some(stage),
             worst => (0..=stage).max_by_key(|&at| (stages[at].verdict == worst, Reverse(at))),
         };
-        let headline = told.and_then(|told| judgements[told].headline(told, function));
+        let headline = told.and_then(|told| self.headline(&judgements[told], told, function));
 
         let panes = Panes::new([&self.input, &self.texts[stage]]);
+        let Judgement { comparisons, compared_with, .. } = &judgements[stage];
+        let finding = |(comparison, &before): (&Comparison, &usize)| {
+            let linked = |text| self.linked(text, comparison, [before, stage]);
+            let (message, links) = linked(&comparison.message);
+            let mark =
+                |mark| panes.mark(mark).map(|place| Mark { place, label: linked(&mark.label).0 });
+            Finding {
+                kind: comparison.verdict.into(),
+                function: comparison.function.clone(),
+                message,
+                links,
+                help: None,
+                marks: comparison.marks.iter().filter_map(mark).collect(),
+            }
+        };
         let mut findings: Vec<Finding> =
-            judgements[stage].comparisons.iter().map(|it| panes.compared(it)).collect();
+            comparisons.iter().zip(compared_with).map(finding).collect();
         for (at, pane) in [(stage, Pane::Output), (0, Pane::Input)] {
             if at > 0 || pane == Pane::Input {
                 let verified = &judgements[at].verified;
@@ -94,7 +135,7 @@ impl Current {
             }
         }
         findings.sort_by_key(|finding| finding.kind);
-        let comparison = judgements[stage].comparisons.get(function);
+        let comparison = comparisons.get(function);
         let path = comparison.map(|it| it.path.clone()).unwrap_or_default();
         Review { stages, headline, findings, path }
     }
@@ -115,17 +156,7 @@ impl<'a> Panes<'a> {
         Place { pane, range: self.lines[pane as usize].range(span) }
     }
 
-    fn compared(&self, comparison: &Comparison) -> Finding {
-        Finding {
-            kind: comparison.verdict.into(),
-            function: comparison.function.clone(),
-            message: comparison.message.clone(),
-            help: None,
-            marks: comparison.marks.iter().filter_map(|mark| self.mark(mark)).collect(),
-        }
-    }
-
-    fn mark(&self, mark: &check::Mark) -> Option<Mark> {
+    fn mark(&self, mark: &check::Mark) -> Option<Place> {
         let (pane, span) = match mark.side {
             Side::Before => (Pane::Input, mark.origin?),
             Side::After => (Pane::Output, mark.span?),
@@ -133,7 +164,7 @@ impl<'a> Panes<'a> {
         let is_read = matches!(mark.role, Role::Reader | Role::Observer);
         let text = self.texts[pane as usize];
         let operand = mark.lane.as_ref().and_then(|it| operand(text, span, it, is_read));
-        Some(Mark { place: self.place(pane, operand.unwrap_or(span)), label: mark.label.clone() })
+        Some(self.place(pane, operand.unwrap_or(span)))
     }
 
     fn verified(&self, stage: &Stage, found: &[Vec<verify::Finding>], pane: Pane) -> Vec<Finding> {
@@ -159,6 +190,7 @@ impl<'a> Panes<'a> {
                     kind: if diagnostic.is_error() { Kind::Invalid } else { Kind::Lint },
                     function: function.name.clone(),
                     message: diagnostic.message,
+                    links: Vec::new(),
                     help: diagnostic.help,
                     marks: Vec::from_iter(mark),
                 });

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 pub use self::chart::*;
 pub use self::names::abbreviate;
 use crate::selection::Selection;
-use crate::{CellAddress, LaneOptions, TextRange};
+use crate::{CellAddress, Focus, LaneOptions, TextRange};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Question {
@@ -42,6 +42,16 @@ pub enum Query {
     Meaning { before: String, word: String },
     /// [`Completion`]s of a word likewise.
     Completions { before: String, word: String },
+}
+
+impl Query {
+    /// What the selected pair of registers asks, or else the selected cell.
+    pub fn about(focus: &Focus) -> Option<Self> {
+        match &focus.registers[..] {
+            [one, other] => Some(Self::Interference(one.clone(), other.clone())),
+            _ => focus.cell.clone().map(Self::Why),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,7 +1,7 @@
 // Findings, remarks and the outcomes of CHECK lines, on the lines that they are about.
 // A style sheet draws the notes, so they are never part of the text that is selected or copied.
 
-import { type Range, StateEffect, StateField, type Text } from "@codemirror/state";
+import { type EditorState, type Range, StateEffect, StateField, type Text } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView } from "@codemirror/view";
 
 import { offset, type TextRange } from "./positions";
@@ -26,6 +26,14 @@ export const annotations = StateField.define<DecorationSet>({
   // Outermost, or the diff's marks would cut an operand's outline in two.
   provide: (field) => EditorView.outerDecorations.from(field),
 });
+
+/** Where the first line of that kind starts. */
+export function firstAnnotated(state: EditorState, kind: string): number | undefined {
+  for (const mark = state.field(annotations).iter(); mark.value; mark.next()) {
+    if ((mark.value.spec as { attributes?: Record<string, string> }).attributes?.["data-kind"] === kind) return mark.from;
+  }
+  return undefined;
+}
 
 function decorate(doc: Text, list: LineAnnotation[]): DecorationSet {
   const marks: Range<Decoration>[] = [];

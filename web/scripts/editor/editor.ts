@@ -6,7 +6,7 @@ import { Annotation, EditorState, type Extension } from "@codemirror/state";
 import { EditorView, keymap } from "@codemirror/view";
 
 import { isEmbedded } from "../embedding";
-import { annotations, type LineAnnotation, setAnnotations } from "./annotations";
+import { annotations, firstAnnotated, type LineAnnotation, setAnnotations } from "./annotations";
 import { offset, type TextRange } from "./positions";
 
 /** Mirrors the type of this name in `protocol/`. */
@@ -16,6 +16,9 @@ interface Problem {
   message: string;
   help: string | null;
 }
+
+/** How much stays in view around a line that is scrolled to. */
+const CONTEXT_PIXELS = 60;
 
 /** Marks a change that the page made, and so need not be told of. */
 export const fromPage = Annotation.define<boolean>();
@@ -49,7 +52,10 @@ const scrollsAloneUnlessFocused = EditorView.scrollHandler.of((view, range, { y,
   return true;
 });
 
-export function editing(onEdit: (text: string) => void): Extension {
+/** `isWhole` says that the edit replaced all of the text, as pasting over it does. */
+export type OnEdit = (text: string, isWhole: boolean) => void;
+
+export function editing(onEdit: OnEdit): Extension {
   return [
     history(),
     isEmbedded() ? EditorState.readOnly.of(true) : bulkInput,
@@ -60,7 +66,9 @@ export function editing(onEdit: (text: string) => void): Extension {
     keymap.of([...historyKeymap, ...lintKeymap]),
     EditorView.updateListener.of((update) => {
       if (update.docChanged && !update.transactions.some((edit) => edit.annotation(fromPage))) {
-        onEdit(update.state.doc.toString());
+        let isWhole = true;
+        update.changes.iterGaps(() => (isWhole = false));
+        onEdit(update.state.doc.toString(), isWhole);
       }
     }),
   ];
@@ -73,9 +81,22 @@ export abstract class Editor {
   setAnnotations(list: LineAnnotation[]): void {
     const wrong = list.find(({ kind }) => kind === "wrong" && !this.view.hasFocus);
     const at = wrong && offset(this.view.state.doc, { line: wrong.range.start.line, column: 0 });
-    const scroll = at === undefined ? [] : [EditorView.scrollIntoView(at, { yMargin: 60 })];
+    const yMargin = Math.min(CONTEXT_PIXELS, this.view.scrollDOM.clientHeight / 6);
+    const scroll = at === undefined ? [] : [EditorView.scrollIntoView(at, { yMargin })];
     this.view.dispatch({ effects: [setAnnotations.of(list), ...scroll] });
   }
+
+  /** Scrolls to the first line that is wrong, or else the first that is of note, or else the first block. */
+  showSubject(): void {
+    const { state, hasFocus } = this.view;
+    const body = state.doc.toString().search(/^[ \t]*bb\.\d/m);
+    if (hasFocus || body < 0) return;
+    const at = firstAnnotated(state, "wrong") ?? this.firstOfNote(body) ?? body;
+    const yMargin = at === body ? 2 : Math.min(CONTEXT_PIXELS, this.view.scrollDOM.clientHeight / 4);
+    this.view.dispatch({ effects: EditorView.scrollIntoView(at, { y: "start", yMargin }) });
+  }
+
+  protected abstract firstOfNote(body: number): number | undefined;
 
   setProblems(problems: Problem[]): void {
     const diagnostics = problems.flatMap(({ severity, range, message, help }): Diagnostic[] => {

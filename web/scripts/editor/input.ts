@@ -1,14 +1,16 @@
 import { isolateHistory } from "@codemirror/commands";
 import { lintGutter } from "@codemirror/lint";
+import { Transaction } from "@codemirror/state";
 import { EditorView, highlightActiveLine, placeholder } from "@codemirror/view";
 
+import { firstAnnotated } from "./annotations";
 import { commonExtensions } from "./common";
-import { editing, Editor, fromPage } from "./editor";
+import { editing, Editor, fromPage, type OnEdit } from "./editor";
 
 export class InputEditor extends Editor {
   protected readonly view: EditorView;
 
-  constructor(parent: HTMLElement, text: string, onEdit: (text: string) => void) {
+  constructor(parent: HTMLElement, onEdit: OnEdit) {
     super();
     const extensions = [
       lintGutter(),
@@ -17,7 +19,11 @@ export class InputEditor extends Editor {
       highlightActiveLine(),
       placeholder("Paste a .mir file, a dump, a diff or a few instructions, or drop a log."),
     ];
-    this.view = new EditorView({ parent, doc: text, extensions });
+    this.view = new EditorView({ parent, extensions });
+  }
+
+  protected firstOfNote(): number | undefined {
+    return firstAnnotated(this.view.state, "remark");
   }
 
   setText(text: string): void {
@@ -27,7 +33,7 @@ export class InputEditor extends Editor {
       changes: { from: 0, to: doc.length, insert: text },
       selection: { anchor: 0 },
       scrollIntoView: true,
-      annotations: [fromPage.of(true), isolateHistory.of("full")],
+      annotations: [fromPage.of(true), isolateHistory.of("full"), Transaction.addToHistory.of(doc.length > 0)],
     });
   }
 }

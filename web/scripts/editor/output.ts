@@ -1,4 +1,4 @@
-import { getOriginalDoc, originalDocChangeEffect, unifiedMergeView } from "@codemirror/merge";
+import { getChunks, getOriginalDoc, originalDocChangeEffect, unifiedMergeView } from "@codemirror/merge";
 import { Compartment, EditorState, type Extension, Transaction } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
 
@@ -50,6 +50,12 @@ export class OutputEditor extends Editor {
     }
     this.text = text;
     this.original = original;
+  }
+
+  protected firstOfNote(body: number): number | undefined {
+    const { state } = this.view;
+    const change = getChunks(state)?.chunks.find(({ toB }) => toB > body);
+    return change && Math.min(Math.max(change.fromB, body), state.doc.length);
   }
 
   revealFunction(name: string): void {

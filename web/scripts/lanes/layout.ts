@@ -37,8 +37,8 @@ function selfLoop(node: NodeLabel, label: EdgeLabel, isWide: boolean): Point[] {
   return [point(near, reach), point(far, reach), point(far, -reach), point(near, -reach)];
 }
 
-/** Returns JSON: a style for the whole, for each node and for each label, and each edge's SVG path. */
-export function layOutGraph(nodes: Size[], edges: [from: number, to: number, label: Size][]): string {
+/** Returns a style for the whole, for each node and for each label, and each edge's SVG path. */
+export function layOutGraph(nodes: Size[], edges: [from: number, to: number, label: Size][]) {
   // The panel is wide and low, except on a phone.
   const isWide = matchMedia("(width >= 760px)").matches;
   const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>({ multigraph: true });
@@ -54,10 +54,10 @@ export function layOutGraph(nodes: Size[], edges: [from: number, to: number, lab
   const { width = 0, height = 0 } = graph.graph();
   const points = (edge: (typeof ends)[number]) =>
     edge.v === edge.w ? selfLoop(graph.node(edge.v), graph.edge(edge), isWide) : (graph.edge(edge).points ?? []);
-  return JSON.stringify({
+  return {
     size: `width: ${width.toFixed()}px; height: ${height.toFixed()}px`,
     nodes: nodes.map((_, index) => style(graph.node(String(index)))),
     labels: ends.map((edge) => style(graph.edge(edge))),
     curves: ends.map((edge) => curve(points(edge))),
-  });
+  };
 }

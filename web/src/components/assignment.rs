@@ -2,12 +2,11 @@
 
 use lanescope_protocol::assignment::{AssignmentTable, Row, Stay};
 use lanescope_protocol::explore::abbreviate;
-use lanescope_protocol::page::Request;
+use lanescope_protocol::page::{Request, Response};
 use leptos::prelude::*;
 
-use super::input::Reveal;
-use crate::results::Results;
-use crate::workspace::Workspace;
+use super::widgets::messages::with_code;
+use crate::store::Store;
 
 /// How many rows are shown at a time.
 const ASSIGNMENT_ROWS: usize = 200;
@@ -16,33 +15,27 @@ const COLOURS: usize = 6;
 
 #[component]
 pub fn Assignment() -> impl IntoView {
-    let results = expect_context::<Results>();
-    let workspace = expect_context::<Workspace>();
+    let store = expect_context::<Store>();
     let first_row = RwSignal::new(0);
-    results.query(move || {
-        Request::Assignment(
-            workspace.selection(),
-            first_row.get()..first_row.get() + ASSIGNMENT_ROWS,
-        )
+    let response = store.watch(move || {
+        let rows = first_row.get()..first_row.get() + ASSIGNMENT_ROWS;
+        Some(Request::Assignment(store.selection.get(), rows))
+    });
+    let table = Memo::new(move |_| match response.read().as_deref() {
+        Some(Response::Assignment(table)) => table.clone(),
+        _ => None,
     });
     Effect::new(move || {
-        if results
-            .assignment
-            .read()
-            .as_ref()
-            .is_some_and(|it| it.rows.is_empty() && it.first_row > 0)
-        {
+        if table.read().as_ref().is_some_and(|it| it.rows.is_empty() && it.first_row > 0) {
             first_row.set(0);
         }
     });
-    move || {
-        match &*results.assignment.read() {
+    move || match &*table.read() {
         Some(table) => (pager(table, first_row), chart(table)).into_any(),
         None => {
-            view! { <p class="empty">"Run " <code>"greedy"</code> " to see where each register's lanes go."</p> }
-                .into_any()
+            let advice = with_code("Run `greedy` to see where each register's lanes go.");
+            view! { <p class="empty">{advice}</p> }.into_any()
         }
-    }
     }
 }
 
@@ -63,10 +56,10 @@ fn pager(table: &AssignmentTable, first_row: RwSignal<usize>) -> impl IntoView +
 }
 
 fn chart(table: &AssignmentTable) -> impl IntoView + use<> {
-    let reveal = expect_context::<Reveal>();
+    let store = expect_context::<Store>();
     let row = |&Row { is_block_label, ref text, origin }: &Row| {
         view! {
-            <li class:block=is_block_label title=text.clone() on:click=move |_| reveal.show(origin)>
+            <li class:block=is_block_label title=text.clone() on:click=move |_| store.reveal(origin)>
                 {abbreviate(text)}
             </li>
         }

@@ -1,28 +1,31 @@
 //! Trouble that is not in the user's MIR: a link or a file that does not open, an engine that stopped.
 
+use lanescope_state::{Action, State};
 use leptos::prelude::*;
 
-use super::clipboard::Clipboard;
-use crate::log::Log;
-use crate::permalink::Permalink;
-use crate::results::Results;
+use super::widgets::clipboard::Clipboard;
+use super::widgets::messages::with_code;
+use crate::browser::Address;
+use crate::store::Store;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 #[component]
 pub fn Banners() -> impl IntoView {
-    let permalink = expect_context::<Permalink>();
-    let results = expect_context::<Results>();
+    let (store, address) = (expect_context::<Store>(), expect_context::<Address>());
+    let link_error = store.select(State::link_error);
+    let link_error = Memo::new(move |_| link_error.get().or(address.error()));
     let link_banner = move || {
-        let error = permalink.error.get()?;
+        let error = link_error.get()?;
         Some(view! { <div class="banner" role="alert"><p>{error.to_string()} "."</p></div> })
     };
     let clipboard = Clipboard::default();
+    let failure = store.select(|state| state.failure().map(String::from));
     let engine_banner = move || {
-        let failure = results.failure.get()?;
+        let failure = failure.get()?;
         let report = format!("Lanescope {VERSION} stopped: {failure}");
         let copy_report = move |_| {
-            let link = permalink.save().unwrap_or("(The input is too large for a link.)".into());
+            let link = address.save().unwrap_or("(The input is too large for a link.)".into());
             clipboard.copy(format!("{report}\n\nTo reproduce it, open:\n{link}\n"));
         };
         Some(view! {
@@ -30,25 +33,26 @@ pub fn Banners() -> impl IntoView {
                 <p>"The engine stopped: " {failure} ". Your text is kept, and the next edit starts a new engine."</p>
                 {clipboard.status()}
                 <button on:click=copy_report>"Copy a link for a bug report"</button>
-                <button on:click=move |_| results.retry.notify()>"Try again"</button>
+                <button on:click=move |_| store.dispatch(Action::Retry)>"Try again"</button>
             </div>
         })
     };
-    let log = expect_context::<Log>();
-    let file_banner = move || {
-        let error = log.error.get()?;
+    let notice = store.select(|state| state.notice().map(String::from));
+    let notice_banner = move || {
+        let notice = notice.get()?;
         Some(view! {
             <div class="banner" role="alert">
-                <p>{error} "."</p>
-                <button on:click=move |_| log.error.set(None)>"Dismiss"</button>
+                <p>"Not opened: " {with_code(&notice)} "."</p>
+                <button on:click=move |_| store.dispatch(Action::DismissNotice)>"Dismiss"</button>
             </div>
         })
     };
+    let reading = store.select(|state| Some(state.file_being_read()?.bytes.div_ceil(1_000_000)));
     let reading_banner = move || {
-        let text = format!("Reading {:.1} MB…", log.reading.get()?);
+        let text = format!("Reading {} MB…", reading.get().filter(|&megabytes| megabytes > 1)?);
         Some(
             view! { <div class="banner waiting" role="status"><progress aria-label="Reading" /> {text}</div> },
         )
     };
-    (link_banner, engine_banner, file_banner, reading_banner)
+    (link_banner, engine_banner, notice_banner, reading_banner)
 }

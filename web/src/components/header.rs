@@ -1,17 +1,20 @@
 //! The bar at the top of the page.
 
+use gloo::history::{BrowserHistory, History};
+use lanescope_protocol::page::Pane;
+use lanescope_state::{Action, State};
+use leptos::html::Input;
 use leptos::prelude::*;
 
-use super::choice::{Item, Menu};
 use super::help::Help;
-use super::log::OpenFile;
 use super::options::Options;
 use super::share::Share;
 use super::target::TargetPicker;
+use super::widgets::menu::{Menu, MenuItem};
 use super::workshop::LessonsMenu;
-use crate::examples::{EXAMPLES, title};
-use crate::permalink::Permalink;
-use crate::workspace::Workspace;
+use crate::browser::{Address, Files};
+use crate::examples::{Example, MISCOMPILE, examples};
+use crate::store::Store;
 
 #[component]
 pub fn Header() -> impl IntoView {
@@ -34,11 +37,11 @@ pub fn Header() -> impl IntoView {
 /// The read-only page's. `static/layout.css` hides the other controls that edit.
 #[component]
 pub fn EmbeddedHeader() -> impl IntoView {
-    let permalink = expect_context::<Permalink>();
+    let address = expect_context::<Address>();
     view! {
         <header class="bar embedded">
             <Name />
-            <a class="button" target="_blank" href=move || permalink.address("")>"Edit in Lanescope"</a>
+            <a class="button" target="_blank" href=move || address.link("")>"Edit in Lanescope"</a>
         </header>
     }
 }
@@ -50,31 +53,48 @@ fn Name() -> impl IntoView {
 
 #[component]
 fn ExamplesMenu() -> impl IntoView {
-    let workspace = expect_context::<Workspace>();
-    let permalink = expect_context::<Permalink>();
-    let items: Vec<_> = EXAMPLES.iter().map(|text| Item::new(title(text), title(text))).collect();
-    // The example just opened, until it is edited or left.
-    let opened = RwSignal::new(None::<(&str, u32)>);
+    let store = expect_context::<Store>();
+    let item = |Example { title, trouble, .. }| {
+        let kind = |trouble| if trouble == MISCOMPILE { "wrong" } else { "hazard" };
+        MenuItem { badge: trouble.map(|it| (kind(it), it)), ..MenuItem::new(title, title) }
+    };
+    let items: Vec<_> = examples().map(item).collect();
+    // Undo is offered until anything is edited.
+    let (opened, revision) = (RwSignal::new(None), store.select(State::revision));
     let open = move |chosen: String| {
-        if let Some(&example) = EXAMPLES.iter().find(|text| title(text) == chosen) {
-            permalink.checkpoint();
-            workspace.load_test(example);
-            opened.set(Some((example, workspace.loads.get_value())));
+        if let Some(example) = examples().find(|example| example.title == chosen) {
+            let entry = store.peek(State::entry);
+            store.dispatch(Action::OpenExample(example.text.into()));
+            opened.set(store.peek(|state| (state.entry() != entry).then(|| state.revision())));
         }
     };
-    let can_undo = move || {
-        opened.get().is_some_and(|(example, load)| {
-            *workspace.input.read() == example && load == workspace.loads.get_value()
-        })
-    };
-    let undo = move |_| {
-        opened.set(None);
-        window().history().and_then(|history| history.back()).ok();
+    view! {
+        <Menu id="examples" label="Examples" items on_choose=open searchable=true />
+        <Show when=move || opened.get() == Some(revision.get())>
+            <button class="quiet" title="Go back to what was here before the example" on:click=|_| BrowserHistory::new().back()>
+                "Undo"
+            </button>
+        </Show>
+    }
+}
+
+#[component]
+fn OpenFile() -> impl IntoView {
+    let files = expect_context::<Files>();
+    let picker = NodeRef::<Input>::new();
+    let open = move |picker: web_sys::HtmlInputElement| {
+        if let Some(file) = picker.files().and_then(|files| files.get(0)) {
+            files.open(file.name(), web_sys::Blob::from(file).into(), Pane::Input);
+        }
+        picker.set_value("");
     };
     view! {
-        <Menu label="Examples" items on_choose=open />
-        <Show when=can_undo>
-            <button class="quiet" title="Go back to what was here before the example" on:click=undo>"Undo"</button>
-        </Show>
+        <button
+            title="A .mir file, a dump, a lesson, or a log from -print-after-all. Nothing is uploaded"
+            on:click=move |_| picker.get().into_iter().for_each(|picker| picker.click())
+        >
+            "Open…"
+        </button>
+        <input type="file" hidden node_ref=picker on:change:target=move |event| open(event.target()) />
     }
 }

@@ -1,14 +1,14 @@
 //! The page's keyboard shortcuts, and the list of them.
 
-use leptos::ev::{self, KeyboardEvent};
+use lanescope_state::Action;
+use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
 
-use crate::browser::store_for_offline;
-use crate::results::Results;
-use crate::workspace::Workspace;
+use crate::browser::{focus, listen, store_for_offline};
+use crate::store::Store;
 
 /// A heading, and its keys with what they do. `+` joins keys, and `, ` parts alternatives.
 const SHORTCUTS: &[(&str, &[(&str, &str)])] = &[
@@ -55,16 +55,16 @@ const SHORTCUTS: &[(&str, &[(&str, &str)])] = &[
 
 #[component]
 pub fn Help() -> impl IntoView {
-    let (workspace, results) = (expect_context::<Workspace>(), expect_context::<Results>());
-    window_event_listener(ev::keydown, move |event| {
-        if run_shortcut(&event, workspace, results).is_some() {
+    let store = expect_context::<Store>();
+    listen("keydown", move |event: &KeyboardEvent| {
+        if run_shortcut(event, store).is_some() {
             event.prevent_default();
         }
     });
 
     let is_stored = RwSignal::new(false);
     // The other targets' tables must not hold up the first result.
-    let has_answered = Memo::new(move |had| had == Some(&true) || results.outline.read().is_some());
+    let has_answered = Memo::new(move |had| had == Some(&true) || store.outline.read().is_some());
     Effect::new(move || {
         if has_answered.get() {
             spawn_local(async move { is_stored.set(store_for_offline().await.is_truthy()) });
@@ -95,14 +95,15 @@ pub fn Help() -> impl IntoView {
 }
 
 /// Gives `None` if the keys are not a shortcut.
-fn run_shortcut(event: &KeyboardEvent, workspace: Workspace, results: Results) -> Option<()> {
+fn run_shortcut(event: &KeyboardEvent, store: Store) -> Option<()> {
     let element = |selector| -> Option<HtmlElement> {
         document().query_selector(selector).ok()??.dyn_into().ok()
     };
     let step = |by| {
-        let stage = results.stage.read_untracked().stage.saturating_add_signed(by);
-        let last = results.review.read_untracked().stages.len().saturating_sub(1);
-        workspace.stage.set(Some(stage.min(last)));
+        let stage = store.stage.read_untracked().stage.saturating_add_signed(by);
+        let is_comparing = store.is_comparing.get_untracked();
+        let last = if is_comparing { 1 } else { store.settings.read_untracked().passes.len() };
+        store.dispatch(Action::SelectStage(stage.min(last)));
     };
     let is_command = event.ctrl_key() || event.meta_key();
     // With Alt, a Mac's `key` is another character, so those go by position.
@@ -110,9 +111,9 @@ fn run_shortcut(event: &KeyboardEvent, workspace: Workspace, results: Results) -
         _ if event.shift_key() => return None,
         (true, false, _) if event.key() == "s" => element("#share-button")?.click(),
         (false, true, "Slash") => element("#help-button")?.click(),
-        (false, true, "KeyI") => element(".pane:not(.output) .cm-content")?.focus().ok()?,
-        (false, true, "KeyO") => element(".output .cm-content")?.focus().ok()?,
-        (false, true, "KeyU") => element("[role=tab][aria-selected=true]")?.focus().ok()?,
+        (false, true, "KeyI") => focus(".pane:not(.output) .cm-content")?,
+        (false, true, "KeyO") => focus(".output .cm-content")?,
+        (false, true, "KeyU") => focus("[role=tab][aria-selected=true]")?,
         (false, true, "KeyJ") => step(-1),
         (false, true, "KeyK") => step(1),
         _ => return None,

@@ -3,17 +3,17 @@
 use lanescope_protocol::intervals::IntervalRow;
 use leptos::prelude::*;
 
-use super::messages::{MAX_SHOWN, with_code};
-use crate::results::Results;
+use super::widgets::messages::{MAX_SHOWN, with_code};
+use crate::store::Store;
 
 /// How many ranges differ.
-pub fn count(results: Results) -> usize {
-    results.intervals.read().iter().filter(|row| row.difference.is_some()).count()
+pub fn count(store: Store) -> usize {
+    store.intervals.read().iter().filter(|row| row.difference.is_some()).count()
 }
 
 #[component]
 pub fn Intervals() -> impl IntoView {
-    let intervals = expect_context::<Results>().intervals;
+    let intervals = expect_context::<Store>().intervals;
     move || {
         let rows = intervals.get();
         if rows.is_empty() {

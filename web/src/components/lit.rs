@@ -2,18 +2,19 @@
 
 use lanescope_protocol::lit::{CheckOutcome, RunLine};
 use lanescope_protocol::page::{Check, Export, TestView};
+use lanescope_state::Action;
 use leptos::prelude::*;
 
-use super::clipboard::Clipboard;
-use super::messages::{in_input, message, message_list, problem_message, with_code};
-use super::verdict::badge;
+use super::widgets::clipboard::Clipboard;
+use super::widgets::messages::{
+    UNREADABLE, badge, empty, in_input, message, message_list, problem_message, with_code,
+};
 use crate::browser::is_embedded;
-use crate::results::Results;
-use crate::workspace::Workspace;
+use crate::store::Store;
 
 /// How many things fail the test.
-pub fn count(results: Results) -> usize {
-    let test = results.test.read();
+pub fn count(store: Store) -> usize {
+    let test = store.test.read();
     test.errors.len() + failures(&test).len()
 }
 
@@ -27,38 +28,29 @@ fn failures(test: &TestView) -> Vec<(&Check, &str)> {
 
 #[component]
 pub fn Tests() -> impl IntoView {
-    let test = expect_context::<Results>().test;
+    let Store { test, is_stale, .. } = expect_context::<Store>();
     let run_lines = Memo::new(move |_| test.read().run_lines.clone());
     let picker = move || run_lines.get().into_iter().enumerate().map(run_line).collect_view();
     view! {
-        <div class="result">
+        <div>
             <div role="radiogroup" aria-label="RUN line">{picker}</div>
-            {move || outcome(&test.read())}
+            {move || if is_stale.get() { empty(UNREADABLE) } else { outcome(&test.read()) }}
         </div>
     }
 }
 
 fn run_line((position, line): (usize, RunLine)) -> impl IntoView {
-    let workspace = expect_context::<Workspace>();
-    let test = expect_context::<Results>().test;
-    let RunLine { command, mut settings, obstacle, .. } = line;
+    let store = expect_context::<Store>();
+    let RunLine { command, obstacle, .. } = line;
     let obstacle = obstacle.map(|obstacle| format!("Cannot be run: {obstacle}."));
-    let choose = move |_| {
-        // The line may leave the target to the input's module.
-        if settings.triple.is_none() && settings.march.is_none() {
-            settings.triple = workspace.declared.get_value().and_then(|declared| declared.triple);
-        }
-        workspace.run_line.set(position);
-        workspace.settings.set(settings.clone());
-        workspace.stage.set(None);
-    };
+    let choose = move |_| store.dispatch(Action::ChooseRunLine(position));
     view! {
         <label class="message">
             <input
                 type="radio"
                 name="run-line"
                 disabled=obstacle.is_some() || is_embedded()
-                prop:checked=move || test.read().chosen == position
+                prop:checked=move || store.test.read().chosen == position
                 on:change=choose
             />
             <code>{command}</code>
@@ -74,7 +66,7 @@ fn outcome(test: &TestView) -> AnyView {
     if test.checks.is_empty() {
         let advice =
             "No CHECK lines to evaluate. “Copy as lit test”, above the input, writes them.";
-        return view! { <p class="empty">{advice}</p> }.into_any();
+        return empty(advice);
     }
     let passed = test.checks.iter().filter(|check| check.outcome == CheckOutcome::Passed).count();
     let failures = failures(test);
@@ -92,12 +84,12 @@ fn outcome(test: &TestView) -> AnyView {
 
 #[component]
 pub fn Exports() -> impl IntoView {
-    let results = expect_context::<Results>();
+    let store = expect_context::<Store>();
     let clipboard = Clipboard::default();
     let button = move |label: &'static str, title: &'static str, export: Export| {
         let copy =
-            move |_| results.export(export.clone(), move |text| clipboard.copy_or_refuse(text));
-        view! { <button class="quiet" title=title disabled=results.stale on:click=copy>{label}</button> }
+            move |_| store.export(export.clone(), move |text| clipboard.copy_or_refuse(text));
+        view! { <button class="quiet" title=title disabled=store.is_stale on:click=copy>{label}</button> }
     };
     (
         clipboard.status(),

@@ -1,73 +1,58 @@
-//! The row of a log's steps, which takes the place of the pipeline.
+//! The row of a log's steps, which takes the place of the pipeline, and the count of their verdicts.
 
+use lanescope_protocol::page::StepIndex;
 use lanescope_protocol::review::Kind;
-use leptos::html::{Input, Li};
+use lanescope_state::{Action, OpenLog, Tally};
+use leptos::html::Li;
 use leptos::prelude::*;
 
-use super::choice::{Choice, Item};
-use super::verdict::badge;
-use crate::log::{Log, Step, first_wrong};
+use super::widgets::choice::{Choice, Item};
+use super::widgets::messages::{MAX_SHOWN, badge};
+use crate::store::Store;
 
-#[component]
-pub fn OpenFile() -> impl IntoView {
-    let log = expect_context::<Log>();
-    let picker = NodeRef::<Input>::new();
-    let open = move |picker: web_sys::HtmlInputElement| {
-        if let Some(file) = picker.files().and_then(|files| files.get(0)) {
-            log.open_file(file.into(), false);
-        }
-        picker.set_value("");
-    };
-    view! {
-        <button
-            title="A .mir file, a dump, a lesson, or a log from -print-after-all. Nothing is uploaded"
-            on:click=move |_| picker.get().into_iter().for_each(|picker| picker.click())
-        >
-            "Open…"
-        </button>
-        <input type="file" hidden node_ref=picker on:change:target=move |event| open(event.target()) />
-    }
+/// A part of the open log, given the step on show.
+fn of_log<T: Default + PartialEq + Send + Sync + 'static>(
+    part: impl Fn(&OpenLog, StepIndex) -> Option<T> + Send + Sync + 'static,
+) -> Memo<T> {
+    let store = expect_context::<Store>();
+    store.select(move |state| {
+        state.log().zip(state.work().log).and_then(|(log, it)| part(log, it.at)).unwrap_or_default()
+    })
 }
 
 #[component]
 pub fn LogSteps() -> impl IntoView {
-    let log = expect_context::<Log>();
-    let function = Memo::new(move |_| log.shown.get().function);
-    let steps = Memo::new(move |_| {
-        let verdicts = log.verdicts.read();
-        verdicts
-            .get(function.get())
-            .into_iter()
-            .flatten()
-            .map(|(step, _)| *step)
-            .collect::<Vec<_>>()
+    let store = expect_context::<Store>();
+    let shown = of_log(|_, at| Some(at));
+    let steps = of_log(|log, StepIndex { function, .. }| {
+        let steps = log.changes.get(function)?.iter();
+        Some(steps.map(|&(step, _)| StepIndex { function, step }).collect::<Vec<_>>())
     });
-    let chips = move || {
-        let chip = |(position, step)| view! { <StepChip position at=Step { function: function.get(), step } /> };
-        steps.get().into_iter().enumerate().map(chip).collect_view()
-    };
-    let unchanged = move || {
-        let all = log.functions.read().get(function.get())?.steps.len();
-        Some(format!("{} of {all} passes changed this function", steps.read().len()))
-    };
-    let neighbour = move |label: &'static str, find: fn(&[usize], usize) -> Option<&usize>| {
-        let step = move || find(&steps.read(), log.shown.get().step).copied();
-        let go = move |_| {
-            step().into_iter().for_each(|step| log.choose(Step { function: function.get(), step }))
-        };
-        view! { <button disabled=move || step().is_none() on:click=go>{label}</button> }
+    let chips = move || steps.get().into_iter().map(|at| view! { <StepChip at /> }).collect_view();
+    let extent = of_log(|log, at| {
+        let (changed, all) =
+            (log.changes.get(at.function)?.len(), log.functions[at.function].steps.len());
+        Some(format!("{changed} of {all} passes changed this function"))
+    });
+    let neighbour = move |label: &'static str,
+                          find: fn(&[StepIndex], usize) -> Option<&StepIndex>| {
+        let step = move || find(&steps.read(), shown.get().step).copied();
+        let go =
+            move |_| step().into_iter().for_each(|at| store.dispatch(Action::SelectLogStep(at)));
+        view! { <button aria-disabled=move || step().is_none().to_string() on:click=go>{label}</button> }
     };
     view! {
         <nav class="pipeline log" aria-label="Log">
             <div class="log-bar">
                 <FunctionPicker />
-                {neighbour("Previous", |steps, now| steps.iter().rfind(|&&step| step < now))}
-                {neighbour("Next", |steps, now| steps.iter().find(|&&step| step > now))}
-                <span class="hint">{unchanged}</span>
-                <Outcome />
+                {neighbour("Previous", |steps, now| steps.iter().rfind(|at| at.step < now))}
+                {neighbour("Next", |steps, now| steps.iter().find(|at| at.step > now))}
+                <span class="hint">{extent}</span>
+                <FirstWrong />
+                <Counts />
                 <button
                     title="Close the log, and leave this step as a comparison that a link holds"
-                    on:click=move |_| log.close()
+                    on:click=move |_| store.dispatch(Action::CloseLog)
                 >
                     "Keep this step"
                 </button>
@@ -79,14 +64,14 @@ pub fn LogSteps() -> impl IntoView {
 
 #[component]
 fn FunctionPicker() -> impl IntoView {
-    let log = expect_context::<Log>();
-    let wrong = Memo::new(move |_| {
-        log.verdicts.read().iter().map(|steps| first_wrong(steps).is_some()).collect::<Vec<_>>()
-    });
+    let store = expect_context::<Store>();
+    let functions = of_log(|log, _| Some(log.functions.clone()));
+    let are_wrong =
+        of_log(|log, _| Some(log.by_function.iter().map(|it| it.wrong > 0).collect::<Vec<_>>()));
     let items = Memo::new(move |_| {
-        let functions = log.functions.read();
+        let functions = functions.read();
         let items =
-            functions.iter().zip(wrong.get()).enumerate().map(|(at, (function, is_wrong))| {
+            functions.iter().zip(are_wrong.get()).enumerate().map(|(at, (function, is_wrong))| {
                 Item::new(
                     at.to_string(),
                     function.name.clone() + if is_wrong { " (wrong)" } else { "" },
@@ -94,65 +79,103 @@ fn FunctionPicker() -> impl IntoView {
             });
         items.collect()
     });
-    let value = Memo::new(move |_| log.shown.get().function.to_string());
-    let choose = move |at: String| log.choose_function(at.parse().unwrap_or_default());
+    let value = of_log(|_, at| Some(at.function.to_string()));
+    let choose =
+        move |at: String| store.dispatch(Action::SelectLogFunction(at.parse().unwrap_or_default()));
     view! { <Choice label="Function" items value on_choose=choose /> }
 }
 
-/// How far checking has come, and the first wrong pass: of this function, or else of any.
+/// Of this function, or else of any.
 #[component]
-fn Outcome() -> impl IntoView {
-    let log = expect_context::<Log>();
-    let counts = Memo::new(move |_| {
-        let verdicts = log.verdicts.read();
-        let steps = verdicts.iter().flatten();
-        (steps.clone().filter(|(_, verdict)| verdict.is_some()).count(), steps.count())
+fn FirstWrong() -> impl IntoView {
+    let store = expect_context::<Store>();
+    let wrong = of_log(|log, shown| {
+        let at = log.first_wrong(shown.function)?;
+        let (pass, function) = (&log.step(at)?.pass, &log.functions[at.function].name);
+        Some(Some((at, format!("First wrong pass: {pass}, in {function}"))))
     });
-    let wrong = Memo::new(move |_| {
-        let verdicts = log.verdicts.read();
-        let mut functions = std::iter::once(log.shown.get().function).chain(0..verdicts.len());
-        functions.find_map(|function| {
-            Some(Step { function, step: first_wrong(verdicts.get(function)?)? })
-        })
-    });
-    let callout = move || {
-        let at = wrong.get()?;
-        let functions = log.functions.read();
-        let function = functions.get(at.function)?;
-        let text =
-            format!("First wrong pass: {}, in {}", function.steps[at.step].pass, function.name);
-        Some(view! { <button class="first-wrong" on:click=move |_| log.choose(at)>{text}</button> })
+    move || {
+        let (at, text) = wrong.get()?;
+        let show = move |_| store.dispatch(Action::SelectLogStep(at));
+        Some(view! { <button class="first-wrong" on:click=show>{text}</button> })
+    }
+}
+
+/// How many steps have each verdict: in all, and on a click by pass and by function.
+#[component]
+fn Counts() -> impl IntoView {
+    let total = of_log(|log, _| Some(log.total));
+    let is_open = RwSignal::new(false);
+    let toggled = move |event| {
+        is_open.set(event_target::<web_sys::Element>(&event).matches(":popover-open") == Ok(true));
     };
-    let is_done = move || counts.get().0 == counts.get().1;
-    let progress = move || match counts.get() {
-        (checked, all) if checked < all => format!("{checked} of {all} steps checked"),
-        (_, all) if wrong.get().is_none() => format!("{all} steps checked; none is wrong"),
-        (_, all) => format!("{all} steps checked"),
+    let tables = || {
+        let passes =
+            of_log(|log, _| Some(gravest_first(log.by_pass.iter().map(|(pass, it)| (pass, *it)))));
+        let functions = of_log(|log, _| {
+            let names = log.functions.iter().map(|function| &function.name);
+            Some(gravest_first(names.zip(log.by_function.iter().copied())))
+        });
+        (move || table("Pass", passes.get()), move || table("Function", functions.get()))
     };
     view! {
-        {callout}
-        <span class="hint log-progress">
+        <span class="log-progress">
             <progress
                 aria-label="Steps checked"
-                hidden=is_done
-                value=move || counts.get().0
-                max=move || counts.get().1
+                hidden=move || total.get().unchecked == 0
+                value=move || total.get().checked()
+                max=move || total.get().checked() + total.get().unchecked
             />
-            {progress}
+            <button class="menu" popovertarget="log-counts" title="Count the verdicts by pass and by function">
+                {move || format!("Steps: {}", total.get())}
+            </button>
+            <div id="log-counts" class="popover" popover="auto" tabindex="0" on:toggle=toggled>
+                <Show when=move || is_open.get()>{tables()}</Show>
+            </div>
         </span>
     }
 }
 
+fn gravest_first<'a>(
+    rows: impl Iterator<Item = (&'a String, Tally)> + Clone,
+) -> Vec<(String, Tally)> {
+    let gravest =
+        |tally: &Tally| tally.counts().iter().take_while(|(_, count)| *count == 0).count();
+    let ranks = 0..=Tally::default().counts().len();
+    let sorted =
+        ranks.flat_map(|rank| rows.clone().filter(move |(_, tally)| gravest(tally) == rank));
+    sorted.take(MAX_SHOWN + 1).map(|(name, tally)| (name.clone(), tally)).collect()
+}
+
+fn table(subject: &'static str, mut rows: Vec<(String, Tally)>) -> AnyView {
+    let more =
+        (rows.len() > MAX_SHOWN).then(|| format!("Only the gravest {MAX_SHOWN} are listed."));
+    rows.truncate(MAX_SHOWN);
+    let heading = |(verdict, _)| view! { <th scope="col">{badge(Kind::from(verdict).name())}</th> };
+    let row = |(name, tally): (String, Tally)| {
+        let cell = |(_, count): (_, usize)| view! { <td class:hint=count == 0>{count}</td> };
+        view! { <tr><th scope="row"><code>{name}</code></th> {tally.counts().map(cell)}</tr> }
+    };
+    view! {
+        <table aria-label=format!("Steps by {}", subject.to_ascii_lowercase())>
+            <thead><tr><th scope="col">{subject}</th> {Tally::default().counts().map(heading)}</tr></thead>
+            <tbody>{rows.into_iter().map(row).collect_view()}</tbody>
+        </table>
+        {more.map(|more| view! { <p class="hint">{more}</p> })}
+    }
+    .into_any()
+}
+
 #[component]
-fn StepChip(position: usize, at: Step) -> impl IntoView {
-    let log = expect_context::<Log>();
-    let step = log.functions.read_untracked().get(at.function).map(|it| it.steps[at.step].clone());
-    let (pass, title) = step.map(|step| (step.pass, step.title)).unzip();
-    let verdict = Memo::new(move |_| log.verdicts.read().get(at.function)?.get(position)?.1);
-    let is_shown = move || log.shown.get() == at;
+fn StepChip(at: StepIndex) -> impl IntoView {
+    let store = expect_context::<Store>();
+    let pass = of_log(move |log, _| Some(log.step(at)?.pass.clone()));
+    let title = of_log(move |log, _| Some(log.step(at)?.title.clone()));
+    let verdict = of_log(move |log, _| Some(log.verdict(at)));
+    let is_shown = of_log(move |_, shown| Some(shown == at));
     let chip = NodeRef::<Li>::new();
     Effect::new(move || {
-        if let Some(chip) = chip.get().filter(|_| is_shown()) {
+        if let Some(chip) = chip.get().filter(|_| is_shown.get()) {
             chip.scroll_into_view_with_bool(false);
         }
     });
@@ -162,8 +185,8 @@ fn StepChip(position: usize, at: Step) -> impl IntoView {
                 <button
                     class="stage"
                     title=title
-                    aria-current=move || is_shown().then_some("step")
-                    on:click=move |_| log.choose(at)
+                    aria-current=move || is_shown.get().then_some("step")
+                    on:click=move |_| store.dispatch(Action::SelectLogStep(at))
                 >
                     {pass}
                     " "

@@ -1,10 +1,8 @@
-//! The page's components. They share the workspace, the results and the permalink as contexts.
+//! The page's components. They share the store, the address and the files as contexts.
 
 mod annotations;
 mod assignment;
 mod banners;
-mod choice;
-mod clipboard;
 mod findings;
 mod header;
 mod help;
@@ -13,56 +11,50 @@ mod intervals;
 mod lit;
 mod liveness;
 mod log;
-mod messages;
 mod note;
 mod options;
 mod output;
 mod panels;
 mod pipeline;
+mod problems;
 mod reducer;
 mod share;
-mod split;
 mod target;
 mod variants;
 mod verdict;
+mod widgets;
 mod workshop;
 
+use lanescope_protocol::Tab;
+use lanescope_state::State;
 use leptos::prelude::*;
 
 use self::banners::Banners;
 use self::header::{EmbeddedHeader, Header};
-use self::input::{InputPane, Reveal};
-use self::liveness::Quiz;
+use self::input::InputPane;
 use self::log::LogSteps;
 use self::note::Note;
 use self::output::OutputPane;
 use self::panels::Panels;
 use self::pipeline::Pipeline;
-use self::split::{Axis, Split};
 use self::verdict::VerdictBar;
-use self::workshop::{Desk, Workshop};
-use crate::browser::is_embedded;
-use crate::log::Log;
-use crate::permalink::Permalink;
-use crate::results::Results;
-use crate::workspace::Workspace;
+use self::widgets::split::{Axis, Split};
+use self::workshop::Desk;
+use crate::browser::{self, is_embedded};
+use crate::store::Store;
 
 #[component]
 pub fn App() -> impl IntoView {
-    let workspace = Workspace::default();
-    let permalink = Permalink::connect(workspace);
-    let results = Results::connect(workspace);
-    let log = Log::connect(workspace, results, permalink);
-    provide_context(log);
-    provide_context(workspace);
-    provide_context(permalink);
-    provide_context(results);
-    provide_context(Reveal::new(workspace, results));
-    provide_context(Quiz::connect(workspace));
-    let workshop = Workshop::connect(workspace, results, permalink);
-    provide_context(workshop);
-    let editors_share = Memo::new(move |_| if workshop.is_about_input() { 44.0 } else { 56.0 });
+    let store = Store::new();
+    let (address, files) = browser::connect(store);
+    provide_context(store);
+    provide_context(address);
+    provide_context(files);
 
+    let leads_with_panel = leads_with_panel(store);
+    let editors_share = Memo::new(move |_| if leads_with_panel.get() { 40.0 } else { 56.0 });
+    let has_log = store.select(|state| state.work().log.is_some());
+    let is_busy = store.select(State::is_busy);
     let editors = view! {
         <Split
             axis=Axis::Columns
@@ -75,11 +67,16 @@ pub fn App() -> impl IntoView {
     view! {
         {if is_embedded() { EmbeddedHeader().into_any() } else { Header().into_any() }}
         <Desk>
-            <Show when=move || log.functions.read().is_empty() fallback=LogSteps><Pipeline /></Show>
+            <Show when=move || has_log.get() fallback=Pipeline><LogSteps /></Show>
             <Banners />
             <Note />
             <VerdictBar />
-            <main class:stale=results.stale class:slow=results.slow aria-busy=move || results.busy.get().to_string()>
+            <main
+                class:stale=store.is_stale
+                class:slow=store.is_slow
+                class:panel-first=leads_with_panel
+                aria-busy=move || is_busy.get().to_string()
+            >
                 <Split
                     axis=Axis::Rows
                     label="Resize the panel"
@@ -90,4 +87,20 @@ pub fn App() -> impl IntoView {
             </main>
         </Desk>
     }
+}
+
+/// Whether a link or a lesson's step points at something under the editors. That is decided as it
+/// opens, so that the page does not move when a cell is clicked.
+fn leads_with_panel(store: Store) -> Memo<bool> {
+    let opened = store.select(State::opened);
+    Memo::new(move |_| {
+        opened.get();
+        store.peek(|state| {
+            let work = state.work();
+            work.focus != Default::default()
+                || work.lanes.quiz
+                || work.tab != Tab::Liveness && state.lesson_view().is_some()
+                || state.is_lesson_about_input()
+        })
+    })
 }

@@ -1,24 +1,27 @@
 //! The llc flags that are needed less often than the target and the passes.
 
+use lanescope_protocol::choices::Setting;
+use lanescope_state::Action;
 use leptos::prelude::*;
 
-use super::choice::{Choice, Item};
-use crate::workspace::Workspace;
+use super::widgets::choice::{Choice, Item};
+use crate::store::Store;
 
 #[component]
 pub fn Options() -> impl IntoView {
-    let settings = expect_context::<Workspace>().settings;
+    let store = expect_context::<Store>();
+    let (settings, choose) =
+        (store.settings, move |setting| store.dispatch(Action::Choose(setting)));
     let set_attributes = move |text: String| {
         let attributes = text.split([',', ' ']).filter(|attribute| !attribute.is_empty());
-        settings.write().attributes = attributes.map(str::to_owned).collect();
+        choose(Setting::Attributes(attributes.map(str::to_owned).collect()));
     };
     let tracking_items =
         vec![Item::new("", "default"), Item::new("true", "on"), Item::new("false", "off")];
     let tracking = Signal::derive(move || {
         settings.read().enable_subreg_liveness.map(|on| on.to_string()).unwrap_or_default()
     });
-    let set_tracking =
-        move |value: String| settings.write().enable_subreg_liveness = value.parse().ok();
+    let set_tracking = move |value: String| choose(Setting::SubregLiveness(value.parse().ok()));
 
     view! {
         <button popovertarget="options">"Flags"</button>
@@ -45,7 +48,7 @@ pub fn Options() -> impl IntoView {
                     type="checkbox"
                     prop:checked=move || settings.read().simplify_mir
                     on:change:target=move |event| {
-                        settings.write().simplify_mir = event.target().checked();
+                        choose(Setting::SimplifyMir(event.target().checked()));
                     }
                 />
             </label>
@@ -60,7 +63,7 @@ pub fn Options() -> impl IntoView {
                         settings.read().stress_regalloc.map(|it| it.to_string()).unwrap_or_default()
                     }
                     on:change:target=move |event| {
-                        settings.write().stress_regalloc = event.target().value().trim().parse().ok();
+                        choose(Setting::StressRegalloc(event.target().value().trim().parse().ok()));
                     }
                 />
             </label>
@@ -70,7 +73,7 @@ pub fn Options() -> impl IntoView {
                     type="checkbox"
                     prop:checked=move || settings.read().mcp_use_is_copy_instr
                     on:change:target=move |event| {
-                        settings.write().mcp_use_is_copy_instr = event.target().checked();
+                        choose(Setting::McpUseIsCopyInstr(event.target().checked()));
                     }
                 />
             </label>

@@ -1,25 +1,26 @@
 //! The tabs under the editors.
 
 use lanescope_protocol::Tab;
+use lanescope_state::Action;
 use leptos::ev::KeyboardEvent;
 use leptos::html::Button;
 use leptos::prelude::*;
 
 use super::assignment::Assignment;
-use super::choice::{Choice, Item};
 use super::findings::{self, Findings};
 use super::intervals::{self, Intervals};
 use super::lit::{self, Tests};
-use super::liveness::{Cfg, Liveness, Quiz, Registers};
-use super::messages::{Problems, Remarks};
-use crate::results::Results;
-use crate::workspace::Workspace;
+use super::liveness::{Cfg, Liveness, Registers};
+use super::problems::{Problems, Remarks};
+use super::widgets::choice::{Choice, Item};
+use super::widgets::messages::empty;
+use crate::store::Store;
 
 struct Panel {
     tab: Tab,
     title: &'static str,
     /// The number beside the title, hidden when it is 0.
-    count: fn(Results) -> usize,
+    count: fn(Store) -> usize,
     view: fn() -> AnyView,
 }
 
@@ -34,7 +35,7 @@ const PANELS: &[Panel] = &[
     Panel {
         tab: Tab::Remarks,
         title: "Remarks",
-        count: |results| results.stage.read().remarks.len(),
+        count: |store| store.stage.read().remarks.len(),
         view: || Remarks().into_any(),
     },
     Panel { tab: Tab::Cfg, title: "CFG", count: |_| 0, view: || Cfg().into_any() },
@@ -60,21 +61,27 @@ const PANELS: &[Panel] = &[
     Panel {
         tab: Tab::Problems,
         title: "Problems",
-        count: |results| results.problems.read().len(),
+        count: |store| store.problems.read().len(),
         view: || Problems().into_any(),
     },
 ];
 
+/// Whether a tab would give the quiz away. The engine blanks the others.
+fn is_closed(store: Store, tab: Tab) -> bool {
+    store.conceals_liveness.get()
+        && [Tab::Findings, Tab::Remarks, Tab::Assignment, Tab::Intervals].contains(&tab)
+}
+
 #[component]
 pub fn Panels() -> impl IntoView {
-    let tab = expect_context::<Workspace>().tab;
+    let store = expect_context::<Store>();
+    let tab = store.tab;
     let open = Memo::new(move |_| {
         PANELS.iter().position(|panel| panel.tab == tab.get()).unwrap_or_default()
     });
-    let quiz = expect_context::<Quiz>();
-    let is_closed = Memo::new(move |_| quiz.closes(tab.get()));
+    let is_closed = Memo::new(move |_| is_closed(store, tab.get()));
     let panel = move || match is_closed.get() {
-        true => view! { <p class="empty">"This tab would give the quiz away."</p> }.into_any(),
+        true => empty("This tab would give the quiz away."),
         false => (PANELS[open.get()].view)(),
     };
     view! {
@@ -90,18 +97,20 @@ pub fn Panels() -> impl IntoView {
 
 #[component]
 fn Tabs(open: Memo<usize>) -> impl IntoView {
-    let tab = expect_context::<Workspace>().tab;
-    let results = expect_context::<Results>();
+    let store = expect_context::<Store>();
     let buttons: Vec<_> = PANELS.iter().map(|_| NodeRef::<Button>::new()).collect();
     let tabs = PANELS.iter().zip(&buttons).enumerate().map(|(index, (panel, &button))| {
-        let count = Memo::new(move |_| Some((panel.count)(results)).filter(|&count| count > 0));
+        let count = Memo::new(move |_| {
+            let is_about_this_text = panel.tab == Tab::Problems || !store.is_stale.get();
+            Some((panel.count)(store)).filter(|&count| count > 0 && is_about_this_text)
+        });
         view! {
             <button
                 role="tab"
                 node_ref=button
                 aria-selected=move || (open.get() == index).to_string()
                 tabindex=move || if open.get() == index { 0 } else { -1 }
-                on:click=move |_| tab.set(panel.tab)
+                on:click=move |_| store.dispatch(Action::SelectTab(panel.tab))
             >
                 {panel.title}
                 {move || count.get().map(|count| view! { " " <span class="count">{count}</span> })}
@@ -115,7 +124,7 @@ fn Tabs(open: Memo<usize>) -> impl IntoView {
             "ArrowLeft" => (open.get() + PANELS.len() - 1) % PANELS.len(),
             _ => return,
         };
-        tab.set(PANELS[next].tab);
+        store.dispatch(Action::SelectTab(PANELS[next].tab));
         buttons[next].get().and_then(|button| button.focus().ok());
     };
     view! { <div role="tablist" on:keydown=step>{tabs}</div> }
@@ -123,16 +132,15 @@ fn Tabs(open: Memo<usize>) -> impl IntoView {
 
 #[component]
 fn FunctionPicker() -> impl IntoView {
-    let function = expect_context::<Workspace>().function;
-    let outline = expect_context::<Results>().outline;
-    let names = Memo::new(move |_| outline.get().unwrap_or_default().functions);
+    let store = expect_context::<Store>();
+    let names = Memo::new(move |_| store.outline.get().unwrap_or_default().functions);
     let items = Memo::new(move |_| names.read().iter().map(|name| Item::new(name, name)).collect());
     let value = Memo::new(move |_| {
         let names = names.read();
-        let chosen = function.get().filter(|name| names.contains(name));
+        let chosen = store.selection.get().function.filter(|name| names.contains(name));
         chosen.or_else(|| names.first().cloned()).unwrap_or_default()
     });
-    let choose = move |name| function.set(Some(name));
+    let choose = move |name| store.dispatch(Action::SelectFunction(name));
     let has_several = move || names.read().len() > 1;
     view! { <Show when=has_several><Choice label="Function" items value on_choose=choose /></Show> }
 }

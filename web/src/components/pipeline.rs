@@ -2,53 +2,56 @@
 
 use lanescope_protocol::page::PassOutcome;
 use lanescope_protocol::review::Kind;
+use lanescope_state::{Action, PassEdit, Standing, State};
 use leptos::prelude::*;
 
-use super::choice::{Item, Menu};
 use super::variants::Variants;
-use super::verdict::badge;
-use crate::permalink::Permalink;
-use crate::results::{Results, is_comparing};
-use crate::workspace::Workspace;
+use super::widgets::menu::{Menu, MenuItem};
+use super::widgets::messages::badge;
+use crate::browser::{after_render, focus};
+use crate::store::Store;
 
 #[component]
 pub fn Pipeline() -> impl IntoView {
-    let workspace = expect_context::<Workspace>();
-    let results = expect_context::<Results>();
-    let passes = Memo::new(move |_| workspace.settings.read().passes.clone());
+    let store = expect_context::<Store>();
+    let passes = Memo::new(move |_| store.settings.read().passes.clone());
     let chips = move || {
         let count = passes.read().len();
         let chip = |(index, name)| view! { <PassChip index count name /> };
         passes.get().into_iter().enumerate().map(chip).collect_view()
     };
     let available = Signal::derive(move || {
-        let passes = results.catalog.get().passes.into_iter();
+        let catalog = store.catalog.read();
+        let passes = catalog.passes.iter();
         passes
-            .map(|pass| Item { hint: Some(pass.summary), ..Item::new(&pass.name, &pass.name) })
+            .map(|it| MenuItem {
+                hint: Some(it.summary.clone()),
+                ..MenuItem::new(&it.name, &it.name)
+            })
             .collect()
     });
-    let add = move |name| workspace.edit_passes(|passes| passes.push(name));
+    let add = move |name| store.dispatch(Action::EditPasses(PassEdit::Add(name)));
 
     let presets = Signal::derive(move || {
-        results.catalog.read().presets.iter().map(|it| Item::new(&it.label, &it.label)).collect()
+        store.catalog.read().presets.iter().map(|it| MenuItem::new(&it.label, &it.label)).collect()
     });
     let use_preset = move |label: String| {
-        let presets = results.catalog.get_untracked().presets;
-        if let Some(preset) = presets.into_iter().find(|preset| preset.label == label) {
-            workspace.edit_passes(|passes| *passes = preset.passes);
+        if let Some(preset) =
+            store.catalog.get_untracked().presets.iter().find(|it| it.label == label)
+        {
+            store.dispatch(Action::EditPasses(PassEdit::Use(preset.passes.clone())));
         }
     };
-    let comparing = Memo::new(move |_| is_comparing(workspace, results));
 
     view! {
         <nav class="pipeline" aria-label="Pipeline">
             <ol>
                 <li><div class="chip"><StageButton stage=0>"input"</StageButton></div></li>
-                <Show when=move || !comparing.get() fallback=ComparedChip>
+                <Show when=move || !store.is_comparing.get() fallback=ComparedChip>
                     {chips}
                     <li class="edits">
-                        <Menu label="Add pass" items=available on_choose=add />
-                        <Menu label="Presets" items=presets on_choose=use_preset />
+                        <Menu id="passes" label="Add pass" items=available on_choose=add searchable=true />
+                        <Menu id="presets" label="Presets" items=presets on_choose=use_preset />
                     </li>
                 </Show>
             </ol>
@@ -58,21 +61,21 @@ pub fn Pipeline() -> impl IntoView {
 
 #[component]
 fn ComparedChip() -> impl IntoView {
-    let workspace = expect_context::<Workspace>();
-    let permalink = expect_context::<Permalink>();
-    let is_pasted = move || workspace.output.read().is_some();
+    let store = expect_context::<Store>();
+    let is_pasted = store.select(|state| state.work().output.is_some());
+    let label = store.select(|state| match (&state.work().logged_step, &state.work().output) {
+        (Some(step), _) => step.pass.clone(),
+        (None, Some(_)) => "your output".into(),
+        (None, None) => "new side".into(),
+    });
     let go_back = move |_| {
-        permalink.checkpoint();
-        workspace.compare_with(None);
+        store.dispatch(Action::StopComparing);
+        after_render(|| focus(".pipeline .stage").unwrap_or_default());
     };
     view! {
         <li>
-            <div class="chip">
-                <StageButton stage=1>
-                    {move || if is_pasted() { "your output" } else { "new side" }}
-                </StageButton>
-            </div>
-            <Show when=is_pasted>
+            <div class="chip"><StageButton stage=1>{label}</StageButton></div>
+            <Show when=move || is_pasted.get()>
                 <button class="go-back edits" on:click=go_back>"Back to the passes"</button>
             </Show>
         </li>
@@ -81,43 +84,37 @@ fn ComparedChip() -> impl IntoView {
 
 #[component]
 fn PassChip(index: usize, count: usize, name: String) -> impl IntoView {
-    let workspace = expect_context::<Workspace>();
-    let catalog = expect_context::<Results>().catalog;
-    let change = move |edit: fn(&mut Vec<String>, usize)| {
-        workspace.edit_passes(|passes| edit(passes, index));
-        // A variant has no chip but its pass's, so it must not outlast the pass.
-        let (settings, catalog) = (&mut *workspace.settings.write(), catalog.read());
-        let kept = catalog.passes.iter().filter(|pass| settings.passes.contains(&pass.name));
-        let offered: Vec<_> = kept.flat_map(|pass| &pass.variants).map(|it| &it.name).collect();
-        settings.variants.retain(|variant| offered.contains(&variant));
-    };
-    let action = |glyph, label: String, enabled: bool, edit: fn(&mut Vec<String>, usize)| {
+    let store = expect_context::<Store>();
+    // Every chip is drawn again, so the focus goes to the same button of the chip now at `then`.
+    let action = |glyph, class: &'static str, label: String, edit: PassEdit, then: usize| {
+        let change = move |_| {
+            store.dispatch(Action::EditPasses(edit.clone()));
+            let chip = format!("[data-pass='{then}']");
+            let choices =
+                [format!("{chip} .{class}"), format!("{chip} .stage"), ".pipeline .menu".into()];
+            after_render(move || choices.iter().find_map(|it| focus(it)).unwrap_or_default());
+        };
         view! {
-            <button
-                class="chip-action edits"
-                aria-label=label.clone()
-                title=label
-                disabled=!enabled
-                on:click=move |_| change(edit)
-            >
+            <button class=format!("chip-action edits {class}") aria-label=label.clone() title=label on:click=change>
                 {glyph}
             </button>
         }
     };
-    let actions = [
-        action("‹", format!("Move {name} earlier"), index > 0, |passes, i| passes.swap(i, i - 1)),
-        action("›", format!("Move {name} later"), index + 1 < count, |passes, i| {
-            passes.swap(i, i + 1);
-        }),
-        action("×", format!("Remove {name}"), true, |passes, i| drop(passes.remove(i))),
-    ];
+    let earlier = index.checked_sub(1).map(|before| {
+        action("‹", "earlier", format!("Move {name} earlier"), PassEdit::Swap(before), before)
+    });
+    let later = (index + 1 < count).then(|| {
+        action("›", "later", format!("Move {name} later"), PassEdit::Swap(index), index + 1)
+    });
+    let next = index.min(count.saturating_sub(2));
+    let remove = action("×", "remove", format!("Remove {name}"), PassEdit::Remove(index), next);
     let label = name.clone();
     view! {
         <li>
-            <div class="chip">
+            <div class="chip" data-pass=index>
                 <StageButton stage=index + 1>{label}</StageButton>
                 <Variants index pass=name />
-                {actions}
+                {earlier} {later} {remove}
             </div>
         </li>
     }
@@ -125,14 +122,14 @@ fn PassChip(index: usize, count: usize, name: String) -> impl IntoView {
 
 #[component]
 fn StageButton(stage: usize, children: Children) -> impl IntoView {
-    let workspace = expect_context::<Workspace>();
-    let results = expect_context::<Results>();
-    let outcomes = Memo::new(move |_| outcomes(stage, results));
+    let store = expect_context::<Store>();
+    let outcomes = store.select(move |state| outcomes(stage, state));
     view! {
         <button
             class="stage"
-            aria-current=move || (results.stage.read().stage == stage).then_some("step")
-            on:click=move |_| workspace.stage.set(Some(stage))
+            class:slow=store.is_slow
+            aria-current=move || (store.stage.read().stage == stage).then_some("step")
+            on:click=move |_| store.dispatch(Action::SelectStage(stage))
         >
             {children()}
             {move || outcomes.get().into_iter().map(|it| (" ", badge(it))).collect_view()}
@@ -141,17 +138,17 @@ fn StageButton(stage: usize, children: Children) -> impl IntoView {
 }
 
 /// A word for how a stage's pass ended, and another if it left the function ill formed.
-fn outcomes(stage: usize, results: Results) -> Vec<&'static str> {
-    let (outline, review) = (results.outline.read(), results.review.read());
-    let review = review.stages.get(stage);
-    let outcome = stage.checked_sub(1).and_then(|pass| outline.as_ref()?.passes.get(pass));
+fn outcomes(stage: usize, state: &State) -> Vec<&'static str> {
+    let review = state.review().and_then(|review| review.stages.get(stage));
+    let passes = state.pass_outcomes().filter(|_| !state.is_comparing());
+    let outcome = passes.zip(stage.checked_sub(1)).map(|(passes, pass)| passes.get(pass));
     let word = match (outcome, review.and_then(|review| review.verdict)) {
         _ if stage == 0 => None,
-        (Some(PassOutcome::Failed), _) => Some("failed"),
-        (Some(PassOutcome::Unchanged), _) => Some("no change"),
+        (Some(Some(PassOutcome::Failed)), _) => Some("failed"),
+        (Some(Some(PassOutcome::Unchanged)), _) => Some("no change"),
+        (Some(None), _) => Some("not run"),
         (_, Some(verdict)) => Some(Kind::from(verdict).name()),
-        (Some(PassOutcome::Changed), None) => Some("checking"),
-        (None, None) => Some("not run"),
+        (_, None) => (state.standing() == Standing::Checking).then_some("checking"),
     };
     let is_invalid = review.is_some_and(|review| !review.is_valid);
     word.into_iter().chain(is_invalid.then_some(Kind::Invalid.name())).collect()

@@ -1,16 +1,15 @@
 //! The part of a pass's chip that switches its variants on and off.
 
 use lanescope_protocol::page::VariantEntry;
+use lanescope_state::Action;
 use leptos::prelude::*;
 
 use crate::browser::is_embedded;
-use crate::results::Results;
-use crate::workspace::Workspace;
+use crate::store::Store;
 
 #[component]
 pub fn Variants(index: usize, pass: String) -> impl IntoView {
-    let settings = expect_context::<Workspace>().settings;
-    let catalog = expect_context::<Results>().catalog;
+    let Store { settings, catalog, .. } = expect_context::<Store>();
     move || {
         let variants = catalog.read().passes.iter().find(|it| it.name == pass)?.variants.clone();
         let choices = variants.first().map(|_| variants.iter().map(choice).collect_view())?;
@@ -35,19 +34,15 @@ pub fn Variants(index: usize, pass: String) -> impl IntoView {
 }
 
 fn choice(variant: &VariantEntry) -> impl IntoView + use<> {
-    let settings = expect_context::<Workspace>().settings;
+    let store = expect_context::<Store>();
     let name = StoredValue::new(variant.name.clone());
-    let switch = move |is_on: bool| {
-        let variants = &mut settings.write().variants;
-        variants.retain(|other| *other != *name.read_value());
-        variants.extend(is_on.then(|| name.get_value()));
-    };
+    let switch = move |is_on| store.dispatch(Action::SwitchVariant(name.get_value(), is_on));
     view! {
         <label>
             <input
                 type="checkbox"
                 disabled=is_embedded()
-                prop:checked=move || settings.read().variants.contains(&name.read_value())
+                prop:checked=move || store.settings.read().variants.contains(&name.read_value())
                 on:change:target=move |event| switch(event.target().checked())
             />
             <code>{variant.name.clone()}</code>

@@ -1,7 +1,9 @@
-//! The engine, as `web/scripts/worker.ts` calls it. Requests are JSON, and responses postcard.
+//! The engine, as `web/scripts/worker.ts` calls it. The page runs two of these.
 
 use lanescope_core::{NeedsTables, Session, install_tables};
 use lanescope_protocol::page::{LogRequest, Request};
+use serde::Serialize;
+use serde_wasm_bindgen::Serializer;
 use wasm_bindgen::prelude::*;
 
 fn main() {
@@ -24,21 +26,19 @@ impl Engine {
     }
 
     /// Returns nothing if the engine first needs the tables that `wanted_tables` names.
-    /// A log comes as `file`, which spares it the trip through JSON.
-    pub fn handle(
-        &mut self,
-        request: &str,
-        file: Option<String>,
-    ) -> Result<Option<Vec<u8>>, JsError> {
-        let mut request = serde_json::from_str(request)?;
+    /// A log comes as `file`, which the page never reads.
+    pub fn handle(&mut self, request: JsValue, file: Option<String>) -> Result<JsValue, JsValue> {
+        let mut request = serde_wasm_bindgen::from_value(request)?;
         if let (Request::Log(request), Some(file)) = (&mut request, file) {
             **request = LogRequest::Open(file);
         }
+        // A set of lanes can use all of its 64 bits.
+        let serializer = Serializer::new().serialize_large_number_types_as_bigints(true);
         match self.session.handle(&request) {
-            Ok(response) => Ok(Some(postcard::to_stdvec(&response)?)),
+            Ok(response) => Ok(response.serialize(&serializer)?),
             Err(NeedsTables(name)) => {
                 self.wanted_tables = name;
-                Ok(None)
+                Ok(JsValue::UNDEFINED)
             }
         }
     }

@@ -2,13 +2,14 @@
 
 mod json;
 pub mod markdown;
+mod selection;
 mod svg;
 mod text;
 
 use std::ops::Range;
 
-use lanescope_protocol::LaneOptions;
 use lanescope_protocol::explore::{Chart, ChartRow, Mark};
+use lanescope_protocol::{Focus, LaneOptions};
 
 use super::explore;
 use crate::mir::Function;
@@ -41,6 +42,11 @@ pub struct Drawing<'a> {
     pub charts: Vec<Chart>,
     /// The most that it needs at once of each kind of register.
     pub peaks: Vec<(&'static str, u32)>,
+    focus: Focus,
+    /// What the selection shows: a headline, and then its reasons.
+    answer: Vec<String>,
+    /// How many registers have no columns, for want of room.
+    left_out: usize,
 }
 
 pub fn draw(drawings: &[Drawing], format: LivenessFormat) -> String {
@@ -57,7 +63,8 @@ impl<'a> Drawing<'a> {
         let run = |first: usize| first..rows.end.min(first + ROWS_A_CHART);
         let runs = rows.clone().step_by(ROWS_A_CHART).map(run);
         let (charts, peaks) = explore::tables(function, runs, options);
-        Self { function: &function.name, charts, peaks }
+        let (focus, answer) = Default::default();
+        Self { function: &function.name, charts, peaks, focus, answer, left_out: 0 }
     }
 
     /// Says which rows these are, if they are not all.

@@ -14,6 +14,7 @@ const INK: &str = "#1c2130";
 const MUTED: &str = "#565f73";
 const RULE: &str = "#dde1ea";
 const BLOCK_ROW: &str = "#f6f7fa";
+const SELECTION: &str = "#dce4f8";
 const VALUE_COLOURS: [&str; 6] = ["#1a58c0", "#9e4e00", "#096b4f", "#7436c2", "#08687a", "#ad2272"];
 
 /// Grows downwards, a row at a time.
@@ -29,7 +30,10 @@ pub fn picture(drawings: &[Drawing]) -> String {
     let mut canvas = Canvas { top: MARGIN / 2, ..Canvas::default() };
     for drawing in drawings {
         canvas.line(&format!("{}{}", drawing.function, drawing.extent()), INK);
-        drawing.charts.iter().for_each(|chart| canvas.chart(chart));
+        for (position, sentence) in drawing.answer.iter().enumerate() {
+            canvas.line(&sentence.replace('`', ""), if position == 0 { INK } else { MUTED });
+        }
+        drawing.charts.iter().for_each(|chart| canvas.chart(chart, drawing.selected(chart)));
         drawing.peak_pressure().inspect(|peaks| canvas.line(peaks, MUTED));
         canvas.top += ROW / 2;
     }
@@ -45,7 +49,7 @@ pub fn picture(drawings: &[Drawing]) -> String {
 }
 
 impl Canvas {
-    fn chart(&mut self, chart: &Chart) {
+    fn chart(&mut self, chart: &Chart, selected: Option<(usize, usize)>) {
         let texts: Vec<String> = chart.rows.iter().map(shortened_text).collect();
         let text_left = MARGIN + SLOT_WIDTH;
         let mut left =
@@ -67,6 +71,14 @@ impl Canvas {
             }
         }
         self.top += 2 * ROW;
+        if let Some((row, column)) = selected {
+            self.elements += &format!(
+                "<rect x=\"{}\" y=\"{}\" width=\"{NARROWEST_COLUMN}\" height=\"{ROW}\" \
+                 fill=\"{SELECTION}\" stroke=\"{INK}\" stroke-width=\"2\"/>\n",
+                centres[column] - NARROWEST_COLUMN / 2,
+                self.top + row * ROW,
+            );
+        }
 
         for (row, text) in chart.rows.iter().zip(&texts) {
             let slot_left = (text_left - MARGIN).saturating_sub(width_of(&row.slot));

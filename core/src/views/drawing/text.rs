@@ -2,7 +2,7 @@
 
 use lanescope_protocol::explore::{Chart, ChartRow, Mark};
 
-use super::markdown::{code, code_in_cell};
+use super::markdown::{code, code_in_cell, sentence};
 use super::{Drawing, marks_in_use, shortened_text};
 
 fn character(mark: Mark) -> char {
@@ -77,13 +77,24 @@ pub fn markdown(drawings: &[Drawing]) -> String {
     let mut out = String::new();
     for drawing in drawings {
         out += &format!("**{}**{}\n\n", code(drawing.function), drawing.extent());
-        out.extend(drawing.charts.iter().map(markdown_chart));
+        if let [headline, reasons @ ..] = &drawing.answer[..] {
+            out += &format!("**{}**\n\n", sentence(headline));
+            out.extend(reasons.iter().map(|reason| format!("- {}\n", sentence(reason))));
+            out.push('\n');
+        }
+        out.extend(
+            drawing.charts.iter().map(|chart| markdown_chart(chart, drawing.selected(chart))),
+        );
+        if drawing.left_out > 0 {
+            out += &format!("Registers left out: {}\n\n", drawing.left_out);
+        }
         out.extend(drawing.peak_pressure().map(|peaks| peaks + "\n\n"));
     }
     out + &legend(drawings, "`")
 }
 
-fn markdown_chart(chart: &Chart) -> String {
+/// The selected cell is in brackets.
+fn markdown_chart(chart: &Chart, selected: Option<(usize, usize)>) -> String {
     let (mut out, mut rule) = ("| Slot | Instruction |".to_owned(), "|--:|:--|".to_owned());
     for register in &chart.registers {
         for column in &register.columns {
@@ -92,10 +103,14 @@ fn markdown_chart(chart: &Chart) -> String {
         }
     }
     out += &format!("\n{rule}\n");
-    for row in &chart.rows {
+    for (position, row) in chart.rows.iter().enumerate() {
         out += &format!("| {} | {} |", row.slot, code_in_cell(&shortened_text(row)));
-        for mark in characters(chart, row) {
-            out += &format!(" {}{mark} |", if mark == '|' { "\\" } else { "" });
+        for (column, mark) in characters(chart, row).into_iter().enumerate() {
+            let escape = if mark == '|' { "\\" } else { "" };
+            out += &match selected == Some((position, column)) {
+                true => format!(" **\\[{escape}{mark}\\]** |"),
+                false => format!(" {escape}{mark} |"),
+            };
         }
         out.push('\n');
     }

@@ -1,15 +1,11 @@
 //! Questions to the engine that are asked again whenever they, or the document, change.
 
-use std::rc::Rc;
-
 use lanescope_protocol::LaneOptions;
 use lanescope_protocol::explore::{Account, Answer, Query, Question};
 use lanescope_protocol::page::{Request, Response};
 use leptos::prelude::*;
 
-use super::quiz::Quiz;
-use crate::results::Results;
-use crate::workspace::Workspace;
+use crate::store::Store;
 
 /// Which function a question is about.
 #[derive(Clone, Copy, PartialEq)]
@@ -18,53 +14,36 @@ pub enum Subject {
     SelectedStage,
 }
 
-pub fn question(workspace: Workspace, quiz: Quiz, subject: Subject, query: Query) -> Question {
-    let mut selection = workspace.selection();
+pub fn request(store: Store, subject: Subject, query: Query) -> Request {
+    let mut selection = store.selection.get();
     if subject == Subject::Input {
         selection.stage = Some(0);
     }
-    let options = LaneOptions { quiz: quiz.conceals(), ..workspace.lanes.get() };
-    Question { selection, options, query }
+    let options = LaneOptions { quiz: store.conceals_liveness.get(), ..store.lanes.get() };
+    Request::Explore(Box::new(Question { selection, options, query }))
+}
+
+pub fn answer_in(response: Option<&Response>) -> Option<Answer> {
+    match response? {
+        Response::Explore(answer) => answer.as_deref().cloned(),
+        _ => None,
+    }
 }
 
 /// The latest answer to `query`, or none while there is no query.
 pub fn ask(
     subject: Subject,
     query: impl Fn() -> Option<Query> + Send + Sync + 'static,
-) -> RwSignal<Option<Answer>> {
-    let (workspace, results) = (expect_context::<Workspace>(), expect_context::<Results>());
-    let quiz = expect_context::<Quiz>();
-    let asked = Memo::new(move |_| query().map(|query| question(workspace, quiz, subject, query)));
-    let answer = RwSignal::new(None);
-    let request = move || {
-        let request = asked.get().map(|question| Request::Explore(Box::new(question)));
-        if request.is_none() && answer.read_untracked().is_some() {
-            answer.set(None);
-        }
-        request
-    };
-    let on_response = move |response| {
-        // By now the question may have been withdrawn, or its tab closed.
-        if let Response::Explore(reply) = response
-            && asked.try_with_untracked(Option::is_some) == Some(true)
-        {
-            answer.set(reply.map(|reply| *reply));
-        }
-    };
-    results.follow(Box::new(request), Rc::new(on_response));
-    answer
+) -> Memo<Option<Answer>> {
+    let store = expect_context::<Store>();
+    let response = store.watch(move || Some(request(store, subject, query()?)));
+    Memo::new(move |_| answer_in(response.read().as_deref()))
 }
 
 /// What the selected cell or pair of registers asks.
 pub fn ask_about_focus() -> Memo<Option<Account>> {
-    let focus = expect_context::<Workspace>().focus;
-    let answer = ask(Subject::SelectedStage, move || {
-        let focus = focus.read();
-        match &focus.registers[..] {
-            [one, other] => Some(Query::Interference(one.clone(), other.clone())),
-            _ => focus.cell.clone().map(Query::Why),
-        }
-    });
+    let focus = expect_context::<Store>().focus;
+    let answer = ask(Subject::SelectedStage, move || Query::about(&focus.read()));
     Memo::new(move |_| match answer.get() {
         Some(Answer::Account(account)) => Some(account),
         _ => None,

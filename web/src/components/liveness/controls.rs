@@ -1,21 +1,21 @@
 //! The options that the table, the editors' ranges and the graph share.
 
 use lanescope_protocol::LaneOptions;
+use lanescope_state::TableAction;
 use leptos::prelude::*;
 
-use super::quiz::toggle_quiz;
-use crate::workspace::Workspace;
+use crate::store::Store;
 
 #[component]
 pub fn Controls() -> impl IntoView {
-    let workspace = expect_context::<Workspace>();
-    let options = workspace.lanes;
+    let store = expect_context::<Store>();
+    let options = store.lanes;
     let mode = move |label: &'static str, title: &'static str, whole: bool| {
         view! {
             <button
                 title=title
                 aria-pressed=move || (options.read().whole == whole).to_string()
-                on:click=move |_| options.update(|options| options.whole = whole)
+                on:click=move |_| change(store, |options| options.whole = whole)
             >
                 {label}
             </button>
@@ -34,14 +34,14 @@ pub fn Controls() -> impl IntoView {
                 title="Registers or classes, as in: %1 vgpr"
                 spellcheck="false"
                 prop:value=move || options.read().filter.clone()
-                on:input:target=move |event| options.write().filter = event.target().value()
+                on:input:target=move |event| change(store, |options| options.filter = event.target().value())
             />
             {switch("Fold", "Give lanes that behave alike one column", |options| &mut options.unfolded)}
             <button
                 class="quiet"
                 title="Blank the table, and fill it in yourself (Alt+Shift+Q)"
                 aria-pressed=move || options.read().quiz.to_string()
-                on:click=move |_| toggle_quiz(workspace)
+                on:click=move |_| store.in_table(TableAction::ToggleQuiz)
             >
                 "Quiz"
             </button>
@@ -61,15 +61,21 @@ fn switch(
     title: &'static str,
     is_off: fn(&mut LaneOptions) -> &mut bool,
 ) -> impl IntoView {
-    let options = expect_context::<Workspace>().lanes;
+    let store = expect_context::<Store>();
     view! {
         <button
             class="quiet"
             title=title
-            aria-pressed=move || (!*is_off(&mut options.get())).to_string()
-            on:click=move |_| options.update(|options| *is_off(options) ^= true)
+            aria-pressed=move || (!*is_off(&mut store.lanes.get())).to_string()
+            on:click=move |_| change(store, |options| *is_off(options) ^= true)
         >
             {label}
         </button>
     }
+}
+
+fn change(store: Store, edit: impl FnOnce(&mut LaneOptions)) {
+    let mut options = store.lanes.get_untracked();
+    edit(&mut options);
+    store.in_table(TableAction::SetOptions(options));
 }

@@ -2,17 +2,16 @@
 
 use lanescope_protocol::Tab;
 use lanescope_protocol::explore::{Answer, Chart, ChartCell, Mark, Query, abbreviate};
+use lanescope_state::{Action, TableAction};
 use leptos::prelude::*;
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use web_sys::HtmlElement;
 
-use super::ask::{Subject, ask, question};
-use super::quiz::Quiz;
-use super::{cell, select};
+use super::ask::{Subject, answer_in, ask, request};
+use super::cell;
 use crate::codemirror::to_js;
-use crate::results::Results;
-use crate::workspace::Workspace;
+use crate::store::Store;
 
 #[wasm_bindgen(raw_module = "./bridge.js")]
 extern "C" {
@@ -32,21 +31,19 @@ extern "C" {
 
 /// `host` must already hold its editor.
 pub fn explain_editor(host: &HtmlElement, subject: Subject) {
-    let (workspace, results) = (expect_context::<Workspace>(), expect_context::<Results>());
-    let quiz = expect_context::<Quiz>();
+    let store = expect_context::<Store>();
     let lines = RwSignal::new(0..0);
     let answer = ask(subject, move || {
         let query = if subject == Subject::Input { Query::InputLines } else { Query::OutputLines };
-        (!workspace.lanes.read().plain_editors).then(|| query(lines.get()))
+        (!store.lanes.read().plain_editors).then(|| query(lines.get()))
     });
     let on_pick = move |column: usize, row: usize| {
-        if let Some(Answer::Chart(chart)) = &*answer.read_untracked() {
-            if subject == Subject::Input {
-                workspace.stage.set(Some(0));
-            }
-            workspace.tab.set(Tab::Liveness);
-            select::select_cell(workspace, chart.cell(column, row));
+        let Some(Answer::Chart(chart)) = answer.get_untracked() else { return };
+        if subject == Subject::Input {
+            store.dispatch(Action::SelectStage(0));
         }
+        store.dispatch(Action::SelectTab(Tab::Liveness));
+        store.in_table(TableAction::SelectCell(chart.cell(column, row)));
     };
     let look_up = move |completes: bool, before: String, word: String, reply: js_sys::Function| {
         let query = if completes {
@@ -54,21 +51,21 @@ pub fn explain_editor(host: &HtmlElement, subject: Subject) {
         } else {
             Query::Meaning { before, word }
         };
-        results.explore(untrack(|| question(workspace, quiz, subject, query)), move |answer| {
-            reply.call1(&JsValue::NULL, &to_js(&answer)).ok();
+        store.ask(untrack(|| request(store, subject, query)), move |response| {
+            reply.call1(&JsValue::NULL, &to_js(&answer_in(response))).ok();
         });
     };
     let editor = StoredValue::new_local(EditorLanes::new(
         host,
         Closure::<dyn Fn(u32, u32)>::new(move |from, to| lines.set(from..to)).into_js_value(),
         Closure::<dyn Fn(usize, usize)>::new(on_pick).into_js_value(),
-        Closure::<dyn Fn(String)>::new(move |name: String| select::toggle_pin(workspace, &name))
+        Closure::<dyn Fn(String)>::new(move |name| store.in_table(TableAction::TogglePin(name)))
             .into_js_value(),
         Closure::<dyn Fn(bool, String, String, js_sys::Function)>::new(look_up).into_js_value(),
     ));
     Effect::new(move || {
         let ranges = match &*answer.read() {
-            Some(Answer::Chart(chart)) => ranges(chart, &workspace.lanes.read().pinned),
+            Some(Answer::Chart(chart)) => ranges(chart, &store.lanes.read().pinned),
             _ => Ranges::default(),
         };
         editor.get_value().show(to_js(&ranges));

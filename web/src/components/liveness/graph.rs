@@ -2,6 +2,7 @@
 
 use js_sys::Function;
 use lanescope_protocol::explore::{Answer, Edge, Graph, LiveRegister, Node, Query, abbreviate};
+use lanescope_state::TableAction;
 use leptos::html::Div;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -11,12 +12,10 @@ use web_sys::Element;
 
 use super::ask::{Subject, ask, ask_about_focus};
 use super::controls::Controls;
-use super::mir_text::with_registers;
-use super::quiz::Quiz;
+use crate::browser::after_render;
 use crate::codemirror::to_js;
-use crate::components::input::Reveal;
-use crate::results::Results;
-use crate::workspace::Workspace;
+use crate::components::widgets::mir_text::with_registers;
+use crate::store::Store;
 
 // In pixels. `static/lane-views.css` sets type to match.
 const LINE_HEIGHT: usize = 17;
@@ -54,9 +53,9 @@ struct Path {
 
 #[component]
 pub fn Cfg() -> impl IntoView {
-    let workspace = expect_context::<Workspace>();
+    let store = expect_context::<Store>();
     let account = ask_about_focus();
-    let review = expect_context::<Results>().review;
+    let review = store.review;
     let path = Memo::new(move |_| {
         let of_cell = account.get().map(|it| Path { blocks: it.path, caption: it.headline });
         let of_finding =
@@ -65,7 +64,7 @@ pub fn Cfg() -> impl IntoView {
     });
     let answer = ask(Subject::SelectedStage, move || {
         let on_path = || path.read().as_ref()?.blocks.last().cloned();
-        Some(Query::Graph(workspace.focus.read().block.clone().or_else(on_path)))
+        Some(Query::Graph(store.focus.read().block.clone().or_else(on_path)))
     });
     let graph = Memo::new(move |_| match answer.get() {
         Some(Answer::Graph(graph)) => graph,
@@ -88,7 +87,7 @@ pub fn Cfg() -> impl IntoView {
         graph.track();
         lay_out.track();
         if let Some(scroller) = scroller.get() {
-            request_animation_frame(move || centre_on_subject(&scroller));
+            after_render(move || centre_on_subject(&scroller));
         }
     });
     let caption = move || {
@@ -130,8 +129,8 @@ fn drawing(graph: &Graph, path: &[String], lay_out: &Function) -> Option<AnyView
     let node_sizes: Vec<_> = graph.nodes.iter().map(node_size).collect();
     let edge_sizes: Vec<_> =
         graph.edges.iter().map(|edge| (edge.from, edge.to, label_size(edge))).collect();
-    let json = lay_out.call2(&JsValue::NULL, &to_js(&node_sizes), &to_js(&edge_sizes)).ok()?;
-    let layout: Layout = serde_json::from_str(&json.as_string()?).ok()?;
+    let layout = lay_out.call2(&JsValue::NULL, &to_js(&node_sizes), &to_js(&edge_sizes)).ok()?;
+    let layout: Layout = serde_wasm_bindgen::from_value(layout).ok()?;
     let ends = |edge: &Edge| [&graph.nodes[edge.from].name, &graph.nodes[edge.to].name];
     let curves = graph.edges.iter().zip(layout.curves).map(|(edge, curve)| {
         let is_traced = path.windows(2).any(|step| step.iter().eq(ends(edge)));
@@ -176,17 +175,18 @@ fn node_size(node: &Node) -> (usize, usize) {
 }
 
 fn node(node: &Node, place: String, path: &[String]) -> AnyView {
-    let (workspace, reveal) = (expect_context::<Workspace>(), expect_context::<Reveal>());
+    let store = expect_context::<Store>();
     let steps = path.iter().zip(1..).filter(|(block, _)| **block == node.name);
     let steps: Vec<String> = steps.map(|(_, step): (_, u32)| step.to_string()).collect();
     let badge =
         (!steps.is_empty()).then(|| view! { <span class="step">"step " {steps.join(", ")}</span> });
     let (name, origin) = (node.name.clone(), node.origin);
-    let is_chosen = workspace.focus.read().block.as_ref() == Some(&name);
-    let choose = move |_| workspace.focus.write().block = (!is_chosen).then(|| name.clone());
+    let is_chosen = store.focus.read().block.as_ref() == Some(&name);
+    let choose =
+        move |_| store.in_table(TableAction::SelectBlock((!is_chosen).then(|| name.clone())));
     let place_link = origin.map(|range| {
         view! {
-            <button class="hint" on:click=move |_| reveal.show(origin)>"line " {range.start.line + 1}</button>
+            <button class="hint" on:click=move |_| store.reveal(origin)>"line " {range.start.line + 1}</button>
         }
     });
     let line = |text: &String| view! { <div title=text.clone()>{with_registers(text)}</div> };
@@ -230,7 +230,7 @@ fn label(edge: &Edge, name: String, place: String) -> AnyView {
     };
     let texts: Vec<&str> = edge.live.iter().map(|register| register.text.as_str()).collect();
     let live = match texts.is_empty() {
-        true if expect_context::<Quiz>().conceals() => "concealed".to_owned(),
+        true if expect_context::<Store>().conceals_liveness.get() => "concealed".to_owned(),
         true => "nothing".to_owned(),
         false => texts.join(" "),
     };

@@ -3,14 +3,13 @@
 use lanescope_protocol::explore::{
     Account, Chart, ChartPressure, ChartRegister, Notation, Score, Step, abbreviate,
 };
+use lanescope_state::TableAction;
 use leptos::prelude::*;
 
-use super::mir_text::with_registers;
-use super::quiz::{Quiz, quiz_box};
-use super::select;
-use crate::components::input::Reveal;
-use crate::components::messages::with_code;
-use crate::workspace::Workspace;
+use super::quiz::quiz_box;
+use crate::components::widgets::messages::with_code;
+use crate::components::widgets::mir_text::with_registers;
+use crate::store::Store;
 
 /// With nothing selected, the intervals of this many registers are listed.
 const LISTED_INTERVALS: usize = 24;
@@ -26,11 +25,11 @@ pub fn Inspector(
     account: Memo<Option<Account>>,
     score: Memo<Option<Score>>,
 ) -> impl IntoView {
-    let quiz = expect_context::<Quiz>();
-    let is_quiz = Memo::new(move |_| quiz.is_on());
-    let focus = expect_context::<Workspace>().focus;
+    let store = expect_context::<Store>();
+    let is_quiz = Memo::new(move |_| store.lanes.read().quiz);
+    let focus = store.focus;
     let hint = move || match &focus.read().registers[..] {
-        _ if quiz.conceals() => String::new(),
+        _ if store.conceals_liveness.get() => String::new(),
         [one] => format!("Select a second register to see where it interferes with {one}."),
         _ => "Click a cell to ask why, or two registers to see where they interfere.".to_owned(),
     };
@@ -77,12 +76,12 @@ pub fn Inspector(
 }
 
 fn account_view(account: &Account) -> AnyView {
-    let workspace = expect_context::<Workspace>();
+    let store = expect_context::<Store>();
     view! {
         <div class="account">
             <header>
                 <strong>{abbreviate(&account.headline)}</strong>
-                <button class="quiet" aria-label="Clear the selection" on:click=move |_| select::clear(workspace)>
+                <button class="quiet" aria-label="Clear the selection" on:click=move |_| store.in_table(TableAction::ClearSelection)>
                     "×"
                 </button>
             </header>
@@ -94,11 +93,11 @@ fn account_view(account: &Account) -> AnyView {
 
 /// What stands under an account's headline.
 pub fn account_steps(account: &Account) -> AnyView {
-    let reveal = expect_context::<Reveal>();
+    let store = expect_context::<Store>();
     let step = |Step { sentence, quote }: &Step| {
         let quote = quote.clone().map(|quote| {
             view! {
-                <button type="button" class="quote" title=quote.text.clone() on:click=move |_| reveal.show(quote.origin)>
+                <button type="button" class="quote" title=quote.text.clone() on:click=move |_| store.reveal(quote.origin)>
                     <span class="hint">{quote.slot} " "</span>
                     {with_registers(&quote.text)}
                 </button>
@@ -126,7 +125,7 @@ fn range(Notation { text, lanes }: Notation) -> impl IntoView {
 }
 
 fn interval(ChartRegister { name, class, notation, .. }: ChartRegister) -> impl IntoView {
-    let workspace = expect_context::<Workspace>();
+    let store = expect_context::<Store>();
     let heading = with_registers(&name);
     let label = format!("Pin {name}");
     let name = StoredValue::new(name);
@@ -137,8 +136,8 @@ fn interval(ChartRegister { name, class, notation, .. }: ChartRegister) -> impl 
                 <button
                     class="quiet"
                     aria-label=label
-                    aria-pressed=move || workspace.lanes.read().pinned.contains(&name.read_value()).to_string()
-                    on:click=move |_| select::toggle_pin(workspace, &name.read_value())
+                    aria-pressed=move || store.lanes.read().pinned.contains(&name.read_value()).to_string()
+                    on:click=move |_| store.in_table(TableAction::TogglePin(name.get_value()))
                 >
                     "Pin"
                 </button>

@@ -33,6 +33,8 @@ pub struct Viewport {
     end_row: usize,
     left: usize,
     right: usize,
+    /// Of what is visible.
+    pub height: usize,
 }
 
 impl Viewport {
@@ -43,6 +45,7 @@ impl Viewport {
         Self {
             first_row: top.saturating_sub(ROW_STEP),
             end_row: top + pixels(scroller.client_height()) / ROW_HEIGHT + ROW_STEP,
+            height: pixels(scroller.client_height()),
             left: left.saturating_sub(PRESSURE_WIDTH),
             right: left + pixels(scroller.client_width()).saturating_sub(FIXED_WIDTH) + WIDTH_STEP,
         }

@@ -8,11 +8,9 @@ mod graph;
 mod inspector;
 mod keys;
 mod layout;
-mod mir_text;
 mod quiz;
 mod registers;
 mod row;
-mod select;
 mod table;
 
 use lanescope_protocol::explore::{Answer, Chart, Query};
@@ -31,14 +29,10 @@ pub use self::editors::explain_editor;
 pub use self::graph::Cfg;
 use self::inspector::Inspector;
 pub use self::inspector::account_steps;
-use self::keys::Keys;
 use self::layout::{Columns, HEADER_ROWS, ROW_HEIGHT, Viewport};
-pub use self::mir_text::with_registers;
-pub use self::quiz::{Quiz, toggle_quiz};
 pub use self::registers::Registers;
-use super::input::Reveal;
-use crate::results::Results;
-use crate::workspace::Workspace;
+use crate::browser::after_render;
+use crate::store::Store;
 
 #[wasm_bindgen(raw_module = "./bridge.js")]
 extern "C" {
@@ -49,11 +43,10 @@ extern "C" {
 /// The table. Only the rows and columns near the viewport are drawn.
 #[component]
 pub fn Liveness() -> impl IntoView {
-    let (workspace, reveal) = (expect_context::<Workspace>(), expect_context::<Reveal>());
+    let store = expect_context::<Store>();
     let scroller = NodeRef::<Div>::new();
-    let quiz = expect_context::<Quiz>();
     let viewport = watch(scroller);
-    let rows_to_fetch = move || viewport.get().rows_to_fetch(quiz.is_on());
+    let rows_to_fetch = move || viewport.get().rows_to_fetch(store.lanes.read().quiz);
     let answer = ask(Subject::SelectedStage, move || Some(Query::Table(rows_to_fetch())));
     let chart = Memo::new(move |_| match answer.get() {
         Some(Answer::Chart(chart)) => chart,
@@ -61,15 +54,14 @@ pub fn Liveness() -> impl IntoView {
     });
     let account = ask_about_focus();
     let marked = ask(Subject::SelectedStage, move || {
-        (quiz.is_on() && quiz.is_checked.get())
-            .then(|| Query::Score(rows_to_fetch(), quiz.ticks.get()))
+        let quiz = store.quiz.get();
+        quiz.is_marked.then(|| Query::Score(rows_to_fetch(), quiz.ticks))
     });
     let score = Memo::new(move |_| match marked.get() {
         Some(Answer::Score(score)) => Some(score),
         _ => None,
     });
-    let results = expect_context::<Results>();
-    let findings = Memo::new(move |_| row::marked_lines(results));
+    let findings = Memo::new(move |_| row::marked_lines(store));
     let columns = Memo::new(move |_| Columns::new(&chart.read(), viewport.get()));
     let body = Memo::new(move |_| {
         let (chart, columns, findings) = (chart.read(), columns.read(), findings.read());
@@ -84,18 +76,20 @@ pub fn Liveness() -> impl IntoView {
         }
         false => table::table(chart, columns, body),
     };
-    follow_selection(workspace, chart, scroller);
+    follow_selection(store, chart, scroller, viewport);
 
-    let keys = Keys { workspace, reveal, quiz, chart, score };
     let on_key = move |event: KeyboardEvent| {
         let is_plain = !(event.ctrl_key() || event.meta_key() || event.alt_key());
         let is_on_table = event.target() == event.current_target();
-        if is_plain && is_on_table && untrack(|| keys.press(&event.key(), event.shift_key())) {
+        let press = || {
+            keys::press(store, &chart.get(), score.get().as_ref(), &event.key(), event.shift_key())
+        };
+        if is_plain && is_on_table && untrack(press) {
             event.prevent_default();
         }
     };
     view! {
-        <div class="lane-panel" class:blank=move || quiz.conceals()>
+        <div class="lane-panel" class:blank=move || store.conceals_liveness.get()>
             <Controls />
             <div
                 class="lanes result"
@@ -127,25 +121,42 @@ fn watch(scroller: NodeRef<Div>) -> Memo<Viewport> {
 }
 
 /// Scrolls to each newly selected cell: to its row, and then, once that is fetched, to its column.
-fn follow_selection(workspace: Workspace, chart: Memo<Chart>, scroller: NodeRef<Div>) {
-    let cell = Memo::new(move |_| workspace.focus.read().cell.clone());
+fn follow_selection(
+    store: Store,
+    chart: Memo<Chart>,
+    scroller: NodeRef<Div>,
+    viewport: Memo<Viewport>,
+) {
+    let cell = Memo::new(move |_| store.focus.read().cell.clone());
+    // The selection stays in view when the table gets less room, too.
+    let height = Memo::new(move |_| viewport.get().height);
     let reached = StoredValue::new(None);
     Effect::new(move || {
         let (Some(cell), Some(scroller), chart) = (cell.get(), scroller.get(), chart.read()) else {
             return reached.set_value(None);
         };
-        if cell.row >= chart.row_count || reached.read_value().as_ref() == Some(&cell) {
+        let (row, goal) = (cell.row, Some((cell.clone(), height.get())));
+        if row >= chart.row_count {
+            return reached.set_value(None);
+        }
+        if *reached.read_value() == goal {
             return;
         }
-        let row = cell.row;
         let is_fetched = chart.row(row).is_some();
         let column = chart.column_of(&cell).filter(|_| is_fetched);
         let extent = column.map(|column| layout::extent(&chart.registers, column));
-        reached.set_value(is_fetched.then_some(cell));
-        request_animation_frame(move || {
+        reached.set_value(goal.filter(|_| is_fetched));
+        after_render(move || {
             let (top, bottom) = (row * ROW_HEIGHT, (row + 1 + HEADER_ROWS) * ROW_HEIGHT);
-            let lowest = bottom as i32 - scroller.client_height();
-            scroller.set_scroll_top(scroller.scroll_top().max(lowest).min(top as i32));
+            let (least, most) = (bottom as i32 - scroller.client_height(), top as i32);
+            // A key moves it by a row. From further away it goes to the middle.
+            let (now, slack) = (scroller.scroll_top(), ROW_HEIGHT as i32);
+            let is_near = (least - slack..=most + slack).contains(&now);
+            scroller.set_scroll_top(if is_near {
+                now.max(least).min(most)
+            } else {
+                (least + most) / 2
+            });
             if let Some(extent) = extent {
                 scroll_sideways(&scroller, extent.start as i32, extent.end as i32);
             }

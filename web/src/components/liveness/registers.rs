@@ -1,17 +1,19 @@
 //! A register class as a strip of lanes, its indexes, and the indexes that cover selected lanes.
 
 use lanescope_protocol::explore::{Answer, ClassIndex, ClassPart, ClassView, Query, abbreviate};
+use lanescope_state::TableAction;
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 
 use super::ask::{Subject, ask};
 use super::cell::short_name;
-use crate::components::choice::{Choice, Item};
-use crate::workspace::Workspace;
+use crate::components::widgets::choice::{Choice, Item};
+use crate::store::Store;
 
 #[component]
 pub fn Registers() -> impl IntoView {
-    let focus = expect_context::<Workspace>().focus;
+    let store = expect_context::<Store>();
+    let focus = store.focus;
     let answer = ask(Subject::SelectedStage, move || {
         Some(Query::Class(focus.read().class.clone(), focus.read().parts))
     });
@@ -28,9 +30,7 @@ pub fn Registers() -> impl IntoView {
     let all = move || u64::MAX.unbounded_shr(u64::BITS - parts.read().len() as u32);
     let selected = Memo::new(move |_| focus.read().parts & all());
     // The class is stored with the parts, which mean nothing without it.
-    let select = move |class: String, parts: u64| {
-        focus.update(|focus| (focus.class, focus.parts) = (Some(class), parts));
-    };
+    let select = move |class, parts| store.in_table(TableAction::SelectParts(class, parts));
     let select_parts = Callback::new(move |parts| select(name.get_untracked(), parts));
     let summary = move || {
         let ClassView { bits, mask, member_count, example, .. } = &*class.read();

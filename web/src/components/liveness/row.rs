@@ -11,11 +11,9 @@ use serde::Serialize;
 
 use super::cell;
 use super::layout::{Columns, HEADER_ROWS, Lane, ROW_HEIGHT};
-use super::mir_text::{Piece, pieces};
-use super::quiz::Quiz;
-use crate::components::messages::MAX_SHOWN;
-use crate::results::Results;
-use crate::workspace::Workspace;
+use crate::components::widgets::messages::MAX_SHOWN;
+use crate::components::widgets::mir_text::{Piece, pieces};
+use crate::store::Store;
 
 #[derive(PartialEq, Serialize)]
 pub struct Body {
@@ -61,10 +59,10 @@ struct Cell {
 pub type MarkedLine = (u32, Kind, String);
 
 /// The gravest first.
-pub fn marked_lines(results: Results) -> Vec<MarkedLine> {
-    let pane = if results.stage.read().stage == 0 { Pane::Input } else { Pane::Output };
+pub fn marked_lines(store: Store) -> Vec<MarkedLine> {
+    let pane = if store.stage.read().stage == 0 { Pane::Input } else { Pane::Output };
     let mut lines = Vec::new();
-    for finding in results.review.read().findings.iter().take(MAX_SHOWN) {
+    for finding in store.review.read().findings.iter().take(MAX_SHOWN) {
         let marks = finding.marks.iter().filter(|mark| mark.place.pane == pane);
         lines.extend(marks.map(|it| (it.place.range.start.line, finding.kind, it.label.clone())));
     }
@@ -91,17 +89,17 @@ impl<'a> Emphasis<'a> {
         score: Option<&'a Score>,
         findings: &'a [MarkedLine],
     ) -> Self {
-        let (workspace, quiz) = (expect_context::<Workspace>(), expect_context::<Quiz>());
+        let store = expect_context::<Store>();
         let place = |cell: &CellAddress| Some((cell.row, chart.column_of(cell)?));
-        let focus = workspace.focus.read();
-        let mut ticks: Vec<_> = quiz.ticks.read().iter().filter_map(place).collect();
+        let focus = store.focus.read();
+        let mut ticks: Vec<_> = store.quiz.read().ticks.iter().filter_map(place).collect();
         ticks.sort_unstable();
         Self {
             cell: focus.cell.as_ref().and_then(place),
             compared: focus.registers.clone(),
             traced: account.map_or(&[], |account| &account.rows),
             ticks,
-            is_blank: quiz.conceals(),
+            is_blank: store.conceals_liveness.get(),
             score,
             findings,
         }

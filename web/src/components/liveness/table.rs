@@ -1,6 +1,7 @@
 //! The markup of the liveness table.
 
 use lanescope_protocol::explore::{Chart, abbreviate};
+use lanescope_state::TableAction;
 use leptos::ev::MouseEvent;
 use leptos::html::Tbody;
 use leptos::prelude::*;
@@ -8,12 +9,9 @@ use wasm_bindgen::prelude::*;
 use web_sys::{Element, HtmlTableCellElement};
 
 use super::layout::{Columns, HEADER_ROWS, ROW_HEIGHT};
-use super::quiz::Quiz;
 use super::row::Body;
-use super::select;
 use crate::codemirror::to_js;
-use crate::components::input::Reveal;
-use crate::workspace::Workspace;
+use crate::store::Store;
 
 #[wasm_bindgen(raw_module = "./bridge.js")]
 extern "C" {
@@ -25,7 +23,7 @@ extern "C" {
 const LEADING_COLUMNS: usize = 3;
 
 pub fn table(chart: Memo<Chart>, columns: Memo<Columns>, body: Memo<Body>) -> AnyView {
-    let (quiz, reveal) = (expect_context::<Quiz>(), expect_context::<Reveal>());
+    let store = expect_context::<Store>();
     let geometry = Memo::new(move |_| {
         let (chart, columns) = (chart.read(), columns.read());
         let longest_text = chart.rows.iter().map(|row| row.text.len()).max().unwrap_or_default();
@@ -44,7 +42,7 @@ pub fn table(chart: Memo<Chart>, columns: Memo<Columns>, body: Memo<Body>) -> An
         }
     });
     let click = move |event| {
-        untrack(|| click(&event, &chart.read(), &columns.read(), quiz, reveal));
+        untrack(|| click(&event, &chart.read(), &columns.read(), store));
     };
     view! {
         <div class="lanes-extent" style=move || geometry.get()>
@@ -58,13 +56,7 @@ pub fn table(chart: Memo<Chart>, columns: Memo<Columns>, body: Memo<Body>) -> An
 }
 
 /// Finds an instruction in the input, or selects a lane's cell and in a quiz ticks it.
-fn click(
-    event: &MouseEvent,
-    chart: &Chart,
-    columns: &Columns,
-    quiz: Quiz,
-    reveal: Reveal,
-) -> Option<()> {
+fn click(event: &MouseEvent, chart: &Chart, columns: &Columns, store: Store) -> Option<()> {
     let target: HtmlTableCellElement =
         event_target::<Element>(event).closest("td, th").ok()??.unchecked_into();
     let number: usize = target.parent_element()?.get_attribute("aria-rowindex")?.parse().ok()?;
@@ -72,23 +64,23 @@ fn click(
     let Some(position) =
         (target.cell_index() as usize).checked_sub(LEADING_COLUMNS + columns.pressure.len())
     else {
-        reveal.show(chart.row(row)?.origin);
+        store.reveal(chart.row(row)?.origin);
         return Some(());
     };
     let cell = chart.cell(columns.lanes.get(position)?.column, row)?;
-    let earlier = quiz.workspace.focus.read().cell.clone();
+    let (earlier, is_blank) = (store.focus.get().cell, store.conceals_liveness.get());
     match earlier.filter(|_| event.shift_key()) {
-        _ if !quiz.conceals() => {}
-        Some(earlier) => quiz.fill(&earlier, &cell),
-        None => quiz.toggle(&cell),
+        _ if !is_blank => {}
+        Some(earlier) => store.in_table(TableAction::TickRun(earlier.row, cell.clone())),
+        None => store.in_table(TableAction::ToggleTick(cell.clone())),
     }
-    select::select_cell(quiz.workspace, Some(cell));
+    store.in_table(TableAction::SelectCell(Some(cell)));
     Some(())
 }
 
 fn header(columns: &Columns) -> AnyView {
-    let workspace = expect_context::<Workspace>();
-    let (pinned, compared) = (&workspace.lanes.read().pinned, &workspace.focus.read().registers);
+    let store = expect_context::<Store>();
+    let (pinned, compared) = (&store.lanes.read().pinned, &store.focus.read().registers);
     let width = |pixels: usize| view! { <col style=format!("width: {pixels}px") /> };
     let registers = columns.headings.iter().map(|heading| {
         let class = heading.class.as_ref().map(|class| format!(":{class}"));
@@ -103,7 +95,7 @@ fn header(columns: &Columns) -> AnyView {
                     class:pinned=pinned.contains(&name)
                     data-register=heading.register.clone()
                     aria-pressed=compared.contains(&name).to_string()
-                    on:click=move |_| select::toggle_compared(workspace, &name)
+                    on:click=move |_| store.in_table(TableAction::ToggleCompared(name.clone()))
                 >
                     {abbreviate(&heading.register)}
                     <span class="hint">{class}</span>

@@ -2,13 +2,12 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE;
-use lanescope_protocol::page::Export;
+use lanescope_protocol::page::{Export, Request, Response};
 use leptos::prelude::*;
 
 use crate::browser::download;
-use crate::components::clipboard::Clipboard;
-use crate::results::Results;
-use crate::workspace::Workspace;
+use crate::components::widgets::clipboard::Clipboard;
+use crate::store::Store;
 
 const FILE_NAME: &str = "input.mir";
 
@@ -17,12 +16,11 @@ const LONGEST_ADDRESS: usize = 8000;
 
 #[component]
 pub fn ForLlc(clipboard: Clipboard) -> impl IntoView {
-    let settings = expect_context::<Workspace>().settings;
-    let results = expect_context::<Results>();
-    let exported = RwSignal::new(None::<Result<String, String>>);
-    Effect::new(move || {
-        results.outline.track();
-        results.export(Export::MirForLlc, move |text| drop(exported.try_set(Some(text))));
+    let store = expect_context::<Store>();
+    let response = store.watch(|| Some(Request::Export(Box::new(Export::MirForLlc))));
+    let exported = Memo::new(move |_| match response.read().as_deref() {
+        Some(Response::Export(exported)) => Some(exported.clone()),
+        _ => None,
     });
     let actions = move |file: String| {
         let flags = llc_flags(&file)?;
@@ -32,7 +30,7 @@ pub fn ForLlc(clipboard: Clipboard) -> impl IntoView {
             Some(_) => "Opening Compiler Explorer sends your MIR to godbolt.org.",
             None => "This MIR is too long for a link to Compiler Explorer.",
         };
-        let has_variants = !settings.read().variants.is_empty();
+        let has_variants = !store.settings.read().variants.is_empty();
         let copied = command.clone();
         Some(view! {
             <code class="command">{command}</code>
@@ -47,7 +45,7 @@ pub fn ForLlc(clipboard: Clipboard) -> impl IntoView {
         })
     };
     let body = move || match exported.get()? {
-        _ if results.stale.get() => Some(hint("The input cannot be read.".into())),
+        _ if store.is_stale.get() => Some(hint("The input cannot be read.".into())),
         Ok(file) => Some(actions(file).into_any()),
         Err(reason) => Some(hint(format!("There is no file for llc: {reason}."))),
     };

@@ -3,27 +3,36 @@
 mod for_llc;
 mod for_review;
 
+use lanescope_state::Action;
 use leptos::prelude::*;
 
 use self::for_llc::ForLlc;
 use self::for_review::ForReview;
-use super::clipboard::Clipboard;
-use crate::permalink::Permalink;
-use crate::workspace::Workspace;
+use super::widgets::clipboard::Clipboard;
+use crate::browser::Address;
+use crate::store::Store;
 
 /// About where chat tools cut a link.
 const SAFE_LENGTH: usize = 2000;
 
 #[component]
 pub fn Share() -> impl IntoView {
-    let permalink = expect_context::<Permalink>();
-    let note = expect_context::<Workspace>().note;
+    let address = expect_context::<Address>();
+    let store = expect_context::<Store>();
+    let note = store.select(|state| state.work().note.clone());
     let clipboard = Clipboard::default();
     let is_open = RwSignal::new(false);
-    let link = Memo::new(move |_| permalink.address(""));
-    let copy_link = move |_| match permalink.save() {
-        Some(link) => clipboard.copy(link),
+    let link = Memo::new(move |_| address.link(""));
+    let copy = move || match address.save() {
+        Some(link) if note.read_untracked().trim().is_empty() => clipboard.copy(link),
+        Some(link) => clipboard.copy_and_tell(link, "Copied, with the note"),
         None => clipboard.refuse("the text is too large"),
+    };
+    let copy_link = move |_| copy();
+    // Opening this copied a link, which the note has just outdated.
+    let set_note = move |text| {
+        store.dispatch(Action::SetNote(text));
+        copy();
     };
     let length = move || link.read().as_ref().map(String::len);
     let advice = move || match length() {
@@ -65,7 +74,8 @@ pub fn Share() -> impl IntoView {
                 rows="2"
                 aria-label="Note for the reader"
                 placeholder="A note for whoever opens it (optional). Put `MIR` in backticks."
-                bind:value=note
+                prop:value=note
+                on:input:target=move |event| set_note(event.target().value())
             ></textarea>
             <Show when=move || is_open.get()>
                 <ForReview clipboard />

@@ -1,68 +1,42 @@
 //! Writing a lesson on the page, and what the engine finds wrong with one.
 
-use lanescope_protocol::lesson::{HEADING, LessonPlace, LessonProblem};
+use lanescope_protocol::lesson::{LessonProblem, LessonView};
+use lanescope_state::Action;
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::HtmlTextAreaElement;
 
-use super::Workshop;
-use super::panel::styled;
-use crate::browser::download;
+use super::prose::styled;
+use crate::browser::{after_render, download};
+use crate::store::Store;
 
-/// Begins a lesson about what is on the page.
-pub fn start(workshop: Workshop) {
-    let state = untrack(|| workshop.workspace.state());
-    let settings = &state.settings;
-    let flags = [
-        ("-mtriple", settings.triple.clone().unwrap_or_default()),
-        ("-march", settings.march.clone().unwrap_or_default()),
-        ("-mcpu", settings.cpu.clone().unwrap_or_default()),
-        ("-mattr", settings.attributes.join(",")),
-        ("-run-pass", settings.passes.join(",")),
-        ("-stress-regalloc", settings.stress_regalloc.iter().map(u32::to_string).collect()),
-        (
-            "-enable-subreg-liveness",
-            settings.enable_subreg_liveness.iter().map(bool::to_string).collect(),
-        ),
-        ("--variant", settings.variants.join(",")),
-    ];
-    let given = flags.iter().filter(|(_, value)| !value.is_empty());
-    let flags: String = given.map(|(flag, value)| format!(" {flag}={value}")).collect();
-    let output = state.output.map(|text| format!("```output\n{}\n```\n", text.trim_end()));
-    let text = format!(
-        "{HEADING} My lesson\n\n## Look\n\nSay what to look at. Use `code` and **strong** words.\n\n\
-         ```mir\n{}\n```\n{}@run{flags}\n\n## Try it\n\nA step keeps the MIR of the one before.\n\n@ask table\n",
-        state.input.trim_end(),
-        output.unwrap_or_default(),
-    );
-    workshop.is_editing.set(true);
-    workshop.enter(LessonPlace { text, ..LessonPlace::default() });
+pub fn save(store: Store) {
+    store.peek(|state| {
+        download("lesson.md", "text/markdown", state.lesson_text().unwrap_or_default())
+    });
 }
 
-pub fn save(workshop: Workshop) {
-    download("lesson.md", "text/markdown", &workshop.text.read_untracked());
-}
-
-pub fn editor(workshop: Workshop) -> AnyView {
+#[component]
+pub fn Editor() -> impl IntoView {
+    let store = expect_context::<Store>();
+    let text = store.select(|state| state.lesson_text().unwrap_or_default().to_owned());
     view! {
         <textarea
             id="lesson-file"
             aria-label="Lesson file"
             spellcheck="false"
-            prop:value=workshop.text
-            on:input:target=move |event| workshop.rewrite(event.target().value())
+            prop:value=text
+            on:input:target=move |event| store.dispatch(Action::RewriteLesson(event.target().value()))
         ></textarea>
     }
-    .into_any()
 }
 
-pub fn problems(workshop: Workshop) -> Option<AnyView> {
-    let view = workshop.view.read();
-    let problems = Some(&view.as_ref()?.problems).filter(|problems| !problems.is_empty())?;
+pub fn problems(store: Store, view: &LessonView) -> Option<AnyView> {
+    let problems = Some(&view.problems).filter(|problems| !problems.is_empty())?;
     let item = |&LessonProblem { line, ref message }: &LessonProblem| {
         let find = move |_| {
-            workshop.is_editing.set(true);
-            request_animation_frame(move || select_line(line).unwrap_or_default());
+            store.dispatch(Action::EditLesson(true));
+            after_render(move || select_line(line).unwrap_or_default());
         };
         view! {
             <li class="message">

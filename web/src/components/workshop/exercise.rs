@@ -2,18 +2,21 @@
 
 use lanescope_protocol::explore::Account;
 use lanescope_protocol::lesson::{Exercise, Form, Marking};
+use lanescope_state::Action;
 use leptos::ev::SubmitEvent;
-use leptos::html::P;
 use leptos::prelude::*;
 
-use super::Workshop;
-use super::panel::styled;
-use crate::components::liveness::{account_steps, with_registers};
+use super::prose::styled;
+use crate::browser::{after_render, focus};
+use crate::components::liveness::account_steps;
+use crate::components::widgets::mir_text::with_registers;
+use crate::store::Store;
 
-pub fn exercise(workshop: Workshop, exercise: &Exercise, marking: Option<&Marking>) -> AnyView {
+pub fn exercise(store: Store, exercise: &Exercise, marking: Option<&Marking>) -> AnyView {
     let Exercise { prompt, form, choices } = exercise;
     let (form, is_marked) = (*form, marking.is_some());
-    let answer = RwSignal::new(workshop.place().answer.filter(|_| is_marked).unwrap_or_default());
+    let given = store.peek(|state| state.work().lesson.answer.clone());
+    let answer = RwSignal::new(given.filter(|_| is_marked).unwrap_or_default());
     let choice = |label: &String| {
         let is_chosen = answer.read_untracked().contains(label);
         let outcome = marking.and_then(|it| match (it.solution.contains(label), is_chosen) {
@@ -64,7 +67,7 @@ pub fn exercise(workshop: Workshop, exercise: &Exercise, marking: Option<&Markin
         .then(|| view! { <button class="primary">"Check my answer"</button> });
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
-        workshop.answer(answer.get_untracked());
+        store.dispatch(Action::AnswerLesson(answer.get_untracked()));
     };
     view! {
         <form class="exercise" on:submit=submit>
@@ -103,11 +106,17 @@ fn marked(marking: &Marking, exercise: &Exercise, answer: &[String]) -> AnyView 
             </details>
         }
     };
-    // The button that had the focus is gone.
-    let status = NodeRef::<P>::new();
-    status.on_load(|status| request_animation_frame(move || status.focus().unwrap_or_default()));
+    // The control that had the focus is gone. One that an author is typing in keeps it.
+    after_render(|| {
+        if document()
+            .active_element()
+            .is_none_or(|active| active.matches("body, :disabled") == Ok(true))
+        {
+            focus(".exercise .outcome");
+        }
+    });
     view! {
-        <p class="outcome" tabindex="-1" data-kind=kind node_ref=status>
+        <p class="outcome" tabindex="-1" data-kind=kind>
             <strong>{outcome}</strong>
             {styled(&solution_text)}
         </p>

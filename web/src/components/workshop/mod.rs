@@ -1,58 +1,61 @@
 //! Workshops: lessons beside the page, and presenter mode. The table has the quiz.
 
 mod authoring;
-mod course;
 mod exercise;
 mod panel;
-mod state;
+mod prose;
+mod steps;
 
-use leptos::ev::{self, KeyboardEvent};
+use lanescope_state::{Action, Standing, State, TableAction};
+use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 use web_sys::Element;
 
-pub use self::state::Workshop;
-use super::choice::{Item, Menu};
-use super::liveness::{Quiz, toggle_quiz};
+use super::widgets::menu::{Menu, MenuItem};
+use crate::browser::listen;
+use crate::course;
+use crate::store::Store;
 
 /// Puts the open lesson beside its children.
 #[component]
 pub fn Desk(children: Children) -> impl IntoView {
-    let workshop = expect_context::<Workshop>();
-    let (workspace, quiz) = (workshop.workspace, expect_context::<Quiz>());
-    window_event_listener(ev::keydown, move |event| {
-        if untrack(|| press(workshop, &event)) {
+    let store = expect_context::<Store>();
+    listen("keydown", move |event: &KeyboardEvent| {
+        if press(store, event) {
             event.prevent_default();
         }
     });
-    let is_open =
-        Memo::new(move |_| workshop.view.read().is_some() || workshop.error.read().is_some());
+    let is_open = store.select(|state| state.lesson_view().is_some());
+    let is_presenting = store.select(State::is_presenting);
+    let is_about_input = store.select(State::is_lesson_about_input);
     view! {
         <div
             class="desk"
-            class:presenting=workshop.is_presenting
-            class:without-output=move || workshop.is_about_input()
-            class:without-verdict=move || workspace.lesson.read().conceals_verdict || quiz.conceals()
+            class:presenting=is_presenting
+            class:without-output=is_about_input
+            class:without-verdict=move || store.standing.get() == Standing::Concealed || store.conceals_liveness.get()
         >
-            {move || is_open.get().then(|| panel::panel(workshop))}
+            <Show when=move || is_open.get()><panel::Panel /></Show>
             <div class="bench">{children()}</div>
         </div>
     }
 }
 
 /// Returns whether the key means something to a workshop.
-fn press(workshop: Workshop, event: &KeyboardEvent) -> bool {
+fn press(store: Store, event: &KeyboardEvent) -> bool {
+    let is_presenting = store.peek(State::is_presenting);
     // A presenter's remote control sends the paging keys alone.
-    let is_remote = workshop.is_presenting.get()
+    let is_remote = is_presenting
         && !event.default_prevented()
         && !event_target::<Element>(event).matches("textarea, select").unwrap_or_default();
-    let pages = (event.alt_key() || is_remote) && workshop.view.read().is_some();
+    let pages = (event.alt_key() || is_remote) && store.peek(steps::view_of).is_some();
     let switches = event.alt_key() && event.shift_key();
     match event.code().as_str() {
         _ if event.ctrl_key() || event.meta_key() => return false,
-        "PageDown" if pages => workshop.go_on(),
-        "PageUp" if pages => workshop.go_back(),
-        "KeyP" if switches => workshop.is_presenting.update(|is_on| *is_on ^= true),
-        "KeyQ" if switches => toggle_quiz(workshop.workspace),
+        "PageDown" if pages => steps::go_on(store),
+        "PageUp" if pages => steps::go_back(store),
+        "KeyP" if switches => store.dispatch(Action::Present(!is_presenting)),
+        "KeyQ" if switches => store.in_table(TableAction::ToggleQuiz),
         _ => return false,
     }
     true
@@ -60,31 +63,27 @@ fn press(workshop: Workshop, event: &KeyboardEvent) -> bool {
 
 #[component]
 pub fn LessonsMenu() -> impl IntoView {
-    let workshop = expect_context::<Workshop>();
+    let store = expect_context::<Store>();
+    let is_presenting = store.select(State::is_presenting);
     let items = Signal::derive(move || {
         let lessons = course::lessons().zip(1..);
-        let lessons =
-            lessons.map(|((name, title), number)| Item::new(name, format!("{number}. {title}")));
-        let presenting = match workshop.is_presenting.get() {
-            true => "Leave presenter mode",
-            false => "Presenter mode",
-        };
+        let lessons = lessons
+            .map(|((name, title), number)| MenuItem::new(name, format!("{number}. {title}")));
+        let presenting =
+            if is_presenting.get() { "Leave presenter mode" } else { "Presenter mode" };
         let actions = [
             ("/quiz", "Quiz on this function"),
             ("/write", "Write a lesson"),
             ("/present", presenting),
         ];
-        lessons.chain(actions.map(|(value, label)| Item::new(value, label))).collect()
+        lessons.chain(actions.map(|(value, label)| MenuItem::new(value, label))).collect()
     });
     let choose = move |chosen: String| match chosen.as_str() {
-        "/quiz" if workshop.workspace.lanes.read_untracked().quiz => {}
-        "/quiz" => toggle_quiz(workshop.workspace),
-        "/write" => authoring::start(workshop),
-        "/present" => workshop.is_presenting.update(|is_on| *is_on ^= true),
-        name => {
-            workshop.is_editing.set(false);
-            workshop.enter(course::start_of(name));
-        }
+        "/quiz" if store.lanes.get_untracked().quiz => {}
+        "/quiz" => store.in_table(TableAction::ToggleQuiz),
+        "/write" => store.dispatch(Action::WriteLesson),
+        "/present" => store.dispatch(Action::Present(!is_presenting.get_untracked())),
+        name => store.dispatch(Action::OpenLesson(course::start_of(name))),
     };
-    view! { <Menu label="Lessons" items on_choose=choose /> }
+    view! { <Menu id="lessons" label="Lessons" items on_choose=choose searchable=true /> }
 }

@@ -1,4 +1,4 @@
-//! Native drop-down lists.
+//! A native drop-down list, for a setting.
 
 use leptos::html::Select;
 use leptos::prelude::*;
@@ -7,16 +7,15 @@ use leptos::prelude::*;
 pub struct Item {
     pub value: String,
     pub label: String,
-    pub hint: Option<String>,
 }
 
 impl Item {
     pub fn new(value: impl Into<String>, label: impl Into<String>) -> Self {
-        Self { value: value.into(), label: label.into(), hint: None }
+        Self { value: value.into(), label: label.into() }
     }
 
     fn into_option(self) -> impl IntoView {
-        view! { <option value=self.value title=self.hint>{self.label}</option> }
+        view! { <option value=self.value>{self.label}</option> }
     }
 }
 
@@ -52,27 +51,5 @@ pub fn Choice(
                 {options}
             </select>
         </span>
-    }
-}
-
-/// A list of actions, which always shows its own name.
-#[component]
-pub fn Menu(
-    label: &'static str,
-    #[prop(into)] items: Signal<Vec<Item>>,
-    #[prop(into)] on_choose: Callback<String>,
-) -> impl IntoView {
-    view! {
-        <select
-            class="menu"
-            aria-label=label
-            on:change:target=move |event| {
-                on_choose.run(event.target().value());
-                event.target().set_value("");
-            }
-        >
-            <option value="" selected hidden>{label}</option>
-            {move || items.get().into_iter().map(Item::into_option).collect_view()}
-        </select>
     }
 }

@@ -1,0 +1,140 @@
+//! Stands in for the browser. It carries out effects only when told to, so a test decides the order.
+
+use std::collections::VecDeque;
+
+use lanescope_core::Session;
+use lanescope_protocol::check::Verdict;
+use lanescope_protocol::page::{LogRequest, Pane, Place, Request, Response};
+use lanescope_protocol::{State as Link, link};
+use lanescope_state::{Action, Effect, Entry, File, FileId, PassEdit, State, Worker};
+
+#[derive(Default)]
+pub struct Page {
+    pub state: State,
+    sessions: [Session; 2],
+    pub posted: [VecDeque<Request>; 2],
+    /// Files being read and lessons being fetched.
+    arriving: VecDeque<Action>,
+    files: Vec<String>,
+    pub earlier: Vec<Entry>,
+    later: Vec<Entry>,
+    pub revealed: Option<Place>,
+}
+
+impl Page {
+    pub fn on(text: &str) -> Self {
+        let mut page = Self::default();
+        page.finish(Action::OpenExample(text.into()));
+        page
+    }
+
+    pub fn at(link: &Link) -> Self {
+        let mut page = Self::default();
+        page.finish(Action::OpenAddress(link::encode(link).unwrap()));
+        page
+    }
+
+    /// Applies an action, and delivers nothing.
+    pub fn act(&mut self, action: Action) {
+        let mut present = self.state.entry();
+        for effect in self.state.apply(action) {
+            match effect {
+                Effect::Ask(worker, request, file) => {
+                    let open = |id: FileId| {
+                        Request::Log(LogRequest::Open(self.files[id.0].clone()).into())
+                    };
+                    self.posted[worker as usize].push_back(file.map_or(request, open));
+                }
+                Effect::Stop(worker) => {
+                    self.sessions[worker as usize] = Session::default();
+                    self.posted[worker as usize].clear();
+                }
+                Effect::Push { entry, .. } => {
+                    self.earlier.push(std::mem::replace(&mut present, entry));
+                    self.later.clear();
+                }
+                Effect::Read(id) => {
+                    self.arriving.push_back(Action::FileRead(id, Some(self.files[id.0].clone())));
+                }
+                Effect::FetchLesson(name) => {
+                    let text = (name == "halves").then(|| crate::texts::LESSON.to_owned());
+                    self.arriving
+                        .push_back(Action::LessonFetched(name, text.ok_or("not found".into())));
+                }
+                Effect::Reveal(place) => self.revealed = Some(place),
+            }
+        }
+    }
+
+    /// Has a worker answer its oldest request. Returns whether it had one.
+    pub fn reply(&mut self, worker: Worker) -> bool {
+        let Some(request) = self.posted[worker as usize].pop_front() else { return false };
+        let response = self.sessions[worker as usize].handle(&request).unwrap();
+        self.act(Action::Reply(worker, Ok(response)));
+        true
+    }
+
+    pub fn deliver_file(&mut self) -> bool {
+        self.arriving.pop_front().map(|action| self.act(action)).is_some()
+    }
+
+    pub fn settle(&mut self) {
+        for _ in 0..5000 {
+            if !(self.reply(Worker::Engine) || self.deliver_file() || self.reply(Worker::Checker)) {
+                return;
+            }
+        }
+        panic!("the page never stops asking");
+    }
+
+    pub fn finish(&mut self, action: Action) {
+        self.act(action);
+        self.settle();
+    }
+
+    pub fn file(&mut self, name: &str, text: &str, pane: Pane) -> Action {
+        self.files.push(text.into());
+        let id = FileId(self.files.len() - 1);
+        Action::OpenFile(File { id, name: name.into(), bytes: text.len() as u64, pane })
+    }
+
+    pub fn open(&mut self, name: &str, text: &str) {
+        let action = self.file(name, text, Pane::Input);
+        self.finish(action);
+    }
+
+    pub fn type_in(&mut self, text: &str) {
+        self.finish(Action::Edit(Pane::Input, text.into()));
+    }
+
+    pub fn use_passes(&mut self, passes: &[&str]) {
+        self.finish(Action::EditPasses(PassEdit::Use(
+            passes.iter().map(|&it| it.into()).collect(),
+        )));
+    }
+
+    pub fn back(&mut self) {
+        if let Some(entry) = self.earlier.pop() {
+            self.later.push(self.state.entry());
+            self.act(Action::Travel(entry));
+        }
+    }
+
+    pub fn forward(&mut self) {
+        if let Some(entry) = self.later.pop() {
+            self.earlier.push(self.state.entry());
+            self.act(Action::Travel(entry));
+        }
+    }
+
+    pub fn verdict(&self) -> Option<Verdict> {
+        Some(self.state.review()?.headline.as_ref()?.verdict)
+    }
+
+    pub fn output(&self) -> Option<&str> {
+        match &**self.state.stage_response()? {
+            Response::Stage(stage) => Some(&stage.as_ref()?.text),
+            _ => None,
+        }
+    }
+}

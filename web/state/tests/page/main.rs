@@ -1,0 +1,9 @@
+//! The page without a browser: its state, joined to two real engines.
+
+mod browser;
+mod choices;
+mod lessons;
+mod opening;
+mod properties;
+mod texts;
+mod truth;
