@@ -180,10 +180,30 @@ impl<'a> Context<'a> {
             Some(it) if it.reg == Reg::None || self.convention.is_zero_register(&it) => {
                 constant(0, bits)
             }
-            Some(it) if it.is_use() && it.is_undef() => undefined(bits),
+            Some(it) if it.is_use() && it.is_undef() => self.field_of_undef(it, offset, bits),
             Some(it) => self.registers.read(&it, offset, bits),
             None => Arena::spoil(bits),
         }
+    }
+
+    /// `$ecx = MOV32rr undef $eax, implicit $al` moves the bits of `$al`, and undefined ones.
+    fn field_of_undef(&self, whole: RegOperand, offset: u32, bits: u32) -> Value {
+        let target = self.target();
+        let is_read = |it: &&RegOperand| it.is_implicit() && !it.is_undef();
+        self.instruction.uses().filter(is_read).fold(undefined(bits), |value, part| {
+            let start = || {
+                let index = target.index_of_sub_reg(whole.reg.phys()?, part.reg.phys()?)?;
+                self.function.subtarget.index_bits(index).0
+            };
+            let Some(start) = start() else { return value };
+            let from = start.max(offset);
+            match (start + self.registers.bits(part)).min(offset + bits).saturating_sub(from) {
+                0 => value,
+                shared => {
+                    value.insert(from - offset, self.registers.read(part, from - start, shared))
+                }
+            }
+        })
     }
 
     /// Any operand, as `bits` bits: a register's lowest, a number, an address, or zero for `$noreg`.
