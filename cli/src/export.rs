@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use lanescope_core::{Keep, LlcFlags, export_lit_test, export_mir};
-use lanescope_protocol::Settings;
+use lanescope_protocol::{Diagnostic, Settings};
 
 use crate::Outcome;
 use crate::input::{self, Input};
@@ -34,5 +34,8 @@ pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
         true => export_lit_test(&input.text, &settings, after.as_ref().map(|after| &*after.text)),
         false => export_mir(&input.text, &settings),
     };
-    input::write_output(flags, &input.accept(text)?)
+    let text = input.accept(text)?;
+    let notes = text.lines().skip(1).map_while(|line| line.strip_prefix("# NOTE: "));
+    input.report(&Vec::from_iter(notes.map(Diagnostic::warning)));
+    input::write_output(flags, &text)
 }

@@ -323,3 +323,32 @@ fn a_class_with_an_unusable_member_is_covered_like_its_sub_class() {
     assert_eq!((cover("0"), cover("0x1")), (Some(vec!["sub_32bit"]), Some(vec!["sub_8bit"])));
     assert_eq!(cover("1"), None);
 }
+
+#[test]
+fn a_cell_numbers_values_as_the_interval_beside_it_does() {
+    let body = "
+  bb.0:
+    %0:gr64 = MOV64ri 1
+    NOOP implicit %0
+    %0.sub_8bit:gr64 = MOV8ri 2
+    NOOP implicit %0
+    %0.sub_16bit:gr64 = MOV16ri 3
+    RET 0, implicit %0
+";
+    let mut page = Page::new("x86_64", body);
+    let chart = page.chart(Query::Table(0..7));
+    let interval = &chart.registers[0].notation[0].text;
+    for (row, slot) in [(1, "16r"), (3, "48r"), (5, "80r")] {
+        let defs = chart.rows[row].cells.iter().filter(|cell| cell.mark == Mark::Def);
+        let numbers = Vec::from_iter(defs.map(|cell| cell.after.unwrap()));
+        assert!(numbers.iter().all(|it| interval.contains(&format!("{it}@{slot}"))), "{numbers:?}");
+        let cell = CellAddress { register: "%0".into(), part: 0, row };
+        let Some(Answer::Account(account)) = page.ask(Query::Why(cell)) else {
+            panic!("no answer")
+        };
+        assert_eq!(
+            account.steps[0].sentence,
+            format!("Value {} is written at {slot}.", numbers[0])
+        );
+    }
+}

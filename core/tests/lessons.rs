@@ -89,6 +89,20 @@ fn what_the_course_claims_holds_in_the_engine() {
 }
 
 #[test]
+fn the_verifier_rejects_a_step_only_for_the_defect_that_it_shows() {
+    for lesson in course() {
+        let marked = lesson.split("\n## ").enumerate().map(|(position, step)| {
+            let shows_defect = ["@expect wrong", "@expect failure", "@ask verdict"];
+            match position == 0 || shows_defect.iter().any(|it| step.contains(it)) {
+                true => step.to_owned(),
+                false => format!("{step}\n@expect valid\n"),
+            }
+        });
+        assert_eq!(problems(&Vec::from_iter(marked).join("\n## ")), [""; 0], "{lesson}");
+    }
+}
+
+#[test]
 fn the_engine_marks_and_explains_every_question_of_the_course() {
     let mut solutions = Vec::new();
     for lesson in course() {
@@ -117,10 +131,21 @@ fn an_answer_may_be_written_in_several_ways() {
     let is_right = |ask: &str, answer: &[&str]| {
         view(&format!("{PAIR}@ask {ask}"), 0, Some(answer)).marking.unwrap().is_right
     };
-    for range in ["[16r,48r:0)[48r,64r:1) 0@16r 1@48r", "[16r, 64r)", "16R-64R"] {
+    for range in [
+        "[16r,48r:0)[48r,64r:1) 0@16r 1@48r",
+        "[16r, 64r)",
+        "16R-64R",
+        "[16r,48r)[48r,64r]",
+        "L000000000000000C [16r,64r: 0) 0@16r",
+    ] {
         assert!(is_right("range %0.sub1", &[range]), "{range}");
     }
-    assert!(!is_right("range %0.sub1", &["[16r,64B)"]));
+    for range in ["[16r,64B)", "[16r,64r)[96r,96d]", "[16r,64r)[96,112)", "[16r,48r)"] {
+        assert!(!is_right("range %0.sub1", &[range]), "{range}");
+    }
+    for (count, expected) in [("1 copy", true), ("One.", true), ("1 or 2", false), ("11", false)] {
+        assert_eq!(is_right("cover vreg_64 1", &[count]), expected, "{count}");
+    }
     for mask in ["c", " 0x0C", "L000000000000000C"] {
         assert!(is_right("mask vreg_64 sub1", &[mask]), "{mask}");
     }

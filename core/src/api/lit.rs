@@ -1,16 +1,13 @@
-//! Running a lit test, and writing one.
+//! Running a lit test.
 
 use lanescope_protocol::lit::{RunLine, RunResult};
 use lanescope_protocol::{Diagnostic, Settings};
 
 use super::{Document, Keep, Numbering, OpenError, setup};
 use crate::lit::{self, Run};
-use crate::passes;
 use crate::text::Pasted;
 use crate::text::llc_flags::LlcFlags;
-use crate::text::print::{self, Naming, Style};
-use crate::text::standalone::make_standalone;
-use crate::text::{self, MirFile, Outline};
+use crate::text::{self, Outline};
 
 /// The input's RUN lines, in order.
 pub fn run_lines(input: &str) -> Vec<RunLine> {
@@ -82,64 +79,4 @@ fn as_llc_indents(mir: &str) -> String {
         [if is_in_body && line.is_empty() { "  " } else { line }, "\n"]
     });
     lines.collect()
-}
-
-/// The input as a `.mir` file that llc reads, whether it was one, a dump or a fragment. Its RUN line
-/// has the target and the passes.
-pub fn export_mir(input: &str, settings: &Settings) -> Result<String, OpenError> {
-    let (file, settings) = standalone(input, settings)?;
-    let text = print::file(&file, Style { naming: Naming::Written, simplify: true }).text;
-    Ok(format!("# RUN: {}\n{text}", llc_command(&settings)))
-}
-
-/// The input as a test with generated CHECK lines: for `output` if there is one, or else for what
-/// the passes make of it. llc has no variants, so they are left out.
-pub fn export_lit_test(
-    input: &str,
-    settings: &Settings,
-    output: Option<&str>,
-) -> Result<String, OpenError> {
-    let settings = Settings { variants: Vec::new(), ..settings.clone() };
-    let (file, settings) = standalone(input, &settings)?;
-    let expected = match output {
-        Some(output) => standalone(output, &settings)?.0,
-        None => {
-            let text = print::file(&file, Style { naming: Naming::Written, simplify: true }).text;
-            let document = Document::open(&text, &settings, Keep::LastStage)?;
-            if document.diagnostics().iter().any(Diagnostic::is_error) {
-                let errors = document.diagnostics().iter().map(|error| error.clone().at(None));
-                return Err(OpenError::Unusable(errors.collect()));
-            }
-            document.last_stage().file.clone()
-        }
-    };
-    let text = lit::with_checks(&file, &expected, settings.simplify_mir);
-    Ok(format!("# RUN: {} | FileCheck %s\n\n{text}", llc_command(&settings)))
-}
-
-/// The functions, and settings that name all that the input's own RUN line or module did.
-pub(crate) fn standalone(
-    input: &str,
-    settings: &Settings,
-) -> Result<(MirFile, Settings), OpenError> {
-    let settings = setup::spelled_out(input, settings);
-    let unchanged = Settings { passes: Vec::new(), ..settings.clone() };
-    let mut file = Document::open(input, &unchanged, Keep::LastStage)?.last_stage().file.clone();
-    make_standalone(&mut file);
-    Ok((file, settings))
-}
-
-pub(crate) fn llc_command(settings: &Settings) -> String {
-    let current = |name: &String| passes::named(name).map_or(name.clone(), |pass| pass.name.into());
-    let settings =
-        Settings { passes: settings.passes.iter().map(current).collect(), ..settings.clone() };
-    let is_plain = |word: &str| {
-        word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_=+,.".contains(&byte))
-    };
-    let quoted = |word: String| match is_plain(&word) {
-        true => word,
-        false => shlex::try_quote(&word.replace(char::is_control, "")).unwrap_or_default().into(),
-    };
-    let flags: Vec<String> = LlcFlags::words(&settings).into_iter().map(quoted).collect();
-    format!("llc {} -o - %s", flags.join(" "))
 }

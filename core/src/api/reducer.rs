@@ -4,7 +4,7 @@ use lanescope_protocol::check::{CheckOptions, Verdict};
 use lanescope_protocol::reduce::Progress;
 use lanescope_protocol::{Diagnostic, Settings};
 
-use super::lit::{llc_command, standalone};
+use super::export::{llc_command, standalone};
 use super::{Document, Keep, OpenError, Stage};
 use crate::mir::Function;
 use crate::reduce::{Candidate, Search};

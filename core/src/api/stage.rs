@@ -60,7 +60,7 @@ impl Stage {
         self.file.functions.iter().map(|function| function.name.as_str())
     }
 
-    /// A `.mir` file that llc reads.
+    /// A `.mir` file. [`Self::mir_for_llc`] leaves out what llc 22 does not read.
     pub fn mir(&self, numbering: Numbering) -> String {
         let naming = if numbering == Numbering::Llc { Naming::Llc } else { Naming::Written };
         print::file(&self.file, Style { naming, simplify: self.simplify }).text

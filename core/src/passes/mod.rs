@@ -20,6 +20,9 @@ use crate::analysis::intervals::Liveness;
 use crate::mir::{Function, Inst};
 use crate::text::print::register_name;
 
+/// The one pass whose output is not meant to be llc's, since many allocations are right.
+pub const ALLOCATOR: &str = greedy::PASS.name;
+
 /// Every pass, in the order of llc's pipeline.
 pub const REGISTRY: &[Pass] = &[
     tail_duplication::PASS,

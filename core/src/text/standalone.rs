@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::file::MirFile;
+use super::ir::words::escaped;
 use crate::isa;
 use crate::mir::{
     Function, Inst, Instruction, KeptSection, LiveIn, Operand, Pointer, Reg, RegOperand,
@@ -149,7 +150,9 @@ fn declarations(functions: &[Function]) -> Option<Arc<str>> {
         return None;
     }
     let mut module = String::new();
-    let is_function = |name: &&str| functions.iter().any(|function| function.name == *name);
+    let is_function = |name: &&str| {
+        functions.iter().any(|function| function.name == *name || escaped(&function.name) == *name)
+    };
     // Unnamed globals must be declared in order, and without a gap.
     let unnamed = globals.iter().filter_map(|name| name.parse::<u16>().ok()).max();
     module.extend(
@@ -165,7 +168,7 @@ fn declarations(functions: &[Function]) -> Option<Arc<str>> {
     }
     for function in functions {
         let (convention, attributes) = traits(function);
-        let name = ir_name(&function.name);
+        let name = ir_name(&escaped(&function.name));
         module += &format!("  define {convention}void {name}(){attributes} {{ unreachable }}\n");
     }
     Some(module.into())

@@ -5,6 +5,7 @@ use lanescope_protocol::lesson::{Exercise, Form, Marking};
 use lanescope_protocol::page::Selection;
 use lanescope_protocol::{Focus, State, Tab};
 
+use super::answers;
 use super::scene::{Scene, VERDICTS, cells_of, named, row_named};
 use crate::api::{OpenError, covering_indexes};
 
@@ -130,7 +131,7 @@ fn range(scene: &mut Scene, lane: &str) -> Result<Solved, String> {
     let line = named(printed, lane, "printed range")?;
     let prompt = format!("Write the segments of `{lane}`, in this form: `[8r,24r)[40r,56B)`.");
     let mut solved = Solved::new(prompt, Form::Typed, Secret::Liveness);
-    solved.normalise = segment_ends;
+    solved.normalise = answers::segment_ends;
     let segments = line.find('[').zip(line.rfind(')')).map(|(start, end)| &line[start..=end]);
     solved.solution.push(segments.ok_or(format!("`{lane}` is never live"))?.into());
     for (position, row) in chart.rows.iter().enumerate() {
@@ -147,22 +148,6 @@ fn range(scene: &mut Scene, lane: &str) -> Result<Solved, String> {
         }
     }
     Ok(solved)
-}
-
-/// The slots at which liveness starts and stops, whatever the punctuation and the value numbers.
-fn segment_ends(text: &str) -> String {
-    let text = text.rsplit_once(')').map_or(text, |(segments, _)| segments).to_ascii_lowercase();
-    let is_slot = |word: &&str| {
-        word.strip_suffix(['b', 'e', 'r', 'd']).is_some_and(|index| index.parse::<u32>().is_ok())
-    };
-    let mut ends = Vec::new();
-    for slot in text.split(|it: char| !it.is_ascii_alphanumeric()).filter(is_slot) {
-        // Segments that touch may be written as one.
-        if ends.pop_if(|last| *last == slot).is_none() {
-            ends.push(slot);
-        }
-    }
-    ends.join(" ")
 }
 
 fn interfere(scene: &mut Scene, name: &str) -> Result<Solved, String> {
@@ -183,9 +168,7 @@ fn mask(scene: &mut Scene, class: &str, name: &str) -> Result<Solved, String> {
         named(view.indexes.iter().map(|it| (it.name.clone(), it)).collect(), name, "index")?;
     let prompt = format!("What is the lane mask of `{name}` in a `{class}`, in hexadecimal?");
     let mut solved = Solved::new(prompt, Form::Typed, Secret::Selection);
-    solved.normalise = |text| {
-        text.trim().to_ascii_uppercase().trim_start_matches(['L', '0', 'X']).replace([' ', '_'], "")
-    };
+    solved.normalise = answers::lane_mask;
     solved.solution.push(format!("0x{}", (solved.normalise)(&index.mask)));
     let parts = view.parts.iter().zip(0..u64::BITS).filter(|(_, bit)| index.parts >> bit & 1 == 1);
     let facts = parts.map(|(part, _)| match &part.mask {
@@ -205,6 +188,7 @@ fn cover(scene: &mut Scene, class: &str, lanes: &str) -> Result<Solved, String> 
     })?;
     let prompt = format!("How many copies move just the parts {lanes} of a `{class}`?");
     let mut solved = Solved::new(prompt, Form::Typed, Secret::Selection);
+    solved.normalise = answers::count;
     solved.solution.push(indexes.len().to_string());
     let facts = indexes.iter().map(|index| format!("One copies `{index}`."));
     solved.reasons.push(said("Each copy takes the index that helps most".into(), facts));

@@ -1,6 +1,7 @@
 //! Lessons. Opening one runs every step, so that its author hears of all faults at once.
 //! `docs/workshops.md` defines the format.
 
+mod answers;
 mod exercise;
 mod file;
 mod scene;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::objects::IrObjects;
-use super::words::words;
+use super::words::{escaped, words};
 use crate::mir::IrFunction;
 use crate::text::line::{Line, joined};
 
@@ -134,7 +134,10 @@ impl<'a> IrModule<'a> {
     }
 
     fn lines_of(&self, function: &str) -> &[Line<'a>] {
-        self.definitions.get(function).map_or(&[], |range| &self.lines[range.clone()])
+        self.definitions
+            .get(function)
+            .or_else(|| self.definitions.get(&*escaped(function)))
+            .map_or(&[], |range| &self.lines[range.clone()])
     }
 }
 

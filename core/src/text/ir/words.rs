@@ -16,3 +16,12 @@ pub fn words(mut text: &str) -> impl Iterator<Item = &str> {
         Some(word)
     })
 }
+
+/// A name as it stands between IR's quotes: `größe` is `gr\C3\B6\C3\9Fe`.
+pub fn escaped(name: &str) -> String {
+    let byte = |byte: u8| match byte {
+        b' '..=b'~' if byte != b'"' && byte != b'\\' => char::from(byte).to_string(),
+        _ => format!("\\{byte:02X}"),
+    };
+    name.bytes().map(byte).collect()
+}

@@ -10,7 +10,7 @@ use crate::text::syntax::CALL_RECORD_KEYS;
 
 pub fn print(out: &mut String, function: &Function, Style { naming, simplify }: Style) {
     out.push_str("name:            ");
-    scalar(out, &function.name);
+    function_name(out, &function.name);
     out.push('\n');
     let (short, long): (Vec<_>, Vec<_>) = function
         .kept
@@ -240,6 +240,28 @@ fn flow(out: &mut String, value: &Yaml) {
             }
             out.push_str(" }");
         }
+    }
+}
+
+/// Quoted as llc quotes it, since a `CHECK-LABEL` line must match that.
+pub fn function_name(out: &mut String, name: &str) {
+    let is_keyword =
+        ["null", "Null", "NULL", "true", "True", "TRUE", "false", "False", "FALSE"].contains(&name);
+    let is_number =
+        name.starts_with(|first: char| first.is_ascii_digit()) && name.parse::<f64>().is_ok();
+    let is_plain = |it: char| it.is_ascii_alphanumeric() || "_-^., ".contains(it);
+    if !name.is_ascii() && !name.contains(char::is_control) {
+        out.extend(["\"", &name.replace('\\', "\\\\").replace('"', "\\\""), "\""]);
+    } else if is_keyword || is_number || (name.starts_with('-') && name.chars().all(is_plain)) {
+        out.extend(["'", &name.replace('\'', "''"), "'"]);
+    } else if name.chars().all(is_plain)
+        && name.trim() == name
+        && !name.starts_with(',')
+        && !name.is_empty()
+    {
+        out.push_str(name);
+    } else {
+        scalar(out, name);
     }
 }
 

@@ -77,7 +77,7 @@ impl Printed {
 /// A function's name as YAML has it.
 pub fn quoted_name(name: &str) -> String {
     let mut text = String::new();
-    header::scalar(&mut text, name);
+    header::function_name(&mut text, name);
     text
 }
 

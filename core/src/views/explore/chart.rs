@@ -195,7 +195,9 @@ fn chart_row(sheet: &Sheet, row: usize, columns: &[&Column], source: &LineIndex)
     let line = sheet.view.lines[row];
     let (before, after) = sheet.view.points(line);
     let cell = |(position, column): (usize, &&Column)| {
-        let value_at = |slot| Some(column.range?.value_at(slot)?.0);
+        let value_at = |slot| {
+            Some(sheet.value_number(column.place, column.range?, column.range?.value_at(slot)?))
+        };
         let named = || sheet.operands(row, column.place);
         let cell = Cell {
             before: value_at(before),

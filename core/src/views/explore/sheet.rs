@@ -10,6 +10,7 @@ use lanescope_protocol::{LaneOptions, LineIndex};
 use super::columns::{Column, Group, Place, virtual_group};
 use super::lane_view::{LaneView, Line};
 use crate::analysis::intervals::{Lanes, Liveness};
+use crate::analysis::live_range::{LiveInterval, LiveRange, ValueNumber};
 use crate::analysis::slots::{Slot, Slots};
 use crate::mir::{Block, Function, Inst, Instruction, RegOperand, VReg};
 use crate::targets::LaneMask;
@@ -143,7 +144,7 @@ impl Sheet {
 
     /// The interval as llc prints it: the main range, then each subrange. For a physical register, its units.
     pub fn notation(&self, group: &Group) -> Vec<Notation> {
-        let (function, target) = (self.function(), self.function().target());
+        let target = self.function().target();
         let Some(reg) = virtual_of(group) else {
             let line = |column: &Column| {
                 let Place::Unit(unit) = column.place else { return None };
@@ -152,12 +153,7 @@ impl Sheet {
             };
             return group.columns.iter().filter_map(line).collect();
         };
-        let liveness = if self.is_whole {
-            &self.view.liveness
-        } else {
-            self.as_llvm.get_or_init(|| Liveness::new(function, Lanes::AsLlvm))
-        };
-        let interval = liveness.interval(function, reg);
+        let interval = self.printed_interval(reg);
         let subranges = interval.subranges.iter().map(|subrange| {
             let is_in = |column: &Column| column.place.lanes().overlaps(subrange.lanes);
             let parts: Vec<bool> = group.columns.iter().map(is_in).collect();
@@ -165,6 +161,23 @@ impl Sheet {
         });
         let main = Notation { text: interval.main.to_string(), lanes: None };
         [main].into_iter().chain(subranges).collect()
+    }
+
+    fn printed_interval(&self, reg: VReg) -> &LiveInterval {
+        let liveness = match self.is_whole {
+            true => &self.view.liveness,
+            false => self.as_llvm.get_or_init(|| Liveness::new(self.function(), Lanes::AsLlvm)),
+        };
+        liveness.interval(self.function(), reg)
+    }
+
+    /// The number that [`Self::notation`] gives a value of a column's `range`. Where LLVM tracks no
+    /// lanes, as on X86, that is the main range's number for the same def.
+    pub fn value_number(&self, place: Place, range: &LiveRange, value: ValueNumber) -> u32 {
+        let Place::Lanes(reg, lanes) = place else { return value.0 };
+        let mut printed = self.printed_interval(reg).lane_ranges(LaneMask::ALL);
+        let printed = printed.find(|(own, _)| own.overlaps(lanes));
+        printed.and_then(|(_, printed)| printed.value_at(range.def(value))).unwrap_or(value).0
     }
 
     fn physical_groups(&self) -> impl Iterator<Item = Group<'_>> {

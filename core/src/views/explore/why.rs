@@ -86,7 +86,7 @@ impl Inquiry<'_> {
 
     fn find_def(&mut self, value: ValueNumber) {
         let (sheet, range) = (self.sheet, self.range);
-        let (def, number) = (range.def(value), value.0);
+        let (def, number) = (range.def(value), sheet.value_number(self.place, range, value));
         let def_row = self.def_row(value);
         let block = sheet.block_at(def_row);
         let predecessors = sheet.function()[block].predecessors();
@@ -100,7 +100,10 @@ impl Inquiry<'_> {
                 let name = block_name(sheet.function(), from);
                 match range.value_before(sheet.slots().end(from)) {
                     Some(value) => self.say(
-                        format!("From {name} comes value {}.", value.0),
+                        format!(
+                            "From {name} comes value {}.",
+                            sheet.value_number(self.place, range, value)
+                        ),
                         Some(self.def_row(value)),
                     ),
                     None => self.say(format!("From {name} it comes undefined."), None),
