@@ -1,4 +1,6 @@
 //! Block orders and dominators.
+//!
+//! In LLVM: `ReversePostOrderTraversal` and `MachineDominatorTree`.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 

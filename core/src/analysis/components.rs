@@ -1,4 +1,6 @@
 //! Groups of values that flow into one another, and so must stay in one register.
+//!
+//! In LLVM: `ConnectedVNInfoEqClasses`.
 
 use std::collections::BTreeSet;
 

@@ -2,6 +2,8 @@
 //!
 //! This is the Semi-NCA algorithm. The iterative one, which `petgraph` has, is quadratic where a
 //! long chain of tests leads to one block.
+//!
+//! In LLVM: `DominatorTreeBase` and `SemiNCAInfo`.
 
 use petgraph::Direction::Incoming;
 use petgraph::graph::{DiGraph, NodeIndex};

@@ -3,6 +3,8 @@
 //! An edit forgets the intervals of the registers that it touches, and they are computed again,
 //! one register at a time, when they are next asked for. Only a join, in
 //! [`super::joining`], merges the intervals that it has. Passes never patch an interval.
+//!
+//! In LLVM: `LiveRangeEdit`, and the updates of `LiveIntervals` such as `shrinkToUses`.
 
 use rustc_hash::FxHashSet;
 
@@ -28,7 +30,7 @@ pub struct Editor<'a> {
 impl<'a> Editor<'a> {
     /// Does to the function what LLVM's `LiveIntervals` does: it drops `killed` from virtual
     /// registers and from those that the function is entered with, adds `dead` and `undef`, and
-    /// splits a register that has a dead def into its unconnected parts.
+    /// splits a register that has a dead def into its connected components.
     pub fn new(function: &'a mut Function) -> Self {
         Self::resuming(function, None)
     }

@@ -1,4 +1,6 @@
 //! What an instruction does besides writing its defs.
+//!
+//! In LLVM: `MachineInstr::isSafeToMove` and `wouldBeTriviallyDead`.
 
 use crate::mir::{Access, Function, Inst, MemOperand, Pointer};
 use crate::targets::{Opcode, OpcodeTrait};

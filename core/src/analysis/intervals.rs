@@ -1,4 +1,6 @@
 //! The live intervals of virtual registers.
+//!
+//! In LLVM: `LiveIntervals` and `LiveIntervalCalc`.
 
 use std::cell::{OnceCell, RefCell};
 

@@ -1,4 +1,6 @@
 //! The editor's joins: making two virtual registers one, with flags and liveness to match.
+//!
+//! In LLVM: `RegisterCoalescer::updateRegDefsUses`.
 
 use super::editor::Editor;
 use super::intervals::Computed;
@@ -66,7 +68,7 @@ impl Editor<'_> {
         merged.into_iter().for_each(|merged| self.liveness.set(reg, merged));
     }
 
-    /// Makes a register the part `member.place` of itself, in a wider class.
+    /// Makes a register the sub-register `member.place` of itself, in a wider class.
     pub fn widen(&mut self, member: Member, class: RegClass) {
         let flags = self.def_flags_beside(member, None);
         self.set_flags(&flags);

@@ -1,4 +1,6 @@
 //! Live ranges and live intervals.
+//!
+//! In LLVM: `LiveRange`, `LiveInterval` and `VNInfo`.
 
 use super::slots::{Slot, Slots};
 use crate::targets::LaneMask;

@@ -1,4 +1,6 @@
 //! Natural loops, and how often each block runs.
+//!
+//! In LLVM: `MachineLoopInfo`, and a rough `MachineBlockFrequencyInfo`.
 
 use cranelift_entity::SecondaryMap;
 

@@ -3,6 +3,8 @@
 //! Where a join only deletes copies, that is the union of the two, and it costs a step for each
 //! segment instead of one for each block. In any other case there is no answer here, and the range
 //! is computed from the operands.
+//!
+//! In LLVM: `LiveRange::join`.
 
 use petgraph::unionfind::UnionFind;
 use smallvec::{SmallVec, smallvec};

@@ -1,4 +1,6 @@
 //! LLVM's notation for live ranges: `L000000000000000C [16r,64r:0) 0@16r`.
+//!
+//! In LLVM: `LiveRange::print`.
 
 use std::fmt;
 

@@ -1,4 +1,6 @@
 //! The liveness of physical registers, by register unit.
+//!
+//! In LLVM: `LiveRegUnits` and `LiveIntervals::getRegUnit`.
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;

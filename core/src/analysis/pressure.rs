@@ -1,4 +1,6 @@
 //! Register pressure: how many registers of each kind are in use at each point.
+//!
+//! In LLVM: `RegPressureTracker`.
 
 use std::collections::BTreeMap;
 

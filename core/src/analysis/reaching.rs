@@ -5,6 +5,8 @@
 //! range and not of the function. Where paths bring different values, a block gets a PHI value.
 //! Reads are taken one at a time because LLVM does so, and that decides where PHI values appear
 //! when some paths leave the lanes undefined.
+//!
+//! In LLVM: `LiveRangeCalc::extend`.
 
 use super::dominators::DominatorTree;
 use super::layout::{Layout, Place};

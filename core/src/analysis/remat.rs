@@ -1,4 +1,6 @@
 //! Whether an instruction would give the same result at another place.
+//!
+//! In LLVM: `isReMaterializable` and `allUsesAvailableAt`.
 
 use super::effects::is_invariant_load;
 use super::intervals::Liveness;
@@ -11,9 +13,9 @@ use crate::targets::{OpcodeTrait, PhysReg};
 /// How many instructions ahead a physical register's next use or def is looked for.
 const LOOK_AHEAD: usize = 10;
 
-/// Whether the instruction can be repeated wherever it has no [`changed_inputs`]. That holds only
+/// Whether the instruction can be rematerialised wherever it has no [`changed_inputs`]. That holds only
 /// for the lanes that it writes: a partial def may also keep others.
-pub fn is_repeatable(function: &Function, constants: &ConstantRegisters, inst: Inst) -> bool {
+pub fn is_rematerializable(function: &Function, constants: &ConstantRegisters, inst: Inst) -> bool {
     use OpcodeTrait::{MayLoad, MayRaiseFpException, MayStore, NotDuplicable, SideEffects};
     let is_pure = || {
         let result = function[inst].reg(0).map(|def| def.reg);
@@ -34,8 +36,8 @@ pub fn is_repeatable(function: &Function, constants: &ConstantRegisters, inst: I
     }
 }
 
-/// Whether the instruction can be repeated at any place: its inputs never change, and it has one result.
-pub fn is_repeatable_anywhere(
+/// Whether the instruction can be rematerialised at any place: its inputs never change, and it has one result.
+pub fn is_trivially_rematerializable(
     function: &Function,
     constants: &ConstantRegisters,
     inst: Inst,
@@ -46,7 +48,7 @@ pub fn is_repeatable_anywhere(
         Reg::Phys(_) if operand.is_def() => operand.is_dead(),
         Reg::Phys(_) => is_steady(function, constants, inst, operand),
     };
-    is_repeatable(function, constants, inst)
+    is_rematerializable(function, constants, inst)
         && function.is_unbundled(inst)
         && function[inst].regs_with_positions().all(is_harmless)
 }

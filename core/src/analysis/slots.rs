@@ -1,4 +1,6 @@
 //! Slot indexes: numbers for the points of a function, in layout order.
+//!
+//! In LLVM: `SlotIndexes`.
 
 use std::collections::BTreeMap;
 use std::fmt;

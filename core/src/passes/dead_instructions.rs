@@ -1,4 +1,6 @@
 //! `dead-mi-elimination`: deletes instructions whose results nothing reads.
+//!
+//! In LLVM: `DeadMachineInstructionElim`.
 
 use super::{Context, Form, Note, Pass};
 use crate::analysis::physical::LiveUnits;

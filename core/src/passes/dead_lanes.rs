@@ -2,6 +2,8 @@
 //!
 //! An instruction that only moves lanes is a set of *flows*, one from each input to the result.
 //! Used lanes spread backwards along flows and defined lanes forwards, until nothing changes.
+//!
+//! In LLVM: `DetectDeadLanes` and `DeadLaneDetector`.
 
 use cranelift_entity::SecondaryMap;
 

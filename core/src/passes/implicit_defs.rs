@@ -1,4 +1,6 @@
 //! `processimpdefs`: replaces `IMPLICIT_DEF` by `undef` flags on its readers.
+//!
+//! In LLVM: `ProcessImplicitDefs`.
 
 use super::{Context, Form, Note, Pass};
 use crate::mir::{Function, Inst, Instruction, Reg, RegFlags, VReg};

@@ -2,6 +2,8 @@
 //!
 //! Each predecessor copies its value into the new register, and the PHI's block copies it out.
 //! Going through a register of its own is what lets the PHIs of a block still read in parallel.
+//!
+//! In LLVM: `PHIElimination`.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 

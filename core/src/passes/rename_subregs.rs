@@ -2,6 +2,8 @@
 //!
 //! Values of a register's subranges belong together if one flows into another, or if one operand
 //! names both. Each group that is left can be allocated without regard to the others.
+//!
+//! In LLVM: `RenameIndependentSubregs`.
 
 use petgraph::unionfind::UnionFind;
 

@@ -2,6 +2,8 @@
 //!
 //! A round goes through every kind of edit, from the coarsest to the finest, and rounds follow one
 //! another until one changes nothing.
+//!
+//! In LLVM: `llvm-reduce`.
 
 mod blocks;
 mod details;

@@ -2,6 +2,8 @@
 //!
 //! An *error* is what LLVM's verifier, with live intervals, rejects too. A *lint* is something that
 //! it lets through and that is likely a mistake, or the trace of one.
+//!
+//! In LLVM: `MachineVerifier`.
 
 mod bundles;
 mod control_flow;

@@ -264,7 +264,7 @@ impl Checker<'_, '_, '_> {
                 self.name(),
                 target.class_name(wanted),
                 text(),
-                if operand.sub.is_part() { "part of " } else { "" }
+                if operand.sub.is_part() { "a sub-register of " } else { "" }
             );
             let finding = self.report.error(self.inst, message);
             if let Some(narrower) = target.matching_super_class(class, wanted, operand.sub) {

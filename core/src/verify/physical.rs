@@ -1,7 +1,7 @@
 //! Reads of physical registers that are not live.
 //!
 //! Like LLVM's verifier, this walks each block forwards from its live-ins, and accepts a read
-//! when any part of the register is live.
+//! when the register or any sub-register is live.
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -94,7 +94,7 @@ impl Walk<'_> {
 
     fn read(&self, inst: Inst, reg: PhysReg, report: &mut Report) {
         let (function, target) = (self.function, self.function.target());
-        // An implicit use of a wider register answers for its parts.
+        // An implicit use of a wider register answers for its sub-registers.
         let is_wider = |operand: &RegOperand| {
             operand.is_implicit()
                 && operand.reg.phys().is_some_and(|wider| {

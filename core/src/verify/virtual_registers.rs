@@ -48,7 +48,7 @@ struct Checker<'a> {
     function: &'a Function,
     reachable: EntitySet<Block>,
     whole: Liveness,
-    /// Only registers that are written in parts need it.
+    /// Only registers that have partial defs need it.
     by_lane: OnceCell<Liveness>,
 }
 

@@ -151,7 +151,7 @@ fn lines(function: &Function, liveness: &Liveness) -> Vec<Line> {
     lines
 }
 
-/// The smallest parts of at least 32 bits that make up `reg`, or else `reg` itself.
+/// The smallest sub-registers of at least 32 bits that make up `reg`, or else `reg` itself.
 fn words(function: &Function, reg: PhysReg) -> Vec<(SubIndex, PhysReg)> {
     const WORD_BITS: u32 = 32;
     let target = function.target();

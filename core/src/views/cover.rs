@@ -2,7 +2,7 @@
 
 use crate::targets::{LaneMask, Overlap, RegClass, SubIndex, Subtarget};
 
-/// A register whose parts are named gets a sub-class in which they can be allocated: `gr64` itself
+/// A register whose sub-registers are named gets a sub-class in which they can be allocated: `gr64` itself
 /// has `$rip`, whose low half is in no class. So the largest sub-class with a cover stands in.
 pub fn cover(
     subtarget: &Subtarget,

@@ -1,4 +1,6 @@
 //! Giving a joined register back the widest class that its remaining operands allow.
+//!
+//! In LLVM: `MachineRegisterInfo::recomputeRegClass`.
 
 use std::collections::BTreeSet;
 

@@ -1,4 +1,6 @@
 //! Copies that do nothing, and the defs that die when a copy goes.
+//!
+//! In LLVM: `eliminateUndefCopy` and `LiveRangeEdit::eliminateDeadDefs`.
 
 use super::pair::{CopyOperands, VirtualPair};
 use super::state::{Coalescer, Outcome};
@@ -14,14 +16,14 @@ impl Coalescer<'_, '_> {
         pair: &VirtualPair,
     ) -> Option<Outcome> {
         if self.function()[copy.inst].defs().all(RegOperand::is_dead) {
-            self.delete_dead(vec![copy.inst]);
+            self.eliminate_dead_defs(vec![copy.inst]);
             return Some(Outcome::Removed);
         }
         let (function, slot) = (self.function(), self.editor.slots().of(copy.inst));
         let source = self.editor.interval(pair.source.reg);
         let live = source.live_lanes_at(slot, function.lanes_of(pair.source.reg));
         if !live.overlaps(function.target().index_lanes(copy.from.sub)) {
-            self.remove_undefined_copy(copy, pair.destination.reg);
+            self.eliminate_undef_copy(copy, pair.destination.reg);
             return Some(Outcome::Settled);
         }
         (pair.source.reg == pair.destination.reg).then(|| {
@@ -32,7 +34,7 @@ impl Coalescer<'_, '_> {
         })
     }
 
-    fn remove_undefined_copy(&mut self, copy: &CopyOperands, destination: VReg) {
+    fn eliminate_undef_copy(&mut self, copy: &CopyOperands, destination: VReg) {
         let (slots, inst) = (self.editor.slots(), copy.inst);
         let (slot, range) = (slots.of(inst), &self.editor.interval(destination).main);
         let end = range.segment_at(slot.register()).map_or(slot, |segment| segment.end);
@@ -101,7 +103,7 @@ impl Coalescer<'_, '_> {
     }
 
     /// Deletes instructions whose defs are all dead, and then those that only they needed.
-    pub(super) fn delete_dead(&mut self, mut dead: Vec<Inst>) {
+    pub(super) fn eliminate_dead_defs(&mut self, mut dead: Vec<Inst>) {
         let mut unread: Vec<VReg> = Vec::new();
         loop {
             while let Some(inst) = dead.pop() {

@@ -54,7 +54,7 @@ pub fn kept(
             lanes_text(function, victim, lanes)
         ),
     };
-    let why_not_repeated = match declined {
+    let why_not_rematerialized = match declined {
         Some(Declined::OtherLanes(written)) => {
             format!("the latest def writes `{}`", text(&written))
         }
@@ -66,7 +66,9 @@ pub fn kept(
             return format!("kept this copy: {reason}");
         }
     };
-    format!("kept this copy: {reason}; `{from}` is not rematerialised, since {why_not_repeated}")
+    format!(
+        "kept this copy: {reason}; `{from}` is not rematerialised, since {why_not_rematerialized}"
+    )
 }
 
 /// Names the lanes of a joined register by one of its members.

@@ -1,9 +1,11 @@
 //! Joining two virtual registers.
+//!
+//! In LLVM: `RegisterCoalescer::joinVirtRegs`.
 
 use super::obstacle::Obstacle;
 use super::pair::{CopyOperands, VirtualPair};
 use super::state::Coalescer;
-use super::{conflicts, explain};
+use super::{explain, join_vals};
 use crate::analysis::editor::read_point;
 use crate::analysis::joining::{Join, Member};
 use crate::analysis::live_range::Segment;
@@ -52,21 +54,21 @@ impl Coalescer<'_, '_> {
         if let Some(large) = [kept, absorbed].into_iter().find(|it| self.is_out_of_tries(it.reg)) {
             return Err(Obstacle::TooLarge(large.reg));
         }
-        let leftovers = conflicts::compare(&self.editor, &self.block_ranks, pair, [kept, absorbed])
+        let erased = join_vals::map_values(&self.editor, &self.block_ranks, pair, [kept, absorbed])
             .map_err(Obstacle::Conflict)?;
         if self.editor.tighten(kept.reg) | self.editor.tighten(absorbed.reg) {
             return self.join(copy, pair);
         }
 
-        for &inst in leftovers.redundant.iter().chain(&leftovers.superseded) {
+        for &inst in erased.redundant.iter().chain(&erased.superseded) {
             self.remark(inst, |editor| explain::joined(editor, copy, inst, [kept, absorbed]));
         }
-        let sources = leftovers.redundant.iter().flat_map(|&inst| self.function()[inst].uses());
+        let sources = erased.redundant.iter().flat_map(|&inst| self.function()[inst].uses());
         let third_parties: Vec<VReg> = sources
             .filter_map(|source| source.reg.virt())
             .filter(|&reg| reg != kept.reg && reg != absorbed.reg)
             .collect();
-        let claims = self.claims_of(&leftovers.redundant, pair);
+        let claims = self.claims_of(&erased.redundant, pair);
         self.drop_stale_debug_values(kept, absorbed);
         self.drop_stale_debug_values(absorbed, kept);
 
@@ -75,8 +77,8 @@ impl Coalescer<'_, '_> {
             kept,
             absorbed,
             class: pair.class,
-            redundant: &leftovers.redundant,
-            superseded: &leftovers.superseded,
+            redundant: &erased.redundant,
+            superseded: &erased.superseded,
         });
         self.state_claims(kept.reg, claims);
         self.reclassed.push((kept.reg, pair.class));

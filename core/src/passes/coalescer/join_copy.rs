@@ -5,7 +5,7 @@ use super::state::{Coalescer, Outcome};
 use crate::mir::Inst;
 
 impl Coalescer<'_, '_> {
-    pub(super) fn try_copy(&mut self, inst: Inst) -> Outcome {
+    pub(super) fn join_copy(&mut self, inst: Inst) -> Outcome {
         let Some(copy) = CopyOperands::of(self.function(), inst) else { return Outcome::Settled };
         match Pair::of(self.function(), &copy) {
             Ok(Pair::Virtual(pair)) => self.try_virtual_copy(&copy, pair),

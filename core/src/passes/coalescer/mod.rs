@@ -1,15 +1,17 @@
 //! `register-coalescer`: removes copies, by giving both sides one register where it can.
 //!
 //! [`order`] decides which copy is tried when. For each, [`pair`] finds the class of a joined
-//! register, and [`conflicts`] compares the two sides' values lane by lane. A copy that cannot be
-//! joined may still give way to a repeated def ([`remat`]) or to one of the [`rewrites`].
+//! register, and [`join_vals`] compares the two sides' values lane by lane. A copy that cannot be
+//! joined may still give way to a rematerialised def ([`remat`]) or to one of the [`rewrites`].
+//!
+//! In LLVM: `RegisterCoalescer`.
 
 mod classes;
-mod conflicts;
 mod dead;
 mod explain;
 mod join;
 mod join_copy;
+mod join_vals;
 mod obstacle;
 mod order;
 mod pair;

@@ -29,7 +29,7 @@ pub struct Conflict {
     pub is_assumed: bool,
 }
 
-/// Why the source's def is not repeated.
+/// Why the source's def is not rematerialised.
 #[derive(Clone, Copy)]
 pub enum Declined {
     NoCheapDef,

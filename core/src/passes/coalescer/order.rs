@@ -1,5 +1,7 @@
 //! The order in which copies are tried. An early join can rule out a later one, so those that
 //! run most often go first.
+//!
+//! In LLVM: `joinAllIntervals` and `copyCoalesceInMBB`.
 
 use std::cmp::Reverse;
 
@@ -42,7 +44,7 @@ pub fn try_all_copies(coalescer: &mut Coalescer) {
 fn try_each(coalescer: &mut Coalescer, copies: &mut Vec<Inst>) -> bool {
     let mut has_removed = false;
     copies.retain(|&copy| {
-        let outcome = coalescer.function().contains(copy).then(|| coalescer.try_copy(copy));
+        let outcome = coalescer.function().contains(copy).then(|| coalescer.join_copy(copy));
         has_removed |= outcome == Some(Outcome::Removed);
         outcome == Some(Outcome::Postponed)
     });

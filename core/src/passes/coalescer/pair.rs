@@ -1,11 +1,13 @@
 //! What a copy connects, and what register could hold both of its sides.
+//!
+//! In LLVM: `CoalescerPair`.
 
 use super::obstacle::Obstacle;
 use crate::analysis::joining::Member;
 use crate::mir::{Function, Inst, Reg, RegOperand, VReg};
 use crate::targets::{JoinedClass, Opcode, PhysReg, RegClass};
 
-/// A `COPY`, or a `SUBREG_TO_REG` seen as a copy into a part.
+/// A `COPY`, or a `SUBREG_TO_REG` seen as a copy into a sub-register.
 #[derive(Clone, Copy)]
 pub struct CopyOperands {
     pub inst: Inst,

@@ -1,11 +1,13 @@
 //! Replacing a copy with the cheap instruction that computed its source.
+//!
+//! In LLVM: `RegisterCoalescer::reMaterializeDef`.
 
 use super::obstacle::Declined;
 use super::pair::{CopyOperands, Pair, VirtualPair};
 use super::state::Coalescer;
 use crate::analysis::effects::only_computes;
 use crate::analysis::physical::is_unit_live_after;
-use crate::analysis::remat::{changed_inputs, is_repeatable, rematerialized};
+use crate::analysis::remat::{changed_inputs, is_rematerializable, rematerialized};
 use crate::mir::{Inst, Instruction, Operand, Position, RegFlags, RegOperand, VReg};
 use crate::passes::Variant;
 use crate::targets::{Opcode, PhysReg, RegClass, SubIndex};
@@ -41,18 +43,20 @@ impl Coalescer<'_, '_> {
         pair: &Pair,
     ) -> Result<(), Declined> {
         let source = copy.from.reg.virt().ok_or(Declined::NoCheapDef)?;
-        let def = self.def_to_repeat(copy, source)?;
+        let def = self.def_to_rematerialize(copy, source)?;
         let function = self.function();
         if function[copy.inst].defs().any(|def| def.reg.virt().is_some() && def.reads()) {
             return Err(Declined::DoesNotFit);
         }
-        let repeated =
+        let remat =
             rematerialized(function, def, function.after(copy.inst)).made_for(&function[copy.inst]);
-        let written = *repeated.reg(0).ok_or(Declined::NoCheapDef)?;
+        let written = *remat.reg(0).ok_or(Declined::NoCheapDef)?;
         let new = match *pair {
-            Pair::Virtual(pair) => self.repeat_into_virtual(copy, pair, repeated, written.sub)?,
+            Pair::Virtual(pair) => {
+                self.rematerialize_into_virtual(copy, pair, remat, written.sub)?
+            }
             Pair::Physical { phys, .. } => {
-                self.repeat_into_physical(copy, phys, repeated, written)?
+                self.rematerialize_into_physical(copy, phys, remat, written)?
             }
         };
         self.remark(copy.inst, |editor| {
@@ -67,7 +71,7 @@ impl Coalescer<'_, '_> {
         }
         if !self.has_one_def_and_readers(source) {
             let dead = self.reflag(source);
-            self.delete_dead(dead);
+            self.eliminate_dead_defs(dead);
         }
         Ok(())
     }
@@ -79,7 +83,7 @@ impl Coalescer<'_, '_> {
         function.only_def(reg).is_some() && function.users(reg).any(reads)
     }
 
-    fn def_to_repeat(&self, copy: &CopyOperands, source: VReg) -> Result<Inst, Declined> {
+    fn def_to_rematerialize(&self, copy: &CopyOperands, source: VReg) -> Result<Inst, Declined> {
         let (function, slots) = (self.function(), self.editor.slots());
         let by_lane = self.context.has_variant(&BY_LANE);
         let def = match function.only_def(source) {
@@ -111,7 +115,7 @@ impl Coalescer<'_, '_> {
         if let Some(input) = changed {
             return Err(Declined::ChangedInput(*input));
         }
-        if !is_repeatable(function, constants, def) {
+        if !is_rematerializable(function, constants, def) {
             return Err(Declined::NoCheapDef);
         }
 
@@ -159,20 +163,20 @@ impl Coalescer<'_, '_> {
         function.subtarget.operand_class(function.target().info(instruction.opcode).operand(0)?)
     }
 
-    fn repeat_into_virtual(
+    fn rematerialize_into_virtual(
         &mut self,
         copy: &CopyOperands,
         pair: VirtualPair,
-        mut repeated: Instruction,
+        mut remat: Instruction,
         written: SubIndex,
     ) -> Result<Inst, Declined> {
         let VirtualPair { mut destination, source, mut class, .. } = pair;
-        let (target, result_class) = (self.function().target(), self.result_class(&repeated));
+        let (target, result_class) = (self.function().target(), self.result_class(&remat));
         if source.place.is_part() && destination.place.is_part() {
             return Err(Declined::DoesNotFit);
         }
         let mut index = target.compose(source.place, written);
-        // A def of just the copied part needs no wider destination.
+        // A def of just the copied sub-register needs no wider destination.
         let own_class = self.function()[destination.reg].class;
         if index.is_part()
             && index == destination.place
@@ -188,11 +192,11 @@ impl Coalescer<'_, '_> {
         }
 
         let claim = self.claimed_part(copy.inst).map(|it| target.compose(destination.place, it));
-        repeated.operands.retain(|it| {
+        remat.operands.retain(|it| {
             !it.reg().is_some_and(|it| it.is_def() && it.is_implicit() && it.reg.virt().is_some())
         });
-        repeated.operands[0] = RegOperand::def(destination.reg).into();
-        let new = self.replace_copy(copy.inst, repeated);
+        remat.operands[0] = RegOperand::def(destination.reg).into();
+        let new = self.replace_copy(copy.inst, remat);
         self.editor.widen(destination, class);
         let mut def = RegOperand::def(destination.reg).part(index);
         def.flags.set(RegFlags::UNDEF, index.is_part());
@@ -209,42 +213,42 @@ impl Coalescer<'_, '_> {
     }
 
     /// `whole` stands for all of the source, so it may be wider than what the copy writes.
-    fn repeat_into_physical(
+    fn rematerialize_into_physical(
         &mut self,
         copy: &CopyOperands,
         whole: PhysReg,
-        mut repeated: Instruction,
+        mut remat: Instruction,
         written: RegOperand,
     ) -> Result<Inst, Declined> {
         let (function, target) = (self.function(), self.function().target());
         let wanted = copy.to.reg.phys().ok_or(Declined::DoesNotFit)?;
         let result = target.sub_reg(whole, written.sub).ok_or(Declined::DoesNotFit)?;
         let is_encodable =
-            self.result_class(&repeated).is_none_or(|class| target.class_contains(class, result));
+            self.result_class(&remat).is_none_or(|class| target.class_contains(class, result));
         let mut extra =
             target.units(whole).filter(|unit| target.units(wanted).all(|it| it != *unit));
         if !is_encodable || extra.any(|unit| is_unit_live_after(function, copy.inst, unit)) {
             return Err(Declined::DoesNotFit);
         }
 
-        repeated.operands.retain(|it| {
+        remat.operands.retain(|it| {
             !it.reg().is_some_and(|it| it.is_def() && it.is_implicit() && it.reg == written.reg)
         });
         let mut def = RegOperand::def(result);
         if result != wanted {
             def.flags |= RegFlags::DEAD;
-            repeated.operands.push(RegOperand::def(wanted).with(RegFlags::IMPLICIT).into());
+            remat.operands.push(RegOperand::def(wanted).with(RegFlags::IMPLICIT).into());
         }
-        repeated.operands[0] = def.into();
-        Ok(self.replace_copy(copy.inst, repeated))
+        remat.operands[0] = def.into();
+        Ok(self.replace_copy(copy.inst, remat))
     }
 
     /// The new instruction inherits the copy's implicit physical operands.
-    fn replace_copy(&mut self, copy: Inst, mut repeated: Instruction) -> Inst {
+    fn replace_copy(&mut self, copy: Inst, mut remat: Instruction) -> Inst {
         let implicit = self.function()[copy].regs().filter(|it| it.is_implicit());
         let physical = implicit.filter(|operand| operand.reg.phys().is_some());
-        repeated.operands.extend(physical.map(|&operand| Operand::Reg(operand)));
-        let new = self.editor.insert(Position::Before(copy), repeated);
+        remat.operands.extend(physical.map(|&operand| Operand::Reg(operand)));
+        let new = self.editor.insert(Position::Before(copy), remat);
         let function = self.function();
         let is_popular = |&source: &VReg| {
             function.only_def(source).is_some()
@@ -258,7 +262,7 @@ impl Coalescer<'_, '_> {
         new
     }
 
-    /// The source is about to lose its def. Its debug values follow the repeated one.
+    /// The source is about to lose its def. Its debug values follow the rematerialised one.
     fn hand_over_debug_values(&mut self, source: VReg, new: Inst) {
         let Some(&result) = self.function()[new].reg(0) else { return };
         if self.function().only_def(source).is_none() || result.sub.is_part() {

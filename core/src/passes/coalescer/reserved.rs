@@ -1,5 +1,7 @@
 //! Copies to and from physical registers. Only a reserved one can take a virtual register's place:
 //! the others are the allocator's to hand out.
+//!
+//! In LLVM: `canJoinPhys` and `joinReservedPhysReg`.
 
 use super::obstacle::{Declined, Obstacle};
 use super::pair::{CopyOperands, Pair};

@@ -1,4 +1,6 @@
 //! Ways to be rid of a whole copy `B = COPY A` although `A` and `B` must stay apart.
+//!
+//! In LLVM: `adjustCopiesBackFrom`, `removeCopyByCommutingDef` and `removePartialRedundancy`.
 
 use super::pair::{CopyOperands, VirtualPair};
 use super::state::Coalescer;
@@ -11,9 +13,9 @@ use crate::text::print::{block_name, register_name};
 impl Coalescer<'_, '_> {
     pub(super) fn rewrite_around(&mut self, copy: Inst, pair: &VirtualPair) -> bool {
         let (a, b) = (pair.source.reg, pair.destination.reg);
-        (self.remove_copy_back(copy, a, b))
-            .or_else(|| self.commute_def(copy, pair))
-            .or_else(|| self.move_to_predecessor(copy, a, b))
+        (self.adjust_copies_back_from(copy, a, b))
+            .or_else(|| self.remove_copy_by_commuting_def(copy, pair))
+            .or_else(|| self.remove_partial_redundancy(copy, a, b))
             .is_some()
     }
 
@@ -23,7 +25,7 @@ impl Coalescer<'_, '_> {
     }
 
     /// After `A = COPY B`, `B` still has the value if nothing has written it.
-    fn remove_copy_back(&mut self, copy: Inst, a: VReg, b: VReg) -> Option<()> {
+    fn adjust_copies_back_from(&mut self, copy: Inst, a: VReg, b: VReg) -> Option<()> {
         let (slots, range) = (self.editor.slots(), &self.editor.interval(b).main);
         let first = self.def_before(copy, a).filter(|&first| self.is_full_copy(first, a, b))?;
         let [earlier, later, ..] = range.segments_from(slots.of(first)) else { return None };
@@ -45,7 +47,7 @@ impl Coalescer<'_, '_> {
     }
 
     /// `A = OP A, B` that ends `B` becomes `B = OP B, A`, and its result's readers read `B`.
-    fn commute_def(&mut self, copy: Inst, pair: &VirtualPair) -> Option<()> {
+    fn remove_copy_by_commuting_def(&mut self, copy: Inst, pair: &VirtualPair) -> Option<()> {
         let (a, b) = (pair.source.reg, pair.destination.reg);
         let def = self.def_before(copy, a)?;
         let commuted = self.commuted_onto(def, a, b)?;
@@ -114,7 +116,7 @@ impl Coalescer<'_, '_> {
     }
 
     /// Where one of two predecessors ends with `A = COPY B`, only the other needs the copy.
-    fn move_to_predecessor(&mut self, copy: Inst, a: VReg, b: VReg) -> Option<()> {
+    fn remove_partial_redundancy(&mut self, copy: Inst, a: VReg, b: VReg) -> Option<()> {
         let (function, slots) = (self.function(), self.editor.slots());
         let block = function.block_of(copy);
         let &[first, second] = function[block].predecessors() else { return None };

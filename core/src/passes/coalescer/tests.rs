@@ -57,7 +57,7 @@ fn intervals_after_each_join_equal_a_full_recomputation() {
             }
             let regs: Vec<VReg> =
                 coalescer.function()[copy].regs().filter_map(|it| it.reg.virt()).collect();
-            coalescer.try_copy(copy);
+            coalescer.join_copy(copy);
             removed += usize::from(!coalescer.function().contains(copy));
             let editor = &coalescer.editor;
             for reg in regs {

@@ -14,7 +14,7 @@ pub const IMPLICIT_DEF: Variant = Variant {
     summary: "Fix: a joined SUBREG_TO_REG leaves an implicit-def of the whole register on its source's def.",
 };
 
-/// In the joined register, `def` names the part `named` but sets the part `set`.
+/// In the joined register, `def` names the sub-register `named` but sets `set`.
 pub struct Claim {
     def: Inst,
     named: SubIndex,
@@ -22,7 +22,7 @@ pub struct Claim {
 }
 
 impl Coalescer<'_, '_> {
-    /// The part of its destination that a copy claims to set, if that is to be kept. A `COPY` has
+    /// The sub-register of its destination that a copy claims to set, if that is to be kept. A `COPY` has
     /// such a claim from an earlier join.
     pub(super) fn claimed_part(&self, copy: Inst) -> Option<SubIndex> {
         let instruction = &self.function()[copy];

@@ -1,4 +1,6 @@
 //! Backward propagation: `$a = OP; $b = COPY killed $a` becomes `$b = OP`.
+//!
+//! In LLVM: `BackwardCopyPropagateBlock`.
 
 use rustc_hash::FxHashMap;
 

@@ -1,5 +1,7 @@
 //! Forward propagation: reads go to a copy's source, and copies that change nothing, or that
 //! nothing reads, are deleted.
+//!
+//! In LLVM: `ForwardCopyPropagateBlock` and `CopyTracker`.
 
 use rustc_hash::FxHashMap;
 
@@ -48,7 +50,7 @@ pub fn propagate(function: &mut Function, context: &mut Context, block: Block) {
 
 impl Walk<'_, '_> {
     fn visit(&mut self, head: Inst) {
-        if self.copy_at(head).and_then(|copy| self.delete_if_repeated(copy)).is_some() {
+        if self.copy_at(head).and_then(|copy| self.erase_if_redundant(copy)).is_some() {
             return;
         }
         let bundle: Vec<Inst> = self.function.bundle(head).collect();
@@ -111,7 +113,7 @@ impl Walk<'_, '_> {
         (!target.is_artificial_reg(part)).then_some((number, part))
     }
 
-    fn delete_if_repeated(&mut self, copy: Copy) -> Option<()> {
+    fn erase_if_redundant(&mut self, copy: Copy) -> Option<()> {
         let function = &*self.function;
         let equal = |(a, b)| self.equivalent(a).filter(|&(_, part)| part == b);
         let (number, _) =

@@ -1,4 +1,6 @@
 //! `machine-cp`: gets rid of copies between physical registers, one block at a time.
+//!
+//! In LLVM: `MachineCopyPropagation`.
 
 mod backward;
 mod forward;
@@ -14,7 +16,7 @@ use crate::targets::{Opcode, PhysReg, RegUnit};
 pub const PASS: Pass = Pass {
     name: "machine-cp",
     aliases: &[],
-    summary: "Reads through copies of physical registers, and deletes those that are dead or repeated.",
+    summary: "Reads through copies of physical registers, and deletes those that are dead or redundant.",
     needs: Form::NoVirtualRegisters,
     variants: &[COPY_IGNORES_IMPLICIT_DEFS],
     run,

@@ -1,4 +1,6 @@
 //! Which registers to try, and whom to evict from one.
+//!
+//! In LLVM: `RAGreedy::tryAssign` and `RegAllocEvictionAdvisor`.
 
 use std::rc::Rc;
 
@@ -56,12 +58,12 @@ impl Allocator<'_, '_> {
 
     pub(super) fn weight(&self, reg: VReg) -> f64 {
         let function = self.function();
-        if self.states[reg].stage == Stage::Minimal || self.obstacle_to_spilling(reg).is_some() {
+        if self.states[reg].stage == Stage::Done || self.obstacle_to_spilling(reg).is_some() {
             return UNSPILLABLE;
         }
         let accesses = function.defs_of(reg).iter().copied().chain(function.users(reg));
         let cost: f64 = accesses.map(|inst| self.frequency(inst)).sum();
-        let discount = if self.repeatable_def(reg).is_some() { 0.25 } else { 1.0 };
+        let discount = if self.rematerializable_def(reg).is_some() { 0.25 } else { 1.0 };
         cost * discount / (self.length(reg) as f64 + LENGTH_BIAS)
     }
 

@@ -17,7 +17,7 @@ pub struct Span {
     pub end: Slot,
 }
 
-/// A stretch after a copy, over which a part of the register equals a physical register.
+/// A stretch after a copy, over which a sub-register equals a physical register.
 /// There the two may be one and the same.
 #[derive(Clone, Copy)]
 pub struct Twin {

@@ -1,4 +1,6 @@
 //! Hints: the registers in which a register's copies cost nothing.
+//!
+//! In LLVM: the copy hints of `VirtRegAuxInfo`, and `tryHintRecoloring`.
 
 use smallvec::SmallVec;
 
@@ -11,7 +13,7 @@ const MENDING_PASSES: usize = 2;
 /// A long or wide register is in the way of many, and each search for another place for it is slow.
 const SEARCHES_ASIDE: u32 = 2;
 
-/// A copy between the part `own` of some register and `other`.
+/// A copy between the sub-register `own` of some register and `other`.
 struct Link {
     inst: Inst,
     own: SubIndex,

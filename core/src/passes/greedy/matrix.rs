@@ -1,4 +1,6 @@
 //! Who occupies each register unit, and when.
+//!
+//! In LLVM: `LiveRegMatrix`.
 
 use std::collections::BTreeMap;
 use std::ops::Bound::{Excluded, Unbounded};

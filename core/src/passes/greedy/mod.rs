@@ -4,6 +4,8 @@
 //! cheaper ones. If it can do neither, it waits until the others have had their turn, and is then
 //! split or spilled; the pieces join the queue. At the end, registers move to where their copies
 //! become free. The code only changes through the editor, so no step patches liveness.
+//!
+//! In LLVM: `RAGreedy`.
 
 mod choose;
 mod footprint;
@@ -44,17 +46,17 @@ pub const COVERING_OVERLAPS: Variant = Variant {
     summary: "Defect: the indexes that a split copies may overlap, so a copy bundle can have a cycle.",
 };
 
-/// How far a register has come. It only moves down this list, so allocation ends.
+/// How far a register has come: LLVM's `LiveRangeStage`. It only moves down this list, so allocation ends.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 enum Stage {
     #[default]
-    Fresh,
+    Assign,
     /// It found no room, and waits for all others before it is split or spilled.
-    Deferred,
+    Split,
     /// A piece of a split or a spill. It can only be spilled.
-    Piece,
+    Spill,
     /// It holds a spilled value for one instruction, and must get a register.
-    Minimal,
+    Done,
 }
 
 #[derive(Clone, Default)]
@@ -71,7 +73,7 @@ struct State {
     original: Option<VReg>,
     /// A register and all its pieces share the slot of the original.
     slot: Option<StackSlot>,
-    /// On an original: whether any piece has been spilled or recomputed.
+    /// On an original: whether any piece has been spilled or rematerialised.
     is_spilled: bool,
     /// On an original: how many spills in a row led to its eviction.
     chain: u32,
@@ -169,11 +171,11 @@ impl Allocator<'_, '_> {
         let stage = self.states[reg].stage;
         let obstacle = self.obstacle_to_spilling(reg);
         match stage {
-            _ if stage == Stage::Minimal || obstacle.is_some() => {
+            _ if stage == Stage::Done || obstacle.is_some() => {
                 return Err(self.out_of_registers(reg, class, obstacle));
             }
-            Stage::Fresh => self.defer(reg),
-            Stage::Deferred if self.try_split(reg, class, &footprint, &candidates) => {}
+            Stage::Assign => self.defer(reg),
+            Stage::Split if self.try_split(reg, class, &footprint, &candidates) => {}
             _ => self.spill(reg, class)?,
         }
         Ok(())
@@ -181,7 +183,7 @@ impl Allocator<'_, '_> {
 
     /// Values that never meet need not share a register, so they wait apart.
     fn defer(&mut self, reg: VReg) {
-        self.states[reg].stage = Stage::Deferred;
+        self.states[reg].stage = Stage::Split;
         for part in self.components(reg) {
             self.enqueue(part);
         }
@@ -222,7 +224,7 @@ impl Allocator<'_, '_> {
         };
         let local_start = self.editor.interval(reg).main.start_if_local(slots);
         let priority = (
-            self.states[reg].stage != Stage::Deferred,
+            self.states[reg].stage != Stage::Split,
             self.states[reg].preferred.is_some() || self.has_physical_hint(reg),
             function.target().allocation_priority(class),
             local_start.is_none(),

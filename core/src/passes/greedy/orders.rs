@@ -1,4 +1,6 @@
 //! The registers that each class may be given in one function, best first.
+//!
+//! In LLVM: `RegisterClassInfo` and `AllocationOrder`.
 
 use std::rc::Rc;
 
@@ -12,7 +14,7 @@ pub struct Orders {
     /// `-stress-regalloc`: how many registers a class keeps.
     limit: usize,
     orders: FxHashMap<RegClass, Rc<[PhysReg]>>,
-    /// For a class and an index, from each part to the register that has it there.
+    /// For a class and an index, from each sub-register to the register that has it there.
     wholes: FxHashMap<(RegClass, SubIndex), FxHashMap<PhysReg, PhysReg>>,
 }
 
@@ -26,7 +28,7 @@ impl Orders {
         self.orders.entry(class).or_insert_with(|| order(function, class, self.limit)).clone()
     }
 
-    /// The allocatable register of `class` whose part `sub` is `part`.
+    /// The allocatable register of `class` whose sub-register `sub` is `part`.
     pub fn around(
         &mut self,
         function: &Function,

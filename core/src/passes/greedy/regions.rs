@@ -2,6 +2,8 @@
 //!
 //! The value is *away* wherever something else needs the register. Both ends of an edge must agree
 //! on where it is, so being away spreads along edges, and each block copies it at most once each way.
+//!
+//! In LLVM: `SplitAnalysis` and `SpillPlacement`, which use another method.
 
 use rustc_hash::FxHashMap;
 

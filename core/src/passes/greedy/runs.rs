@@ -2,6 +2,8 @@
 //!
 //! A *run* is some of a register's instructions, in one block, for which the value stays in a new
 //! register. If that one finds no room either, it is spilled in turn, into shorter runs.
+//!
+//! In LLVM: `RAGreedy::tryLocalSplit`, which splits where this shares a reload.
 
 use smallvec::SmallVec;
 

@@ -1,9 +1,11 @@
-//! Spilling: the value lives in a stack slot, or is computed again, and is in a register only
+//! Spilling: the value lives in a stack slot, or is rematerialised, and is in a register only
 //! around its instructions.
+//!
+//! In LLVM: `InlineSpiller`.
 
 use super::runs::Run;
 use super::{Allocator, Stage};
-use crate::analysis::remat::is_repeatable_anywhere;
+use crate::analysis::remat::is_trivially_rematerializable;
 use crate::isa::spills::{self, Direction};
 use crate::mir::{Inst, Instruction, Position, Reg, RegFlags, RegOperand, StackSlot, VReg};
 use crate::passes::Note;
@@ -18,7 +20,7 @@ enum Source {
 
 impl Allocator<'_, '_> {
     pub(super) fn spill(&mut self, reg: VReg, class: RegClass) -> Result<(), Note> {
-        let (source, class, mut obsolete) = match self.repeatable_def(reg) {
+        let (source, class, mut obsolete) = match self.rematerializable_def(reg) {
             Some(def) => (Source::Def(def), class, vec![def]),
             None => {
                 let (slot, class) = self.slot_for(reg, class)?;
@@ -31,22 +33,22 @@ impl Allocator<'_, '_> {
         let runs = self.runs(reg, class, &obsolete);
         self.describe_spill(reg, source);
         // Slots may change with the first insertion, so whatever asks about them comes first.
-        let repeats: Vec<_> = runs.iter().map(|run| self.repeat_for(run, source)).collect();
+        let remats: Vec<_> = runs.iter().map(|run| self.remat_for(run, source)).collect();
         let (mut pieces, mut touched) = (Vec::new(), Vec::new());
-        for (run, repeat) in runs.iter().zip(repeats) {
+        for (run, remat) in runs.iter().zip(remats) {
             if let Source::Slot(slot) = source
                 && self.fold(reg, class, run, slot, &mut touched)
             {
                 continue;
             }
-            let stage = if run.accesses.len() == 1 { Stage::Minimal } else { Stage::Piece };
+            let stage = if run.accesses.len() == 1 { Stage::Done } else { Stage::Spill };
             let piece = self.add_piece(reg, class, stage);
             self.rename_run(reg, piece, run);
-            match (source, repeat) {
+            match (source, remat) {
                 (Source::Slot(slot), _) => self.add_slot_accesses(piece, class, run, slot),
-                (_, Some(mut repeat)) => {
-                    repeat.operands_of_mut(reg).for_each(|def| def.reg = piece.into());
-                    self.editor.insert(self.place_before(run), repeat);
+                (_, Some(mut remat)) => {
+                    remat.operands_of_mut(reg).for_each(|def| def.reg = piece.into());
+                    self.editor.insert(self.place_before(run), remat);
                 }
                 _ => {}
             }
@@ -69,9 +71,11 @@ impl Allocator<'_, '_> {
     }
 
     /// The only def of `reg`, if running it again anywhere gives the same value.
-    pub(super) fn repeatable_def(&self, reg: VReg) -> Option<Inst> {
+    pub(super) fn rematerializable_def(&self, reg: VReg) -> Option<Inst> {
         let function = self.function();
-        function.only_def(reg).filter(|&def| is_repeatable_anywhere(function, &self.constants, def))
+        function
+            .only_def(reg)
+            .filter(|&def| is_trivially_rematerializable(function, &self.constants, def))
     }
 
     /// The slot of the original register, and the class in which `reg` can go there.
@@ -91,7 +95,7 @@ impl Allocator<'_, '_> {
         Ok((slot, class))
     }
 
-    fn repeat_for(&self, run: &Run, source: Source) -> Option<Instruction> {
+    fn remat_for(&self, run: &Run, source: Source) -> Option<Instruction> {
         let Source::Def(def) = source else { return None };
         let point = self.editor.slots().before(self.function(), self.place_before(run)).dead();
         run.loads.then(|| {
@@ -226,7 +230,7 @@ impl Allocator<'_, '_> {
             return;
         }
         self.remark(reg, |function, name| match source {
-            Source::Def(_) => format!("no register is free for `{name}`, so this instruction is repeated before its uses"),
+            Source::Def(_) => format!("no register is free for `{name}`, so this instruction is rematerialised before its uses"),
             Source::Slot(slot) => format!(
                 "spilled `{name}` to `%stack.{}`: no register is free for it, and those in the way cost more to spill",
                 function.stack[slot].written_number

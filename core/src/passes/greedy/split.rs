@@ -1,4 +1,6 @@
 //! Splitting a register in two around blocks and loops, with copies of its live lanes between them.
+//!
+//! In LLVM: `SplitKit`'s `SplitEditor`.
 
 use std::collections::BTreeSet;
 
@@ -38,7 +40,7 @@ impl Allocator<'_, '_> {
         footprint: &Footprint,
         candidates: &Candidates,
     ) -> bool {
-        if self.repeatable_def(reg).is_some() {
+        if self.rematerializable_def(reg).is_some() {
             return false;
         }
         let mut plans = self.plans(reg, class, footprint, candidates).unwrap_or_default();
@@ -130,7 +132,7 @@ impl Allocator<'_, '_> {
     }
 
     fn split(&mut self, reg: VReg, class: RegClass, plan: &Plan) {
-        let piece = self.add_piece(reg, class, Stage::Piece);
+        let piece = self.add_piece(reg, class, Stage::Spill);
         let (function, slots) = (self.function(), self.editor.slots());
         let is_away =
             |&inst: &Inst| is_within(&plan.stretches, read_point(function, slots, inst, 0));
@@ -159,7 +161,7 @@ impl Allocator<'_, '_> {
         }
         self.refresh(&[]);
         for (half, preferred) in [(reg, Some(plan.home)), (piece, plan.away)] {
-            (self.states[half].stage, self.states[half].preferred) = (Stage::Piece, preferred);
+            (self.states[half].stage, self.states[half].preferred) = (Stage::Spill, preferred);
             // Beyond an `undef` def on one path, a lane can count as live although nothing defines it.
             self.editor.flag_undefined_uses(half);
             for part in self.components(half) {

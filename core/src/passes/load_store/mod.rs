@@ -2,6 +2,8 @@
 //!
 //! Between two barriers, accesses are grouped by their base and sorted by their offset, and each
 //! tries to merge with the next. [`motion`] says whether the two can be brought together.
+//!
+//! In LLVM: `SILoadStoreOptimizer`.
 
 mod motion;
 mod shared_addresses;

@@ -2,6 +2,8 @@
 //!
 //! SSA form orders the virtual registers: a value is the same wherever it is read. A physical
 //! register is not, so a read of `$m0` must stay between the same two writes of it.
+//!
+//! In LLVM: `canSwapInstructions`.
 
 use rustc_hash::FxHashSet;
 

@@ -1,4 +1,6 @@
 //! Accesses to `base + constant` can share one address, and differ in their offset operands.
+//!
+//! In LLVM: `promoteConstantOffsetToImm`.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;

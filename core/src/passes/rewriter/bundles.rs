@@ -1,5 +1,7 @@
 //! Taking a bundle of copies apart. They read in parallel, so each must come before those that
 //! overwrite its source.
+//!
+//! In LLVM: `expandCopyBundle`.
 
 use crate::mir::{Function, Inst};
 use crate::passes::{Context, Note};

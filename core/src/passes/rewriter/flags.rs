@@ -1,4 +1,6 @@
 //! Stating the liveness of the physical registers: live-in lists, and `killed` and `dead` flags.
+//!
+//! In LLVM: `addMBBLiveIns` and `LiveIntervals::addKillFlags`.
 
 use smallvec::SmallVec;
 

@@ -1,4 +1,6 @@
 //! `virtregrewriter`: replaces each virtual register by the physical one that it was assigned.
+//!
+//! In LLVM: `VirtRegRewriter`.
 
 mod bundles;
 mod flags;
@@ -18,7 +20,7 @@ use crate::text::print::register_name;
 pub const PASS: Pass = Pass {
     name: "virtregrewriter",
     aliases: &["virt-reg-rewriter"],
-    summary: "Puts the assigned physical registers into the code, and deletes copies that became idle.",
+    summary: "Puts the assigned physical registers into the code, and deletes identity copies.",
     needs: Form::NoPhis,
     variants: &[MOVES_AS_COPIES, COPY_IGNORES_IMPLICIT_DEFS],
     run,
@@ -54,7 +56,7 @@ fn run(function: &mut Function, context: &mut Context) -> Result<(), Note> {
                 bundles::sequence(function, context, bundle.to_vec())?;
             }
             for (inst, source, starts_lanes) in copies {
-                remove_if_idle(function, context, inst, source, starts_lanes);
+                handle_identity_copy(function, context, inst, source, starts_lanes);
             }
         }
         flags::set_last_uses(function, block, &mut live);
@@ -86,7 +88,7 @@ fn require_assignment(function: &Function) -> Result<(), Note> {
                 };
                 let (phys, index) =
                     (register_name(function, phys), target.sub_index_name(misfit.sub));
-                format!("is assigned `{phys}`, which has no part `{index}`")
+                format!("is assigned `{phys}`, which has no sub-register `{index}`")
             }
         };
         let message = format!("`{}` {problem}", register_name(function, reg));
@@ -118,7 +120,7 @@ fn starts_lanes(function: &Function, liveness: &Liveness, inst: Inst, source: us
 }
 
 /// A copy that also says something about liveness stays, as a `KILL`.
-fn remove_if_idle(
+fn handle_identity_copy(
     function: &mut Function,
     context: &mut Context,
     inst: Inst,

@@ -43,7 +43,7 @@ pub fn rewrite(function: &mut Function, liveness: &Liveness, inst: Inst) {
     });
 }
 
-/// Where lanes are not tracked, a part stands for the whole register, which `implicit` must say.
+/// Where lanes are not tracked, a sub-register stands for the whole register, which `implicit` must say.
 fn in_register(
     function: &Function,
     liveness: &Liveness,

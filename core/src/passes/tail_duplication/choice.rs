@@ -1,4 +1,6 @@
 //! Which blocks are worth duplicating, and safe to.
+//!
+//! In LLVM: `shouldTailDuplicate`.
 
 use super::{DROPS_SUBREGS, KEEPS_SUBREGS};
 use crate::isa::branches::{self, Exit};

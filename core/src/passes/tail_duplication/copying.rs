@@ -1,4 +1,6 @@
 //! Giving a block's predecessors their own copies of it.
+//!
+//! In LLVM: `TailDuplicator::tailDuplicate`.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -3,6 +3,8 @@
 //!
 //! [`choice`] picks the blocks, [`copying`] gives predecessors their copies, and [`repair`] brings
 //! back SSA form, now that the block's values have a def in each copy.
+//!
+//! In LLVM: `TailDuplicator`, as `EarlyTailDuplicate` runs it.
 
 mod choice;
 mod copying;

@@ -1,4 +1,6 @@
 //! Restoring SSA form after a block was duplicated.
+//!
+//! In LLVM: the second half of `tailDuplicateAndUpdate`.
 
 use super::copying::Duplication;
 use super::ssa_update;

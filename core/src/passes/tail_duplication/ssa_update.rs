@@ -3,6 +3,8 @@
 //! Take the blocks between the defs and the reads as a graph, and hang every def on one root. A
 //! block then needs a PHI exactly if its immediate dominator is the root, and every other block has
 //! the value of its dominator. The PHIs carry whole registers, so each read keeps its index.
+//!
+//! In LLVM: `MachineSSAUpdater`.
 
 use rustc_hash::FxHashMap;
 

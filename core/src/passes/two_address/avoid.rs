@@ -1,4 +1,6 @@
 //! Ways around the copy that a tie needs: tie another input, or use an opcode without the tie.
+//!
+//! In LLVM: `tryInstructionTransform`.
 
 use super::flow::{Flow, kills};
 use super::ties::Tie;

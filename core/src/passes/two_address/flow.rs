@@ -1,5 +1,7 @@
 //! What the walk down one block knows of its registers: where each was last touched, and which
 //! physical register it came from or is headed for. It only guides choices, so it may be wrong.
+//!
+//! In LLVM: `DistanceMap`, `SrcRegMap` and `DstRegMap`.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 

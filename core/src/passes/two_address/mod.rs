@@ -2,7 +2,9 @@
 //!
 //! `%a = ADD %b, %c` becomes `%a = COPY %b` and `%a = ADD %a, %c`. The copy is free only if the
 //! coalescer can join it, so [`avoid`] first looks for an order of the inputs, or an opcode, that
-//! does better. `REG_SEQUENCE` and `INSERT_SUBREG` become copies to parts of their results.
+//! does better. `REG_SEQUENCE` and `INSERT_SUBREG` become copies to sub-registers of their results.
+//!
+//! In LLVM: `TwoAddressInstructionPass`.
 
 mod avoid;
 mod flow;

@@ -1,4 +1,6 @@
-//! `REG_SEQUENCE` and `INSERT_SUBREG` as copies to parts of a register.
+//! `REG_SEQUENCE` and `INSERT_SUBREG` as copies to sub-registers.
+//!
+//! In LLVM: `eliminateRegSequence`.
 
 use crate::mir::{Function, Inst, Instruction, Operand, Position, RegFlags, RegOperand, VReg};
 use crate::passes::{Context, Note};
@@ -20,7 +22,7 @@ pub fn lower_sequence(
     let part_count = parts.len();
     parts.retain(|(source, _)| !source.is_undef());
     if parts.is_empty() {
-        context.remark(inst, || "every part is undefined, so this became an IMPLICIT_DEF".into());
+        context.remark(inst, || "every input is undefined, so this became an IMPLICIT_DEF".into());
         function.edit(inst, |instruction| {
             instruction.opcode = Opcode::IMPLICIT_DEF;
             instruction.operands.truncate(1);
@@ -41,8 +43,11 @@ pub fn lower_sequence(
     }
     function.remove(inst);
     context.remark(inst, || {
-        let skipped = if parts.len() < part_count { ", but none for undefined parts" } else { "" };
-        format!("this became a copy to each part of `{}`{skipped}", register_name(function, result))
+        let skipped = if parts.len() < part_count { ", but none for undefined inputs" } else { "" };
+        format!(
+            "this became a copy to each sub-register of `{}`{skipped}",
+            register_name(function, result)
+        )
     });
     if parts.len() < part_count {
         let lanes = parts.iter().map(|part| function.target().index_lanes(part.1));

@@ -1,4 +1,6 @@
 //! Making a tied use and its def the same register.
+//!
+//! In LLVM: `processTiedPairs`.
 
 use smallvec::SmallVec;
 

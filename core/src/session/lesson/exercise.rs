@@ -176,7 +176,7 @@ fn mask(scene: &mut Scene, class: &str, name: &str) -> Result<Solved, String> {
         None => format!("`{}` has no lane.", part.name),
     });
     let relation = if index.is_partial { "is a piece of" } else { "has the lanes of" };
-    solved.reasons.push(said(format!("{name} {relation} these parts"), facts));
+    solved.reasons.push(said(format!("{name} {relation} these sub-registers"), facts));
     Ok(solved)
 }
 
@@ -186,7 +186,7 @@ fn cover(scene: &mut Scene, class: &str, lanes: &str) -> Result<Solved, String> 
         OpenError::Unusable(errors) => errors.into_iter().map(|it| it.message).collect(),
         OpenError::NeedsTables(_) => error.to_string(),
     })?;
-    let prompt = format!("How many copies move just the parts {lanes} of a `{class}`?");
+    let prompt = format!("How many copies move just the lanes {lanes} of a `{class}`?");
     let mut solved = Solved::new(prompt, Form::Typed, Secret::Selection);
     solved.normalise = answers::count;
     solved.solution.push(indexes.len().to_string());

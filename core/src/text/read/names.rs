@@ -65,7 +65,7 @@ impl<'a> Builder<'a, '_> {
         Ok(reg)
     }
 
-    /// What is known of a register that the tables lack: its parts, if it is a tuple.
+    /// What is known of a register that the tables lack: its sub-registers, if it is a tuple.
     pub fn foreign_register(&mut self, name: &str, span: Span) -> Parsed<Vec<PhysReg>> {
         let target = self.function.target();
         let parts: Option<Vec<_>> = name.split('_').map(|part| self.known_register(part)).collect();
@@ -75,7 +75,7 @@ impl<'a> Builder<'a, '_> {
         Ok(parts.unwrap_or_default())
     }
 
-    /// The next register of a list of live-ins, or the parts that stand for it.
+    /// The next register of a list of live-ins, or the sub-registers that stand for it.
     pub fn listed_registers(&mut self, cursor: &mut Cursor) -> Parsed<Vec<PhysReg>> {
         let start = cursor.offset();
         if !(cursor.eat("$") || (self.is_listing && cursor.eat("%"))) {

@@ -14,7 +14,7 @@ pub const FLAGS: [(&str, &str); 12] = [
     ("killed", "The last read of this value. The flag may be missing, but must never be wrong."),
     (
         "undef",
-        "On a read: any bits will do, so nothing is kept live. On a def of a part: the other lanes become undefined, where without it they would keep their values.",
+        "On a read: any bits will do, so nothing is kept live. On a def of a sub-register: the other lanes become undefined, where without it they would keep their values.",
     ),
     (
         "early-clobber",
@@ -49,7 +49,7 @@ const KEYS: [(&str, &str); 4] = [
 const OPCODES: [(&str, &str); 10] = [
     (
         "COPY",
-        "Moves bits from one register or part to another. The coalescer tries to remove it by joining the two.",
+        "Moves bits from one register or sub-register to another. The coalescer tries to remove it by joining the two.",
     ),
     (
         "PHI",

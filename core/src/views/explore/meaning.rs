@@ -131,7 +131,10 @@ fn class_facts(function: &Function, class: RegClass) -> Vec<String> {
     let mut facts = vec![format!("{count} registers of {bits} bits, with the lanes `L{lanes}`.")];
     let parts = LaneLayout::new(subtarget, class).parts(&[]);
     if parts.len() > 1 {
-        facts.push(format!("Its parts are {}.", listed(parts.into_iter().map(|part| part.1))));
+        facts.push(format!(
+            "Its sub-registers are {}.",
+            listed(parts.into_iter().map(|part| part.1))
+        ));
     }
     facts
 }
@@ -139,10 +142,10 @@ fn class_facts(function: &Function, class: RegClass) -> Vec<String> {
 fn index_facts(function: &Function, index: SubIndex) -> Vec<String> {
     let lanes = function.target().index_lanes(index);
     let size = function.subtarget.index_bits(index).1;
-    let size = size.map_or("a part".into(), |bits| format!("{bits} bits"));
+    let size = size.map_or("a sub-register".into(), |bits| format!("{bits} bits"));
     vec![
         format!("Names {size} of a register, with the lane mask `L{lanes}`."),
-        "Two parts of a register overlap exactly when their masks share a bit.".into(),
+        "Two sub-registers overlap exactly when their masks share a bit.".into(),
     ]
 }
 

@@ -147,7 +147,7 @@ impl Inquiry<'_> {
         } else if is_plain_read {
             "It stays live for this read."
         } else {
-            "This def keeps it live: tracked whole, a register is read by a def of a part."
+            "This def keeps it live: tracked whole, a register is read by a def of a sub-register."
         };
         self.say(sentence, Some(route.goal));
         self.follow(route.legs);

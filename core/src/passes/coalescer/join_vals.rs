@@ -1,8 +1,10 @@
-//! Whether two registers can share storage: no def of one may destroy lanes that the other needs.
+//! Whether two registers can be joined: no def of one may destroy lanes that the other needs.
 //!
-//! Only defs can do harm, so each value of either side is judged against the value that the other
-//! side has at that point. Values are taken in dominance order, so what one builds on is known.
-//! All lane masks here are those of the joined register.
+//! Each value of either register gets a [`Resolution`], from the value that the other register has
+//! at its def. Values are taken in dominance order, where LLVM recurses, so the values that one
+//! builds on are already known. All lane masks here are those of the joined register.
+//!
+//! In LLVM: `JoinVals`. Its `CR_Merge` is `Keep` here, and its `CR_Impossible` is a [`Conflict`].
 
 use cranelift_entity::SecondaryMap;
 
@@ -20,22 +22,22 @@ const LONGEST_COPY_CHAIN: usize = 256;
 
 /// The instructions that a join makes unnecessary, as [`crate::analysis::joining::Join`] takes them.
 #[derive(Default)]
-pub struct Leftovers {
+pub struct Erased {
     pub redundant: Vec<Inst>,
     pub superseded: Vec<Inst>,
 }
 
-pub fn compare(
+pub fn map_values(
     editor: &Editor,
     block_ranks: &SecondaryMap<Block, u32>,
     pair: &VirtualPair,
     members: [Member; 2],
-) -> Result<Leftovers, Conflict> {
-    let mut comparison =
-        Comparison { editor, pair, sides: members.map(|member| Side::new(editor, member)) };
-    let count = comparison.sides.iter().map(|side| side.values.len()).sum();
+) -> Result<Erased, Conflict> {
+    let mut both =
+        BothJoinVals { editor, pair, sides: members.map(|member| JoinVals::new(editor, member)) };
+    let count = both.sides.iter().map(|side| side.values.len()).sum();
     let mut order: Vec<(u32, Slot, usize, ValueNumber)> = Vec::with_capacity(count);
-    for (side, Side { interval, .. }) in comparison.sides.iter().enumerate() {
+    for (side, JoinVals { interval, .. }) in both.sides.iter().enumerate() {
         order.extend(interval.main.values().map(|value| {
             let def = interval.main.def(value);
             (block_ranks[editor.slots().block_at(def)], def, side, value)
@@ -43,85 +45,88 @@ pub fn compare(
     }
     order.sort_unstable();
     for &(_, _, side, value) in &order {
-        comparison.describe(side, value);
-        let fate = comparison.judge(side, value)?;
-        comparison.sides[side].values[value.index()].fate = Some(fate);
+        both.compute_lanes(side, value);
+        let resolution = both.analyze_value(side, value)?;
+        both.sides[side].values[value.index()].resolution = Some(resolution);
     }
 
-    let mut leftovers = Leftovers::default();
+    let mut erased = Erased::default();
     for (_, slot, side, number) in order {
-        let value = comparison.sides[side].values[number.index()];
-        match value.fate {
-            Some(Fate::Redundant) => leftovers.redundant.extend(value.inst),
-            Some(Fate::Clobbers(lanes)) => comparison.check_unread(side, slot, lanes)?,
-            Some(Fate::Alone) if value.is_placeholder && value.is_overlaid => {
-                leftovers.superseded.extend(value.inst)
+        let value = both.sides[side].values[number.index()];
+        match value.resolution {
+            Some(Resolution::Erase) => erased.redundant.extend(value.inst),
+            Some(Resolution::Unresolved(lanes)) => both.resolve_conflict(side, slot, lanes)?,
+            Some(Resolution::Keep) if value.is_erasable_implicit_def && value.is_pruned => {
+                erased.superseded.extend(value.inst)
             }
             _ => {}
         }
     }
-    Ok(leftovers)
+    Ok(erased)
 }
 
+/// What a join does with one value: LLVM's `ConflictResolution`.
 #[derive(Clone, Copy)]
-enum Fate {
-    /// The other side has no value that outlasts this def.
-    Alone,
-    /// The other side has the same bits already, or any bits will do.
-    Redundant,
-    /// It leaves alone the lanes that the other side needs.
-    Overlays,
-    /// It overwrites these lanes of the other side, which is harmless only if nothing reads them.
-    Clobbers(LaneMask),
+enum Resolution {
+    /// The other register has no value that outlasts this def.
+    Keep,
+    /// The other register has the same bits already, or any bits will do, so the def goes.
+    Erase,
+    /// It takes the place of the other's value, and writes none of the lanes that that still needs.
+    Replace,
+    /// It overwrites these lanes of the other's value, which is harmless only if nothing reads them.
+    Unresolved(LaneMask),
 }
 
+/// What is known of one value: LLVM's `JoinVals::Val`.
 #[derive(Clone, Copy)]
 struct Value {
     /// Absent for a PHI value.
     inst: Option<Inst>,
-    written: LaneMask,
+    write_lanes: LaneMask,
     /// The lanes whose contents matter.
-    defined: LaneMask,
+    valid_lanes: LaneMask,
     /// It keeps the other lanes of the value before it.
-    is_partial: bool,
+    is_partial_redef: bool,
     /// An `IMPLICIT_DEF` that no other block relies on.
-    is_placeholder: bool,
-    /// An instruction of the other side writes while it is live.
-    is_overlaid: bool,
-    fate: Option<Fate>,
+    is_erasable_implicit_def: bool,
+    /// A def of the other register replaces it while it is live.
+    is_pruned: bool,
+    resolution: Option<Resolution>,
 }
 
-struct Side<'a> {
+/// The values of one of the two registers.
+struct JoinVals<'a> {
     member: Member,
     interval: &'a LiveInterval,
     lanes: LaneMask,
     values: Vec<Value>,
 }
 
-impl<'a> Side<'a> {
+impl<'a> JoinVals<'a> {
     fn new(editor: &'a Editor, member: Member) -> Self {
         let interval = editor.interval(member.reg);
         let lanes = editor.function().target().index_lanes(member.place);
         let phi = Value {
             inst: None,
-            written: lanes,
-            defined: lanes,
-            is_partial: false,
-            is_placeholder: false,
-            is_overlaid: false,
-            fate: None,
+            write_lanes: lanes,
+            valid_lanes: lanes,
+            is_partial_redef: false,
+            is_erasable_implicit_def: false,
+            is_pruned: false,
+            resolution: None,
         };
         Self { member, interval, lanes, values: vec![phi; interval.main.defs.len()] }
     }
 }
 
-struct Comparison<'a> {
+struct BothJoinVals<'a> {
     editor: &'a Editor<'a>,
     pair: &'a VirtualPair,
-    sides: [Side<'a>; 2],
+    sides: [JoinVals<'a>; 2],
 }
 
-impl Comparison<'_> {
+impl BothJoinVals<'_> {
     /// The operands of a side in the bundle at `head`, each with its lanes.
     fn operands(&self, side: usize, head: Inst) -> impl Iterator<Item = (&RegOperand, LaneMask)> {
         let function = self.editor.function();
@@ -130,26 +135,27 @@ impl Comparison<'_> {
         operands.map(move |it| (it, target.index_lanes(target.compose(place, it.sub))))
     }
 
-    fn describe(&mut self, side: usize, number: ValueNumber) {
+    fn compute_lanes(&mut self, side: usize, number: ValueNumber) {
         let (function, own) = (self.editor.function(), &self.sides[side]);
         let def = own.interval.main.def(number);
         let Some(inst) = self.editor.slots().inst_at(def) else { return };
-        let (mut written, mut is_partial) = (LaneMask::NONE, false);
+        let (mut written, mut is_partial_redef) = (LaneMask::NONE, false);
         for (operand, lanes) in self.operands(side, inst).filter(|(operand, _)| operand.is_def()) {
             written |= lanes;
-            is_partial |= operand.reads();
+            is_partial_redef |= operand.reads();
         }
-        let earlier = own.interval.main.value_at(def.base()).filter(|_| is_partial);
-        let kept = earlier.map_or(LaneMask::NONE, |earlier| own.values[earlier.index()].defined);
-        let is_placeholder =
+        let earlier = own.interval.main.value_at(def.base()).filter(|_| is_partial_redef);
+        let kept =
+            earlier.map_or(LaneMask::NONE, |earlier| own.values[earlier.index()].valid_lanes);
+        let is_erasable_implicit_def =
             function[inst].opcode == Opcode::IMPLICIT_DEF && function[inst].defs().count() == 1;
         let value = &mut self.sides[side].values[number.index()];
         *value = Value {
             inst: Some(inst),
-            written,
-            defined: written | kept,
-            is_partial: earlier.is_some(),
-            is_placeholder,
+            write_lanes: written,
+            valid_lanes: written | kept,
+            is_partial_redef: earlier.is_some(),
+            is_erasable_implicit_def,
             ..*value
         };
     }
@@ -165,7 +171,7 @@ impl Comparison<'_> {
         }
     }
 
-    fn judge(&mut self, side: usize, number: ValueNumber) -> Result<Fate, Conflict> {
+    fn analyze_value(&mut self, side: usize, number: ValueNumber) -> Result<Resolution, Conflict> {
         let function = self.editor.function();
         let def = self.sides[side].interval.main.def(number);
         let value = self.sides[side].values[number.index()];
@@ -175,65 +181,68 @@ impl Comparison<'_> {
         if let Some(twin) = other_range.value_defined_at(def) {
             let is_too_early = def < other_range.def(twin) && incoming.is_some();
             let twin = self.sides[1 - side].values[twin.index()];
-            let is_shared = twin.fate.is_some() && twin.defined.overlaps(value.defined);
+            let is_shared =
+                twin.resolution.is_some() && twin.valid_lanes.overlaps(value.valid_lanes);
             return if value.inst.is_some() && (is_too_early || is_shared) {
-                Err(self.conflict(side, def, value.written))
+                Err(self.conflict(side, def, value.write_lanes))
             } else {
-                Ok(Fate::Alone)
+                Ok(Resolution::Keep)
             };
         }
-        let Some(segment) = incoming else { return Ok(Fate::Alone) };
-        self.settle_placeholder(side, value.inst, segment.value);
+        let Some(segment) = incoming else { return Ok(Resolution::Keep) };
+        self.settle_implicit_def(side, value.inst, segment.value);
         // What a PHI value could destroy, the defs that flow into it destroy first.
-        let Some(inst) = value.inst else { return Ok(Fate::Overlays) };
-        let needed = self.sides[1 - side].values[segment.value.index()].defined;
+        let Some(inst) = value.inst else { return Ok(Resolution::Replace) };
+        let needed = self.sides[1 - side].values[segment.value.index()].valid_lanes;
 
-        if value.is_placeholder {
-            return Ok(Fate::Redundant);
+        if value.is_erasable_implicit_def {
+            return Ok(Resolution::Erase);
         }
         if self.pair.makes_identity(function, inst) {
-            self.sides[side].values[number.index()].defined &= !value.written | needed;
-            return Ok(Fate::Redundant);
+            self.sides[side].values[number.index()].valid_lanes &= !value.write_lanes | needed;
+            return Ok(Resolution::Erase);
         }
         if segment.end <= def {
-            return Ok(Fate::Alone);
+            return Ok(Resolution::Keep);
         }
-        if self.have_one_origin(side, inst, segment.value) {
-            return Ok(Fate::Redundant);
+        if self.values_identical(side, inst, segment.value) {
+            return Ok(Resolution::Erase);
         }
-        self.sides[1 - side].values[segment.value.index()].is_overlaid = true;
-        if !value.written.overlaps(needed) {
-            return Ok(Fate::Overlays);
+        self.sides[1 - side].values[segment.value.index()].is_pruned = true;
+        if !value.write_lanes.overlaps(needed) {
+            return Ok(Resolution::Replace);
         }
-        self.judge_overwrite(side, def, value.written, segment)
+        self.analyze_overwrite(side, def, value.write_lanes, segment)
     }
 
     /// The other side's `IMPLICIT_DEF` defines nothing, unless it is what gives another block a value.
-    fn settle_placeholder(&mut self, side: usize, writer: Option<Inst>, number: ValueNumber) {
+    fn settle_implicit_def(&mut self, side: usize, writer: Option<Inst>, number: ValueNumber) {
         let (function, slots) = (self.editor.function(), self.editor.slots());
         let own_range = &self.sides[side].interval.main;
         let value = &mut self.sides[1 - side].values[number.index()];
-        let Some(placeholder) = value.inst.filter(|_| value.is_placeholder) else { return };
-        let block = function.block_of(placeholder);
+        let Some(implicit_def) = value.inst.filter(|_| value.is_erasable_implicit_def) else {
+            return;
+        };
+        let block = function.block_of(implicit_def);
         let is_relied_on = writer.is_some_and(|writer| {
             function.block_of(writer) != block || own_range.is_live_at(slots.start(block))
         });
         if is_relied_on || function[block].successors().any(|it| function[it].is_landing_pad()) {
-            value.is_placeholder = false;
-            value.defined |= value.written;
+            value.is_erasable_implicit_def = false;
+            value.valid_lanes |= value.write_lanes;
         } else {
-            value.defined &= !value.written;
+            value.valid_lanes &= !value.write_lanes;
         }
     }
 
     /// The def writes lanes that the other side has defined. They may be dead by now.
-    fn judge_overwrite(
+    fn analyze_overwrite(
         &self,
         side: usize,
         def: Slot,
         written: LaneMask,
         segment: Segment,
-    ) -> Result<Fate, Conflict> {
+    ) -> Result<Resolution, Conflict> {
         let (function, other) = (self.editor.function(), &self.sides[1 - side]);
         let target = function.target();
         let is_early_clobber = segment.end.base() == def.base();
@@ -241,7 +250,9 @@ impl Comparison<'_> {
             return Err(self.conflict(side, def, written));
         }
         if !(function.subtarget.tracks_lanes && target.has_disjoint_parts(self.pair.class)) {
-            return Ok(Fate::Clobbers(written & other.values[segment.value.index()].defined));
+            return Ok(Resolution::Unresolved(
+                written & other.values[segment.value.index()].valid_lanes,
+            ));
         }
         let mut live = LaneMask::NONE;
         for (lanes, range) in other.interval.lane_ranges(function.lanes_of(other.member.reg)) {
@@ -252,11 +263,16 @@ impl Comparison<'_> {
         if live.overlaps(written) {
             return Err(self.conflict(side, def, live & written));
         }
-        Ok(Fate::Overlays)
+        Ok(Resolution::Replace)
     }
 
     /// Without subranges, only a look at the rest of the block shows that clobbered lanes are dead.
-    fn check_unread(&self, side: usize, def: Slot, mut lanes: LaneMask) -> Result<(), Conflict> {
+    fn resolve_conflict(
+        &self,
+        side: usize,
+        def: Slot,
+        mut lanes: LaneMask,
+    ) -> Result<(), Conflict> {
         let (slots, other) = (self.editor.slots(), &self.sides[1 - side]);
         let block_end = slots.end(slots.block_at(def));
         let mut from = if def == def.early() { def.base() } else { def.dead() };
@@ -272,7 +288,9 @@ impl Comparison<'_> {
             }
             let next = segments.peek().filter(|next| next.start < block_end);
             let next = next.map(|next| other.values[next.value.index()]);
-            lanes &= next.filter(|next| next.is_partial).map_or(LaneMask::NONE, |it| !it.written);
+            lanes &= next
+                .filter(|next| next.is_partial_redef)
+                .map_or(LaneMask::NONE, |it| !it.write_lanes);
             if lanes.is_empty() {
                 break;
             }
@@ -282,19 +300,19 @@ impl Comparison<'_> {
     }
 
     /// Whether `inst` copies in, from a third register, the value that the other side has.
-    fn have_one_origin(&self, side: usize, inst: Inst, other_value: ValueNumber) -> bool {
+    fn values_identical(&self, side: usize, inst: Inst, other_value: ValueNumber) -> bool {
         let (own, other) = (&self.sides[side], &self.sides[1 - side]);
         let is_full_copy = |inst| {
             CopyOperands::of(self.editor.function(), inst).is_some_and(|copy| copy.is_full())
         };
         self.pair.is_full
             && is_full_copy(inst)
-            && self.origin(own.member.reg, self.editor.slots().of(inst).register())
-                == self.origin(other.member.reg, other.interval.main.def(other_value))
+            && self.follow_copy_chain(own.member.reg, self.editor.slots().of(inst).register())
+                == self.follow_copy_chain(other.member.reg, other.interval.main.def(other_value))
     }
 
     /// Follows a value back through whole copies. An undefined source has no def.
-    fn origin(&self, reg: VReg, def: Slot) -> (VReg, Option<Slot>) {
+    fn follow_copy_chain(&self, reg: VReg, def: Slot) -> (VReg, Option<Slot>) {
         let copied_from = |&(_, def): &(VReg, Option<Slot>)| {
             let def = def?;
             let copy = CopyOperands::of(self.editor.function(), self.editor.slots().inst_at(def)?)?;
