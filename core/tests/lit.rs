@@ -81,6 +81,18 @@ fn a_pipe_needs_no_spaces_and_may_be_quoted() {
 }
 
 #[test]
+fn filecheck_may_read_the_file_that_llc_wrote() {
+    let last = |rest: &str| {
+        let test = format!("# RUN: llc -run-pass=none %s {rest}\n# CHECK: a\n");
+        let line = run_lines(&test).pop().unwrap();
+        check_output(&test, &line, "b").map(|result| result.has_passed()).ok()
+    };
+    assert_eq!(last("-o %t && FileCheck %s < %t"), Some(false));
+    assert_eq!(last("-o - > %t\n# RUN: FileCheck %s --input-file=%t"), Some(false));
+    assert_eq!(last("-o %t 2> %t.err\n# RUN: FileCheck %s < %t.err"), None);
+}
+
+#[test]
 fn run_lines_name_what_cannot_be_run() {
     let test = "\
 # RUN: llc -mtriple=hexagon -run-pass=vendor-pass,dead-mi-elimination \\

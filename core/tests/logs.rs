@@ -84,7 +84,8 @@ fn what_a_tool_puts_around_each_line_of_a_log_changes_nothing() {
         log.summary(&Settings::default(), CheckOptions::default()).unwrap()
     };
     assert_eq!((summary(&plain).total.unchanged, summary(&plain).total.wrong), (1, 1));
-    let prefixes: [fn(usize) -> String; 9] = [
+    let prefixes: [fn(usize) -> String; 10] = [
+        |line| format!("\x1b_bk;t={line}\x07"),
         |_| "# | ".into(),
         |line| format!("2026-01-01T10:{line:02}:00.{}Z ", line * 7919),
         |line| format!("build\tRun llc\t2026-01-01T10:00:{line:02}Z # | "),

@@ -98,6 +98,14 @@ bb.0:
     let document = Document::open(dump, &Settings::default(), Keep::LastStage).unwrap();
     let comparison = &document.last_stage().check(document.last_stage(), Default::default())[0];
     assert!(comparison.message.starts_with("Lines are left out"), "{comparison:?}");
+    let plain = read(FILE);
+    for (from, to) in [
+        ("    $r0", "    --> $r0"),
+        ("COPY %0", "COPY %0   (the lost one)"),
+        ("COPY %0", "COPY %0 → lost"),
+    ] {
+        assert!(read(&FILE.replace(from, to)).ends_with(&plain), "{to}");
+    }
     assert!(read(&FILE.replace("    $r0", "    ...\n    $r0")).ends_with("$r0 = COPY %0\n"));
 }
 
@@ -116,6 +124,9 @@ body: |
     assert!(mir.contains("{ id: 0, class: intregs, rivals: [ '%1' ] }"), "{mir}");
     assert!(mir.contains("%0:intregs = frame-setup brand-new A2_tfrsi 1"), "{mir}");
     assert!(read(file).contains("LLVM 22 has no flag `brand-new`"));
+    let on_operand = |flag: &str| read(&file.replace("COPY %7", &format!("COPY {flag} %7")));
+    assert!(on_operand("fresh-lanes").contains("COPY %7, &\"fresh-lanes\""));
+    assert!(on_operand("kiled").contains("Error: no operand flag `kiled`"));
 }
 
 #[test]

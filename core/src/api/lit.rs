@@ -11,7 +11,15 @@ use crate::text::{self, Outline};
 
 /// The input's RUN lines, in order.
 pub fn run_lines(input: &str) -> Vec<RunLine> {
-    let describe = |text::RunLine { command, span }| {
+    let mut writer = String::new();
+    let describe = |text::RunLine { mut command, span }| {
+        // FileCheck by itself reads the file that the llc line before it wrote.
+        match command.starts_with("FileCheck") && !writer.is_empty() {
+            true => command = format!("{writer} && {command}"),
+            false => {
+                writer = if command.contains("FileCheck") { String::new() } else { command.clone() }
+            }
+        }
         let mut obstacle = Run::parse(&command).err();
         let flags = LlcFlags::of_run_line(&command).unwrap_or_default();
         let named = flags.pipeline().unwrap_or_else(|error| {

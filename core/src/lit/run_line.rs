@@ -4,7 +4,7 @@ use super::options::Options;
 use crate::text::llc_flags::LlcFlags;
 use crate::text::shell;
 
-/// `llc FLAGS`, or `llc FLAGS | FileCheck FLAGS`.
+/// `llc FLAGS`, `llc FLAGS | FileCheck FLAGS` or `llc FLAGS -o %t && FileCheck FLAGS < %t`.
 pub struct Run {
     pub flags: LlcFlags,
     pub prints_intervals: bool,
@@ -30,10 +30,34 @@ impl Run {
         let check = match (stages.nth(1), stages.next()) {
             (None, _) => None,
             (Some([program, words @ ..]), None) if program.contains("FileCheck") => {
-                Some(Options::parse(words)?)
+                let (input, words) = without_input(words);
+                if input.is_some() && input != output_file(&commands[0], &flags) {
+                    return Err("FileCheck reads a file other than llc's output".into());
+                }
+                Some(Options::parse(&words)?)
             }
             _ => return Err("it runs other programs than llc and FileCheck".into()),
         };
         Ok(Self { flags, prints_intervals: command.contains("print<live-intervals>"), check })
     }
+}
+
+/// Where llc's MIR goes, unless that is a pipe.
+fn output_file(words: &[String], flags: &LlcFlags) -> Option<String> {
+    let redirected =
+        || words.array_windows().find(|[mark, _]| mark == ">").map(|[_, it]| it.clone());
+    flags.output.clone().filter(|output| output != "-").or_else(redirected)
+}
+
+/// The file that FileCheck reads, if it names one, and its other words.
+fn without_input(words: &[String]) -> (Option<String>, Vec<String>) {
+    let (mut input, mut others, mut words) = (None, Vec::new(), words.iter());
+    while let Some(word) = words.next() {
+        match word.strip_prefix('<').or(word.trim_start_matches('-').strip_prefix("input-file")) {
+            Some("") => input = words.next().cloned(),
+            Some(attached) => input = Some(attached.trim_start_matches('=').into()),
+            None => others.push(word.clone()),
+        }
+    }
+    (input, others)
 }

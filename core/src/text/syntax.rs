@@ -20,21 +20,22 @@ const NOT_REGISTERS: [&str; 8] = [
     "%ir-block.",
 ];
 
+pub const REGISTER_FLAGS: [(&str, RegFlags); 10] = [
+    ("implicit", RegFlags::IMPLICIT),
+    ("killed", RegFlags::KILLED),
+    ("renamable", RegFlags::RENAMABLE),
+    ("implicit-def", RegFlags::IMPLICIT.union(RegFlags::DEF)),
+    ("dead", RegFlags::DEAD),
+    ("undef", RegFlags::UNDEF),
+    ("def", RegFlags::DEF),
+    ("internal", RegFlags::INTERNAL),
+    ("early-clobber", RegFlags::EARLY_CLOBBER),
+    // It follows from the opcode.
+    ("debug-use", RegFlags::empty()),
+];
+
 pub fn register_flag(word: &str) -> Option<RegFlags> {
-    Some(match word {
-        "implicit" => RegFlags::IMPLICIT,
-        "implicit-def" => RegFlags::IMPLICIT | RegFlags::DEF,
-        "def" => RegFlags::DEF,
-        "dead" => RegFlags::DEAD,
-        "killed" => RegFlags::KILLED,
-        "undef" => RegFlags::UNDEF,
-        "internal" => RegFlags::INTERNAL,
-        "early-clobber" => RegFlags::EARLY_CLOBBER,
-        "renamable" => RegFlags::RENAMABLE,
-        // It follows from the opcode.
-        "debug-use" => RegFlags::empty(),
-        _ => return None,
-    })
+    REGISTER_FLAGS.iter().find(|flag| flag.0 == word).map(|flag| flag.1)
 }
 
 pub fn starts_register(cursor: &Cursor) -> bool {

@@ -2,10 +2,12 @@
 
 use lanescope_protocol::Diagnostic;
 
+use super::shape::is_machine_code;
 use crate::text::line::Line;
 
 /// After a space, each of these starts a note. None can stand there in MIR, outside quotes.
-const NOTE_MARKS: [&str; 10] = ["<-", "<=", "<<", "//", "# ", "-->", "-- ", "^", "!!", "←"];
+const NOTE_MARKS: [&str; 14] =
+    ["<-", "<=", "<<", "//", "# ", "->", "-->", "=>", "-- ", "^", "!!", "**", "←", "→"];
 
 pub struct Annotated<'a> {
     /// Blank if the line has no code.
@@ -16,6 +18,7 @@ pub struct Annotated<'a> {
 
 /// Says in `diagnostics` what it took off.
 pub fn without_annotation<'a>(line: Line<'a>, diagnostics: &mut Vec<Diagnostic>) -> Annotated<'a> {
+    let line = without_arrow(line);
     let is_gap = is_gap(line.trimmed().text);
     let Some(start) = is_gap.then_some(0).or_else(|| start_of_note(line.text)) else {
         return Annotated { code: line, is_gap };
@@ -26,6 +29,13 @@ pub fn without_annotation<'a>(line: Line<'a>, diagnostics: &mut Vec<Diagnostic>)
     };
     diagnostics.push(Diagnostic::note(message).at(line.skip(start).trimmed().span()));
     Annotated { code: line.part(line.text[..start].trim_end()), is_gap }
+}
+
+/// `--> %1 = COPY %0` points at an instruction, which stays.
+fn without_arrow(line: Line) -> Line {
+    let rest = line.text.trim_start_matches([' ', '\t', '-', '=', '>', '→']);
+    let is_arrow = line.text[..line.text.len() - rest.len()].contains(['>', '→']);
+    if is_arrow && is_machine_code(line.part(rest)) { line.part(rest) } else { line }
 }
 
 /// `...`, `[...]`, `<snip>`, `... 20 more lines ...`, `(12 lines omitted)`
@@ -45,15 +55,24 @@ fn start_of_note(text: &str) -> Option<usize> {
         match byte {
             b'"' | b'`' => is_quoted = !is_quoted,
             b';' if !is_quoted => break,
-            b'<' | b'/' | b'#' | b'-' | b'^' | b'!' | 0xe2
+            b'<' | b'/' | b'#' | b'-' | b'^' | b'!' | b'=' | b'*' | 0xe2
                 if !is_quoted
                     && (at == 0 || bytes[at - 1].is_ascii_whitespace())
                     && NOTE_MARKS.iter().any(|mark| text[at..].starts_with(mark)) =>
             {
                 return Some(at);
             }
+            b'(' if !is_quoted && is_aside(text, at) => return Some(at),
             _ => {}
         }
     }
     None
+}
+
+/// `%1 = COPY %0   (this one is lost)`: some words in brackets, well after the last operand.
+fn is_aside(text: &str, bracket: usize) -> bool {
+    let (code, aside) = text.split_at(bracket);
+    code.ends_with("  ")
+        && !code.trim_end().ends_with([':', ','])
+        && aside.split(' ').take(3).filter(|word| !word.contains(['-', ','])).count() == 3
 }

@@ -28,7 +28,9 @@ pub fn plain(input: &str) -> Mapped<'_> {
         return Mapped::unchanged(input);
     }
     let is_odd = |it: char| it == NO_BREAK_SPACE || (has_bare_returns && it == '\r');
-    let runs: Vec<&str> = if has_colours { strip_str(text).collect() } else { vec![text] };
+    // No escape outlasts a line, or the bell that ends Buildkite's timestamps.
+    let uncoloured = || text.split_inclusive('\x07').flat_map(around_line_ends).flat_map(strip_str);
+    let runs: Vec<&str> = if has_colours { uncoloured().collect() } else { vec![text] };
     let (whole, mut plain) = (Line { text: input, offset: 0 }, Mapped::default());
     for piece in runs.into_iter().flat_map(|run| run.split_inclusive(is_odd)) {
         let (kept, odd) = piece.split_at(piece.strip_suffix(is_odd).unwrap_or(piece).len());
@@ -38,4 +40,15 @@ pub fn plain(input: &str) -> Mapped<'_> {
         }
     }
     plain
+}
+
+/// Pieces that each start at a line end, apart from the first.
+fn around_line_ends(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let length =
+            text.bytes().skip(1).position(|byte| byte == b'\n').map_or(text.len(), |at| at + 1);
+        let piece;
+        (piece, text) = text.split_at(length);
+        Some(piece).filter(|piece| !piece.is_empty())
+    })
 }

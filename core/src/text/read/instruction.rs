@@ -3,7 +3,7 @@
 use lanescope_protocol::{Diagnostic, Span};
 
 use super::builder::Builder;
-use super::operand::ends_operand;
+use super::operand::{ends_operand, starts_newer_flag};
 use crate::isa;
 use crate::mir::{InstFlags, Instruction, Operand, RegFlags, RegOperand, SymbolKind};
 use crate::targets::{Opcode, OpcodeTrait};
@@ -46,7 +46,7 @@ impl<'a> Builder<'a, '_> {
         let start = cursor.offset();
         let mut instruction = Instruction::new(Opcode::UNKNOWN, []);
         self.foreign = None;
-        if starts_register(cursor) {
+        if starts_register(cursor) || (starts_newer_flag(cursor) && cursor.rest().contains(" = ")) {
             loop {
                 instruction.operands.push(self.register_operand(cursor, RegFlags::DEF)?);
                 if !cursor.eat(",") {

@@ -228,7 +228,7 @@ impl<'a> Builder<'a, '_> {
 
     /// A name that the tables lack is from another LLVM, unless it looks like a slip of the finger
     /// in text that a person may have typed.
-    fn tolerate<'n>(
+    pub fn tolerate<'n>(
         &mut self,
         kind: &str,
         name: &str,

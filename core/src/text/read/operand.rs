@@ -10,7 +10,7 @@ use crate::mir::{Operand, Reg, RegFlags, RegMask, RegOperand, StackSlot, Symbol,
 use crate::targets::RegSet;
 use crate::text::cursor::{Cursor, Parsed};
 use crate::text::limits::admit_number;
-use crate::text::syntax::{register_flag, starts_register};
+use crate::text::syntax::{REGISTER_FLAGS, register_flag, starts_register};
 
 /// Operands of the form `keyword(...)` that stay text.
 const FUNCTIONAL: [&str; 9] = [
@@ -28,6 +28,14 @@ const FUNCTIONAL: [&str; 9] = [
 const FLOAT_TYPES: [&str; 7] =
     ["half", "bfloat", "float", "double", "x86_fp80", "fp128", "ppc_fp128"];
 
+/// A word in lower case that stands before a register, or before a register's flags.
+pub fn starts_newer_flag(cursor: &Cursor) -> bool {
+    let mut after = *cursor;
+    cursor.rest().starts_with(|first: char| first.is_ascii_lowercase())
+        && after.word().bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-')
+        && starts_register(&after)
+}
+
 pub fn ends_operand(rest: &str) -> bool {
     rest.starts_with([',', '{', '}']) || rest.starts_with("::")
 }
@@ -42,7 +50,7 @@ impl<'a> Builder<'a, '_> {
     }
 
     fn plain_operand(&mut self, cursor: &mut Cursor<'a>) -> Parsed<Operand> {
-        if starts_register(cursor) {
+        if starts_register(cursor) || starts_newer_flag(cursor) {
             return self.register_operand(cursor, RegFlags::empty());
         }
         let start = cursor.offset();
@@ -169,9 +177,19 @@ impl<'a> Builder<'a, '_> {
         let operand_start = cursor.offset();
         while !cursor.sees("%") && !cursor.sees("$") {
             let word = cursor.peek_word();
-            let Some(flag) = register_flag(word) else { break };
-            flags |= flag;
+            let start = cursor.offset();
+            let flag = register_flag(word);
+            if flag.is_none() && !starts_newer_flag(cursor) {
+                break;
+            }
             cursor.advance(word.len());
+            flags |= flag.unwrap_or(RegFlags::empty());
+            if flag.is_none() {
+                let assumption = "the instruction is taken to have side effects";
+                let known = REGISTER_FLAGS.into_iter().map(|flag| flag.0);
+                self.tolerate("operand flag", word, cursor.span_from(start), known, assumption)?;
+                self.foreign.get_or_insert_default().push(Self::quoted(word));
+            }
         }
         let at_name = *cursor;
         let reg = match self.register_name(cursor) {
