@@ -11,6 +11,12 @@ pub enum Float {
     Sqrt,
     /// `a * b + c`, rounded once.
     MulAdd,
+    /// In this and the next three, -0 is less than +0. Here a NaN wins over a number.
+    Minimum,
+    Maximum,
+    /// In this and the next, a number wins over a NaN.
+    MinimumNumber,
+    MaximumNumber,
     /// This and the next two give one bit. Only the last is set if an input is a NaN.
     Less,
     Equal,
@@ -39,6 +45,15 @@ macro_rules! arithmetic {
             Float::Div => $a / $b,
             Float::Sqrt => $a.sqrt(),
             Float::MulAdd => $a.mul_add($b, $c),
+            Float::Minimum | Float::Maximum if $b.is_nan() => $b,
+            Float::MinimumNumber | Float::MaximumNumber if $a.is_nan() => $b,
+            _ if $a.is_nan() => $a,
+            Float::Minimum | Float::MinimumNumber if !$b.is_nan() && $b.total_cmp(&$a).is_lt() => {
+                $b
+            }
+            Float::Maximum | Float::MaximumNumber if !$b.is_nan() && $b.total_cmp(&$a).is_gt() => {
+                $b
+            }
             Float::Floor => $a.floor(),
             Float::Ceil => $a.ceil(),
             Float::Truncate => $a.trunc(),
@@ -52,6 +67,8 @@ macro_rules! arithmetic {
 impl Float {
     pub fn commutes(self) -> bool {
         matches!(self, Self::Add | Self::Mul | Self::MulAdd | Self::Equal | Self::Unordered)
+            || matches!(self, Self::Minimum | Self::Maximum)
+            || matches!(self, Self::MinimumNumber | Self::MaximumNumber)
     }
 
     pub(super) fn evaluate(self, inputs: &[(u128, u32)], bits: u32) -> Option<u128> {

@@ -1,0 +1,87 @@
+//! Where an access through a buffer descriptor goes.
+
+use super::memory::{Location, immediate, private};
+use super::wave::{WaveContext, bit};
+use crate::meaning::{Context, Value, constant};
+use crate::mir::Operand;
+
+/// What `vaddr` holds.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Addressing {
+    Nothing,
+    Offset,
+    Index,
+    IndexAndOffset,
+    Address,
+}
+
+pub const ADDRESSINGS: [(&str, Addressing); 5] = [
+    ("OFFSET", Addressing::Nothing),
+    ("OFFEN", Addressing::Offset),
+    ("IDXEN", Addressing::Index),
+    ("BOTHEN", Addressing::IndexAndOffset),
+    ("ADDR64", Addressing::Address),
+];
+
+pub fn locate(m: &Context, addressing: Addressing, step: i64) -> Location {
+    let limit = if m.generation() >= 12 { 1 << 23 } else { 1 << 12 };
+    let offset = constant(immediate(m, "offset", 0..limit) + step, 32);
+    let vaddr = |bits| m.value(m.at("vaddr"), bits);
+    let (index, offset) = match addressing {
+        Addressing::Nothing | Addressing::Address => (None, offset),
+        Addressing::Offset => (None, vaddr(32) + offset),
+        Addressing::Index => (Some(vaddr(32)), offset),
+        Addressing::IndexAndOffset => (Some(vaddr(32)), vaddr(64).high(32) + offset),
+    };
+    let (descriptor, shared) = (m.at("srsrc"), m.value(m.at("soffset"), 32));
+    if is_scratch(m, descriptor) {
+        m.require(matches!(addressing, Addressing::Nothing | Addressing::Offset));
+        let operand = m.position_of("vaddr").and_then(|at| m.instruction.operands.get(at));
+        return private(match operand {
+            Some(Operand::Stack(_)) => offset,
+            _ => (shared >> i64::from(m.wave_size().ilog2())) + offset,
+        });
+    }
+    // A swizzled buffer's words are not neighbours.
+    m.require(m.option("swz") == 0);
+    let address = (addressing == Addressing::Address).then(|| vaddr(64));
+    through(m, m.value(descriptor, 128), index, address, [shared, offset])
+}
+
+/// The scratch descriptor is in reserved registers, which the function need not have set.
+fn is_scratch(m: &Context, descriptor: usize) -> bool {
+    let is_private = m.instruction.memory.iter().any(|access| access.address_space == 5);
+    let has_object = m.instruction.operands.iter().any(|it| matches!(it, Operand::Stack(_)));
+    let name = m.reg_name(descriptor);
+    name == "private_rsrc_reg" || has_object || is_private && !name.is_empty()
+}
+
+/// Exact for the descriptors that LLVM makes for global memory: all of it is in range, and none of
+/// it swizzled. For any other, the range check and the layout are operators.
+pub fn through(
+    m: &Context,
+    descriptor: Value,
+    index: Option<Value>,
+    address: Option<Value>,
+    [shared, offset]: [Value; 2],
+) -> Location {
+    let (base, layout) = (descriptor.low(48).zext(64), descriptor.high(80));
+    let (records, flags) = (descriptor.slice(64, 32), descriptor.high(32));
+    // Swizzling, adding the thread's number, the type and the format.
+    let is_linear = descriptor.slice(62, 2).eq(0)
+        & (flags & 0xc080_0000).eq(0)
+        & flags.slice(12, 7).ne(0)
+        & bit(index.is_none());
+    let is_plain = if address.is_some() { is_linear } else { is_linear & records.eq(-1) };
+    let inputs = Vec::from_iter([Some(layout), index].into_iter().flatten());
+    let start = is_plain.select(constant(0, 64), m.operator("buffer_start", &inputs, 64));
+    let inputs = [&inputs[..], &[shared, offset]].concat();
+    Location {
+        address: base
+            + address.unwrap_or(constant(0, 64))
+            + start
+            + shared.zext(64)
+            + offset.zext(64),
+        is_in_range: is_plain.select(bit(true), m.operator("buffer_in_range", &inputs, 1)),
+    }
+}
