@@ -102,6 +102,11 @@ impl Addresses {
     fn place_objects(&mut self, function: &Function, stack: u64, base: u64) {
         let offset =
             |object: &StackObject| object.fields.text("offset").and_then(|it| it.parse().ok());
+        // `localstackalloc` fixes objects in one block, and then reaches one from another's address.
+        let local_offset = |object: &StackObject| -> Option<i64> {
+            object.fields.text("local-offset")?.parse::<i32>().ok().map(i64::from)
+        };
+        let local_block = self.unplaced.end - FRAME_BYTES / 2;
         let mut next = self.unplaced.start;
         for (slot, object) in function.stack.iter() {
             let size = object.size().filter(|&size| size > 0).unwrap_or(4096).min(FRAME_BYTES / 8);
@@ -112,6 +117,8 @@ impl Addresses {
                 let apart = self.unplaced.end - 4096 * (1 + u64::from(object.written_number % 512));
                 start = if object.is_spill_slot() { apart } else { next };
                 next += if object.is_spill_slot() { 0 } else { size.next_multiple_of(4096) + 4096 };
+                start =
+                    local_offset(object).map_or(start, |it| local_block.wrapping_add_signed(it));
             }
             self.symbols.insert(Symbol::Stack(slot), start - base);
             self.objects.push(start..start + size);
