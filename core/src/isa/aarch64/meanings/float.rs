@@ -67,6 +67,9 @@ pub fn define(table: &mut Meanings) {
         scalars(table, size, bits);
         conversions(table, size, bits);
     }
+    for (sign, is_signed) in [('S', true), ('U', false)] {
+        fixed_point(table, sign, is_signed);
+    }
     for (name, operation) in UNARY {
         each_lane(table, name, operation);
     }
@@ -172,6 +175,45 @@ fn conversions(table: &mut Meanings, size: char, bits: u32) {
                 });
             }
         }
+    }
+}
+
+/// Scaling by a power of two is exact in single and double precision, though not in half.
+fn fixed_point(table: &mut Meanings, sign: char, is_signed: bool) {
+    fn scaled(m: &Context, a: Value, width: u32, direction: i64) -> Value {
+        let exponent = direction * immediate(m, 2, 1..=width.into());
+        let factor = if a.bits() == 32 { (127 + exponent) << 23 } else { (1023 + exponent) << 52 };
+        float::multiply(unit(m), a, constant(factor, a.bits()))
+    }
+    let to_float = move |m: &Context, a: Value, bits| {
+        scaled(m, unit(m).integer_to_float(a, bits, is_signed), a.bits(), -1)
+    };
+    let to_fixed = move |m: &Context, a, width| {
+        unit(m).float_to_integer(Float::Truncate, scaled(m, a, width, 1), width, is_signed)
+    };
+    for (size, bits) in [('S', 32), ('D', 64)] {
+        for (integer, width) in INTEGER_SIZES {
+            table.add(format!("{sign}CVTFS{integer}{size}ri"), move |m| {
+                set_vector(m, 0, to_float(m, m.value(1, width), bits));
+            });
+            table.add(format!("FCVTZ{sign}S{integer}{size}ri"), move |m| {
+                set_integer(m, 0, to_fixed(m, m.value(1, bits), width));
+            });
+        }
+    }
+    for (form, total, bits) in [
+        ("s", 32, 32),
+        ("d", 64, 64),
+        ("v2i32_shift", 64, 32),
+        ("v4i32_shift", 128, 32),
+        ("v2i64_shift", 128, 64),
+    ] {
+        table.add(format!("{sign}CVTF{form}"), move |m| {
+            set_vector(m, 0, m.value(1, total).map_lanes(bits, |a| to_float(m, a, bits)));
+        });
+        table.add(format!("FCVTZ{sign}{form}"), move |m| {
+            set_vector(m, 0, m.value(1, total).map_lanes(bits, |a| to_fixed(m, a, bits)));
+        });
     }
 }
 
