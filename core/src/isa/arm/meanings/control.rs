@@ -67,9 +67,18 @@ fn table_branches(table: &mut Predicated) {
     table.add("CONSTPOOL_ENTRY JUMPTABLE_{ADDRS,INSTS,TBB,TBH}", |m| m.transfer(Transfer::Trap));
 }
 
-/// The pseudos of low-overhead loops.
+/// Low-overhead loops, without the tail predication of DLSTP and LETP.
 fn loops(table: &mut Predicated) {
-    table.add("t2DoLoopStart t2WhileLoopSetup", |m| m.set(0, r(m, 1)));
+    table.add("t2DoLoopStart{,TP} t2WhileLoopSetup t2DLS", |m| m.set(0, r(m, 1)));
+    table.add("t2WLS", |m| {
+        m.when(r(m, 1).ne(0), || m.set(0, r(m, 1)));
+        m.branch_if(r(m, 1).eq(0), 2);
+    });
+    table.add("t2LEUpdate", |m| {
+        let goes_on = r(m, 1).gt(1, false);
+        m.set(0, r(m, 1) - goes_on.zext(32));
+        m.branch_if(goes_on, 2);
+    });
     table.add("t2LoopDec", |m| m.set(0, r(m, 1) - r(m, 2)));
     for (name, is_end) in [("t2WhileLoopStart", false), ("t2LoopEnd", true)] {
         table.add(name, move |m| {
@@ -77,10 +86,12 @@ fn loops(table: &mut Predicated) {
             m.branch_if(r(m, 0).eq(0) ^ i64::from(is_end), 1);
         });
     }
-    table.add("t2WhileLoopStartLR", |m| {
-        set_and_clobber_flags(m, r(m, 1));
-        m.branch_if(r(m, 1).eq(0), 2);
-    });
+    for (name, destination) in [("t2WhileLoopStartLR", 2), ("t2WhileLoopStartTP", 3)] {
+        table.add(name, move |m| {
+            set_and_clobber_flags(m, r(m, 1));
+            m.branch_if(r(m, 1).eq(0), destination);
+        });
+    }
     table.add("t2LoopEndDec", |m| {
         set_and_clobber_flags(m, r(m, 1) - 1);
         m.branch_if((r(m, 1) - 1).ne(0), 2);

@@ -278,7 +278,7 @@ impl List {
             positions.iter().all(|&at| number(at) == number(first).map(|it| it + at - first))
         } else {
             positions.sort_by_key(|&at| number(at));
-            number(*positions.first()?).is_some()
+            (positions.len() == 1 || number(*positions.first()?).is_some())
                 && positions.is_sorted_by(|&a, &b| number(a) < number(b))
         };
         is_valid.then_some(positions)

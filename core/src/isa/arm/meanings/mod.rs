@@ -5,6 +5,7 @@ mod data;
 mod media;
 mod memory;
 mod mve;
+mod mve_memory;
 mod neon;
 mod neon_moves;
 mod predication;
@@ -29,6 +30,7 @@ pub fn define(table: &mut Meanings) {
     neon::define(table);
     structures::define(table);
     mve::define(table);
+    mve_memory::define(table);
 }
 
 pub fn convention(function: &Function) -> Convention {

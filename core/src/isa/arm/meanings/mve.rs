@@ -5,12 +5,12 @@
 use super::neon::{is_signed, standard_unit};
 use super::neon_moves::{BITWISE, Shaped, modified_immediate};
 use super::vfp::ACCUMULATIONS;
-use super::{Predicated, lane_bits, r, require_alignment};
+use super::{Predicated, lane_bits, r};
 use crate::isa::arm_shared::float::{self, magnitude};
 use crate::isa::arm_shared::lanes::*;
-use crate::isa::arm_shared::permute::{load_elements, reverse_within, store_elements};
-use crate::isa::arm_shared::{flags, immediate, offset};
-use crate::meaning::{Context, Value, constant};
+use crate::isa::arm_shared::permute::reverse_within;
+use crate::isa::arm_shared::{flags, immediate};
+use crate::meaning::{Context, Float, Value, constant};
 
 /// The second source is a vector, a core register or an amount.
 const BINARY: [(&str, Lane); 21] = [
@@ -48,7 +48,7 @@ const FLOAT_BINARY: [(&str, float::Binary); 8] = [
     ("VMINNMA", |unit, a, b| unit.commutative("fminnum", magnitude(a), magnitude(b))),
 ];
 
-const SHAPED: [(&str, Shaped); 17] = [
+const SHAPED: [(&str, Shaped); 21] = [
     ("VMOVimmf", |m, _| float::expand_immediate(immediate(m, 1, 0..=255), 32).splat(128)),
     ("VMOVimmi", |m, bits| modified_immediate(m, 1, bits)),
     ("VMVNimmi", |m, bits| !modified_immediate(m, 1, bits)),
@@ -64,14 +64,35 @@ const SHAPED: [(&str, Shaped); 17] = [
     ("VREV16_", |m, bits| reverse_within(m.get(1), 16, bits)),
     ("VREV32_", |m, bits| reverse_within(m.get(1), 32, bits)),
     ("VREV64_", |m, bits| reverse_within(m.get(1), 64, bits)),
+    ("VQABSs", |m, bits| m.get(1).map_lanes(bits, SATURATING_ABSOLUTE)),
+    ("VQNEGs", |m, bits| m.get(1).map_lanes(bits, SATURATING_NEGATE)),
+    ("VSLIimm", |m, bits| insert(m, bits, immediate(m, 3, 0..=i64::from(bits) - 1))),
+    ("VSRIimm", |m, bits| insert(m, bits, -immediate(m, 3, 1..=bits.into()))),
     ("VMLA_qr_i", |m, bits| multiply_add(m.get(2), source(m, 3, bits), m.get(1), bits)),
     ("VMLAS_qr_i", |m, bits| multiply_add(m.get(1), m.get(2), source(m, 3, bits), bits)),
 ];
 
-const SIZES: &str = "{8,16,32,64}";
+/// `@` stands for the size, and `#` for the half of each wide lane that is written.
+const NARROW: [(&str, Lane, Narrow); 9] = [
+    ("VMOVNi@#", |a, _, _| a, TRUNCATE),
+    ("VQMOVN{s,u}@#", |a, _, _| a, SATURATE),
+    ("VQMOVUNs@#", |a, _, _| a, SATURATE_UNSIGNED),
+    ("VSHRNi@#", SHIFT_RIGHT, TRUNCATE),
+    ("VRSHRNi@#", ROUNDING_SHIFT_RIGHT, TRUNCATE),
+    ("VQSHRN#{s,u}@", SHIFT_RIGHT, SATURATE),
+    ("VQRSHRN#{s,u}@", ROUNDING_SHIFT_RIGHT, SATURATE),
+    ("VQSHRUNs@#", SHIFT_RIGHT, SATURATE_UNSIGNED),
+    ("VQRSHRUNs@#", ROUNDING_SHIFT_RIGHT, SATURATE_UNSIGNED),
+];
+
+pub const SIZES: &str = "{8,16,32,64}";
 
 fn multiply_add(a: Value, b: Value, addend: Value, bits: u32) -> Value {
     addend.zip_lanes(a.zip_lanes(b, bits, |a, b| a * b), bits, |a, b| a + b)
+}
+
+fn insert(m: &Context, bits: u32, amount: i64) -> Value {
+    m.get(1).zip_lanes(m.get(2), bits, |old, a| shift_and_insert(old, a, amount))
 }
 
 /// A vector, or a scalar in every lane.
@@ -91,13 +112,13 @@ fn predicate_position(m: &Context) -> usize {
 }
 
 /// An `else` slot inverts VPR as it goes, which is not modelled.
-fn predicate(m: &Context) -> Value {
+pub fn predicate(m: &Context) -> Value {
     let position = predicate_position(m);
     if immediate(m, position, 0..=1) == 0 { constant(-1, 16) } else { m.value(position + 1, 16) }
 }
 
 /// Whether each lane is on.
-fn active(m: &Context, bits: u32) -> impl Iterator<Item = Value> {
+pub fn active(m: &Context, bits: u32) -> impl Iterator<Item = Value> {
     predicate(m).lanes(bits / 8).map(|it| it.bit(0))
 }
 
@@ -152,19 +173,37 @@ pub fn define(table: &mut Predicated) {
         add_shaped(table, format!("MVE_VMOVL{{s,u}}{SIZES}{half}h"), move |m, bits, is_signed| {
             m.get(1).map_lanes(2 * bits, |a| a.slice(nth * bits, bits).extend(2 * bits, is_signed))
         });
-        add_shaped(table, format!("MVE_VMOVNi{SIZES}{half}h"), move |m, bits, _| {
-            m.get(1).zip_lanes(m.get(2), bits, |old, a| old.insert(nth * bits / 2, a.low(bits / 2)))
-        });
+        add_shaped(
+            table,
+            format!("MVE_VSHLL_imm{{s,u}}{SIZES}{half}h"),
+            move |m, bits, is_signed| {
+                let amount = immediate(m, 2, 1..=bits.into());
+                m.get(1).map_lanes(2 * bits, |a| {
+                    a.slice(nth * bits, bits).extend(2 * bits, is_signed) << amount
+                })
+            },
+        );
         let name = format!("MVE_VMULL{}{{s,u}}{SIZES}", half.to_ascii_uppercase());
         add_shaped(table, name, move |m, bits, is_signed| {
             let half = |a: Value| a.slice(nth * bits, bits);
             m.get(1).zip_lanes(m.get(2), 2 * bits, |a, b| half(a).mul_wide(half(b), is_signed))
         });
     }
+    for (sign, is_signed) in [('s', true), ('u', false)] {
+        add_shaped(table, format!("MVE_VCVTf32{sign}32n"), move |m, _, _| {
+            m.get(1).map_lanes(32, |a| standard_unit(m).integer_to_float(a, 32, is_signed))
+        });
+        add_shaped(table, format!("MVE_VCVT{sign}32f32z"), move |m, _, _| {
+            m.get(1).map_lanes(32, |a| {
+                standard_unit(m).float_to_integer(Float::Truncate, a, 32, is_signed)
+            })
+        });
+    }
     table.add("MQPRCopy", |m| m.set(0, m.get(1)));
     predicates(table);
     reductions(table);
-    memory(table);
+    narrowing(table);
+    across_lanes(table);
     long_shifts(table);
 }
 
@@ -204,6 +243,60 @@ fn predicates(table: &mut Predicated) {
     });
 }
 
+fn narrowing(table: &mut Predicated) {
+    for (pattern, operation, narrow) in NARROW {
+        let shifts = pattern.contains("SHR");
+        for (half, nth) in [("bh", 0), ("th", 1)] {
+            let patterns = format!("MVE_{}", pattern.replace('@', SIZES).replace('#', half));
+            add_shaped(table, patterns, move |m, bits, is_signed| {
+                let amount =
+                    constant(if shifts { immediate(m, 3, 1..=(bits / 2).into()) } else { 0 }, 8);
+                m.get(1).zip_lanes(m.get(2), bits, |old, a| {
+                    old.insert(nth * bits / 2, narrow(operation(a, amount, is_signed), is_signed))
+                })
+            });
+        }
+    }
+}
+
+fn across_lanes(table: &mut Predicated) {
+    // The indexes are 2 and 0, or 3 and 1. The first core register goes with the lower one.
+    fn lower_lane(m: &Context, position: usize) -> u32 {
+        let lower = immediate(m, position, 2..=3) - 2;
+        32 * immediate(m, position + 1, lower..=lower) as u32
+    }
+    table.add("MVE_VMOV_q_rr", |m| {
+        m.set(0, m.get(1).insert(lower_lane(m, 4), r(m, 2)).insert(lower_lane(m, 4) + 64, r(m, 3)));
+    });
+    table.add("MVE_VMOV_rr_q", |m| {
+        m.set(0, m.field(2, lower_lane(m, 3), 32));
+        m.set(1, m.field(2, lower_lane(m, 3) + 64, 32));
+    });
+    for (patterns, direction) in [("MVE_VIDUPu*", 1), ("MVE_VDDUPu*", -1)] {
+        table.add_each(patterns, |name, _| {
+            let bits = lane_bits(name)?;
+            Some(move |m: &Context| {
+                let after =
+                    |lanes: u32| r(m, 2) + direction * immediate(m, 3, 1..=8) * i64::from(lanes);
+                set(m, Value::join((0..128 / bits).map(|lane| after(lane).low(bits))));
+                m.set(1, after(128 / bits));
+            })
+        });
+    }
+    for (patterns, operation) in [("MVE_VMINV{s,u}*", MINIMUM), ("MVE_VMAXV{s,u}*", MAXIMUM)] {
+        table.add_each(patterns, |name, _| {
+            let (bits, is_signed) = (lane_bits(name)?, is_signed(name));
+            Some(move |m: &Context| {
+                let step = |best, (lane, is_on): (_, Value)| {
+                    is_on.select(operation(best, lane, is_signed), best)
+                };
+                let best = m.get(2).lanes(bits).zip(active(m, bits)).fold(m.value(1, bits), step);
+                m.set(0, best.extend(32, is_signed));
+            })
+        });
+    }
+}
+
 fn reductions(table: &mut Predicated) {
     let patterns =
         format!("MVE_VADD{{,L}}V{{s,u}}{SIZES}{{,no_}}acc MVE_VMLA{{,L}}DAV{{,a}}{{s,u}}{SIZES}");
@@ -227,48 +320,6 @@ fn reductions(table: &mut Predicated) {
             sum.lanes(32).enumerate().for_each(|(position, word)| m.set(position, word));
         })
     });
-}
-
-/// The contiguous accesses. A lane that is off loads zero, and stores nothing.
-fn memory(table: &mut Predicated) {
-    for (letter, stored) in [('B', 8), ('H', 16), ('W', 32)] {
-        table.add_each(
-            format!("MVE_V{{LDR,STR}}{letter}{{,S,U}}{SIZES}{{,_pre,_post}}"),
-            |name, _| {
-                let (bits, is_load) = (lane_bits(name)?, name.contains("LDR"));
-                let is_signed = is_load && name.contains('S');
-                let (is_post, vector) = (name.ends_with("_post"), usize::from(name.contains("_p")));
-                Some(move |m: &Context| {
-                    let (base, bytes) = (r(m, vector + 1), stored / 8);
-                    let limit = 127 * i64::from(bytes);
-                    let moved = base + offset(m, vector + 1, vector + 2, -limit..=limit);
-                    if vector == 1 {
-                        m.set(0, moved);
-                    }
-                    let address = if is_post { base } else { moved };
-                    m.when(predicate(m).ne(0), || require_alignment(m, vector + 1, address, bytes));
-                    let places =
-                        (0..).map(|nth: i64| address + nth * i64::from(bytes)).zip(active(m, bits));
-                    match (is_load, stored == bits && predicate(m).as_constant().is_some()) {
-                        (true, true) => m.set(vector, load_elements(m, address, 128, bits)),
-                        (false, true) => store_elements(m, address, m.get(vector), bits),
-                        (true, false) => {
-                            let lanes = places.map(|(address, is_on)| {
-                                let lane = m.when(is_on, || m.load(address, stored));
-                                is_on.select(lane.extend(bits, is_signed), constant(0, bits))
-                            });
-                            m.set(vector, Value::join(lanes));
-                        }
-                        (false, false) => {
-                            for ((address, is_on), lane) in places.zip(m.get(vector).lanes(bits)) {
-                                m.when(is_on, || m.store(address, lane.low(stored)));
-                            }
-                        }
-                    }
-                })
-            },
-        );
-    }
 }
 
 /// Of a doubleword in two core registers.
