@@ -5,7 +5,7 @@ use super::memory::load_word;
 use super::predication::cpsr;
 use super::{Predicated, r};
 use crate::isa::arm_shared::flags::{self, Flags};
-use crate::isa::arm_shared::{immediate, jump_table_entry};
+use crate::isa::arm_shared::{immediate, jump_table, jump_table_entry};
 use crate::meaning::{Context, Transfer, constant, undefined};
 
 /// The calls, and the position of the callee.
@@ -18,7 +18,7 @@ pub fn define(table: &mut Predicated) {
     table.add("{,t,t2}B{,cc} tBfar", |m| m.branch(0));
     table.add("tCBZ", |m| m.branch_if(r(m, 0).eq(0), 1));
     table.add("tCBNZ", |m| m.branch_if(r(m, 0).ne(0), 1));
-    table.add("BX MOVPCRX tBRIND {,t}BR_JTr", |m| m.transfer(Transfer::Jump(r(m, 0))));
+    table.add("BX MOVPCRX tBRIND BR_JTr", |m| m.transfer(Transfer::Jump(r(m, 0))));
     table_branches(table);
     loops(table);
 
@@ -52,6 +52,12 @@ fn table_branches(table: &mut Predicated) {
     table.add("BR_JTm_rs", move |m| jump(m, load_word(m, 0, true)));
     // The hardware's entries count from the table, and a run's are addresses.
     table.add("BR_JTadd", move |m| jump(m, r(m, 0) + r(m, 1) - m.address(2)));
+    // In position-independent Thumb-1 code, an earlier instruction has added the table's address.
+    table.add("tBR_JTr", move |m| {
+        let entry = r(m, 0) - m.address(1);
+        let is_entry = jump_table(m, 1).fold(constant(0, 1), |any, block| any | entry.eq(block));
+        jump(m, is_entry.select(entry, r(m, 0)));
+    });
     // It jumps into a table of branches. The second operand repeats the index, for a later TBB.
     table.add("t2BR_JT", move |m| {
         let (offset, index) = (r(m, 0) - m.address(2), r(m, 1));

@@ -58,7 +58,7 @@ const MOVES: [(&str, Source); 16] = [
     ("{MOV,MVN}{,CC}i", Rotated),
     ("t2{MOV,MVN}{,CC}i", Modified),
     ("tMOVi8", Unsigned(255, 1)),
-    ("{,t2}MOV{,CC}i16 {,t2}MOVi16_ga_pcrel", Halfword),
+    ("{,t2}MOV{,CC}i16", Halfword),
     ("{,t2}MOV{,CC}i32imm", Word),
     ("{MOV,MVN}{,CC}si t2MVNs", ShiftedByImmediate),
     ("{MOV,MVN}{,CC}sr", ShiftedByRegister),
@@ -102,9 +102,7 @@ pub fn define(table: &mut Predicated) {
             })
         });
     }
-    table.add("{,t2}MOVTi16{,_ga_pcrel}", |m| {
-        m.set(0, m.value(1, 16).concat(shifter::halfword(m, 2)))
-    });
+    table.add("{,t2}MOVTi16", |m| m.set(0, m.value(1, 16).concat(shifter::halfword(m, 2))));
     table.add("tMOVi32imm", |m| set_and_clobber_flags(m, r(m, 1)));
     table.add("tADDframe", |m| set_and_clobber_flags(m, r(m, 1) + r(m, 2)));
     // This one's "predicate" is the condition of a select.
@@ -119,7 +117,7 @@ pub fn define(table: &mut Predicated) {
     position_independent_addresses(table);
 }
 
-/// The PC counts as 0.
+/// Only the pseudos. They expand to a PICADD of a pool entry whose contents are not known.
 fn position_independent_addresses(table: &mut Predicated) {
     fn address(m: &Context) -> Value {
         match m.target_flags(1) {
@@ -130,7 +128,6 @@ fn position_independent_addresses(table: &mut Predicated) {
     }
     table.add("{,t,t2}LDRLIT_ga_pcrel {,t2}MOV_ga_pcrel", |m| m.set(0, address(m)));
     table.add("{LDRLIT,MOV}_ga_pcrel_ldr", |m| m.set(0, m.load(address(m), 32)));
-    table.add("{,t}PICADD", |m| m.set(0, r(m, 1)));
 }
 
 pub fn set_and_clobber_flags(m: &Context, value: Value) {

@@ -52,7 +52,7 @@ const FORMS: [(&str, Offset, Indexing); 16] = [
     ("t2@#s", Shifted, Plain),
     ("t@#i", Scaled(31), Plain),
     ("t@#{,r}", Register, Plain),
-    ("t{,2}@#pci PIC@#", Absent, Plain),
+    ("t{,2}@#pci", Absent, Plain),
 ];
 
 /// Of two words.
