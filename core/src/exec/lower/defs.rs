@@ -136,12 +136,12 @@ impl Lowering<'_, '_> {
     /// For a register that the opcode or the calling convention fixes: `$eax` gets the low half of
     /// what `$rax` would.
     pub(super) fn fixed_results(&self, location: &Location, source: Source) -> Value {
-        let storage = self.storage.borrow();
+        let root_at = |bit| self.storage.borrow().file.root_at(bit);
         let thread = if location.is_per_thread { PER_THREAD_RESULT } else { 0 };
         let mut pieces = Vec::new();
         for span in &location.spans {
             let mut start = span.start;
-            while let Some((reg, root)) = storage.file.root_at(start).filter(|_| start < span.end())
+            while let Some((reg, root)) = root_at(start).filter(|_| start < span.end())
             {
                 let end = span.end().min(root.end());
                 let whole = source(thread | 1 << 30 | (reg.index() as u64) << 8, root.bits);
