@@ -141,8 +141,7 @@ impl Lowering<'_, '_> {
         let mut pieces = Vec::new();
         for span in &location.spans {
             let mut start = span.start;
-            while let Some((reg, root)) = root_at(start).filter(|_| start < span.end())
-            {
+            while let Some((reg, root)) = root_at(start).filter(|_| start < span.end()) {
                 let end = span.end().min(root.end());
                 let whole = source(thread | 1 << 30 | (reg.index() as u64) << 8, root.bits);
                 pieces.push(whole.slice(start - root.start, end - start));

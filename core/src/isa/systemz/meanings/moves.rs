@@ -6,7 +6,7 @@ use super::condition_code::{self as cc, holds};
 use super::operands::Source::{Based, Direct, Indexed, Relative};
 use super::operands::{Form, S8, S16, S32, U8, U16, U32, U64, U128, based, indexed, relative};
 use crate::isa::meanings::Meanings;
-use crate::meaning::{Context, Value, constant, undefined};
+use crate::meaning::{Context, Symbol, Value, constant};
 
 const LOADS: [Form; 36] = [
     ("LDR16 LER16 VLR16", 16, Direct(U16)),
@@ -110,8 +110,12 @@ pub fn define(table: &mut Meanings) {
     table.add("AEXT128", |m| m.set(0, m.value(1, 64).any_ext(128)));
     table.add("ZEXT128", |m| m.set(0, m.value(1, 64).zext(128)));
     table.add("PAIR128", |m| m.set(0, m.value(2, 64).concat(m.value(1, 64))));
-    // Below the code are the program mask, which is clear, and bits that the register had before.
-    table.add("IPM", |m| m.set(0, undefined(24).zext(28).concat(cc::get(m)).zext(32)));
+    // Below the code and the program mask, which is clear, the register keeps what it had. LLVM
+    // adds to the whole, so those bits must be some number, and not undefined.
+    table.add("IPM", |m| {
+        let kept = m.symbol(Symbol::Other("kept by IPM".into())).low(24);
+        m.set(0, kept.zext(28).concat(cc::get(m)).zext(32));
+    });
     table.add("STMG", |m| each_register(m, |name, address| m.store(address, m.get(name))));
     table.add("LMG", |m| each_register(m, |name, address| m.set(name, m.load(address, 64))));
     define_conditional(table);

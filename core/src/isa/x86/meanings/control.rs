@@ -25,7 +25,7 @@ pub fn define(table: &mut Meanings) {
         m.transfer(Transfer::Return(None));
     });
     table.add("TRAP UBSAN_UD1", |m| m.transfer(Transfer::Trap));
-    table.add("ENDBR{32,64} PREFETCH{,NTA,T0,T1,T2,W,WT1}", |_| {});
+    table.add("NOOP ENDBR{32,64} PREFETCH{,NTA,T0,T1,T2,W,WT1}", |_| {});
     for name in ["MFENCE", "LFENCE", "SFENCE"] {
         table.add(name, move |m| m.side_effect(name, &[]));
     }

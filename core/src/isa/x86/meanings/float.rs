@@ -32,7 +32,7 @@ const ARITHMETIC: [(&str, usize, Element); 13] = [
 ];
 
 /// Denormals-are-zero, the rounding control and flush-to-zero.
-fn mode(m: &Context) -> Value {
+pub fn mode(m: &Context) -> Value {
     m.field("mxcsr", 6, 1).concat(m.field("mxcsr", 13, 3))
 }
 

@@ -8,6 +8,7 @@ mod float;
 mod masks;
 mod moves;
 mod operands;
+mod operators;
 mod scalar;
 mod shuffles;
 mod vector;
@@ -28,6 +29,7 @@ pub fn define(table: &mut Meanings) {
     shuffles::define(table);
     masks::define(table);
     float::define(table);
+    operators::define(table);
 }
 
 pub fn convention(function: &Function) -> Convention {

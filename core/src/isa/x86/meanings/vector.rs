@@ -28,6 +28,8 @@ pub struct Form {
     pub is_on_vectors: bool,
     /// A scalar load into a scalar register, which LLVM marks `_alt`.
     pub is_scalar_load: bool,
+    /// A `_NOVLX` pseudo, which may become a broadcast.
+    pub leaves_top_undefined: bool,
 }
 
 impl Form {
@@ -41,7 +43,7 @@ impl Form {
         let is_known = letters.starts_with(['r', 'm'])
             && letters.chars().all(|letter| "rmbikz0".contains(letter))
             && (!is_broadcast || letters.contains('m'))
-            && (matches!(suffix, "" | "Int" | "alt") || suffix == "REV" && !is_masked);
+            && (matches!(suffix, "" | "Int" | "alt" | "NOVLX") || suffix == "REV" && !is_masked);
         is_known.then(|| Self {
             bits,
             is_vex,
@@ -51,6 +53,7 @@ impl Form {
             is_zeroing: letters.contains('z'),
             is_on_vectors: suffix == "Int",
             is_scalar_load: suffix == "alt",
+            leaves_top_undefined: suffix == "NOVLX",
         })
     }
 }

@@ -77,6 +77,8 @@ fn move_vector(v: &Vector, is_aligned: bool) {
     } else if v.is_masked() {
         let load = |at| load_if(m, v.is_selected(at), address + i64::from(at * v.lane / 8), v.lane);
         v.result(Value::join(elements.map(load)));
+    } else if v.form.leaves_top_undefined {
+        m.set(0, m.load(address, v.bits).any_ext(512));
     } else {
         v.result(m.load(address, v.bits));
     }
