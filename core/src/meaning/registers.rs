@@ -167,8 +167,11 @@ impl RegisterFile {
         let inner: u32 = children.iter().map(|child| self.bits(child.1)).sum();
         let classes = target.classes().filter(|&class| target.class_contains(class, reg));
         let own = || classes.map(|class| self.subtarget.class_bits(class)).max().unwrap_or(0);
+        // PowerPC's `$cr0lt` is one bit of `$cr0`, whatever its class says.
+        let mut indexes = target.aliases(reg).filter_map(|it| target.index_of_sub_reg(it, reg));
         let bits = match children.len() {
             2.. => inner,
+            0 if indexes.any(|index| self.subtarget.index_bits(index).1 == Some(1)) => 1,
             _ => match own() * (self.scale)(target, reg) {
                 ..8 => inner.max(DEFAULT_BITS),
                 own => inner.max(own),
