@@ -96,8 +96,9 @@ impl Lowering<'_, '_> {
         for &inst in members {
             // A call or a return passes on what its bundle wrote.
             let is_own = |it: &&RegOperand| !(it.is_implicit() && self.leaves(inst));
-            for operand in self.function[inst].regs().filter(|it| reads_outside(it)).filter(is_own)
-            {
+            // In a packet the meaning decides, since LLVM flags reads of old values `internal` too.
+            let may_be_old = |it: &&RegOperand| self.convention.has_packets || reads_outside(it);
+            for operand in self.function[inst].uses().filter(may_be_old).filter(is_own) {
                 let location = self.locate(operand);
                 if bundle.has_written(&location.spans) {
                     let spans = location.with_above();
