@@ -90,7 +90,11 @@ impl RegisterFile {
             };
             if children.len() == 1 || children.iter().all(is_small) {
                 for (_, child) in children {
-                    file.wider.entry(child).or_insert(reg);
+                    // PowerPC's `$r3` is in `$x3`, and in SPE's `$s3`, which has a unit more.
+                    let wider = file.wider.entry(child).or_insert(reg);
+                    if target.units(reg).len() < target.units(*wider).len() {
+                        *wider = reg;
+                    }
                 }
             }
         }

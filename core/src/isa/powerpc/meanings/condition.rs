@@ -7,31 +7,19 @@ use super::integer::{LOGIC, logic};
 use super::{base, gpr, width};
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Place, Value, constant, undefined};
-use crate::mir::RegOperand;
 
-const BITS: [&str; 4] = ["sub_lt", "sub_gt", "sub_eq", "sub_un"];
 const FIELDS: [&str; 8] = ["cr0", "cr1", "cr2", "cr3", "cr4", "cr5", "cr6", "cr7"];
 
 pub fn bit(m: &Context, place: impl Place) -> Value {
     m.field(place, 0, 1)
 }
 
-pub fn set_bit(m: &Context, place: impl Place, value: Value) {
-    m.set(place, value.zext(m.bits(place)));
-}
-
 pub fn set_bits(m: &Context, field: impl Place, values: [Value; 4]) {
-    m.set(field, Value::join(values.map(|value| value.zext(m.bits(field) / 4))));
+    m.set(field, Value::join(values));
 }
 
-/// A spill of one bit marks the field as `undef`, and lists the bit as an implicit use.
 fn bits(m: &Context, field: impl Place) -> [Value; 4] {
-    BITS.map(|index| {
-        let part = m.part(field, index);
-        let listed = part.and_then(|part| m.instruction.uses().find(|it| it.reg == part.reg));
-        let is_physical = part.is_some_and(|part| part.reg.phys().is_some());
-        bit(m, listed.filter(|_| is_physical).copied().or(part))
-    })
+    [0, 1, 2, 3].map(|at| m.field(field, at, 1))
 }
 
 /// As the field lies in a word, with `lt` highest.
@@ -55,10 +43,9 @@ pub fn record(m: &Context, result: Value) {
 /// and 4 if it is clear, with a hint in its two lowest bits.
 pub fn holds(m: &Context, predicate: usize, field: usize) -> Value {
     let predicate = m.imm(predicate);
-    let Some(index) = BITS.get((predicate >> 5) as usize) else { return m.unsupported() };
-    match predicate & 0b11100 {
-        12 => bit(m, m.part(field, index)),
-        4 => !bit(m, m.part(field, index)),
+    match (bits(m, field).get((predicate >> 5) as usize), predicate & 0b11100) {
+        (Some(&bit), 12) => bit,
+        (Some(&bit), 4) => !bit,
         _ => m.unsupported(),
     }
 }
@@ -81,20 +68,18 @@ pub fn define(table: &mut Meanings) {
         }
     }
     for (name, operation) in LOGIC {
-        table.add(format!("CR{name}"), move |m| {
-            set_bit(m, 0, logic(m, operation, &|at| bit(m, at)))
-        });
+        table.add(format!("CR{name}"), move |m| m.set(0, logic(m, operation, &|at| bit(m, at))));
     }
-    table.add("CRNOT", |m| set_bit(m, 0, !bit(m, 1)));
+    table.add("CRNOT", |m| m.set(0, !bit(m, 1)));
     for (name, value) in [("SET", 1), ("UNSET", 0)] {
-        table.add(format!("CR{name}"), move |m| set_bit(m, 0, constant(value, 1)));
-        table.add(format!("CR6{name}"), move |m| set_bit(m, "cr1eq", constant(value, 1)));
+        table.add(format!("CR{name}"), move |m| m.set(0, constant(value, 1)));
+        table.add(format!("CR6{name}"), move |m| m.set("cr1eq", constant(value, 1)));
     }
     for (name, value) in [("GT", 1), ("EQ", 0)] {
         table.add(format!("ANDI_rec_1_{name}_BIT{{,8}}"), move |m| {
             let result = gpr(m, 1) & 1;
             record(m, result);
-            set_bit(m, 0, result.bit(0).eq(value));
+            m.set(0, result.bit(0).eq(value));
         });
     }
     define_selects(table);
@@ -131,8 +116,7 @@ fn define_moves(table: &mut Meanings) {
     table.add("MFOCRF{,8}", |m| m.set(0, undefined(width(m)).insert(offset(m, 1), nibble(m, 1))));
     table.add("MTOCRF{,8}", |m| set_nibble(m, 0, m.field(1, offset(m, 0), 4)));
     table.add("MFCR{,8}", |m| {
-        let field = |name| m.target().reg_named(name).map(RegOperand::read);
-        let fields = FIELDS.into_iter().rev().map(|name| nibble(m, field(name)));
+        let fields = FIELDS.into_iter().rev().map(|name| nibble(m, name));
         m.set(0, Value::join(fields).zext(width(m)));
     });
     table.add("MTCRF{,8}", |m| {

@@ -1,6 +1,6 @@
 //! Branches, calls, returns, and the link and count registers.
 
-use super::condition::{bit, holds, set_bit};
+use super::condition::{bit, holds};
 use super::{gpr, width};
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Transfer, Value, constant};
@@ -61,7 +61,7 @@ pub fn define(table: &mut Meanings) {
     table.add("MFCTR{,8}", |m| m.set(0, special(m, counter(m))));
     table.add("MTLR{,8}", |m| m.set(link(m), gpr(m, 0)));
     table.add("MFLR{,8}", |m| m.set(0, special(m, link(m))));
-    table.add("DecreaseCTR{,8}loop", |m| set_bit(m, 0, count_down(m, gpr(m, 1)).ne(0)));
+    table.add("DecreaseCTR{,8}loop", |m| m.set(0, count_down(m, gpr(m, 1)).ne(0)));
     table.add("MFSPR{,8}", |m| {
         m.set(
             0,

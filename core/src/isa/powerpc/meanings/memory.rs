@@ -1,6 +1,6 @@
 //! Loads and stores of every kind of register, and spills.
 
-use super::condition::{bit, nibble, set_bit, set_nibble};
+use super::condition::{bit, nibble, set_nibble};
 use super::float::{scalar, set_scalar, to_double, to_single};
 use super::vector::{set_vector, vector};
 use super::{base, gpr, prefixed, signed, width};
@@ -100,7 +100,7 @@ const PSEUDOS: [(&str, &str, Address, Load, Store); 6] = [
         "RESTORE_CRBIT",
         "SPILL_CRBIT",
         DISPLACED,
-        |m, at| set_bit(m, 0, m.load(at, 32).sign()),
+        |m, at| m.set(0, m.load(at, 32).sign()),
         |m, it| undefined(31).concat(bit(m, it)),
     ),
 ];

@@ -23,8 +23,8 @@ pub const UNROUNDED: [(&str, Binary); 5] = [
     ("SGNJ", |_, a, b| with_sign(a, b.sign())),
     ("SGNJN", |_, a, b| with_sign(a, !b.sign())),
     ("SGNJX", |_, a, b| with_sign(a, a.sign() ^ b.sign())),
-    ("MIN", |m, a, b| m.commutative("minimumnum", &[a, b], a.bits())),
-    ("MAX", |m, a, b| m.commutative("maximumnum", &[a, b], a.bits())),
+    ("MIN", |m, a, b| unrounded(m, Float::MinimumNumber, &[a, b], a.bits())),
+    ("MAX", |m, a, b| unrounded(m, Float::MaximumNumber, &[a, b], a.bits())),
 ];
 
 pub fn with_sign(value: Value, sign: Value) -> Value {
