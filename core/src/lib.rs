@@ -82,6 +82,10 @@ mod api;
 #[doc(hidden)]
 mod session;
 
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals;
+
 #[cfg(test)]
 mod properties;
 

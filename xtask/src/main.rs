@@ -34,6 +34,12 @@ enum Task {
     Screenshot,
     /// Measures agreement with a local llc: see docs/comparing.md
     Compare(compare::Arguments),
+    /// Runs instructions for real, and compares with their meanings: see docs/meanings.md
+    #[command(disable_help_flag = true)]
+    Meanings {
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
     /// Measures the engine and the page
     Bench {
         /// Only the rows that have all these words, or `page` for the page alone
@@ -65,6 +71,10 @@ fn main() -> Result<()> {
         Task::Bench { words } => {
             bench::native(&shell, &words)?;
             if words.is_empty() { bench_page(&shell) } else { Ok(()) }
+        }
+        Task::Meanings { arguments } => {
+            Ok(cmd!(shell, "cargo run --quiet --package lanescope-meanings -- {arguments...}")
+                .run()?)
         }
         Task::Lint => lint(&shell),
     }

@@ -9,9 +9,23 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use walkdir::WalkDir;
 
 /// Each imports only from those before it. `docs/architecture.md` has the same list.
-const LAYERS: [&str; 15] = [
-    "targets", "mir", "meaning", "isa", "text", "analysis", "verify", "exec", "check", "passes",
-    "lit", "reduce", "views", "api", "session",
+const LAYERS: [&str; 16] = [
+    "targets",
+    "mir",
+    "meaning",
+    "isa",
+    "text",
+    "analysis",
+    "verify",
+    "exec",
+    "check",
+    "passes",
+    "lit",
+    "reduce",
+    "views",
+    "api",
+    "session",
+    "internals",
 ];
 
 /// A path from the crate's root, such as `["text", "read", "body"]`.

@@ -21,6 +21,9 @@ pub struct Program<'a> {
     pub code: Vec<Code>,
     /// An instruction that names a sub-register which its register lacks.
     pub malformed: Option<Inst>,
+    /// The instructions that have no meaning, or operands that their meaning refuses.
+    #[cfg_attr(not(feature = "internals"), allow(dead_code))]
+    pub unmodelled: Vec<Inst>,
 }
 
 pub enum Code {

@@ -63,7 +63,8 @@ pub fn lower<'a>(functions: &[&'a Function], options: LowerOptions) -> Lowered<'
             lowering = Lowering::new(function, &storage, &shared, leaked);
             code = lowering.code();
         }
-        programs.push(Program { function, code, malformed: lowering.malformed.get() });
+        let (malformed, unmodelled) = (lowering.malformed.get(), lowering.unmodelled.take());
+        programs.push(Program { function, code, malformed, unmodelled });
         virtuals.push(lowering.virtuals.into_inner());
     }
     Lowered { storage: storage.into_inner(), programs, virtuals, is_masked: shared.is_masked }
@@ -160,6 +161,7 @@ struct Lowering<'a, 'b> {
     /// How many `IMPLICIT_DEF`s have been made values.
     implicit_defs: Cell<u32>,
     malformed: Cell<Option<Inst>>,
+    unmodelled: RefCell<Vec<Inst>>,
 }
 
 impl<'a, 'b> Lowering<'a, 'b> {
@@ -189,6 +191,7 @@ impl<'a, 'b> Lowering<'a, 'b> {
             draft: RefCell::default(),
             implicit_defs: Cell::new(0),
             malformed: Cell::new(None),
+            unmodelled: RefCell::default(),
         }
     }
 

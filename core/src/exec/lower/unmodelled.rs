@@ -25,6 +25,7 @@ struct Form {
 
 impl Lowering<'_, '_> {
     pub(super) fn unmodelled(&self, inst: Inst) -> Vec<Departure> {
+        self.unmodelled.borrow_mut().push(inst);
         let (function, instruction) = (self.function, &self.function[inst]);
         let is = |fact| function.is(inst, fact);
         let always = |destination| vec![Departure { condition: None, destination }];

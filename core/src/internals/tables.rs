@@ -1,0 +1,131 @@
+//! Opcodes and registers, by their names in MIR.
+
+use std::sync::Arc;
+
+use lanescope_protocol::Settings;
+
+use crate::api::{Document, Keep};
+use crate::isa::families;
+use crate::isa::meanings::Meanings;
+use crate::meaning::RegisterFile;
+use crate::targets::{Opcode, OpcodeTrait, OperandInfo, PhysReg, Subtarget};
+
+/// LLVM's operand types from this one on are the target's own.
+const FIRST_OWN_TYPE: u8 = 13;
+const PC_RELATIVE: u8 = 4;
+
+pub struct Description {
+    pub name: &'static str,
+    pub def_count: usize,
+    pub operands: Vec<OperandDescription>,
+    pub implicit_defs: Vec<&'static str>,
+    pub implicit_uses: Vec<&'static str>,
+    pub target_flags: u64,
+    pub is_branch: bool,
+    pub is_predicable: bool,
+    pub is_variadic: bool,
+    pub may_load: bool,
+    pub accesses_memory: bool,
+}
+
+pub struct OperandDescription {
+    pub class: Option<&'static str>,
+    pub tied_to: Option<usize>,
+    pub own_type: Option<u8>,
+    pub is_pc_relative: bool,
+    pub is_predicate: bool,
+    pub is_optional_def: bool,
+    pub is_early_clobber: bool,
+}
+
+pub struct Tables {
+    subtarget: Arc<Subtarget>,
+    file: RegisterFile,
+}
+
+pub(super) fn open(text: &str, settings: &Settings) -> Result<Document, String> {
+    Document::open(text, settings, Keep::LastStage).map_err(|error| format!("{error:?}"))
+}
+
+impl Tables {
+    pub fn new(settings: &Settings) -> Result<Self, String> {
+        let document = open("name: f\nbody: |\n  bb.0:\n", settings)?;
+        let function = &document.last_stage().file.functions[0];
+        let (subtarget, scale) =
+            (function.subtarget.clone(), function.isa().convention(function).scale);
+        Ok(Self { file: RegisterFile::new(subtarget.clone(), scale), subtarget })
+    }
+
+    /// Of the target's own opcodes, those that `patterns` name.
+    pub fn opcodes_with_meanings(&self, patterns: &str) -> Vec<Description> {
+        let target = self.subtarget.target;
+        let mut opcodes = Vec::from_iter(families::members(target, patterns));
+        opcodes
+            .retain(|&it| !target.is_shared_opcode(it) && Meanings::of(target).get(it).is_some());
+        opcodes.sort();
+        opcodes.dedup();
+        opcodes.into_iter().map(|opcode| self.describe(opcode)).collect()
+    }
+
+    pub fn members(&self, class: &str) -> Vec<&'static str> {
+        let target = self.subtarget.target;
+        let members = target.class_named(class).into_iter().flat_map(|class| target.members(class));
+        members
+            .filter(|&reg| !target.is_artificial_reg(reg))
+            .map(|reg| target.reg_name(reg))
+            .collect()
+    }
+
+    /// The `candidates` that have no bit outside the `holders`.
+    pub fn lying_within(
+        &mut self,
+        candidates: &[&'static str],
+        holders: &[&str],
+    ) -> Vec<&'static str> {
+        let target = self.subtarget.target;
+        let mut spans =
+            |name: &str| target.reg_named(name).map(|reg| self.file.spans(reg)).unwrap_or_default();
+        let held = Vec::from_iter(holders.iter().flat_map(|name| spans(name)));
+        let is_held = |name: &&str| spans(name).iter().all(|span| span.without(&held).is_empty());
+        candidates.iter().copied().filter(is_held).collect()
+    }
+
+    pub fn overlap(&self, first: &str, second: &str) -> bool {
+        self.pair(first, second).is_some_and(|(a, b)| self.subtarget.target.regs_overlap(a, b))
+    }
+
+    pub fn contains(&self, whole: &str, part: &str) -> bool {
+        self.pair(whole, part).is_some_and(|(a, b)| self.subtarget.target.reg_contains(a, b))
+    }
+
+    fn pair(&self, first: &str, second: &str) -> Option<(PhysReg, PhysReg)> {
+        self.subtarget.target.reg_named(first).zip(self.subtarget.target.reg_named(second))
+    }
+
+    fn describe(&self, opcode: Opcode) -> Description {
+        let target = self.subtarget.target;
+        let info = target.info(opcode);
+        let operand = |operand: OperandInfo| OperandDescription {
+            class: self.subtarget.operand_class(operand).map(|class| target.class_name(class)),
+            tied_to: operand.tied_to(),
+            own_type: Some(operand.kind()).filter(|&kind| kind >= FIRST_OWN_TYPE),
+            is_pc_relative: operand.kind() == PC_RELATIVE,
+            is_predicate: operand.is_predicate(),
+            is_optional_def: operand.is_optional_def(),
+            is_early_clobber: operand.is_early_clobber(),
+        };
+        Description {
+            name: target.opcode_name(opcode),
+            def_count: info.def_count(),
+            operands: info.operands().map(operand).collect(),
+            implicit_defs: info.implicit_defs().map(|reg| target.reg_name(reg)).collect(),
+            implicit_uses: info.implicit_uses().map(|reg| target.reg_name(reg)).collect(),
+            target_flags: info.target_flags(),
+            is_branch: info.is(OpcodeTrait::Branch) && !info.is(OpcodeTrait::IndirectBranch),
+            is_predicable: info.is(OpcodeTrait::Predicable),
+            is_variadic: info.is(OpcodeTrait::Variadic),
+            may_load: info.is(OpcodeTrait::MayLoad),
+            accesses_memory: info.is(OpcodeTrait::MayLoad) || info.is(OpcodeTrait::MayStore),
+        }
+    }
+}
