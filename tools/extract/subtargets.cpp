@@ -2,6 +2,8 @@
 #include "extract.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
+#include "llvm/TargetParser/AArch64TargetParser.h"
+#include <map>
 
 using namespace llvm;
 
@@ -180,11 +182,19 @@ void extractSubtargets(Blob &blob, const TargetPlan &plan, const OpcodeNumbers &
     for (const std::string &name : {rule.ifPresent, rule.unlessRequested, rule.enabled, rule.disabled})
       blob.addText("feature_defaults", name);
   Strings cpus = {""};
+  std::map<std::string, Row> cpuFeatures;
   for (const SubtargetSubTypeKV &cpu : tables.getAllProcessorDescriptions()) {
-    blob.addText("cpu.name", cpu.Key);
-    blob.addShared("cpu.features", featureBytes(cpu.Implies.getAsBitset()));
+    cpuFeatures[cpu.Key] = featureBytes(cpu.Implies.getAsBitset());
     if (plan.probeEveryCpu)
       cpus.push_back(cpu.Key);
+  }
+  // AArch64 resolves names such as `apple-m1` before it looks in that table.
+  if (tables.getTargetTriple().isAArch64())
+    for (const AArch64::Alias &alias : AArch64::CpuAliases)
+      cpuFeatures[alias.AltName.str()] = cpuFeatures.at(alias.Name.str());
+  for (const auto &[name, features] : cpuFeatures) {
+    blob.addText("cpu.name", name);
+    blob.addShared("cpu.features", features);
   }
   for (auto [number, triple] : enumerate(plan.triples)) {
     blob.addText("triple.name", triple);

@@ -69,6 +69,18 @@ fn cpus_and_features_choose_the_facts() {
 }
 
 #[test]
+fn an_alias_of_a_cpu_has_its_features() {
+    let features = |cpu| {
+        let subtarget = subtarget("aarch64", cpu, &[]);
+        assert!(subtarget.target.cpu_names().any(|known| known == cpu), "{cpu}");
+        Vec::from_iter(subtarget.target.feature_names().filter(|it| subtarget.has_feature(it)))
+    };
+    assert_eq!(features("apple-m1"), features("apple-a14"));
+    assert_eq!(features("cyclone"), features("apple-a7"));
+    assert_ne!(features("apple-m1"), features("cyclone"));
+}
+
+#[test]
 fn a_cut_table_file_is_refused() {
     let whole = include_bytes!("../../data/systemz.bin");
     assert!(Target::install(Arch::SystemZ, &whole[..whole.len() / 2]).is_err());
