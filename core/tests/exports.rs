@@ -124,3 +124,25 @@ fn a_wide_table_and_a_long_link_fit_in_a_comment() {
         assert_eq!(comment.contains("[Open in Lanescope]"), has_link);
     }
 }
+
+#[test]
+fn a_copy_of_the_allocators_output_has_no_key_that_llc_lacks() {
+    let test = test_of("f", &["%0:sreg_32 = S_MOV_B32 1", "S_ENDPGM 0, implicit %0"]);
+    let copy =
+        export(&test.replace("dead-mi-elimination", "greedy"), Export::Stage(Default::default()));
+    assert!(copy.starts_with("# NOTE: ") && !copy.contains("assigned-phys:"), "{copy}");
+}
+
+#[test]
+fn a_test_of_a_logs_step_runs_that_steps_pass() {
+    let mut session = Session::default();
+    let (output, pass) = (Some("S_ENDPGM 0".into()), Some("machine-cse".into()));
+    let update = Update { input: "S_ENDPGM 0".into(), output, pass, ..Update::default() };
+    session.handle(&Request::Update(Box::new(update))).unwrap();
+    let Ok(Response::Export(Ok(test))) =
+        session.handle(&Request::Export(Box::new(Export::LitTest)))
+    else {
+        panic!("there is no test")
+    };
+    assert!(test.contains(" -run-pass=machine-cse "), "{test}");
+}

@@ -191,6 +191,8 @@ pub struct TestView {
     pub checks: Vec<Check>,
     /// What fails the test outside any CHECK line.
     pub errors: Vec<Problem>,
+    /// Lines that look like misspelled CHECK lines.
+    pub warnings: Vec<Problem>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -202,12 +204,12 @@ pub struct Check {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Export {
-    /// A file that llc reads.
+    /// The input as a file that llc reads. Its first line is `# RUN: llc … %s`.
     Mir,
     /// The same, with CHECK lines for the output.
     LitTest,
-    /// As `Mir`, without the variants, so that llc can run its first line, `# RUN: llc … %s`.
-    MirForLlc,
+    /// The selected stage, as a file that llc reads.
+    Stage(Selection),
     /// Markdown, with the verdict, the diff and the liveness table.
     Comment { snapshot: Snapshot, note: String, link: String },
     /// The liveness table as SVG.

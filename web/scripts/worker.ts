@@ -35,7 +35,7 @@ addEventListener("message", (event: MessageEvent<[unknown, Blob?]>) => {
 
 async function answer(request: unknown, file?: Blob): Promise<object> {
   const engine = await started;
-  const text = file && new FileReaderSync().readAsText(file).replaceAll("\u00a0", " ");
+  const text = file && new FileReaderSync().readAsText(file);
   for (;;) {
     tell("Computing");
     const response = engine.handle(request, text);

@@ -1,11 +1,13 @@
 //! The input as a lit test: its RUN lines, how its CHECK lines fare, and exports.
 
-use lanescope_protocol::lit::{CheckResult, RunLine};
+use lanescope_protocol::lit::{CheckResult, RunLine, RunResult};
 use lanescope_protocol::page::{Check, Export, Pane, TestView};
 use lanescope_protocol::{Diagnostic, LineIndex, Settings};
 
 use super::{Current, problems};
-use crate::api::{OpenError, check_output, export_lit_test, export_mir, run_lines, run_test};
+use crate::api::{
+    Numbering, OpenError, check_output, export_lit_test, export_mir, run_lines, run_test,
+};
 
 impl Current {
     /// The CHECK lines are those of the chosen RUN line, and the passes those on the page.
@@ -22,8 +24,8 @@ impl Current {
                 run_test(&self.input, &RunLine { settings: self.settings.clone(), ..line.clone() })
             }
         };
-        let (checks, errors) =
-            result.map_or_else(|error| (Vec::new(), reasons(error)), |it| (it.checks, it.errors));
+        let RunResult { checks, errors, warnings, .. } = result
+            .unwrap_or_else(|error| RunResult { errors: reasons(error), ..Default::default() });
         let lines = LineIndex::new(&self.input);
         let place = |CheckResult { span, outcome, .. }| Check {
             range: span.map(|span| lines.range(span)),
@@ -31,6 +33,7 @@ impl Current {
         };
         view.checks = checks.into_iter().map(place).collect();
         view.errors = problems(Pane::Input, &self.input, errors);
+        view.warnings = problems(Pane::Input, &self.input, warnings);
         view
     }
 
@@ -38,13 +41,23 @@ impl Current {
         let text = match export {
             Export::Comment { snapshot, note, link } => return self.comment(snapshot, note, link),
             Export::Picture(snapshot) => Ok(self.picture(snapshot)),
-            Export::MirForLlc => {
-                export_mir(&self.input, &Settings { variants: Vec::new(), ..self.settings.clone() })
+            Export::Stage(selection) => {
+                let stage = &self.document.stages()[self.resolve(selection).0];
+                Ok(stage.mir_for_llc(Numbering::AsWritten))
             }
-            Export::Mir => export_mir(&self.input, &self.settings),
-            Export::LitTest => export_lit_test(&self.input, &self.settings, self.compared_text()),
+            Export::Mir => export_mir(&self.input, &self.settings_for_llc()),
+            Export::LitTest => {
+                export_lit_test(&self.input, &self.settings_for_llc(), self.compared_text())
+            }
         };
         text.map_err(first_reason)
+    }
+
+    /// A step of a log runs that step's pass. Old logs give only a title, which llc does not take.
+    fn settings_for_llc(&self) -> Settings {
+        let argument = |pass: &String| Vec::from_iter((!pass.contains(' ')).then(|| pass.clone()));
+        let passes = self.pass.as_ref().map_or_else(|| self.settings.passes.clone(), argument);
+        Settings { passes, ..self.settings.clone() }
     }
 }
 

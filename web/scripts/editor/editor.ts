@@ -61,8 +61,6 @@ export function editing(onEdit: OnEdit): Extension {
     isEmbedded() ? EditorState.readOnly.of(true) : bulkInput,
     annotations,
     scrollsAloneUnlessFocused,
-    // Web pages, such as review tools, indent with no-break spaces.
-    EditorView.clipboardInputFilter.of((text) => text.replaceAll("\u00a0", " ")),
     keymap.of([...historyKeymap, ...lintKeymap]),
     EditorView.updateListener.of((update) => {
       if (update.docChanged && !update.transactions.some((edit) => edit.annotation(fromPage))) {

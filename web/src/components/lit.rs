@@ -78,6 +78,7 @@ fn outcome(test: &TestView) -> AnyView {
             {format!("{passed} of {} CHECK lines pass.", test.checks.len())}
         </p>
         {(!failures.is_empty()).then(|| message_list(&failures, "", show))}
+        {(!test.warnings.is_empty()).then(|| message_list(&test.warnings, "", problem_message))}
     }
     .into_any()
 }

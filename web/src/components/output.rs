@@ -1,6 +1,6 @@
 //! The pane that shows the MIR at the selected stage. Editing it makes a comparison.
 
-use lanescope_protocol::page::Pane;
+use lanescope_protocol::page::{Export, Pane};
 use lanescope_state::Action;
 use leptos::html::Div;
 use leptos::prelude::*;
@@ -42,6 +42,13 @@ pub fn OutputPane() -> impl IntoView {
         annotate(Pane::Output, editor.get_value().into());
     });
 
+    let copy = move |_| match store.is_comparing.get_untracked() || store.is_stale.get_untracked() {
+        true => clipboard.copy(untrack(text)),
+        false => {
+            let export = Export::Stage(store.selection.get_untracked());
+            store.export(export, move |text| clipboard.copy_or_refuse(text));
+        }
+    };
     let caption = move || match store.stage.read().stage.checked_sub(1) {
         _ if logged.read().is_some() => {
             logged.get().map(|pass| format!("after {pass}, from a log"))
@@ -69,7 +76,7 @@ pub fn OutputPane() -> impl IntoView {
                 </button>
                 <button
                     class="quiet"
-                    on:click=move |_| clipboard.copy(untrack(text))
+                    on:click=copy
                 >
                     "Copy"
                 </button>

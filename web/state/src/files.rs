@@ -52,22 +52,20 @@ impl State {
             {
                 self.opening = Some(Opening { file, text: Some(text), may_be_log: true });
             }
-            Some(text) => self.open_text(&text, file.pane),
+            Some(text) => self.open_text(text, file.pane),
         }
     }
 
     /// The worker has found no log in the file.
     pub(crate) fn open_as_text(&mut self, mut opening: Opening) {
         if let Some(text) = opening.text.take() {
-            return self.open_text(&text, opening.file.pane);
+            return self.open_text(text, opening.file.pane);
         }
         self.effects.push(Effect::Read(opening.file.id));
         self.opening = Some(Opening { may_be_log: false, ..opening });
     }
 
-    fn open_text(&mut self, text: &str, pane: Pane) {
-        // Web pages, such as review tools, indent with no-break spaces.
-        let text = text.replace('\u{a0}', " ");
+    fn open_text(&mut self, text: String, pane: Pane) {
         if is_lesson(&text) {
             self.enter_lesson(LessonPlace { text, ..LessonPlace::default() });
         } else if pane == Pane::Output {

@@ -17,7 +17,7 @@ const LONGEST_ADDRESS: usize = 8000;
 #[component]
 pub fn ForLlc(clipboard: Clipboard) -> impl IntoView {
     let store = expect_context::<Store>();
-    let response = store.watch(|| Some(Request::Export(Box::new(Export::MirForLlc))));
+    let response = store.watch(|| Some(Request::Export(Box::new(Export::Mir))));
     let exported = Memo::new(move |_| match response.read().as_deref() {
         Some(Response::Export(exported)) => Some(exported.clone()),
         _ => None,
