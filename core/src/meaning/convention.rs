@@ -21,6 +21,8 @@ pub struct Convention {
     pub caller_area: u64,
     /// Besides the registers that the tables list for the C calling convention.
     pub preserved: Vec<PhysReg>,
+    /// Registers that the tables list so, but that this function need not hand back.
+    pub unpreserved: Vec<PhysReg>,
     /// The registers that hold the floating-point mode, each with its value at entry. A call reads
     /// them and leaves them, whatever its mask says, and a return hands them back.
     pub float_mode: Vec<(PhysReg, u64)>,
@@ -70,6 +72,7 @@ impl Convention {
             frame_bias: 0,
             caller_area: 0,
             preserved: Vec::new(),
+            unpreserved: Vec::new(),
             float_mode: Vec::new(),
             initial: Vec::new(),
             zero_registers: Vec::new(),

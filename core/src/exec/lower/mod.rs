@@ -140,6 +140,7 @@ fn callee_saved_registers(function: &Function, convention: &Convention) -> Vec<P
     let listed = function.callee_saved.clone();
     let mut saved = listed.unwrap_or_else(|| function.subtarget.callee_saved().collect());
     saved.extend(&convention.preserved);
+    saved.retain(|reg| !convention.unpreserved.contains(reg));
     saved
 }
 

@@ -3,7 +3,7 @@
 use super::predicates::{ABOVE, EQUAL, GREATER};
 use super::{Binary, Unary, old, predicated, read, small, with_predicates, word};
 use crate::isa::meanings::Meanings;
-use crate::meaning::{Context, Place, Transfer, Value};
+use crate::meaning::{Context, Place, Transfer, Value, undefined};
 use crate::mir::{Instruction, Operand};
 
 /// The test of a new-value jump, which of its inputs is the new one, and its result.
@@ -29,16 +29,16 @@ const LOOPS: [(&str, &str, [&str; 2]); 2] =
 
 pub fn define(table: &mut Meanings) {
     for (sense, predicate) in with_predicates() {
-        table.add(format!("J2_jump{sense}{{,pt}}"), move |m| {
+        add_jump(table, format!("J2_jump{sense}{{,pt}}"), move |m| {
             predicated(m, predicate, 0, &|to| match m.instruction.operands.get(to) {
                 Some(Operand::Symbol(_)) => m.transfer(Transfer::TailCall(m.address(to))),
                 _ => m.branch(to),
             });
         });
-        table.add(format!("J2_jumpr{sense}{{,pt}}"), move |m| {
+        add_jump(table, format!("J2_jumpr{sense}{{,pt}}"), move |m| {
             predicated(m, predicate, 0, &|to| m.transfer(Transfer::Jump(word(m, to))));
         });
-        table.add(format!("PS_jmpret{sense}{{,pt}}"), move |m| {
+        add_jump(table, format!("PS_jmpret{sense}{{,pt}}"), move |m| {
             predicated(m, predicate, 0, &|to| {
                 m.transfer(Transfer::Return((m.reg_name(to) != "r31").then(|| word(m, to))));
             });
@@ -47,7 +47,7 @@ pub fn define(table: &mut Meanings) {
             predicated(m, predicate, 0, &|to| m.transfer(Transfer::Call(callee(m, to))));
         });
         let separator = if predicate.is_some() { "_" } else { "" };
-        table.add(format!("L4_return{separator}{sense}{{,_pt,_pnt}}"), move |m| {
+        add_jump(table, format!("L4_return{separator}{sense}{{,_pt,_pnt}}"), move |m| {
             predicated(m, predicate, 1, &|frame| {
                 deallocate(m, 0, word(m, frame));
                 m.transfer(Transfer::Return(None));
@@ -55,24 +55,38 @@ pub fn define(table: &mut Meanings) {
         });
     }
     table.add("PS_call{,r}_nr", |m| m.transfer(Transfer::Call(callee(m, 0))));
-    table.add("PS_tailcall_{i,r}", |m| m.transfer(Transfer::TailCall(callee(m, 0))));
+    add_jump(table, "PS_tailcall_{i,r}", |m| m.transfer(Transfer::TailCall(callee(m, 0))));
     table.add("PS_crash", |m| m.transfer(Transfer::Trap));
     for (sense, inversion) in [("t", 0), ("f", 1)] {
         for (name, new, test) in NEW_VALUE_TESTS {
-            table.add(format!("J4_cmp{name}_{sense}_jumpnv_{{t,nt}}"), move |m| {
+            add_jump(table, format!("J4_cmp{name}_{sense}_jumpnv_{{t,nt}}"), move |m| {
                 let [a, b] = [0, 1].map(|at| read(m, at, 32, at == new));
                 m.branch_if(test(a, b) ^ inversion, 2);
             });
         }
-        table.add(format!("J4_tstbit0_{sense}_jumpnv_{{t,nt}}"), move |m| {
+        add_jump(table, format!("J4_tstbit0_{sense}_jumpnv_{{t,nt}}"), move |m| {
             m.branch_if(read(m, 0, 1, true) ^ inversion, 1);
         });
     }
     for (name, test) in ZERO_TESTS {
-        table.add(format!("J2_jumpr{name}{{,pt}}"), move |m| m.branch_if(test(word(m, 0)), 1));
+        add_jump(table, format!("J2_jumpr{name}{{,pt}}"), move |m| {
+            m.branch_if(test(word(m, 0)), 1)
+        });
     }
     define_loops(table);
     define_frames(table);
+}
+
+/// LLVM lists `$pc` as a def of each jump. Nothing reads its value.
+fn add_jump(
+    table: &mut Meanings,
+    names: impl AsRef<str>,
+    meaning: impl Fn(&Context) + Send + Sync + 'static,
+) {
+    table.add(names, move |m| {
+        m.set("pc", undefined(32));
+        meaning(m);
+    });
 }
 
 fn callee(m: &Context, position: usize) -> Value {
@@ -102,7 +116,7 @@ fn define_loops(table: &mut Meanings) {
                 m.set_field("usr", 0, m.field("usr", 0, 1));
             }
         });
-        table.add(format!("ENDLOOP{level}"), move |m| {
+        add_jump(table, format!("ENDLOOP{level}"), move |m| {
             let remaining = old(m, count, 32);
             m.when(remaining.gt(1, false), || {
                 m.set(count, remaining - 1);
@@ -146,7 +160,7 @@ fn define_frames(table: &mut Meanings) {
         }
     });
     for (name, returns) in [("RET_JMP", true), ("BEFORE_TAILCALL", false)] {
-        table.add(format!("RESTORE_DEALLOC_{name}_V4{{,_EXT}}"), move |m| {
+        add_jump(table, format!("RESTORE_DEALLOC_{name}_V4{{,_EXT}}"), move |m| {
             for (pair, address) in saved_pairs(m) {
                 m.set(pair, m.load(address, 64));
             }

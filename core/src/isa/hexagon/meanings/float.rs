@@ -13,7 +13,18 @@ const INTEGERS: [(&str, u32, bool); 4] =
 const ROUNDING_OFFSET: u32 = 22;
 
 fn rounded(m: &Context, operation: Float, inputs: &[Value], bits: u32) -> Value {
-    m.float(operation, inputs, m.field("usr", ROUNDING_OFFSET, 2), bits)
+    m.float(operation, inputs, rounding_mode(m), bits)
+}
+
+/// The default, unless the function itself moves a value into `$usr`.
+fn rounding_mode(m: &Context) -> Value {
+    let (function, usr) = (m.function, m.target().reg_named("usr"));
+    let is_usr = |reg| usr.is_some_and(|usr| m.target().reg_contains(reg, usr));
+    let mut defs = function.all_insts().filter_map(|inst| function[inst].reg(0));
+    match defs.any(|it| it.is_def() && !it.is_implicit() && it.reg.phys().is_some_and(is_usr)) {
+        true => m.field("usr", ROUNDING_OFFSET, 2),
+        false => constant(0, 2),
+    }
 }
 
 fn test(m: &Context, operation: Float, a: Value, b: Value) -> Value {
@@ -37,9 +48,9 @@ pub fn define(table: &mut Meanings) {
                 m.set(0, rounded(m, operation, &inputs(m), bits));
             });
         }
-        for name in ["min", "max"] {
+        for (name, operation) in [("min", Float::MinimumNumber), ("max", Float::MaximumNumber)] {
             table.add(format!("F2_{format}{name}"), move |m| {
-                m.set(0, m.commutative(name, &inputs(m), bits));
+                m.set(0, m.float(operation, &inputs(m), constant(0, 2), bits));
             });
         }
         for (name, compare) in COMPARES {

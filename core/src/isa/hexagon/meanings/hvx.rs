@@ -1,11 +1,13 @@
-//! HVX: moves, combines, loads, stores, spills, and the plainest arithmetic.
+//! HVX: moves, combines, loads, stores, spills, and arithmetic on elements.
 //!
 //! A vector operand goes by its `internal` flag, since a `.cur` load gives its value to ordinary
 //! instructions of its packet.
 
+use super::hvx_permute::byte_count;
 use super::memory::{OFFSET, POST_INCREMENT};
 use super::predicates::RELATIONS;
-use super::{Binary, operand, word};
+use super::shift::{SHIFTS, either_way};
+use super::{Binary, Unary, operand, word};
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Value, constant};
 use crate::mir::Operand;
@@ -20,8 +22,19 @@ const LOGIC: [(&str, Binary); 5] = [
     ("or_n", |a, b| a | !b),
 ];
 
+/// The width of an element, and the result. With `_acc`, it is added to the destination.
+const PRODUCTS: [(&str, u32, Binary); 4] = [
+    ("V6_vmpyih", 16, |a, b| a * b),
+    ("V6_vmpyiewuh", 32, |a, b| a * b.low(16).zext(32)),
+    ("V6_vmpyiowh", 32, |a, b| a * b.ashr(16)),
+    ("V6_vmpyieoh", 32, |a, b| (a * b.ashr(16)) << 16),
+];
+
+const UNARY: [(&str, Unary); 3] =
+    [("abs", Value::abs), ("cl0", Value::leading_zeros), ("popcount", Value::count_ones)];
+
 /// In bits.
-fn length(m: &Context) -> u32 {
+pub fn length(m: &Context) -> u32 {
     m.bits("v0")
 }
 
@@ -58,10 +71,13 @@ pub fn define(table: &mut Meanings) {
     }
     table.add("V6_vinsertwr", |m| m.set(0, m.get(1).insert(0, word(m, 2))));
     table.add("V6_extractw", |m| {
-        let index = operand(m, 2, (length(m) / 8).max(8).ilog2());
+        let index = byte_count(m, 2);
         m.set(0, m.get(1).element(32, index.high(index.bits() - 2)));
     });
     define_arithmetic(table);
+    for (size, bits) in SIZES {
+        define_by_size(table, size, bits);
+    }
     define_memory(table);
 }
 
@@ -76,6 +92,16 @@ fn define_arithmetic(table: &mut Meanings) {
             set_predicate(m, result(predicate(m, 1), predicate(m, 2)));
         });
     }
+    for (name, bits, result) in PRODUCTS {
+        table.add(name, move |m| m.set(0, m.get(1).zip_lanes(m.get(2), bits, result)));
+        table.add(format!("{name}_acc"), move |m| {
+            let products = m.get(2).zip_lanes(m.get(3), bits, result);
+            m.set(0, m.get(1).zip_lanes(products, bits, |a, b| a + b));
+        });
+    }
+    table.add("V6_pred_scalar2", |m| {
+        set_predicate(m, !(constant(-1, length(m) / 8) << byte_count(m, 1)));
+    });
     table.add("V6_vnot", |m| m.set(0, !m.get(1)));
     table.add("V6_pred_not", |m| set_predicate(m, !predicate(m, 1)));
     table.add("V6_vmux", |m| {
@@ -110,6 +136,30 @@ fn define_arithmetic(table: &mut Meanings) {
     }
 }
 
+fn define_by_size(table: &mut Meanings, size: &str, bits: u32) {
+    let pairwise = move |m: &Context, each: &dyn Fn(Value, Value) -> Value| {
+        m.set(0, m.get(1).zip_lanes(m.get(2), bits, each));
+    };
+    for (name, result) in UNARY {
+        table.add(format!("V6_v{name}{size}"), move |m| m.set(0, m.get(1).map_lanes(bits, result)));
+    }
+    for (sign, is_signed) in [("", true), ("u", false)] {
+        table
+            .add(format!("V6_vmin{sign}{size}"), move |m| pairwise(m, &|a, b| a.min(b, is_signed)));
+        table
+            .add(format!("V6_vmax{sign}{size}"), move |m| pairwise(m, &|a, b| a.max(b, is_signed)));
+    }
+    for (name, forward, backward) in SHIFTS {
+        table.add(format!("V6_v{name}{size}"), move |m| {
+            let amount = operand(m, 2, bits.ilog2());
+            m.set(0, m.get(1).map_lanes(bits, |it| forward(it, amount)));
+        });
+        table.add(format!("V6_v{name}{size}v"), move |m| {
+            pairwise(m, &|a, b| either_way(a, b.low(bits.ilog2() + 1), forward, backward));
+        });
+    }
+}
+
 fn define_memory(table: &mut Meanings) {
     for (suffix, mode) in [("ai", OFFSET), ("{pi,ppu}", POST_INCREMENT)] {
         for (kind, is_aligned) in [("b{,_nt}{,_cur,_new}", true), ("Ub", false)] {
@@ -127,6 +177,14 @@ fn define_memory(table: &mut Meanings) {
                 m.store(address(m, mode.defs(), 0), m.get(mode.defs() + mode.operands));
             });
         }
+    }
+    for (infix, inversion) in [("", 0), ("n", 1)] {
+        table.add(format!("V6_vS32b{{,_nt}}_{infix}qpred_ai"), move |m| {
+            let address = OFFSET.take(m, 1, 0) & -i64::from(length(m) / 8);
+            for ((byte, bit), at) in m.get(3).lanes(8).zip(predicate(m, 0).lanes(1)).zip(0..) {
+                m.when(bit ^ inversion, || m.store(address + at, byte));
+            }
+        });
     }
     table.add("PS_vloadr{v,w}{,_nt}_ai", |m| m.set(0, m.load(OFFSET.take(m, 1, 1), m.bits(0))));
     table.add("PS_vstorer{v,w}{,_nt}_ai", |m| m.store(OFFSET.take(m, 0, 0), m.get(2)));

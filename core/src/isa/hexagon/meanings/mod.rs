@@ -7,6 +7,7 @@
 mod control;
 mod float;
 mod hvx;
+mod hvx_permute;
 mod integer;
 mod memory;
 mod multiply;
@@ -28,6 +29,7 @@ pub fn define(table: &mut Meanings) {
     packed::define(table);
     float::define(table);
     hvx::define(table);
+    hvx_permute::define(table);
 }
 
 pub fn convention(function: &Function) -> Convention {

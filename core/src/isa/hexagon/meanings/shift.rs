@@ -9,7 +9,7 @@ const RIGHT: Binary = |a, b| a >> b;
 const ARITHMETIC: Binary = |a, b| a.ashr(b);
 
 /// The shift, and the one that a negative amount gives.
-const SHIFTS: [(&str, Binary, Binary); 5] = [
+pub const SHIFTS: [(&str, Binary, Binary); 5] = [
     ("asl", LEFT, ARITHMETIC),
     ("asr", ARITHMETIC, LEFT),
     ("lsl", LEFT, RIGHT),
@@ -34,7 +34,7 @@ fn shifted(m: &Context, value: Value, amount: usize, forward: Binary, backward: 
     either_way(value, operand(m, amount, 7), forward, backward)
 }
 
-fn either_way(value: Value, amount: Value, forward: Binary, backward: Binary) -> Value {
+pub fn either_way(value: Value, amount: Value, forward: Binary, backward: Binary) -> Value {
     amount.sign().select(backward(value, -amount), forward(value, amount))
 }
 

@@ -218,6 +218,12 @@ fn define_conversions(table: &mut Meanings) {
     table.add("FRSP XSRSP", |m| {
         set_scalar(m, to_double(rounded(m, Float::Convert, &[scalar(m, 1)], 32)));
     });
+    table.add("XVCVSPDP", |m| {
+        Shape::Lanes(64).apply(m, &|it| unrounded(m, Float::Convert, &[it[0].high(32)], 64));
+    });
+    table.add("XVCVDPSP", |m| {
+        Shape::Lanes(64).apply(m, &|it| rounded(m, Float::Convert, it, 32).splat(64));
+    });
     table.add("XSCVDPSPN", |m| set_scalar(m, to_single(scalar(m, 1)).splat(64)));
     table.add("XSCVSPDPN", |m| set_scalar(m, to_double(m.field(1, 32, 32))));
     for (classic, letter, is_signed) in [("", "S", true), ("U", "U", false)] {
@@ -235,6 +241,16 @@ fn define_conversions(table: &mut Meanings) {
         table.add(format!("FCTIW{classic}Z"), move |m| set_scalar(m, integer(m, 32)));
         table.add(format!("XSCVDP{letter}XWS{{,s}}"), move |m| {
             set_scalar(m, integer(m, 32).splat(64));
+        });
+        // A word lies in the more significant half of its doubleword.
+        table.add(format!("XVCV{letter}XWDP"), move |m| {
+            Shape::Lanes(64).apply(m, &|it| unrounded(m, from, &[it[0].high(32)], 64));
+        });
+        table.add(format!("XVCV{letter}XDSP"), move |m| {
+            Shape::Lanes(64).apply(m, &|it| rounded(m, from, it, 32).splat(64));
+        });
+        table.add(format!("XVCVDP{letter}XWS"), move |m| {
+            Shape::Lanes(64).apply(m, &|it| to_integer(m, it[0], 32, is_signed).splat(64));
         });
         for (size, precision, bits) in [("D", "DP", 64), ("W", "SP", 32)] {
             table.add(format!("XVCV{letter}X{size}{precision}"), move |m| {

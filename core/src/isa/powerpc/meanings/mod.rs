@@ -46,6 +46,10 @@ pub fn convention(function: &Function) -> Convention {
         },
         float_mode: Vec::from_iter(reg("rm").map(|reg| (reg, 0))),
         zero_registers: ["zero", "zero8"].into_iter().filter_map(reg).collect(),
+        // A function that addresses by the PC tells the linker if it overwrites the TOC pointer.
+        unpreserved: Vec::from_iter(
+            reg("x2").filter(|_| function.subtarget.has_feature("pcrelative-memops")),
+        ),
         extends_arguments: true,
         copies_whole_register: true,
         ..Convention::new(if is_64_bit { 64 } else { 32 })

@@ -3,6 +3,7 @@
 use super::condition::set_bits;
 use super::float::{scalar, set_scalar};
 use super::integer::{Binary, LOGIC, divide, logic};
+use super::width;
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Value, constant};
 
@@ -102,7 +103,22 @@ pub fn define(table: &mut Meanings) {
     table.add("VSEL XXSEL", |m| {
         set_vector(m, (vector(m, 1) & !vector(m, 3)) | (vector(m, 2) & vector(m, 3)));
     });
+    // The immediate is a truth table, whose most significant bit is for three zeros.
+    table.add("XXEVAL", |m| {
+        let inputs = [1, 2, 3].map(|at| vector(m, at));
+        let rows = (0..8_u8).filter(|row| m.imm(4) >> (7 - row) & 1 != 0).map(|row| {
+            let [a, b, c] = [0, 1, 2].map(|at| inputs[at] ^ (i64::from(row >> (2 - at) & 1) - 1));
+            a & b & c
+        });
+        set_vector(m, rows.fold(constant(0, 128), |all, row| all | row));
+    });
     for (size, bits) in SIZES {
+        table.add(format!("MTVSR{size}M{{,I}}"), move |m| {
+            set_vector(m, m.value(1, 128 / bits).map_lanes(1, |bit| bit.sext(bits)));
+        });
+        table.add(format!("VEXTRACT{size}M"), move |m| {
+            m.set(0, vector(m, 1).map_lanes(bits, Value::sign).zext(width(m)));
+        });
         for &(names, result) in BINARY {
             table.add(names.replace('?', size), move |m| set_pairwise(m, bits, &result));
         }
