@@ -28,8 +28,10 @@ pub const SATURATING_SUBTRACT: Lane = |a, b, s| (roomy(a, s) - roomy(b, s)).satu
 pub const DOUBLING_MULTIPLY: Lane = |a, b, _| SATURATING_ADD(a * b, a * b, true);
 pub const DOUBLING_MULTIPLY_HIGH: Lane = |a, b, _| doubled_high(a, b, 0);
 pub const ROUNDING_DOUBLING_MULTIPLY_HIGH: Lane = |a, b, _| doubled_high(a, b, 1);
+/// Of the low bytes.
 pub const POLYNOMIAL_MULTIPLY: Lane = |a, b, _| {
-    let terms = (0..8).map(|bit| (a << i64::from(bit)) & b.bit(bit).sext(a.bits()));
+    let terms =
+        (0..8).map(|bit| (a.low(8).zext(a.bits()) << i64::from(bit)) & b.bit(bit).sext(a.bits()));
     terms.fold(constant(0, a.bits()), |sum, term| sum ^ term)
 };
 

@@ -12,8 +12,8 @@ use crate::isa::arm_shared::permute::reverse_within;
 use crate::isa::arm_shared::{flags, immediate};
 use crate::meaning::{Context, Float, Value, constant};
 
-/// The second source is a vector, a core register or an amount.
-const BINARY: [(&str, Lane); 21] = [
+/// The second source is a vector or a core register.
+const BINARY: [(&str, Lane); 18] = [
     ("VADD{,_qr_}i", ADD),
     ("VSUB{,_qr_}i", SUBTRACT),
     ("VMUL{,_qr_}i", MULTIPLY),
@@ -32,9 +32,15 @@ const BINARY: [(&str, Lane); 21] = [
     ("VRSHL_{by_vec,qr}{s,u}", ROUNDING_SHIFT),
     ("VQSHL_{by_vec,qr}{s,u}", SATURATING_SHIFT),
     ("VQRSHL_{by_vec,qr}{s,u}", SATURATING_ROUNDING_SHIFT),
-    ("VSHL_immi", SHIFT_LEFT),
-    ("VSHR_imm{s,u}", SHIFT_RIGHT),
-    ("VRSHR_imm{s,u}", ROUNDING_SHIFT_RIGHT),
+];
+
+/// By an immediate, of at least the last column.
+const SHIFTS: [(&str, Lane, i64); 5] = [
+    ("VSHL_immi", SHIFT_LEFT, 0),
+    ("VQSHLimm{s,u}", SATURATING_SHIFT_LEFT, 0),
+    ("VQSHLU_imms", SATURATING_SHIFT_LEFT_UNSIGNED, 0),
+    ("VSHR_imm{s,u}", SHIFT_RIGHT, 1),
+    ("VRSHR_imm{s,u}", ROUNDING_SHIFT_RIGHT, 1),
 ];
 
 const FLOAT_BINARY: [(&str, float::Binary); 8] = [
@@ -97,11 +103,7 @@ fn insert(m: &Context, bits: u32, amount: i64) -> Value {
 
 /// A vector, or a scalar in every lane.
 fn source(m: &Context, position: usize, bits: u32) -> Value {
-    match m.instruction.imm(position) {
-        Some(_) => constant(immediate(m, position, 0..=bits.into()), bits).splat(128),
-        None if m.bits(position) == 128 => m.get(position),
-        None => m.value(position, bits).splat(128),
-    }
+    if m.bits(position) == 128 { m.get(position) } else { m.value(position, bits).splat(128) }
 }
 
 /// Where the kind of predication is. The mask, `$lr` and perhaps the inactive lanes follow it.
@@ -156,6 +158,12 @@ pub fn define(table: &mut Predicated) {
     for (name, operation) in BINARY {
         add_shaped(table, format!("MVE_{name}{SIZES}"), move |m, bits, is_signed| {
             m.get(1).zip_lanes(source(m, 2, bits), bits, |a, b| operation(a, b, is_signed))
+        });
+    }
+    for (name, shift, least) in SHIFTS {
+        add_shaped(table, format!("MVE_{name}{SIZES}"), move |m, bits, is_signed| {
+            let amount = constant(immediate(m, 2, least..=least + i64::from(bits) - 1), 8);
+            m.get(1).map_lanes(bits, |a| shift(a, amount, is_signed))
         });
     }
     for (name, operation) in FLOAT_BINARY {
@@ -324,14 +332,14 @@ fn reductions(table: &mut Predicated) {
 
 /// Of a doubleword in two core registers.
 fn long_shifts(table: &mut Predicated) {
-    const SHIFTS: [(&str, Lane, bool); 5] = [
+    const LONG_SHIFTS: [(&str, Lane, bool); 5] = [
         ("MVE_LSLLi", SHIFT_LEFT, false),
         ("MVE_LSRL", SHIFT_RIGHT, false),
         ("MVE_ASRLi", SHIFT_RIGHT, true),
         ("MVE_LSLLr", SHIFT, false),
         ("MVE_ASRLr", |a, b, _| b.sign().select(a << -b, a.ashr(b)), true),
     ];
-    for (name, shift, is_signed) in SHIFTS {
+    for (name, shift, is_signed) in LONG_SHIFTS {
         table.add(name, move |m| {
             let amount =
                 if m.is_reg(4) { m.value(4, 8) } else { constant(immediate(m, 4, 1..=32), 8) };

@@ -127,6 +127,8 @@ enum Second {
     Zero,
     /// An immediate of at least this.
     Amount(i64),
+    /// An immediate that can only be the width of a lane.
+    Width,
 }
 
 impl Second {
@@ -135,6 +137,7 @@ impl Second {
         match () {
             () if has(&["sl"]) => Self::Element,
             () if has(&["z", "MOV"]) => Self::Zero,
+            () if has(&["SHLLi"]) => Self::Width,
             () if has(&["SHLL", "SHR", "SRA"]) => Self::Amount(1),
             () if has(&["SHLi", "SHLsi", "SHLui", "SHLsu"]) => Self::Amount(0),
             () => Self::Vector,
@@ -146,6 +149,7 @@ impl Second {
             Self::Vector => return m.get(position),
             Self::Element => m.field(position, lane_offset(m, position + 1, bits, 64), bits),
             Self::Zero => constant(0, bits),
+            Self::Width => constant(immediate(m, position, bits.into()..=bits.into()), bits),
             Self::Amount(least) => {
                 constant(immediate(m, position, least..=least + i64::from(bits) - 1), bits)
             }
