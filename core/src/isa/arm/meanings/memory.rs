@@ -1,7 +1,7 @@
 //! Loads and stores of one register, of two, and of a list.
 
 use super::shifter::{LSL, by_immediate};
-use super::{Predicated, r, require_alignment};
+use super::{Predicated, r, register_number, require_alignment, require_run};
 use crate::isa::arm_shared::permute::{load_elements, store_elements};
 use crate::isa::arm_shared::{immediate, offset};
 use crate::meaning::{Context, Place, Transfer, Value, constant, undefined};
@@ -114,18 +114,26 @@ impl Access {
 
     /// A load has the new base after its registers, and a store before them.
     fn load(self, m: &Context) {
-        for (nth, address) in self.addresses(m, self.count) {
-            m.set(nth, m.load(address, self.bits).extend(self.bits.max(32), self.is_signed));
+        for (position, address) in self.addresses(m, 0, self.count) {
+            m.set(position, m.load(address, self.bits).extend(self.bits.max(32), self.is_signed));
         }
     }
 
     fn store(self, m: &Context) {
-        for (nth, address) in self.addresses(m, 0) {
-            m.store(address, m.value(nth + usize::from(self.indexing != Plain), self.bits));
+        for (position, address) in self.addresses(m, usize::from(self.indexing != Plain), 0) {
+            m.store(address, m.value(position, self.bits));
         }
     }
 
-    fn addresses(self, m: &Context, new_base: usize) -> impl Iterator<Item = (usize, Value)> {
+    fn addresses(
+        self,
+        m: &Context,
+        first: usize,
+        new_base: usize,
+    ) -> impl Iterator<Item = (usize, Value)> {
+        if matches!(self.offset, Mode3) {
+            require_run(m, first..first + self.count, 1);
+        }
         let base = self.count + usize::from(self.indexing != Plain);
         let moved = self.offset.add_to(m, base, self.bits / 8);
         if self.indexing != Plain {
@@ -133,7 +141,7 @@ impl Access {
         }
         let address = if self.indexing == Post { r(m, base) } else { moved };
         require_alignment(m, base, address, self.alignment);
-        (0..self.count).map(move |nth| (nth, address + 4 * nth as i64))
+        (0..self.count).map(move |nth| (first + nth, address + 4 * nth as i64))
     }
 }
 
@@ -267,21 +275,15 @@ impl List {
     /// The encoding is a set of core registers, or the first of a run of VFP registers. So the
     /// lowest register goes with the lowest address, whatever the order of the operands.
     fn in_order(self, m: &Context, first: usize) -> Option<Vec<usize>> {
-        let number = |position| match m.reg_name(position) {
-            "sp" => Some(13),
-            "lr" => Some(14),
-            "pc" => Some(15),
-            name => name.get(1..)?.parse::<usize>().ok(),
-        };
         let mut positions = Vec::from_iter(first..m.count());
-        let is_valid = if self.is_vfp {
-            positions.iter().all(|&at| number(at) == number(first).map(|it| it + at - first))
-        } else {
-            positions.sort_by_key(|&at| number(at));
-            (positions.len() == 1 || number(*positions.first()?).is_some())
-                && positions.is_sorted_by(|&a, &b| number(a) < number(b))
-        };
-        is_valid.then_some(positions)
+        if self.is_vfp {
+            require_run(m, first..m.count(), 1);
+            return Some(positions);
+        }
+        let number = |position| register_number(m, position);
+        positions.sort_by_key(|&at| number(at));
+        let has_order = positions.len() == 1 || number(*positions.first()?).is_some();
+        (has_order && positions.is_sorted_by(|&a, &b| number(a) < number(b))).then_some(positions)
     }
 }
 

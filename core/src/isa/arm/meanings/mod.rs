@@ -13,6 +13,8 @@ mod shifter;
 mod structures;
 mod vfp;
 
+use std::ops::Range;
+
 use crate::isa::arm_shared::is_stack_object;
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Convention, ReturnAddress, Symbol, Value};
@@ -71,6 +73,28 @@ fn island_entry(m: &Context, position: usize) -> Option<Value> {
 fn require_alignment(m: &Context, base: usize, address: Value, bytes: u32) {
     if bytes > 1 && !is_stack_object(m, base) && (m.reg_name(base) != "sp" || bytes > 4) {
         m.trap_if(address.low(bytes.ilog2()).ne(0));
+    }
+}
+
+/// A physical register's number in its bank.
+fn register_number(m: &Context, position: usize) -> Option<usize> {
+    match m.reg_name(position) {
+        "sp" => Some(13),
+        "lr" => Some(14),
+        "pc" => Some(15),
+        name => name.get(1..)?.parse().ok(),
+    }
+}
+
+/// The encoding has only the first of these registers, and each of the others comes `step` later.
+fn require_run(m: &Context, positions: Range<usize>, step: usize) {
+    let numbers = positions.map(|position| register_number(m, position));
+    if numbers
+        .clone()
+        .zip(numbers.skip(1))
+        .any(|(a, b)| a.zip(b).is_some_and(|(a, b)| a + step != b))
+    {
+        m.unsupported();
     }
 }
 

@@ -3,7 +3,7 @@
 //! An instruction names its D registers one by one, or the first of them, or a tuple. A pseudo's
 //! tuple may have more registers than are moved.
 
-use super::{Predicated, r, require_alignment};
+use super::{Predicated, r, require_alignment, require_run};
 use crate::isa::arm_shared::permute::{deinterleave, interleave, load_elements, store_elements};
 use crate::isa::arm_shared::{immediate, lane_offset};
 use crate::meaning::{Context, Place, Value, undefined};
@@ -31,6 +31,8 @@ struct Structure {
     step: u32,
     writes_back: bool,
     has_increment: bool,
+    /// The pseudos for half of a tuple have an increment, but expand to a form without one.
+    uses_increment: bool,
 }
 
 /// The D register that comes `nth` after the physical one at `position`.
@@ -94,6 +96,7 @@ impl Structure {
             step: if is_spaced { 2 } else { 1 },
             writes_back: has_increment || suffix.ends_with("_fixed"),
             has_increment,
+            uses_increment: has_increment && !suffix.starts_with(['L', 'H']),
         })
     }
 
@@ -106,7 +109,7 @@ impl Structure {
         let position = new_base + usize::from(self.writes_back);
         let base = r(m, position);
         require_alignment(m, position, base, immediate(m, position + 1, 0..=32) as u32);
-        if self.has_increment && m.is_reg(position + 2) {
+        if self.uses_increment && m.is_reg(position + 2) {
             m.set(new_base, base + r(m, position + 2));
         } else if self.writes_back {
             m.set(new_base, base + i64::from(self.size() / 8));
@@ -126,6 +129,7 @@ impl Structure {
     }
 
     fn read(self, m: &Context, first: usize) -> Vec<Value> {
+        require_run(m, first..first + self.listed, self.step as usize);
         match self.listed {
             1 => doublewords(m, first, self.members()),
             listed => (first..first + listed).map(|at| m.value(at, 64)).collect(),
@@ -135,6 +139,7 @@ impl Structure {
     fn write(self, m: &Context, all: Value) {
         let vectors = self.members().zip(all.lanes(64));
         if self.listed > 1 {
+            require_run(m, 0..self.listed, self.step as usize);
             all.lanes(64).enumerate().for_each(|(position, vector)| m.set(position, vector));
         } else if m.bits(0) == 64 {
             vectors.for_each(|(nth, vector)| m.set(following(m, 0, nth), vector));

@@ -1,7 +1,7 @@
 //! Scalar floating point.
 
 use super::predication::cpsr;
-use super::{Predicated, r};
+use super::{Predicated, r, require_run};
 use crate::isa::arm_shared::flags::{self, Flags};
 use crate::isa::arm_shared::float::{
     self, Binary, ROUNDINGS, Unary, Unit, add, magnitude, multiply, negate, subtract,
@@ -78,7 +78,12 @@ pub fn define(table: &mut Predicated) {
     table.add("VMOV{RH,HR}", |m| set(m, m.value(1, 16)));
     table.add("VMOVDRR", |m| m.set(0, r(m, 1).concat(r(m, 2))));
     table.add("VMOVRRD", |m| (0..2).for_each(|half| m.set(half, m.field(2, 32 * half as u32, 32))));
-    table.add("VMOV{RRS,SRR}", |m| (0..2).for_each(|half| m.set(half, r(m, 2 + half))));
+    for (name, singles) in [("VMOVRRS", 2), ("VMOVSRR", 0)] {
+        table.add(name, move |m| {
+            require_run(m, singles..singles + 2, 1);
+            (0..2).for_each(|half| m.set(half, r(m, 2 + half)));
+        });
+    }
     table.add("VINSH", |m| m.set(0, m.value(1, 16).concat(m.value(2, 16))));
     table.add("VCVTDS", |m| set(m, unit(m).convert(Float::Convert, m.value(1, 32), 64)));
     table.add("VCVTSD", |m| set(m, unit(m).convert(Float::Convert, m.value(1, 64), 32)));
