@@ -98,6 +98,7 @@ impl Lowering<'_, '_> {
             let is_state = |reg| {
                 Some(reg) == self.convention.stack_pointer
                     || handed_on.contains(&reg)
+                    || self.convention.zero_registers.contains(&reg)
                     || (kind != EventKind::Call && self.is_handed_back(reg))
             };
             if !fixed.is_some_and(is_state) {

@@ -37,8 +37,7 @@ pub fn define(table: &mut Predicated) {
     table.add("{,t}ADJCALLSTACK{DOWN,UP}", |m| m.set("sp", m.get("sp")));
     table.add("{,t}TRAP {,t,t2}UDF", |m| m.transfer(Transfer::Trap));
 
-    // Each instruction of the block has its own predicate.
-    table.0.add("t2IT", |m| m.set("itstate", constant(0, m.bits("itstate"))));
+    table.add("t2IT", |_| {});
     table.add("{,t,t2}HINT", |m| _ = immediate(m, 0, 0..=0));
     for name in ["DMB", "DSB", "ISB"] {
         table.add(format!("{{,t2}}{name}"), move |m| m.side_effect(name, &[m.value(0, 4)]));

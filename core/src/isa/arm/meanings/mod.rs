@@ -43,7 +43,8 @@ pub fn convention(function: &Function) -> Convention {
         stack_pointer: reg("sp"),
         return_address: reg("lr").map_or(ReturnAddress::None, ReturnAddress::Register),
         float_mode: Vec::from_iter(reg("fpscr_rm").map(|reg| (reg, 0))),
-        zero_registers: Vec::from_iter(reg("zr")),
+        // `$itstate` holds no value: each instruction of an IT block has its own predicate.
+        zero_registers: ["zr", "itstate"].into_iter().filter_map(reg).collect(),
         ..Convention::new(32)
     }
 }

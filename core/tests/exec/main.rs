@@ -1,0 +1,23 @@
+//! Runs of small functions, for what a test of one instruction cannot reach.
+
+mod aarch64;
+mod arm;
+
+use lanescope_core::{Document, Keep};
+use lanescope_protocol::Settings;
+use lanescope_protocol::exec::ExecOptions;
+
+/// The one value that the function returns, with nothing else to observe. Its arguments are in the
+/// first integer registers.
+fn result(triple: &str, text: &str, arguments: &[u64]) -> u64 {
+    let settings = Settings { triple: Some(triple.into()), ..Settings::default() };
+    let document = Document::open(&format!("---{text}"), &settings, Keep::LastStage).unwrap();
+    let bank = if triple.starts_with("aarch64") { 'x' } else { 'r' };
+    let set =
+        arguments.iter().enumerate().map(|(nth, it)| (format!("${bank}{nth}"), it.to_string()));
+    let options = ExecOptions { set: set.collect(), ..ExecOptions::default() };
+    let outcome = document.last_stage().exec(0, &options).unwrap();
+    assert_eq!(outcome.events, []);
+    let [value] = Vec::from_iter(outcome.returned.values())[..] else { panic!("{outcome:?}") };
+    u64::from_str_radix(value.trim_start_matches("0x"), 16).unwrap()
+}
