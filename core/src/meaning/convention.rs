@@ -1,6 +1,6 @@
 //! What a function may assume of its caller and its machine, and owes them in return.
 
-use crate::mir::RegOperand;
+use crate::mir::{Instruction, RegOperand};
 use crate::targets::{PhysReg, Target};
 
 /// Memory that a wave's threads share, and no other wave sees, is this plus a 32-bit address.
@@ -60,6 +60,8 @@ pub struct Wave {
     pub stack_scale: u64,
     /// Whether each thread has its own value in the register.
     pub is_per_thread: fn(&Target, PhysReg) -> bool,
+    /// For a pseudo that switches threads on from the start of its block, the operand that names them.
+    pub rejoining: fn(&Instruction) -> Option<RegOperand>,
 }
 
 impl Convention {

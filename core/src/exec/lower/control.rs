@@ -148,6 +148,9 @@ impl Lowering<'_, '_> {
         let function = self.function;
         (assembly.block, assembly.has_ended) = (Some(block), false);
         assembly.push(Code::Enter { block, is_join: false });
+        if self.shared.is_masked {
+            assembly.push(self.plain_step(None, || self.rejoin(block)));
+        }
         let first_edge = assembly.edges.len();
         let pads: Vec<Block> =
             function[block].successors().filter(|&it| function[it].is_landing_pad()).collect();
@@ -193,6 +196,23 @@ impl Lowering<'_, '_> {
             assembly.branch(None, condition, to);
         }
         assembly.branch(None, None, last);
+    }
+
+    /// Switches on the threads that a pseudo further down names, unless the block computes them first.
+    fn rejoin(&self, block: Block) {
+        let (function, Some(wave)) = (self.function, self.convention.wave) else { return };
+        let body = function.insts(block).filter(|&inst| !function[inst].is_phi());
+        let named = body.clone().filter_map(|inst| {
+            let threads = (wave.rejoining)(&function[inst])?;
+            let mut earlier = body.clone().take_while(|&other| other != inst);
+            let is_computed =
+                earlier.any(|it| function[it].defs().any(|def| def.reg == threads.reg));
+            (!is_computed).then(|| self.read_operand(&threads, 0, wave.size))
+        });
+        if let Some(threads) = named.reduce(|all, more| all | more) {
+            let mask = self.locate(&RegOperand::read(wave.mask)).spans;
+            self.write(&mask, read_spans(&mask, wave.size) | threads, None);
+        }
     }
 
     fn choice(&self, assembly: &mut Assembly) -> Option<Span> {

@@ -1,8 +1,11 @@
 //! Branches, calls and returns, the pseudos of divergent control flow, waits and barriers.
 
 use super::wave::WaveContext;
+use crate::isa::families::Table;
 use crate::isa::meanings::Meanings;
-use crate::meaning::{Context, Transfer, Value, constant};
+use crate::meaning::{Context, Transfer, Value, undefined};
+use crate::mir::{Instruction, RegOperand};
+use crate::targets::Arch;
 
 type Condition = fn(&Context) -> Value;
 
@@ -30,7 +33,7 @@ pub fn define(table: &mut Meanings) {
     for (name, condition) in BRANCHES {
         table.add(format!("S_CBRANCH_{name}"), move |m| m.branch_if(condition(m), 0));
     }
-    table.add("SI_BR_UNDEF", |m| m.branch_if(crate::meaning::undefined(1), 0));
+    table.add("SI_BR_UNDEF", |m| m.branch_if(undefined(1), 0));
     table.add(WAITS, |_| {});
     table.add_each(SIDE_EFFECTS, |name| {
         Some(move |m: &Context| {
@@ -72,6 +75,12 @@ fn define_divergence(table: &mut Meanings) {
     table.add("EXIT_STRICT_{WWM,WQM}", |m| m.set(0, m.mask(1)));
 }
 
+/// si-lower-control-flow restores `$exec` at the top of the block, wherever these stand in it.
+pub fn rejoining(instruction: &Instruction) -> Option<RegOperand> {
+    static POSITIONS: Table<usize> = Table::new(Arch::Amdgpu, &[("SI_END_CF", 0), ("SI_ELSE", 1)]);
+    instruction.reg(*POSITIONS.get(instruction.opcode)?).copied()
+}
+
 fn switch_to(m: &Context, threads: Value) {
     m.set_exec(threads);
     m.clobber("scc");
@@ -86,19 +95,11 @@ fn define_calls(table: &mut Meanings) {
     });
     table.add("SI_TCRETURN{,_GFX}", |m| m.transfer(Transfer::TailCall(m.value(0, 64))));
     table.add("S_SETPC_B64", |m| m.transfer(Transfer::Jump(m.value(0, 64))));
-    table.add("SI_RETURN{,_TO_EPILOG}", |m| m.transfer(Transfer::Return(None)));
+    table.add("SI_RETURN{,_TO_EPILOG} S_ENDPGM", |m| m.transfer(Transfer::Return(None)));
     table.add("S_SETPC_B64_return", |m| {
         // LLVM marks the usual register `undef`, though the return reads it.
         let address = (m.reg_name(0) != "sgpr30_sgpr31").then(|| m.value(0, 64));
         m.transfer(Transfer::Return(address));
-    });
-    table.add("S_ENDPGM", |m| {
-        // The wave ends, so nobody gets these back.
-        m.set_exec(constant(-1, m.wave_size()));
-        for &(_, initial) in &m.convention.float_mode {
-            m.set("mode", constant(initial, 32));
-        }
-        m.transfer(Transfer::Return(None));
     });
     table.add("ENDPGM_TRAP SIMULATED_TRAP", |m| m.transfer(Transfer::Trap));
 }

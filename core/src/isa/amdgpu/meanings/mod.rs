@@ -14,6 +14,7 @@ mod threads;
 mod vector;
 mod wave;
 
+use self::control::rejoining;
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Convention, LOCAL_BASE, PRIVATE_BASE, ReturnAddress, Wave};
 use crate::mir::{Function, Inst};
@@ -45,7 +46,7 @@ pub fn convention(function: &Function) -> Convention {
         float_mode: Vec::from_iter(reg("mode").map(|reg| (reg, initial_mode(function)))),
         initial: apertures.iter().filter_map(|&(name, base)| Some((reg(name)?, base))).collect(),
         zero_registers: ["sgpr_null", "sgpr_null64"].into_iter().filter_map(reg).collect(),
-        wave: reg(mask).map(|mask| Wave { size, mask, stack_scale, is_per_thread }),
+        wave: reg(mask).map(|mask| Wave { size, mask, stack_scale, is_per_thread, rejoining }),
         ..Convention::new(64)
     }
 }
