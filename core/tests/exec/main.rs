@@ -2,6 +2,7 @@
 
 mod aarch64;
 mod arm;
+mod generic;
 
 use lanescope_core::{Document, Keep};
 use lanescope_protocol::Settings;

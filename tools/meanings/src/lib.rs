@@ -2,8 +2,9 @@
 //!
 //! For each opcode, [`instance`] makes instructions, and [`llc`] encodes them. [`trial`] has the
 //! interpreter run each on some [`state`]s, [`process`] has a [`machine`] do the same, and
-//! [`compare`] says where they differ. [`survey`] drives all that.
+//! [`compare`] says where they differ. [`survey`] drives all that. [`amdgpu`] has its own way.
 
+pub mod amdgpu;
 mod compare;
 pub mod coverage;
 mod instance;

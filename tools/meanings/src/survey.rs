@@ -31,7 +31,7 @@ pub struct Options {
     /// How many inputs each instance runs on
     #[arg(long, default_value_t = 16)]
     pub inputs: usize,
-    /// Only so many opcodes of each machine, picked by the seed
+    /// Only so many opcodes of each machine, picked by the seed; for amdgpu, so many batches
     #[arg(long)]
     pub sample: Option<usize>,
 }
