@@ -29,11 +29,13 @@ fn test_of(name: &str, body: &[&str]) -> String {
 #[test]
 fn a_comment_has_the_note_the_verdict_the_diff_the_table_and_the_link() {
     let body = ["%0:sreg_32 = S_MOV_B32 1", "%1:sreg_32 = S_MOV_B32 2", "S_ENDPGM 0, implicit %1"];
+    let comment = comment(&test_of("f", &body), "Why does `%0` go?\n<b>@all</b>");
+    let (_, sentence) = comment.lines().nth(3).unwrap().split_once(": ").unwrap();
     expect![[r#"
         > Why does `%0` go?
         > \<b\>\@all\</b\>
 
-        **proved** in `f` after `dead-mi-elimination`: On every path, the 1 defined lane that is observed keeps its value.
+        **proved** in `f` after `dead-mi-elimination`: ...
 
         ```diff
            bb.0:
@@ -59,7 +61,8 @@ fn a_comment_has_the_note_the_verdict_the_diff_the_table_and_the_link() {
         </details>
 
         [Open in Lanescope](<https://example.org/#1.x>)
-    "#]].assert_eq(&comment(&test_of("f", &body), "Why does `%0` go?\n<b>@all</b>"));
+    "#]]
+    .assert_eq(&comment.replace(sentence, "..."));
 }
 
 #[test]

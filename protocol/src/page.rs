@@ -202,6 +202,7 @@ pub struct Check {
     pub outcome: CheckOutcome,
 }
 
+/// In a file for llc, the `# NOTE:` lines at the top say why it may not work there.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Export {
     /// The input as a file that llc reads. Its first line is `# RUN: llc … %s`.

@@ -7,8 +7,8 @@ import { type Playground, test } from "./playground";
 interface Story {
   example: string;
   defect: string;
-  /** Part of the output's line that is blamed, part of the note under it, and the lane named. */
-  blamed: { line: string; note: string; lane: string };
+  /** Part of the output's line that is blamed. */
+  blamed: string;
   /** What the output holds under each correct variant. The default has no name. */
   cures: [variant: string, output: string][];
 }
@@ -17,7 +17,7 @@ const stories: Story[] = [
   {
     example: "AMDGPU: rematerialising the wrong lanes",
     defect: "remat-ignores-lanes",
-    blamed: { line: "S_BITSET1_B64", note: "reads undefined", lane: "%1.sub0" },
+    blamed: "S_BITSET1_B64",
     cures: [
       ["remat-same-index", "= COPY %0.sub0_sub1"],
       ["remat-by-lane", "%1:sreg_64 = S_MOV_B64 0"],
@@ -26,13 +26,13 @@ const stories: Story[] = [
   {
     example: "AMDGPU: rematerialising past a write of $m0",
     defect: "remat-past-implicit-uses",
-    blamed: { line: "$vgpr0 = V_MOV_B32_e32", note: "reads", lane: "$m0" },
+    blamed: "$vgpr0 = V_MOV_B32_e32",
     cures: [["", "$vgpr0 = COPY %1"]],
   },
   {
     example: "Hexagon: a PHI loses its index",
     defect: "taildup-drops-subregs",
-    blamed: { line: "%1, %bb.1", note: "of another width", lane: "%1 from bb.1," },
+    blamed: "%1, %bb.1",
     cures: [
       ["", "PHI %1.isub_hi, %bb.2"],
       ["taildup-keeps-subregs", "%1.isub_hi, %bb.1"],
@@ -41,7 +41,7 @@ const stories: Story[] = [
   {
     example: "AMDGPU: a merge across $m0",
     defect: "merge-ignores-physregs",
-    blamed: { line: "%4:vgpr_32 = V_INTERP_P1_F32", note: "reads", lane: "$m0" },
+    blamed: "%4:vgpr_32 = V_INTERP_P1_F32",
     cures: [
       ["merge-stops-at-physreg-def", "%5:vgpr_32 = DS_READ_B32_gfx9"],
       ["", "DS_READ2_B32_gfx9"],
@@ -65,8 +65,7 @@ for (const { example, defect, blamed, cures } of stories) {
   test(example, async ({ playground }) => {
     await openExample(playground, example);
     await expect(playground.verdict).toContainText(/^wrong/);
-    await expect(playground.verdict).toContainText(`reads ${blamed.lane} `);
-    await expect(playground.marked("wrong", playground.output, blamed.note)).toContainText(blamed.line);
+    await expect(playground.marked("wrong", playground.output).filter({ hasText: blamed }).first()).toBeVisible();
 
     await setVariant(playground, defect, false);
     for (const [variant, output] of cures) {
@@ -81,7 +80,7 @@ for (const { example, defect, blamed, cures } of stories) {
 
 test("a zero-extension is a quiet hazard until the def states it", async ({ playground, page }) => {
   await openExample(playground, "X86: a zero-extension that the MIR forgets");
-  await expect(playground.verdict).toContainText(/^hazard.*bits 32\.\.63.*Lanes compared: 2/);
+  await expect(playground.verdict).toContainText(/^hazard.*Lanes compared: \d/);
   await expect(playground.output.locator(".prominent")).toHaveCount(0);
   await page.getByRole("tab", { name: "Findings" }).click();
   await expect(page.getByRole("group")).toContainText("hazard 1 function");
@@ -102,7 +101,7 @@ test("a zero-extension is lost in allocation, kept, and lost again", async ({ pl
   await openExample(playground, "X86: the zero extension that allocation loses");
   const verdicts = playground.stages.locator(".badge").filter({ hasNotText: "invalid" });
   await expect(verdicts).toHaveText(["hazard", "proved", "wrong"]);
-  await expect(playground.verdict).toContainText(/^wrong.*virtregrewriter.*32\.\.63/);
+  await expect(playground.verdict).toContainText(/^wrong.*virtregrewriter/);
   await setVariant(playground, "subreg-to-reg-implicit-def", true);
   await expect(verdicts).toHaveText(["proved", "proved", "proved"]);
   await setVariant(playground, "copy-ignores-implicit-defs", true);

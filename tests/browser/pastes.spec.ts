@@ -69,8 +69,8 @@ test("a diff is a before and an after", async ({ playground }) => {
   const change = ["-    S_ENDPGM 0, implicit %0.sub1", "+    S_ENDPGM 0, implicit %0.sub0"];
   await playground.paste([...context, ...change].join("\n"));
   await expect(playground.stages).toHaveText(["input", "new side wrong"]);
-  await expect(playground.marked("wrong", playground.input, "read ")).toContainText("-    S_ENDPGM");
-  await expect(playground.marked("wrong", playground.output, "reads")).toContainText("%0.sub0");
+  await expect(playground.marked("wrong", playground.input).filter({ hasText: "-    S_ENDPGM" })).toBeVisible();
+  await expect(playground.marked("wrong", playground.output).filter({ hasText: "S_ENDPGM" })).toContainText("%0.sub0");
 });
 
 test("a dump's own intervals stand beside the recomputed ones", async ({ playground, page }) => {
@@ -148,6 +148,9 @@ test("CHECK lines are marked for the chosen RUN line", async ({ playground, page
   await expect(playground.marked("passed", playground.input)).toHaveCount(0);
   await expect(page.getByText("Lanescope lacks machine-sink")).toBeVisible();
   await expect(page.getByText("0 of 1 CHECK lines pass")).toBeVisible();
+
+  await playground.paste(run("none", "KEPT") + rest.join("\n").replace("; GONE:", "; KEPT-NXET:"));
+  await expect(page.getByRole("tabpanel")).toContainText(/warning.*KEPT-NXET/);
 });
 
 test("a copied lit test passes when it is pasted back", async ({ playground, page }) => {

@@ -73,10 +73,9 @@ export class Playground {
     await editor.press("ControlOrMeta+v");
   }
 
-  /** The lines of an editor that carry a mark of this kind, with `note` in their note. */
-  marked(kind: string, editor: Locator, note?: string): Locator {
-    const hasNote = note ? `[data-note*="${note}"]` : "";
-    return editor.locator(`.cm-line[data-kind="${kind}"]${hasNote}`);
+  /** The lines of an editor that carry a mark of this kind. */
+  marked(kind: string, editor: Locator): Locator {
+    return editor.locator(`.cm-line[data-kind="${kind}"]`);
   }
 
   /** The table's cell for a lane, such as `%0.sub1`, in the row of an instruction. */

@@ -72,3 +72,16 @@ test("a link that chat tools may cut comes with a warning", async ({ playground,
   await page.getByRole("button", { name: "Share" }).click();
   await expect(page.getByText("Chat tools may cut")).toBeVisible();
 });
+
+test("a copied file that will not work in llc says why", async ({ playground, page }) => {
+  await playground.open("./");
+  await expect(playground.verdict).toContainText("wrong");
+  expect(await playground.copy("Copy as .mir")).not.toMatch(/RUN.*--variant/);
+  await expect(page.getByRole("status").filter({ hasText: "remat-ignores-lanes" })).toBeVisible();
+
+  await playground.openExample("that allocation loses");
+  await playground.stages.filter({ hasText: "greedy" }).click();
+  expect(await playground.copyOutput()).not.toContain("assigned-phys:");
+  await expect(page.getByRole("status").filter({ hasText: "assigned-phys" })).toBeVisible();
+  await expect(page.getByRole("status").filter({ hasText: "remat-ignores-lanes" })).toHaveCount(0);
+});

@@ -29,8 +29,10 @@ export const annotations = StateField.define<DecorationSet>({
 
 /** Where the first line of that kind starts. */
 export function firstAnnotated(state: EditorState, kind: string): number | undefined {
-  for (const mark = state.field(annotations).iter(); mark.value; mark.next()) {
+  const mark = state.field(annotations).iter();
+  while (mark.value) {
     if ((mark.value.spec as { attributes?: Record<string, string> }).attributes?.["data-kind"] === kind) return mark.from;
+    mark.next();
   }
   return undefined;
 }

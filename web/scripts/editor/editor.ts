@@ -8,6 +8,7 @@ import { EditorView, keymap } from "@codemirror/view";
 import { isEmbedded } from "../embedding";
 import { annotations, firstAnnotated, type LineAnnotation, setAnnotations } from "./annotations";
 import { offset, type TextRange } from "./positions";
+import { keepInView, subjectKeeper } from "./subject";
 
 /** Mirrors the type of this name in `protocol/`. */
 interface Problem {
@@ -16,9 +17,6 @@ interface Problem {
   message: string;
   help: string | null;
 }
-
-/** How much stays in view around a line that is scrolled to. */
-const CONTEXT_PIXELS = 60;
 
 /** Marks a change that the page made, and so need not be told of. */
 export const fromPage = Annotation.define<boolean>();
@@ -43,15 +41,6 @@ const bulkInput = EditorView.domEventHandlers({
   },
 });
 
-/** Where the panes are stacked, scrolling the page to a line as well would hide the verdict. */
-const scrollsAloneUnlessFocused = EditorView.scrollHandler.of((view, range, { y, yMargin }) => {
-  if (view.hasFocus || !range.empty) return false;
-  const [line, scroller] = [view.lineBlockAt(range.head), view.scrollDOM];
-  const [least, most] = [line.bottom + yMargin - scroller.clientHeight, line.top - yMargin];
-  scroller.scrollTo(0, y === "start" ? most : Math.max(least, Math.min(scroller.scrollTop, most)));
-  return true;
-});
-
 /** `isWhole` says that the edit replaced all of the text, as pasting over it does. */
 export type OnEdit = (text: string, isWhole: boolean) => void;
 
@@ -60,7 +49,7 @@ export function editing(onEdit: OnEdit): Extension {
     history(),
     isEmbedded() ? EditorState.readOnly.of(true) : bulkInput,
     annotations,
-    scrollsAloneUnlessFocused,
+    subjectKeeper,
     keymap.of([...historyKeymap, ...lintKeymap]),
     EditorView.updateListener.of((update) => {
       if (update.docChanged && !update.transactions.some((edit) => edit.annotation(fromPage))) {
@@ -79,19 +68,17 @@ export abstract class Editor {
   setAnnotations(list: LineAnnotation[]): void {
     const wrong = list.find(({ kind }) => kind === "wrong" && !this.view.hasFocus);
     const at = wrong && offset(this.view.state.doc, { line: wrong.range.start.line, column: 0 });
-    const yMargin = Math.min(CONTEXT_PIXELS, this.view.scrollDOM.clientHeight / 6);
-    const scroll = at === undefined ? [] : [EditorView.scrollIntoView(at, { yMargin })];
+    const scroll = at === undefined ? [] : [keepInView.of({ at, y: "nearest" })];
     this.view.dispatch({ effects: [setAnnotations.of(list), ...scroll] });
   }
 
-  /** Scrolls to the first line that is wrong, or else the first that is of note, or else the first block. */
+  /** Scrolls to the first line that is of note, or else the first block. A line that is wrong is in view already. */
   showSubject(): void {
     const { state, hasFocus } = this.view;
     const body = state.doc.toString().search(/^[ \t]*bb\.\d/m);
-    if (hasFocus || body < 0) return;
-    const at = firstAnnotated(state, "wrong") ?? this.firstOfNote(body) ?? body;
-    const yMargin = at === body ? 2 : Math.min(CONTEXT_PIXELS, this.view.scrollDOM.clientHeight / 4);
-    this.view.dispatch({ effects: EditorView.scrollIntoView(at, { y: "start", yMargin }) });
+    if (hasFocus || body < 0 || firstAnnotated(state, "wrong") !== undefined) return;
+    const at = this.firstOfNote(body) ?? body;
+    this.view.dispatch({ effects: keepInView.of({ at, y: "start" }) });
   }
 
   protected abstract firstOfNote(body: number): number | undefined;

@@ -6,6 +6,7 @@ import { EditorView, highlightActiveLine, placeholder } from "@codemirror/view";
 import { firstAnnotated } from "./annotations";
 import { commonExtensions } from "./common";
 import { editing, Editor, fromPage, type OnEdit } from "./editor";
+import { keepInView } from "./subject";
 
 export class InputEditor extends Editor {
   protected readonly view: EditorView;
@@ -32,7 +33,7 @@ export class InputEditor extends Editor {
     this.view.dispatch({
       changes: { from: 0, to: doc.length, insert: text },
       selection: { anchor: 0 },
-      scrollIntoView: true,
+      effects: keepInView.of({ at: 0, y: "start" }),
       annotations: [fromPage.of(true), isolateHistory.of("full"), Transaction.addToHistory.of(doc.length > 0)],
     });
   }

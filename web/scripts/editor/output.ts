@@ -7,6 +7,7 @@ import { diffByLines } from "./diff";
 import { editing, Editor, fromPage } from "./editor";
 import { foldAllPreambles } from "./folding";
 import { smallPatch } from "./patch";
+import { keepInView } from "./subject";
 
 function diffFrom(original: string): Extension {
   // Lines wrap, or a change at the end of a long one would go unseen.
@@ -62,6 +63,6 @@ export class OutputEditor extends Editor {
     const headings = [...this.text.matchAll(/^name: +['"]?(.*?)['"]?$/gm)];
     const heading = headings.find((match) => match[1] === name);
     if (!heading) return;
-    this.view.dispatch({ effects: EditorView.scrollIntoView(heading.index, { y: "start" }) });
+    this.view.dispatch({ effects: keepInView.of({ at: heading.index, y: "start" }) });
   }
 }

@@ -9,6 +9,7 @@ use super::annotations::annotate;
 use super::lit::Exports;
 use super::liveness::{RangesSwitch, Subject, explain_editor};
 use super::problems::Assumptions;
+use super::widgets::clipboard::Clipboard;
 use crate::codemirror::InputEditor;
 use crate::store::Store;
 
@@ -16,6 +17,7 @@ use crate::store::Store;
 pub fn InputPane() -> impl IntoView {
     let store = expect_context::<Store>();
     let input = store.select(|state| state.work().input.clone());
+    let clipboard = Clipboard::for_pane(store);
     let host = NodeRef::<Div>::new();
 
     Effect::new(move || {
@@ -47,9 +49,10 @@ pub fn InputPane() -> impl IntoView {
             <div class="pane-bar">
                 <h2>"Input"</h2>
                 <span class="caption"></span>
-                <Exports />
+                <Exports clipboard />
                 <RangesSwitch />
             </div>
+            {clipboard.caveats()}
             <div class="editor" node_ref=host></div>
             <Assumptions />
         </section>

@@ -7,15 +7,16 @@ use leptos::prelude::*;
 
 use super::widgets::clipboard::Clipboard;
 use super::widgets::messages::{
-    UNREADABLE, badge, empty, in_input, message, message_list, problem_message, with_code,
+    MAX_SHOWN, UNREADABLE, badge, empty, in_input, message, message_list, problem_message,
+    with_code,
 };
 use crate::browser::is_embedded;
 use crate::store::Store;
 
-/// How many things fail the test.
+/// How many things fail the test, or look like mistakes in it.
 pub fn count(store: Store) -> usize {
     let test = store.test.read();
-    test.errors.len() + failures(&test).len()
+    test.errors.len() + test.warnings.len() + failures(&test).len()
 }
 
 fn failures(test: &TestView) -> Vec<(&Check, &str)> {
@@ -34,6 +35,7 @@ pub fn Tests() -> impl IntoView {
     view! {
         <div>
             <div role="radiogroup" aria-label="RUN line">{picker}</div>
+            {move || test.read().warnings.iter().take(MAX_SHOWN).map(problem_message).collect_view()}
             {move || if is_stale.get() { empty(UNREADABLE) } else { outcome(&test.read()) }}
         </div>
     }
@@ -78,18 +80,15 @@ fn outcome(test: &TestView) -> AnyView {
             {format!("{passed} of {} CHECK lines pass.", test.checks.len())}
         </p>
         {(!failures.is_empty()).then(|| message_list(&failures, "", show))}
-        {(!test.warnings.is_empty()).then(|| message_list(&test.warnings, "", problem_message))}
     }
     .into_any()
 }
 
 #[component]
-pub fn Exports() -> impl IntoView {
+pub fn Exports(clipboard: Clipboard) -> impl IntoView {
     let store = expect_context::<Store>();
-    let clipboard = Clipboard::default();
     let button = move |label: &'static str, title: &'static str, export: Export| {
-        let copy =
-            move |_| store.export(export.clone(), move |text| clipboard.copy_or_refuse(text));
+        let copy = move |_| store.export(export.clone(), move |text| clipboard.copy_file(text));
         view! { <button class="quiet" title=title disabled=store.is_stale on:click=copy>{label}</button> }
     };
     (

@@ -51,8 +51,13 @@ pub fn App() -> impl IntoView {
     provide_context(address);
     provide_context(files);
 
-    let leads_with_panel = leads_with_panel(store);
-    let editors_share = Memo::new(move |_| if leads_with_panel.get() { 40.0 } else { 56.0 });
+    let subject = subject(store);
+    let editors_share = Memo::new(move |_| match subject.get() {
+        Subject::Panel => 40.0,
+        Subject::Both => 48.0,
+        Subject::Nothing => 56.0,
+        Subject::Editors => 70.0,
+    });
     let has_log = store.select(|state| state.work().log.is_some());
     let is_busy = store.select(State::is_busy);
     let editors = view! {
@@ -74,7 +79,7 @@ pub fn App() -> impl IntoView {
             <main
                 class:stale=store.is_stale
                 class:slow=store.is_slow
-                class:panel-first=leads_with_panel
+                class:panel-first=move || matches!(subject.get(), Subject::Panel | Subject::Both)
                 aria-busy=move || is_busy.get().to_string()
             >
                 <Split
@@ -89,18 +94,33 @@ pub fn App() -> impl IntoView {
     }
 }
 
-/// Whether a link or a lesson's step points at something under the editors. That is decided as it
-/// opens, so that the page does not move when a cell is clicked.
-fn leads_with_panel(store: Store) -> Memo<bool> {
+/// What a link or a lesson's step points at, which gets the room.
+#[derive(Clone, Copy, PartialEq)]
+enum Subject {
+    Nothing,
+    Editors,
+    Panel,
+    Both,
+}
+
+/// It is decided as the link or the step opens, so that the page does not move when a cell is clicked.
+fn subject(store: Store) -> Memo<Subject> {
     let opened = store.select(State::opened);
     Memo::new(move |_| {
         opened.get();
         store.peek(|state| {
-            let work = state.work();
-            work.focus != Default::default()
-                || work.lanes.quiz
-                || work.tab != Tab::Liveness && state.lesson_view().is_some()
-                || state.is_lesson_about_input()
+            let (work, is_lesson) = (state.work(), state.work().lesson != Default::default());
+            let has_output = !state.settings().passes.is_empty() || work.output.is_some();
+            let is_selected = work.focus != Default::default() || work.lanes.quiz;
+            match work.tab {
+                Tab::Findings | Tab::Remarks if is_lesson => Subject::Editors,
+                _ if is_lesson && !has_output => Subject::Panel,
+                Tab::Cfg | Tab::Assignment if is_lesson && !work.diff => Subject::Panel,
+                Tab::Registers if is_selected => Subject::Panel,
+                Tab::Cfg if is_lesson => Subject::Both,
+                _ if is_selected => Subject::Both,
+                _ => Subject::Nothing,
+            }
         })
     })
 }

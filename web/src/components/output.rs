@@ -15,7 +15,7 @@ use crate::store::Store;
 #[component]
 pub fn OutputPane() -> impl IntoView {
     let store = expect_context::<Store>();
-    let clipboard = Clipboard::default();
+    let clipboard = Clipboard::for_pane(store);
     let host = NodeRef::<Div>::new();
     let output = store.select(|state| state.work().output.clone());
     let diff = store.select(|state| state.work().diff);
@@ -46,7 +46,7 @@ pub fn OutputPane() -> impl IntoView {
         true => clipboard.copy(untrack(text)),
         false => {
             let export = Export::Stage(store.selection.get_untracked());
-            store.export(export, move |text| clipboard.copy_or_refuse(text));
+            store.export(export, move |file| clipboard.copy_file(file));
         }
     };
     let caption = move || match store.stage.read().stage.checked_sub(1) {
@@ -81,6 +81,7 @@ pub fn OutputPane() -> impl IntoView {
                     "Copy"
                 </button>
             </div>
+            {clipboard.caveats()}
             <div class="editor" class:result=move || output.read().is_none() node_ref=host></div>
             <FirstError />
         </section>

@@ -97,6 +97,11 @@ impl State {
         }
     }
 
+    /// Whether the input is still to come from a lesson, as it is for a link that has only that.
+    pub(crate) fn awaits_listing(&self) -> bool {
+        self.work.input.is_empty() && self.is_view_wanted() && self.failure().is_none()
+    }
+
     fn is_view_wanted(&self) -> bool {
         match (&self.lesson.entering, &self.lesson.view) {
             (None, Some((place, _))) => *place != self.work.lesson,

@@ -44,7 +44,8 @@ impl State {
             self.post(ENGINE, Topic::Catalog, Request::Catalog, None);
         }
         if self.queue(ENGINE).text != Some(self.revision) {
-            if self.queue(ENGINE).has(Topic::Update) || self.awaits_dumps() {
+            if self.queue(ENGINE).has(Topic::Update) || self.awaits_dumps() || self.awaits_listing()
+            {
                 return;
             }
             self.post_update(ENGINE);

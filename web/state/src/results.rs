@@ -44,10 +44,12 @@ impl State {
         summary.is_some_and(|(_, summary)| summary.outline.is_some())
     }
 
-    /// Whether the engine has yet to answer the latest edit.
+    /// Whether the engine has yet to answer the latest edit, or to set up a lesson's step.
     pub fn is_busy(&self) -> bool {
-        self.summary.as_ref().is_none_or(|(revision, _)| *revision != self.revision)
-            && self.queue(Worker::Engine).failure_at(self.revision).is_none()
+        let is_unread =
+            self.summary.as_ref().is_none_or(|(revision, _)| *revision != self.revision);
+        (is_unread && self.queue(Worker::Engine).failure_at(self.revision).is_none())
+            || self.lesson.entering.is_some()
     }
 
     /// Whether the output and the tables are those of an earlier text, as this one cannot be read.

@@ -147,6 +147,8 @@ impl State {
             self.answers.clear();
         }
         (self.lesson.entering, self.lesson.is_rewritten) = (None, false);
+        let LessonPlace { name, text, .. } = &self.work.lesson;
+        self.lesson.view.take_if(|(shown, _)| (&shown.name, &shown.text) != (name, text));
         (self.opening, self.revealing, self.notice, self.link_error) = (None, None, None, None);
         if let Some(log) = &mut self.log {
             log.in_panes = None;

@@ -6,7 +6,8 @@ use lanescope_protocol::page::{Export, Request, Response};
 use leptos::prelude::*;
 
 use crate::browser::download;
-use crate::components::widgets::clipboard::Clipboard;
+use crate::components::widgets::clipboard::{Clipboard, caveats_in};
+use crate::components::widgets::messages::with_code;
 use crate::store::Store;
 
 const FILE_NAME: &str = "input.mir";
@@ -30,7 +31,9 @@ pub fn ForLlc(clipboard: Clipboard) -> impl IntoView {
             Some(_) => "Opening Compiler Explorer sends your MIR to godbolt.org.",
             None => "This MIR is too long for a link to Compiler Explorer.",
         };
-        let has_variants = !store.settings.read().variants.is_empty();
+        let caveats = caveats_in(&file).into_iter();
+        let caveats =
+            caveats.map(|it| view! { <p class="hint warning">{with_code(&it)}</p> }).collect_view();
         let copied = command.clone();
         Some(view! {
             <code class="command">{command}</code>
@@ -41,7 +44,8 @@ pub fn ForLlc(clipboard: Clipboard) -> impl IntoView {
                     <a class="button" href=address target="_blank" rel="noreferrer">"Open in Compiler Explorer"</a>
                 })}
             </div>
-            <p class="hint">{has_variants.then_some("llc has no variants, so they are left out. ")} {remark}</p>
+            {caveats}
+            <p class="hint">{remark}</p>
         })
     };
     let body = move || match exported.get()? {

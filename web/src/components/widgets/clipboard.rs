@@ -5,16 +5,32 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wasm_bindgen_futures::JsFuture;
 
+use super::messages::message;
+use crate::store::Store;
+
 const STATUS_MILLISECONDS: u32 = 3000;
 
 #[derive(Clone, Copy, Default)]
 pub struct Clipboard {
     /// The words, and whether they tell of success.
     status: RwSignal<(String, bool)>,
+    /// Why the file that was last copied may not work in llc. These stay until they are dismissed.
+    caveats: RwSignal<Vec<String>>,
     timer: StoredValue<Option<Timeout>, LocalStorage>,
 }
 
 impl Clipboard {
+    /// Its caveats go when the text that they are about changes.
+    pub fn for_pane(store: Store) -> Self {
+        let clipboard = Self::default();
+        let subject = store.select(|state| (state.revision(), state.work().selection.stage));
+        Effect::new(move || {
+            subject.get();
+            clipboard.caveats.maybe_update(|caveats| !std::mem::take(caveats).is_empty());
+        });
+        clipboard
+    }
+
     pub fn copy(self, text: String) {
         self.copy_and_tell(text, "Copied");
     }
@@ -41,6 +57,25 @@ impl Clipboard {
         }
     }
 
+    /// Copies a file for llc, and tells of its caveats.
+    pub fn copy_file(self, file: Result<String, String>) {
+        self.caveats.set(file.as_deref().map(caveats_in).unwrap_or_default());
+        self.copy_or_refuse(file);
+    }
+
+    pub fn caveats(self) -> impl IntoView {
+        let list = move || {
+            let caveats = Some(self.caveats.get()).filter(|caveats| !caveats.is_empty())?;
+            let caveats =
+                caveats.iter().map(|it| message("warning", None, it, None)).collect_view();
+            Some(view! {
+                <div>{caveats}</div>
+                <button class="quiet" on:click=move |_| self.caveats.write().clear()>"Dismiss"</button>
+            })
+        };
+        view! { <div class="caveats" role="status">{list}</div> }
+    }
+
     /// Says why there is nothing to copy.
     pub fn refuse(self, reason: &str) {
         self.tell(format!("Not copied: {reason}"), false);
@@ -59,4 +94,10 @@ impl Clipboard {
             </span>
         }
     }
+}
+
+/// The `# NOTE:` lines at the top of an exported file.
+pub fn caveats_in(file: &str) -> Vec<String> {
+    let comments = file.lines().take_while(|line| line.starts_with('#'));
+    comments.filter_map(|line| line.strip_prefix("# NOTE: ")).map(String::from).collect()
 }

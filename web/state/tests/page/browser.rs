@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 
 use lanescope_core::Session;
 use lanescope_protocol::check::Verdict;
-use lanescope_protocol::page::{LogRequest, Pane, Place, Request, Response};
+use lanescope_protocol::page::{Export, LogRequest, Pane, Place, Request, Response};
 use lanescope_protocol::{State as Link, link};
-use lanescope_state::{Action, Effect, Entry, File, FileId, PassEdit, State, Worker};
+use lanescope_state::{Action, Effect, Entry, File, FileId, PassEdit, State, WatchId, Worker};
 
 #[derive(Default)]
 pub struct Page {
@@ -124,6 +124,14 @@ impl Page {
         if let Some(entry) = self.later.pop() {
             self.earlier.push(self.state.entry());
             self.act(Action::Travel(entry));
+        }
+    }
+
+    pub fn export(&mut self, export: Export) -> Result<String, String> {
+        self.finish(Action::Watch(WatchId(0), Some(Request::Export(Box::new(export)))));
+        match &**self.state.watched_now(WatchId(0)).unwrap() {
+            Response::Export(text) => text.clone(),
+            other => panic!("{other:?}"),
         }
     }
 

@@ -1,9 +1,9 @@
 //! Following a lesson, and writing one.
 
-use lanescope_protocol::Tab;
 use lanescope_protocol::check::Verdict;
 use lanescope_protocol::lesson::LessonPlace;
-use lanescope_state::{Action, Standing};
+use lanescope_protocol::{State as Link, Tab, link};
+use lanescope_state::{Action, Standing, Worker};
 
 use crate::browser::Page;
 use crate::texts::{DEAD_LANES, LESSON};
@@ -53,4 +53,16 @@ fn a_lesson_that_cannot_be_fetched_leaves_the_work() {
     page.finish(named("missing"));
     assert_eq!(page.state.notice(), Some("not found"));
     assert!(*page.state.work().input == DEAD_LANES && page.state.lesson_view().is_none());
+}
+
+#[test]
+fn a_link_with_only_a_lesson_shows_nothing_else_while_that_is_fetched() {
+    let mut page = Page::on(DEAD_LANES);
+    page.finish(Action::WriteLesson);
+    let lesson = LessonPlace { name: "halves".into(), ..LessonPlace::default() };
+    page.act(Action::OpenAddress(link::encode(&Link { lesson, ..Link::default() }).unwrap()));
+    while page.reply(Worker::Engine) {}
+    assert!(page.state.is_busy() && !page.state.is_stale() && page.state.lesson_view().is_none());
+    page.settle();
+    assert!(page.output().unwrap().contains("halves") && !page.state.is_busy());
 }

@@ -1,7 +1,7 @@
 //! Opening anything replaces the whole state, in one step of history.
 
 use lanescope_protocol::check::Verdict;
-use lanescope_protocol::page::{Pane, Request, StepIndex};
+use lanescope_protocol::page::{Export, Pane, Request, Snapshot, StepIndex};
 use lanescope_state::{Action, Worker};
 
 use crate::browser::Page;
@@ -52,8 +52,15 @@ fn a_link_to_a_step_names_its_pass() {
     let mut page = Page::on(DEAD_LANES);
     page.open("llc.log", &broken_log("f"));
     assert_eq!(page.state.work().log.unwrap().at, StepIndex { function: 0, step: 2 });
-    let reader = Page::at(&page.state.work().link());
+    let mut reader = Page::at(&page.state.work().link());
     assert_eq!(reader.state.work().logged_step.as_ref().unwrap().pass, "join");
+    let (snapshot, note, link) = (Snapshot::default(), String::new(), String::new());
+    let comment = reader.export(Export::Comment { snapshot, note, link }).unwrap();
+    assert!(comment.starts_with("**wrong** in `f` after `join`"), "{comment}");
+    for export in [Export::Mir, Export::LitTest] {
+        let file = reader.export(export).unwrap();
+        assert!(file.lines().next().unwrap().contains(" -run-pass=join "), "{file}");
+    }
 }
 
 #[test]
