@@ -105,6 +105,8 @@ impl Bits {
             Op::Add | Op::Sub | Op::Mul => (value?, u128::MAX << any.trailing_zeros()),
             Op::Eq if (a.value ^ b.value) & !any != 0 => (0, 0),
             Op::ULt | Op::SLt if (a.value ^ b.value) & !any > any => (value?, 0),
+            Op::TrailingZeros if a.ones().trailing_zeros() < any.trailing_zeros() => (value?, 0),
+            Op::LeadingZeros if a.ones().leading_zeros() < any.leading_zeros() => (value?, 0),
             _ => (0, u128::MAX),
         };
         let unknown = unknown & mask(bits);
@@ -116,6 +118,17 @@ impl Bits {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_count_of_zeros_stops_at_a_defined_one() {
+        let count = |operator, value, unknown| {
+            Bits::apply(operator, &[(Bits { value, unknown }, 8)], 8).unwrap().get()
+        };
+        assert_eq!(count(Operator::TrailingZeros, 0x04, 0xf0), Some(2));
+        assert_eq!(count(Operator::TrailingZeros, 0x04, 0x01), None);
+        assert_eq!(count(Operator::LeadingZeros, 0x20, 0x0f), Some(2));
+        assert_eq!(count(Operator::LeadingZeros, 0x20, 0x80), None);
+    }
 
     #[test]
     fn a_bit_that_is_called_defined_does_not_depend_on_the_undefined_ones() {
