@@ -257,6 +257,24 @@ impl Value {
         fitting.fold(constant(0, bits), |rest, (lane, at)| index.eq(at).select(lane, rest))
     }
 
+    /// Each bit is the bit of `truths` that the inputs number, with the first input highest. An
+    /// input that makes no difference is not read.
+    pub fn by_truth_table(truths: u32, inputs: &[Self], bits: u32) -> Self {
+        let Some((&first, rest)) = inputs.split_first() else {
+            return constant(-i64::from(truths), bits);
+        };
+        let rows = 1 << rest.len();
+        let (if_clear, if_set) = (truths % (1 << rows), truths >> rows);
+        let half = |truths| Self::by_truth_table(truths, rest, bits);
+        match (if_clear, if_set) {
+            _ if if_clear == if_set => half(if_set),
+            (0, _) => first & half(if_set),
+            (_, 0) => !first & half(if_clear),
+            _ if if_clear ^ if_set == (1 << rows) - 1 => first ^ half(if_clear),
+            _ => first & half(if_set) | !first & half(if_clear),
+        }
+    }
+
     /// Of a mask of threads: this thread's bit.
     pub fn thread_bit(self) -> Self {
         Self::node(Kind::ThreadBit, 1, &[self])

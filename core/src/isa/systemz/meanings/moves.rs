@@ -4,7 +4,9 @@ use super::SAVE_AREA;
 use super::arithmetic::fields;
 use super::condition_code::{self as cc, holds};
 use super::operands::Source::{Based, Direct, Indexed, Relative};
-use super::operands::{Form, S8, S16, S32, U8, U16, U32, U64, U128, based, indexed, relative};
+use super::operands::{
+    Form, S8, S16, S32, U8, U16, U32, U64, U128, address_register, based, indexed, relative,
+};
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Symbol, Value, constant};
 
@@ -104,6 +106,14 @@ pub fn define(table: &mut Meanings) {
         table.add(name, move |m| m.set(0, constant(0, 64).insert(offset, m.value(1, bits))));
     }
     table.add("LA{,Y}", |m| m.set(0, indexed(m, 1)));
+    for (size, shift) in ["B", "H", "F", "G", "Q"].into_iter().zip(0i64..) {
+        for (stem, is_signed) in [("LXA", true), ("LLXA", false)] {
+            table.add(format!("{stem}{size}"), move |m| {
+                let index = (address_register(m, 3, 32) + m.imm(2)).extend(64, is_signed);
+                m.set(0, address_register(m, 1, 64) + (index << shift));
+            });
+        }
+    }
     table.add("LARL", |m| m.set(0, relative(m, 1)));
     // Lowering the frame also adds the size of the arguments that calls pass on the stack.
     table.add("ADJDYNALLOC", |m| m.set(0, indexed(m, 1) + i64::from(SAVE_AREA)));

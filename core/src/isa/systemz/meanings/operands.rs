@@ -14,7 +14,7 @@ static SHORT_DISPLACEMENTS: Family = Family::new(
 );
 
 /// Register 0 counts as zero in an address.
-fn address_register(m: &Context, position: usize, bits: u32) -> Value {
+pub fn address_register(m: &Context, position: usize, bits: u32) -> Value {
     match m.reg_name(position) {
         "r0d" | "r0l" => constant(0, bits),
         _ => m.value(position, bits),

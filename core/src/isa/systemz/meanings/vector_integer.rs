@@ -11,7 +11,7 @@ use crate::meaning::{Context, Value, constant};
 type Element = fn(&[Value]) -> Value;
 
 /// Each stem is followed by the letter of its element. Then come the number of sources and the result.
-const ELEMENTWISE: [(&str, usize, Element); 25] = [
+const ELEMENTWISE: [(&str, usize, Element); 26] = [
     ("VLC", 1, |it| -it[0]),
     ("VLP", 1, |it| it[0].abs()),
     ("VCLZ", 1, |it| it[0].leading_zeros()),
@@ -33,6 +33,7 @@ const ELEMENTWISE: [(&str, usize, Element); 25] = [
     ("VMAL", 3, |it| it[0] * it[1] + it[2]),
     ("VMAH", 3, |it| multiply_add_high(it, true)),
     ("VMALH", 3, |it| multiply_add_high(it, false)),
+    ("VBLEND", 3, |it| it[2].sign().select(it[0], it[1])),
     ("VAC", 3, |it| it[0] + it[1] + it[2].bit(0).zext(it[0].bits())),
     ("VACCC", 3, |it| carry(it[0], it[1], it[2].bit(0))),
     ("VSBI", 3, |it| it[0] + !it[1] + it[2].bit(0).zext(it[0].bits())),
@@ -100,6 +101,14 @@ pub fn define(table: &mut Meanings) {
     for (name, sources, result) in LOGIC {
         table.add(name, move |m| set_each(m, 128, sources, result));
     }
+    table.add("VEVAL", |m| {
+        let truths = (m.imm(4) as u8).reverse_bits();
+        m.set(0, Value::by_truth_table(truths.into(), &[v(m, 1), v(m, 2), v(m, 3)], 128));
+    });
+    table.add("VPOPCT", |m| match m.imm(2) {
+        size @ 0..4 => set_each(m, 8 << size, 1, |it| it[0].count_ones()),
+        _ => _ = m.unsupported(),
+    });
     table.add("VTM", |m| cc::set(m, test_under_mask(v(m, 0), v(m, 1))));
     for (size, lane) in ELEMENTS {
         for (stem, sources, result) in ELEMENTWISE {

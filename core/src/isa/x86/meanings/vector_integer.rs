@@ -138,6 +138,15 @@ pub fn define(table: &mut Meanings) {
         let keys = v.source(0).lanes(16).zip(0..).map(|(it, at)| constant(at, 16).concat(it));
         keys.fold(constant(-1, 32), Value::umin).reverse(16)
     });
+    add(table, "GF2P8AFFINEQB", 8, |v| {
+        v.source(0).zip_lanes(v.elements(1, v.bits, 64), 64, |bytes, matrix| {
+            bytes.map_lanes(8, |byte| {
+                let product =
+                    matrix.reverse(8).map_lanes(8, |row| (row & byte).count_ones().bit(0));
+                product ^ i64::from(v.immediate())
+            })
+        })
+    });
     define_logic(table);
     define_widths(table);
 }
@@ -204,7 +213,7 @@ fn define_logic(table: &mut Meanings) {
             !a & b
         });
         add(table, format!("PTERNLOG{integer}"), lane, |v| {
-            by_truth_table(v.immediate(), &[v.old(v.bits), v.source(0), v.source(1)], v.bits)
+            Value::by_truth_table(v.immediate(), &[v.old(v.bits), v.source(0), v.source(1)], v.bits)
         });
     }
     for (stem, lane) in [("PTEST", 0), ("TESTPS", 32), ("TESTPD", 64)] {
@@ -217,23 +226,6 @@ fn define_logic(table: &mut Meanings) {
 
 pub fn test(a: Value, b: Value) -> Flags {
     Flags { zero: Some((a & b).eq(0)), carry: Some((!a & b).eq(0)), ..Flags::clear() }
-}
-
-/// The first input picks a half of the table. One that makes no difference is not read.
-fn by_truth_table(truths: u32, inputs: &[Value], bits: u32) -> Value {
-    let Some((&first, rest)) = inputs.split_first() else {
-        return constant(-i64::from(truths), bits);
-    };
-    let rows = 1 << rest.len();
-    let (if_clear, if_set) = (truths % (1 << rows), truths >> rows);
-    let half = |truths| by_truth_table(truths, rest, bits);
-    match (if_clear, if_set) {
-        _ if if_clear == if_set => half(if_set),
-        (0, _) => first & half(if_set),
-        (_, 0) => !first & half(if_clear),
-        _ if if_clear ^ if_set == (1 << rows) - 1 => first ^ half(if_clear),
-        _ => first & half(if_set) | !first & half(if_clear),
-    }
 }
 
 fn define_widths(table: &mut Meanings) {
