@@ -103,6 +103,8 @@ impl Bits {
             Op::Xor => (a.value ^ b.value, any),
             Op::Mul if [a, b].contains(&Self::known(0)) => (0, 0),
             Op::Add | Op::Sub | Op::Mul => (value?, u128::MAX << any.trailing_zeros()),
+            Op::TrailingZeros if a.ones().trailing_zeros() < any.trailing_zeros() => (value?, 0),
+            Op::LeadingZeros if a.ones().leading_zeros() < any.leading_zeros() => (value?, 0),
             Op::Eq if (a.value ^ b.value) & !any != 0 => (0, 0),
             Op::ULt | Op::SLt if (a.value ^ b.value) & !any > any => (value?, 0),
             Op::TrailingZeros if a.ones().trailing_zeros() < any.trailing_zeros() => (value?, 0),

@@ -68,7 +68,7 @@ const CHANGING_LOADS: [(Form, Change); 10] = [
 /// With an index, relative to the instruction, with bytes reversed, of an immediate; the width.
 const STORES: [([&str; 4], u32); 5] = [
     (["STC{,Y,H,Mux}", "", "", "MVI{,Y}"], 8),
-    (["STH{,Y,H,Mux} STE16{,Y} VST16", "STHRL", "STRVH", "MVHHI"], 16),
+    (["STH{,Y,H,Mux} VST16", "STHRL", "STRVH", "MVHHI"], 16),
     (["ST{,Y,FH,Mux} STE{,Y} VST32", "STRL", "STRV", "MVHI"], 32),
     (["STG STD{,Y} VST64", "STGRL", "STRVG", "MVGHI"], 64),
     (["ST128 STPQ STX VST{,Align}", "", "", ""], 128),
