@@ -203,7 +203,10 @@ impl RegisterFile {
             is_free
         });
         children.sort_by_key(|&(index, _)| {
-            (self.subtarget.index_bits(index).0, target.index_lanes(index).0.trailing_zeros())
+            // Hexagon's `vsub_hi` has no offset, and has the lower lane.
+            let is_high = target.sub_index_name(index).ends_with("_hi");
+            let lane = target.index_lanes(index).0.trailing_zeros();
+            (self.subtarget.index_bits(index).0, is_high, lane)
         });
         children
     }

@@ -3,6 +3,9 @@
 mod aarch64;
 mod arm;
 mod generic;
+mod hexagon;
+mod powerpc;
+mod riscv;
 
 use lanescope_core::{Document, Keep};
 use lanescope_protocol::Settings;
@@ -13,9 +16,13 @@ use lanescope_protocol::exec::ExecOptions;
 fn result(triple: &str, text: &str, arguments: &[u64]) -> u64 {
     let settings = Settings { triple: Some(triple.into()), ..Settings::default() };
     let document = Document::open(&format!("---{text}"), &settings, Keep::LastStage).unwrap();
-    let bank = if triple.starts_with("aarch64") { 'x' } else { 'r' };
-    let set =
-        arguments.iter().enumerate().map(|(nth, it)| (format!("${bank}{nth}"), it.to_string()));
+    let (bank, first) = match triple {
+        "riscv64" => ('x', 10),
+        "powerpc64le" => ('x', 3),
+        _ if triple.starts_with("aarch64") => ('x', 0),
+        _ => ('r', 0),
+    };
+    let set = (first..).zip(arguments).map(|(nth, it)| (format!("${bank}{nth}"), it.to_string()));
     let options = ExecOptions { set: set.collect(), ..ExecOptions::default() };
     let outcome = document.last_stage().exec(0, &options).unwrap();
     assert_eq!(outcome.events, []);

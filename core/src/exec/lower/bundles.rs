@@ -10,7 +10,7 @@ use super::control::Assembly;
 use super::operands::read_spans;
 use crate::exec::program::Cause;
 use crate::exec::storage::width;
-use crate::meaning::Span;
+use crate::meaning::{Span, cut};
 use crate::mir::{Inst, Instruction, RegFlags, RegOperand};
 use crate::targets::{Opcode, OpcodeTrait};
 
@@ -87,8 +87,13 @@ impl Lowering<'_, '_> {
     }
 
     fn def_spans(&self, inst: Inst) -> Vec<Span> {
-        let defs = self.function[inst].defs().filter_map(|def| self.try_locate(def));
-        defs.flat_map(|location| location.spans).collect()
+        // `$r3 = LHZ 0, killed $x3` leaves a new top half, which the kill does not reach.
+        let spans = |def: &RegOperand| {
+            let location = self.try_locate(def)?;
+            let above = def.reg.phys().map_or(0, |_| self.shadowed_bits(def, &location));
+            Some(cut(&location.with_above(), 0, location.bits() + above))
+        };
+        self.function[inst].defs().filter_map(spans).flatten().collect()
     }
 
     fn copy_overwritten_reads(&self, members: &[Inst]) {

@@ -188,7 +188,7 @@ impl Lowering<'_, '_> {
     }
 
     /// How many bits above the def LLVM takes for overwritten with it, as the top of `$rax` is with `$eax`.
-    fn shadowed_bits(&self, def: &RegOperand, location: &Location) -> u32 {
+    pub(super) fn shadowed_bits(&self, def: &RegOperand, location: &Location) -> u32 {
         let (target, above) = (self.function.target(), width(&location.above));
         let Some(reg) = def.reg.phys().filter(|_| above > 0) else {
             return if def.sub.is_whole() { above } else { 0 };
