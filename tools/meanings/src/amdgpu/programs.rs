@@ -226,6 +226,10 @@ impl Builder {
             _ => operations::INTEGER,
         };
         let (operation, c) = (self.pick(operations), self.operand_or_constant(of));
+        if of == LONG && operation.0.contains("bswap") {
+            // With true16, llc 22 copies each word through a `vgpr_16`, and counts on the coalescer.
+            return a;
+        }
         let [b, a] = if self.random.bool() && of.is_float() { [a, b] } else { [b, a] };
         self.apply(operation, of, [&a, &b, &c])
     }
