@@ -1,7 +1,8 @@
 //! Integer arithmetic and logic, and addresses. The forms that record overflow have no meaning.
 
 use super::{
-    add_with_record, base, carry, gpr, high_half, low_half, prefixed, set_carry, signed, width,
+    add_with_record, base, carry, gpr, high_half, low_half, pc_relative, prefixed, set_carry,
+    signed, width,
 };
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Value, constant, undefined};
@@ -146,7 +147,8 @@ fn define_constants(table: &mut Meanings) {
     table.add("PLI{,8}", |m| m.set(0, prefixed(m, 1)));
     table.add("ADDI{,8} LA{,8}", |m| m.set(0, base(m, 1) + signed(m, 2)));
     table.add("ADDIS{,8}", |m| m.set(0, base(m, 1) + shifted(m, 2)));
-    table.add("PADDI{,8}{,pc}", |m| m.set(0, base(m, 1) + prefixed(m, 2)));
+    table.add("PADDI{,8}", |m| m.set(0, base(m, 1) + prefixed(m, 2)));
+    table.add("PADDI{,8}pc", |m| m.set(0, base(m, 1) + pc_relative(m, 2)));
     // Whether `@toc@ha` is of a symbol or of its entry shows only at the instruction that uses it.
     // So it is taken to be of the symbol, and a load of the entry makes up the difference.
     table.add("ADDIStocHA{,8}", |m| m.set(0, toc_base(m, 1) + high_half(toc_symbol(m, 2))));

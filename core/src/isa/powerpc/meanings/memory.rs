@@ -3,7 +3,7 @@
 use super::condition::{bit, nibble, set_nibble};
 use super::float::{scalar, set_scalar, to_double, to_single};
 use super::vector::{set_vector, vector};
-use super::{base, gpr, prefixed, signed, width};
+use super::{base, gpr, pc_relative, prefixed, signed, width};
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Value, constant, undefined};
 use crate::mir::Operand;
@@ -16,12 +16,13 @@ const INDEXED: Address = |m, at| base(m, at) + gpr(m, at + 1);
 const PREFIXED: Address = |m, at| base(m, at + 1) + prefixed(m, at);
 
 /// What comes before and after the stem, the address, and whether the base gets the address.
-const FORMS: [(&str, &str, Address, bool); 5] = [
+const FORMS: [(&str, &str, Address, bool); 6] = [
     ("", "{,8,_32}", DISPLACED, false),
     ("", "X{,8,_32}", INDEXED, false),
     ("", "U{,8}", DISPLACED, true),
     ("", "UX{,8}", INDEXED, true),
-    ("P", "{,8}{,pc}", PREFIXED, false),
+    ("P", "{,8}", PREFIXED, false),
+    ("P", "{,8}pc", |m, at| base(m, at + 1) + pc_relative(m, at), false),
 ];
 
 /// Sets operand 0 from what is at the address.
@@ -143,8 +144,8 @@ pub fn define(table: &mut Meanings) {
         table.add(loading, move |m| load(m, address(m, 1)));
         table.add(storing, move |m| m.store(address(m, 1), value(m, 0)));
     }
-    table.add("SPILLTOVSR_LD", |m| m.set(0, m.load(DISPLACED(m, 1), 64)));
-    table.add("SPILLTOVSR_LDX", |m| m.set(0, m.load(INDEXED(m, 1), 64)));
+    table.add("SPILLTOVSR_LD", |m| LOAD_DOUBLE(m, DISPLACED(m, 1)));
+    table.add("SPILLTOVSR_LDX", |m| LOAD_DOUBLE(m, INDEXED(m, 1)));
     table.add("SPILLTOVSR_ST", |m| m.store(DISPLACED(m, 1), m.value(0, 64)));
     table.add("SPILLTOVSR_STX", |m| m.store(INDEXED(m, 1), m.value(0, 64)));
     table.add("STXSIBXv", |m| m.store(INDEXED(m, 1), m.value(0, 8)));

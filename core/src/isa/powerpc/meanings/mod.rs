@@ -92,12 +92,17 @@ fn signed(m: &Context, position: usize) -> Value {
     }
 }
 
-/// The 34-bit immediate of a prefixed instruction. The PC counts as 0.
+/// The 34-bit immediate of a prefixed instruction.
 fn prefixed(m: &Context, position: usize) -> Value {
+    m.value(position, 34).sext(width(m))
+}
+
+/// The address that a symbol's offset from the PC leads to.
+fn pc_relative(m: &Context, position: usize) -> Value {
     match m.target_flags(position) {
         "ppc-pcrel" => m.address(position),
         "ppc-got-pcrel" => m.got_entry(position),
-        _ => m.value(position, 34).sext(width(m)),
+        _ => m.unsupported(),
     }
 }
 

@@ -118,7 +118,9 @@ fn define_elements(table: &mut Meanings, size: &str, bits: u32) {
                 true => constant(0, 128 - bits).concat(value) >> shift(m, 2),
                 false => value.zext(128) << shift(m, 2),
             };
-            set_vector(m, (vector(m, 1) & !placed(constant(-1, bits))) | placed(m.value(3, bits)));
+            let result = (vector(m, 1) & !placed(constant(-1, bits))) | placed(m.value(3, bits));
+            let is_outside = shift(m, 2).gt(i64::from(128 - bits), false);
+            set_vector(m, is_outside.select(undefined(128), result));
         });
     }
 }
