@@ -150,7 +150,7 @@ test("CHECK lines are marked for the chosen RUN line", async ({ playground, page
   await expect(page.getByText("0 of 1 CHECK lines pass")).toBeVisible();
 
   await playground.paste(run("none", "KEPT") + rest.join("\n").replace("; GONE:", "; KEPT-NXET:"));
-  await expect(page.getByRole("tabpanel")).toContainText(/warning.*KEPT-NXET/);
+  await expect(page.getByRole("tabpanel")).toContainText(/warning.*KEPT-NEXT/);
 });
 
 test("a copied lit test passes when it is pasted back", async ({ playground, page }) => {
