@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use lanescope_core::{Keep, LlcFlags, Log, MAX_LOG_BYTES, diff_sides};
-use lanescope_protocol::check::{CheckOptions, Comparison, Side, Verdict};
+use lanescope_protocol::check::{CheckOptions, Comparison, Side};
 use lanescope_protocol::{Diagnostic, Settings};
 
+use crate::deny::{Denied, is_failure};
 use crate::input::{self, Input, refuse};
 use crate::{Failure, Outcome, check_log};
 
@@ -21,15 +22,24 @@ pub struct Arguments {
     /// Takes each IMPLICIT_DEF for a value that must be kept
     #[arg(long)]
     implicit_def_is_value: bool,
+    /// Allows this many times the usual work for each function
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=1000))]
+    effort: u32,
+    /// Exits with 1 on these too, and not only on `wrong`
+    #[arg(long, value_name = "VERDICTS", value_delimiter = ',')]
+    deny: Vec<Denied>,
 }
 
 pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
-    let options = CheckOptions { implicit_def_is_value: arguments.implicit_def_is_value };
+    let options = CheckOptions {
+        implicit_def_is_value: arguments.implicit_def_is_value,
+        effort: arguments.effort,
+    };
     let first = Input::read_up_to(&arguments.before, MAX_LOG_BYTES)?;
     let inputs = if let Some(after) = &arguments.after {
         [first, Input::read(after)?]
     } else if let Some(log) = Log::open(&first.text).map_err(refuse)? {
-        return check_log::execute(&log, arguments.json, options, flags);
+        return check_log::execute(&log, arguments.json, &arguments.deny, options, flags);
     } else {
         let help = "give a second file, a `-print-after-all` log, or a diff";
         let error = Diagnostic::error(format!("{} has no before and after", first.name));
@@ -45,9 +55,9 @@ pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
 
     let line = if arguments.json { json_line } else { text_line };
     input::write_output(flags, &comparisons.iter().map(line).collect::<String>())?;
-    let mut wrong = comparisons.iter().filter(|it| it.verdict == Verdict::Wrong).peekable();
-    let outcome = wrong.peek().map_or(Ok(()), |_| Err(Failure::Finding));
-    for mark in wrong.filter(|_| !arguments.json).flat_map(|comparison| &comparison.marks) {
+    let mut failures = comparisons.iter().filter(|it| is_failure(it, &arguments.deny)).peekable();
+    let outcome = failures.peek().map_or(Ok(()), |_| Err(Failure::Finding));
+    for mark in failures.filter(|_| !arguments.json).flat_map(|comparison| &comparison.marks) {
         let side = if mark.side == Side::Before { "before" } else { "after" };
         let note = Diagnostic::note(format!("{side}: {}", mark.label)).at(mark.span);
         inputs[mark.side as usize].report(&[note]);
@@ -56,7 +66,21 @@ pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
 }
 
 fn text_line(comparison: &Comparison) -> String {
-    format!("{}: {}. {}\n", comparison.function, comparison.verdict, comparison.message)
+    let Comparison { function, verdict, message, .. } = comparison;
+    format!("{function}: {verdict}. {message}\n{}", details(comparison))
+}
+
+/// The open places that the message leaves out, and how to replay a witness.
+pub fn details(comparison: &Comparison) -> String {
+    let unsaid =
+        comparison.open.iter().filter(|place| !comparison.message.contains(&place.message));
+    let mut lines: Vec<String> = unsaid.map(|place| format!("  {}\n", place.message)).collect();
+    if let Some(witness) = &comparison.witness {
+        let words =
+            shlex::try_join(witness.arguments.iter().map(String::as_str)).unwrap_or_default();
+        lines.push(format!("  To run it on either side, give `lanescope exec` these: {words}\n"));
+    }
+    lines.concat()
 }
 
 fn json_line(comparison: &Comparison) -> String {

@@ -4,12 +4,19 @@ use lanescope_core::{LlcFlags, Log};
 use lanescope_protocol::check::{CheckOptions, Comparison, Verdict};
 use lanescope_protocol::log::{LogStep, LogSummary, StepCounts};
 
+use crate::deny::{Denied, is_failure};
 use crate::input::{self, unusable};
 use crate::{Failure, Outcome};
 
-pub fn execute(log: &Log, is_json: bool, options: CheckOptions, flags: &LlcFlags) -> Outcome {
+pub fn execute(
+    log: &Log,
+    is_json: bool,
+    denied: &[Denied],
+    options: CheckOptions,
+    flags: &LlcFlags,
+) -> Outcome {
     let mut text = String::new();
-    let mut culprits = String::new();
+    let (mut culprits, mut has_failed) = (String::new(), false);
     for (function, logged) in log.functions().iter().enumerate() {
         let mut culprit = None;
         for (position, step) in logged.steps.iter().enumerate() {
@@ -21,6 +28,7 @@ pub fn execute(log: &Log, is_json: bool, options: CheckOptions, flags: &LlcFlags
             } else if step.has_changed {
                 text += &text_line(position + 1, step, &comparison);
             }
+            has_failed |= step.has_changed && is_failure(&comparison, denied);
             if comparison.verdict == Verdict::Wrong {
                 culprit.get_or_insert(format!("step {}, {}", position + 1, step.pass));
             }
@@ -35,10 +43,10 @@ pub fn execute(log: &Log, is_json: bool, options: CheckOptions, flags: &LlcFlags
     }
     input::write_output(flags, &text)?;
     match summary.total {
-        total if total.wrong > 0 => Err(Failure::Finding),
         total if total.checked() == 0 && total.unread > 0 => Err(unusable(
             "nothing was checked: each step that changed something has a dump that cannot be read",
         )),
+        _ if has_failed => Err(Failure::Finding),
         _ => Ok(()),
     }
 }
@@ -61,21 +69,23 @@ fn summary_text(summary: &LogSummary) -> String {
 }
 
 /// The two dumps of one step, by `NAME:NUMBER`, or by `NUMBER` in the first function.
-pub fn sides_of_step(log: &Log, step: &str, flags: &LlcFlags) -> Outcome<[String; 2]> {
+pub fn sides_of_step(log: &Log, step: &str) -> Outcome<[String; 2]> {
     let (name, number) = step.rsplit_once(':').unwrap_or((&log.functions()[0].name, step));
     let missing = || unusable(format!("the log has no step `{step}`"));
     let function = log.functions().iter().position(|it| it.name == name).ok_or_else(missing)?;
     let numbers = 1..=log.functions()[function].steps.len();
     let number = number.parse().ok().filter(|it| numbers.contains(it)).ok_or_else(missing)?;
-    // The verdict decides which dump the step is compared with.
-    log.check(function, number - 1, &flags.settings, CheckOptions::default()).map_err(unusable)?;
     log.sides(function, number - 1).ok_or_else(missing)
 }
 
 fn text_line(number: usize, step: &LogStep, comparison: &Comparison) -> String {
     let Comparison { function, verdict, message, .. } = comparison;
     let reason = if *verdict == Verdict::Proved { String::new() } else { format!(". {message}") };
-    format!("{function}:{number} {}: {verdict}{reason}\n", step.pass)
+    format!(
+        "{function}:{number} {}: {verdict}{reason}\n{}",
+        step.pass,
+        crate::check::details(comparison)
+    )
 }
 
 fn json_line(number: usize, step: &LogStep, comparison: &Comparison) -> String {

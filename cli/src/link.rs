@@ -33,7 +33,7 @@ pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
         return input::write_output(flags, &state.input);
     };
     let Input { name, text } = Input::read_up_to(file, MAX_LOG_BYTES)?;
-    let (input, output) = panes(text, arguments, flags)?;
+    let (input, output) = panes(text, arguments)?;
     let input = Input { name, text: input };
     let mut settings = input.settings_with_passes(flags)?;
     let input = input.text;
@@ -55,20 +55,12 @@ pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
 }
 
 /// The input and, if there is one, the output from elsewhere.
-fn panes(
-    text: String,
-    arguments: &Arguments,
-    flags: &LlcFlags,
-) -> Outcome<(String, Option<String>)> {
+fn panes(text: String, arguments: &Arguments) -> Outcome<(String, Option<String>)> {
     let [input, output] = if let Some(after) = &arguments.after {
         [text, Input::read(after)?.text]
     } else if let Some(step) = &arguments.step {
         let log = Log::open(&text).map_err(refuse)?;
-        check_log::sides_of_step(
-            &log.ok_or_else(|| unusable("`--step` needs a log"))?,
-            step,
-            flags,
-        )?
+        check_log::sides_of_step(&log.ok_or_else(|| unusable("`--step` needs a log"))?, step)?
     } else if let Some(sides) = diff_sides(&text) {
         sides
     } else {

@@ -4,6 +4,7 @@ mod arguments;
 mod check;
 mod check_log;
 mod cover;
+mod deny;
 mod exec;
 mod export;
 mod input;

@@ -45,7 +45,10 @@ pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
         None => input.settings_with_passes(flags)?,
     };
     let llc = arguments.llc.as_deref().map(|path| llc_pass(path, arguments, flags)).transpose()?;
-    let options = CheckOptions { implicit_def_is_value: arguments.implicit_def_is_value };
+    let options = CheckOptions {
+        implicit_def_is_value: arguments.implicit_def_is_value,
+        ..CheckOptions::default()
+    };
     let mut reducer = input.accept(Reducer::new(&input.text, &settings, options, llc))?;
     let mut shown = reducer.progress().instructions;
     eprintln!("keeping {}", reducer.progress().finding);

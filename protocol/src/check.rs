@@ -5,18 +5,19 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::Span;
+use crate::exec::ExecOptions;
 
 /// Whether a function still computes what it did, from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
-    /// On every path, everything observable reads the same bits.
+    /// For every input, everything observable is the same.
     Proved,
     /// The same, but only through a fact that the MIR no longer states.
     Hazard,
     /// Neither a proof nor a difference was found.
     Unknown,
-    /// There is a path, an instruction and a lane where the value differs.
+    /// There is a run on which they differ, and the interpreter has replayed it.
     Wrong,
 }
 
@@ -37,6 +38,8 @@ impl fmt::Display for Verdict {
 pub struct CheckOptions {
     /// Each `IMPLICIT_DEF` gives a value that must be kept, and not undefined lanes.
     pub implicit_def_is_value: bool,
+    /// How many times the usual work a check may take, up to 1,000. Zero counts as one.
+    pub effort: u32,
 }
 
 /// The verdict on one function, and the reasons for it.
@@ -55,6 +58,37 @@ pub struct Comparison {
     pub compared_lanes: u32,
     /// The instructions that the message is about, the most important first.
     pub marks: Vec<Mark>,
+    /// If the verdict is `unknown`: every place that is open.
+    #[serde(default)]
+    pub open: Vec<OpenPlace>,
+    /// If the verdict is `wrong`: the run that shows it.
+    #[serde(default)]
+    pub witness: Option<Witness>,
+}
+
+/// A place that is neither proved nor shown to differ.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct OpenPlace {
+    /// The function that it is in.
+    pub side: Side,
+    /// Its line in that side's text, counted from 1.
+    pub line: Option<u32>,
+    /// What is missing there, in a sentence.
+    pub message: String,
+}
+
+/// A run on which the two functions differ.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Witness {
+    /// The flags with which `lanescope exec` replays it on either side.
+    pub arguments: Vec<String>,
+    /// The same for the library.
+    pub options: ExecOptions,
+    /// For *before* and *after*, the number in the run of the instruction that reads the lane,
+    /// counted from 1.
+    pub steps: [u64; 2],
+    /// The thread in which it does, on a target that has threads.
+    pub thread: u32,
 }
 
 /// One of the two functions that are compared.

@@ -126,5 +126,7 @@ pub(crate) fn not_compared(function: &str, reason: &str) -> Comparison {
         path: Vec::new(),
         compared_lanes: 0,
         marks: Vec::new(),
+        open: Vec::new(),
+        witness: None,
     }
 }

@@ -23,8 +23,12 @@ pub fn compare<'a>(
     check: impl Fn([&Function; 2]) -> Comparison,
 ) -> Comparison {
     let seen = check(pair);
-    let unknown =
-        |message: String| Comparison { verdict: Verdict::Unknown, message, ..seen.clone() };
+    let unknown = |message: String| Comparison {
+        verdict: Verdict::Unknown,
+        message,
+        witness: None,
+        ..seen.clone()
+    };
     if pair.iter().any(|function| function.extent == Extent::Abridged) {
         return unknown(format!(
             "Lines are left out, and may decide. Without them: {}",
@@ -53,6 +57,7 @@ pub fn compare<'a>(
                     "The sides may leave different values for later code. {}",
                     whole.message
                 ),
+                witness: None,
                 ..whole
             },
             Ok(whole) if whole.compared_lanes == 0 => unknown(

@@ -1,6 +1,6 @@
 //! Shrinks an input while its finding stays.
 
-use lanescope_protocol::check::{CheckOptions, Verdict};
+use lanescope_protocol::check::{CheckOptions, Comparison, Role, Verdict};
 use lanescope_protocol::reduce::Progress;
 use lanescope_protocol::{Diagnostic, Settings};
 
@@ -26,12 +26,15 @@ pub struct Reducer {
 /// What must stay. Messages are compared without their names and numbers.
 #[derive(Clone, PartialEq)]
 enum Finding {
-    /// With the number of the pass.
-    Verdict(Verdict, usize),
+    /// With the number of the pass, and the kind of fault.
+    Verdict(Verdict, usize, Signature),
     PassFails(String),
     InvalidOutput(String),
     InvalidInput(String),
 }
+
+/// What tells one fault from another, so that a reduction does not slip to another.
+type Signature = Vec<String>;
 
 struct Judge {
     settings: Settings,
@@ -43,7 +46,7 @@ struct Judge {
 
 impl Reducer {
     /// Takes the gravest finding in any function: `wrong`, a pass's error, a verifier error after
-    /// the passes, one before them, or `hazard`. `other_pass` runs in place of our passes.
+    /// the passes, one before them, `hazard` or `unknown`. `other_pass` runs in place of our passes.
     pub fn new(
         input: &str,
         settings: &Settings,
@@ -66,7 +69,7 @@ impl Reducer {
         let (finding, start) =
             candidates.min_by_key(|(finding, _)| finding.rank()).ok_or_else(|| {
                 Diagnostic::error("there is no finding to keep").with_help(
-                    "a reduction needs `wrong`, `hazard`, a verifier error or a pass that fails",
+                    "a reduction needs `wrong`, `hazard`, `unknown`, a verifier error or a pass that fails",
                 )
             })?;
         judge.tolerated = objections(&start.file.functions[0]);
@@ -106,11 +109,12 @@ impl Reducer {
 impl Finding {
     fn rank(&self) -> u8 {
         match self {
-            Self::Verdict(Verdict::Wrong, _) => 0,
+            Self::Verdict(Verdict::Wrong, ..) => 0,
             Self::PassFails(_) => 1,
             Self::InvalidOutput(_) => 2,
             Self::InvalidInput(_) => 3,
-            Self::Verdict(..) => 4,
+            Self::Verdict(Verdict::Hazard, ..) => 4,
+            Self::Verdict(..) => 5,
         }
     }
 }
@@ -155,15 +159,13 @@ impl Judge {
                 );
             }
             if wanted
-                .is_none_or(|wanted| matches!(wanted, Finding::Verdict(_, at) if *at == number))
+                .is_none_or(|wanted| matches!(wanted, Finding::Verdict(_, at, _) if *at == number))
             {
-                let since =
-                    |stage: &Stage| Some(stage.check_function(0, after, self.options)?.verdict);
-                // A hazard turns into a miscompile by a step that looks right in itself.
-                let whole = (number > 0).then(|| since(stages[0])).flatten();
-                let verdict = whole.filter(|it| *it == Verdict::Wrong).or_else(|| since(before));
-                let verdict = verdict.filter(|it| matches!(it, Verdict::Wrong | Verdict::Hazard));
-                findings.extend(verdict.map(|verdict| Finding::Verdict(verdict, number)));
+                let comparison = before.check_function(0, after, self.options);
+                let comparison = comparison.filter(|it| it.verdict != Verdict::Proved);
+                findings.extend(
+                    comparison.map(|it| Finding::Verdict(it.verdict, number, signature(&it))),
+                );
             }
         }
         findings
@@ -171,16 +173,26 @@ impl Judge {
 
     fn describe(&self, finding: &Finding) -> String {
         match finding {
-            Finding::Verdict(verdict, _) if self.other_pass.is_some() => {
+            Finding::Verdict(verdict, ..) if self.other_pass.is_some() => {
                 format!("`{verdict}` after llc")
             }
-            Finding::Verdict(verdict, pass) => {
+            Finding::Verdict(verdict, pass, _) => {
                 format!("`{verdict}` after `{}`", self.settings.passes[*pass])
             }
             Finding::PassFails(error) => format!("the failure \"{error}\""),
             Finding::InvalidOutput(error) => format!("the verifier's \"{error}\" on the output"),
             Finding::InvalidInput(error) => format!("the verifier's \"{error}\""),
         }
+    }
+}
+
+/// Of a `wrong`: whether a lane is lost or changed, and what lost it. Of an `unknown`: what is missing.
+fn signature(comparison: &Comparison) -> Signature {
+    let is_lost = comparison.marks.first().is_some_and(|it| it.label == "reads undefined");
+    let causes = comparison.marks.iter().filter(|it| is_lost && it.role == Role::Writer);
+    match comparison.verdict {
+        Verdict::Wrong => causes.map(|it| it.label.clone()).chain([is_lost.to_string()]).collect(),
+        _ => Vec::from_iter(comparison.open.first().map(|place| gist(&place.message))),
     }
 }
 

@@ -1,42 +1,129 @@
-//! Which accesses of memory may change places.
+//! Which accesses of memory their memory operands set apart.
 
-use super::program::Operation;
+use std::cell::Cell;
+
+use super::terms::{Site, Trust};
+use crate::analysis::effects;
 use crate::isa::aliasing::may_conflict;
 use crate::mir::{Access, Function, MemOperand, Pointer};
-use crate::targets::OpcodeTrait;
 
-/// Whether neither of two operations of `function` can change what the other reads or leaves in memory.
-pub fn are_independent(function: &Function, operations: [&Operation; 2]) -> bool {
-    let [first, second] = operations.map(|operation| &function[operation.inst]);
-    are_in_other_objects(function, operations)
-        || (operations.iter().all(|operation| is_plain(function, operation))
-            && (!may_conflict(function, first, second) || !may_conflict(function, second, first)))
+pub struct Aliasing<'a> {
+    functions: [&'a Function; 2],
+    pub is_big_endian: bool,
+    /// No global that the functions name is an alias of something unknown.
+    pub has_no_aliases: bool,
+    /// Whether different TBAA tags are taken to be apart, and whether that has been asked for.
+    pub trusts_tags: Cell<bool>,
+    pub has_used_tags: Cell<bool>,
 }
 
-/// The same, wherever in its object each of them is.
-pub fn are_in_other_objects(function: &Function, operations: [&Operation; 2]) -> bool {
-    let [first, second] = operations.map(|operation| &function[operation.inst].memory);
-    operations.iter().all(|operation| is_plain(function, operation))
-        && first.iter().all(|one| second.iter().all(|other| are_apart(function, one, other)))
+impl<'a> Aliasing<'a> {
+    pub fn new(functions: [&'a Function; 2], is_big_endian: bool, has_no_aliases: bool) -> Self {
+        let (trusts_tags, has_used_tags) = Default::default();
+        Self { functions, is_big_endian, has_no_aliases, trusts_tags, has_used_tags }
+    }
+
+    pub fn is_invariant(&self, (side, inst): Site) -> bool {
+        let function = self.functions[side as usize];
+        let memory = &function[inst].memory;
+        (!memory.is_empty() && memory.iter().all(is_constant))
+            || effects::is_invariant_load(function, inst)
+    }
+
+    /// Whether a load cannot fault, wherever it is moved to.
+    pub fn is_dereferenceable(&self, (side, inst): Site) -> bool {
+        let memory = &self.functions[side as usize][inst].memory;
+        let is_safe = |it: &MemOperand| {
+            it.access.contains(Access::DEREFERENCEABLE)
+                || matches!(it.pointer, Pointer::Stack(_) | Pointer::Pseudo(_))
+        };
+        !memory.is_empty() && memory.iter().all(is_safe)
+    }
+
+    /// The least that the instruction's memory operands state, in bytes.
+    pub fn alignment(&self, (side, inst): Site) -> u64 {
+        self.functions[side as usize][inst]
+            .memory
+            .iter()
+            .map(MemOperand::alignment)
+            .min()
+            .unwrap_or(1)
+    }
+
+    pub fn are_apart(&self, sites: [Site; 2], trust: Trust) -> bool {
+        let function = self.functions[sites[0].0 as usize];
+        let [first, second] = sites.map(|(side, inst)| &self.functions[side as usize][inst]);
+        let operands = || first.memory.iter().chain(&second.memory);
+        // The sides may number their stack objects differently.
+        let is_comparable = sites[0].0 == sites[1].0
+            || self.functions[0].stack.len() == self.functions[1].stack.len()
+            || operands().all(|it| !matches!(it.pointer, Pointer::Stack(_)));
+        if !is_comparable
+            || first.memory.is_empty()
+            || second.memory.is_empty()
+            || operands().any(|it| names_alias(function, it))
+        {
+            return false;
+        }
+        let all_pairs = |test: &dyn Fn(&MemOperand, &MemOperand) -> bool| {
+            first.memory.iter().all(|one| second.memory.iter().all(|other| test(one, other)))
+        };
+        if all_pairs(&|one, other| are_other_objects(function, one, other))
+            || (trust == Trust::Offsets
+                && sites[0] != sites[1]
+                && !may_conflict(function, first, second))
+        {
+            return true;
+        }
+        let has_other_tags = self.trusts_tags.get() && all_pairs(&have_other_tags);
+        self.has_used_tags.set(self.has_used_tags.get() || has_other_tags);
+        has_other_tags
+    }
+
+    /// Whether LLVM's alias analysis, which knows more than the MIR shows, may have set them apart.
+    pub fn may_be_apart(&self, sites: [Site; 2]) -> bool {
+        let [first, second] = sites.map(|(side, inst)| &self.functions[side as usize][inst]);
+        let has_scope = |it: &MemOperand| it.metadata.iter().any(|it| it.starts_with("!noalias"));
+        let may_know = |one: &MemOperand, other: &MemOperand| {
+            let are_named = matches!((&one.pointer, &other.pointer), (Pointer::Ir(a), Pointer::Ir(b)) if a != b);
+            have_other_tags(one, other)
+                || has_scope(one)
+                || has_scope(other)
+                || (are_named && !self.functions[0].has_module())
+        };
+        self.are_apart(sites, Trust::Objects)
+            || (first.memory.iter()).any(|one| {
+                second.memory.iter().any(|other| {
+                    may_know(one, other)
+                        || (one.pointer != other.pointer && self.are_apart(sites, Trust::Offsets))
+                })
+            })
+    }
 }
 
-fn is_plain(function: &Function, operation: &Operation) -> bool {
-    let acts = [OpcodeTrait::Call, OpcodeTrait::Return, OpcodeTrait::SideEffects];
-    let memory = &function[operation.inst].memory;
-    !memory.is_empty()
-        && memory.iter().all(|access| access.atomic.is_empty())
-        && !acts.into_iter().any(|fact| function.is(operation.inst, fact))
+fn is_constant(memory: &MemOperand) -> bool {
+    memory.access.contains(Access::INVARIANT) && !memory.access.contains(Access::STORE)
 }
 
-/// What LLVM's passes learn from alias analysis, as far as the MIR shows it.
-fn are_apart(function: &Function, one: &MemOperand, other: &MemOperand) -> bool {
-    let is_constant = |memory: &MemOperand| {
-        memory.access.contains(Access::INVARIANT) && !memory.access.contains(Access::STORE)
-    };
+fn names_alias(function: &Function, memory: &MemOperand) -> bool {
+    let Pointer::Ir(name) = &memory.pointer else { return false };
+    name.strip_prefix('@').and_then(|name| function.global(name)).is_some_and(|it| it.is_alias)
+}
+
+fn have_other_tags(one: &MemOperand, other: &MemOperand) -> bool {
+    let tags = [one, other].map(|it| it.metadata.iter().find(|item| item.starts_with("!tbaa ")));
+    matches!(tags, [Some(first), Some(second)] if first != second)
+}
+
+/// Wherever in its object each of them is.
+fn are_other_objects(function: &Function, one: &MemOperand, other: &MemOperand) -> bool {
     let are_other_objects = match (&one.pointer, &other.pointer) {
         (Pointer::Stack(first), Pointer::Stack(second)) => {
             first != second
                 && !(function.stack[*first].is_fixed && function.stack[*second].is_fixed)
+        }
+        (Pointer::Stack(slot), Pointer::Ir(_)) | (Pointer::Ir(_), Pointer::Stack(slot)) => {
+            function.stack[*slot].is_spill_slot()
         }
         (Pointer::Ir(first), Pointer::Ir(second)) => {
             first != second && first.starts_with('@') && second.starts_with('@')

@@ -7,11 +7,12 @@ pub struct Exhausted;
 pub struct Budget(usize);
 
 impl Budget {
-    const BASE: usize = 2_000_000;
+    const BASE: usize = 500_000;
     const PER_INSTRUCTION: usize = 500;
 
-    pub fn for_instructions(count: usize) -> Self {
-        Self(Self::BASE + Self::PER_INSTRUCTION * count)
+    /// `effort` times the usual.
+    pub fn for_instructions(count: usize, effort: u32) -> Self {
+        Self((Self::BASE + Self::PER_INSTRUCTION * count).saturating_mul(effort as usize))
     }
 
     pub fn spend(&mut self, work: usize) -> Result<(), Exhausted> {

@@ -41,6 +41,10 @@ impl Dominance {
         Ok(Self { tree, children, frontiers, marks: SecondaryMap::new(), searches: 0 })
     }
 
+    pub fn parent(&self, node: Node) -> Option<Node> {
+        self.tree.parent(node.index()).map(Node::new)
+    }
+
     /// Whether `upper` dominates `lower`, and is another node.
     pub fn is_above(&self, upper: Node, lower: Node) -> bool {
         upper != lower && self.tree.dominates(upper.index(), lower.index())

@@ -28,7 +28,7 @@ fn idle_branch(function: &Function, block: Block) -> Option<Inst> {
     else {
         return None;
     };
-    let Condition::One(test) = *condition else { return None };
+    let Condition::One(_) = *condition else { return None };
     let otherwise = otherwise.or(function.next_block(block))?;
     let [(from, to), (other_from, other_to)] =
         [taken, otherwise].map(|to| last_edge(function, block, to));
@@ -36,9 +36,8 @@ fn idle_branch(function: &Function, block: Block) -> Option<Inst> {
         let (_, input) = function.phi_inputs_from(phi, from).next()?;
         Some((input.reg, input.sub, input.is_undef()))
     };
-    let is_idle = to == other_to
-        && test.defs().all(|def| def.is_dead() || def.is_implicit())
-        && function.phis(to).all(|phi| input(phi, from) == input(phi, other_from));
+    let is_idle =
+        to == other_to && function.phis(to).all(|phi| input(phi, from) == input(phi, other_from));
     let is_branch = |&inst: &Inst| branches::is_conditional(function.target(), &function[inst]);
     function.insts(block).find(is_branch).filter(|_| is_idle)
 }

@@ -1,201 +1,195 @@
 //! Whether *after* still computes what *before* computes. `docs/checker.md` has the method and
 //! its assumptions.
 //!
-//! [`lower`] turns each function into a [`program`] over [`cells`]. [`align`] walks the two side
-//! by side and pairs their [`events`]. [`execute`] gives every cell one of the [`terms`], and
-//! [`prove`] searches by the [`rules`] for a proof that each event reads the same. If there is
-//! none, the [`census`] helps to say whether that is wrong, and [`report`] says where.
+//! An [`attempt`] at a proof [`align`]s the two programs, runs them on [`terms`] ([`symbolic`]),
+//! and hands what they observe to the search in [`prove`], which follows the [`rules`] and may
+//! [`decide`] a goal with a SAT solver. Where that fails, the interpreter looks for a [`witness`].
+//! [`report`] puts the outcome in words.
 
 mod aliasing;
 mod align;
+mod attempt;
 mod budget;
-mod cells;
-mod census;
-mod coverage;
+mod decide;
 mod dominance;
-mod events;
-mod execute;
+mod faults;
 mod idle;
-mod lower;
-mod phis;
-mod program;
 mod prove;
 mod report;
 mod rules;
 mod shift;
+mod stores;
+mod symbolic;
+mod symbols;
 mod terms;
+mod witness;
 
 use lanescope_protocol::check::{CheckOptions, Comparison, Side, Verdict};
 
-use rustc_hash::FxHashSet;
-
-use crate::mir::{Function, Inst};
-use align::{Node, Product};
-use budget::{Budget, Exhausted};
-use cells::Cells;
-use census::Census;
-use events::Mismatch;
-use program::{Effect, Program};
-use prove::{Failure, Prover};
+use crate::exec::lower::{LowerOptions, Lowered, lower};
+use crate::meaning::{Kind, Symbol};
+use crate::mir::Function;
+use aliasing::Aliasing;
+use align::Hints;
+use attempt::{Attempt, Mode, attempt};
 pub use report::Locate;
 use report::Reporter;
-use rules::{Goal, Mode, Need, Rules};
-use terms::Call;
+use witness::Search;
 
 /// Both functions are for one target. `locate` finds an instruction in its side's text.
 pub fn compare(functions: [&Function; 2], options: CheckOptions, locate: Locate) -> Comparison {
-    let attempt = |skipped| attempt(functions, options, skipped, locate);
-    let none = FxHashSet::default();
-    // A pass may drop a branch that makes no difference. Block numbers suggest which it dropped.
-    let dropped = idle::dropped(functions);
-    let guided = (!dropped.is_empty()).then(|| attempt([&dropped, &none]));
-    if let Some(proof) = guided.filter(|it| it.verdict == Verdict::Proved) {
-        return proof;
+    let implicit_def_is_value = options.implicit_def_is_value;
+    let lowered = lower(&functions, LowerOptions { implicit_def_is_value, has_threads_off: false });
+    let mut reporter = Reporter::new(&lowered, locate);
+    let sides = [Side::Before, Side::After].into_iter();
+    if let Some((side, inst)) =
+        sides.zip(&lowered.programs).find_map(|(side, it)| Some((side, it.malformed?)))
+    {
+        reporter.malformed(side, inst);
+        return reporter.finish(Verdict::Unknown);
     }
-    let strict = attempt([&none, &none]);
-    if strict.verdict <= Verdict::Hazard {
-        return strict;
-    }
-    // The blocks may have other numbers now, so all such branches go, on both sides.
-    let [before, after] = functions.map(idle::branches);
-    if before.len() <= after.len() {
-        return strict;
-    }
-    Some(attempt([&before, &after]))
-        .filter(|it| it.verdict <= Verdict::Hazard || strict.verdict == Verdict::Unknown)
-        .unwrap_or(strict)
-}
-
-fn attempt(
-    functions: [&Function; 2],
-    options: CheckOptions,
-    skipped: [&FxHashSet<Inst>; 2],
-    locate: Locate,
-) -> Comparison {
-    let mut cells = Cells::new(functions);
-    let programs = lower::lower(functions, &mut cells, options, skipped);
-    let mut reporter = Reporter::new(&programs, &mut cells, locate);
-    let verdict = judge(&programs, &mut reporter).unwrap_or_else(|Exhausted| {
-        reporter.say("The check stopped at its work limit.");
-        Verdict::Unknown
-    });
+    let aliasing = Aliasing::new(
+        functions,
+        lowered.storage.convention.is_big_endian,
+        !names_unknown_alias(&lowered),
+    );
+    let mut checker =
+        Checker { lowered: &lowered, aliasing: &aliasing, hints: Hints::default(), options };
+    let verdict = checker.judge(&mut reporter);
     reporter.finish(verdict)
 }
 
-fn judge<'a>(
-    programs: &'a [Program<'a>; 2],
-    reporter: &mut Reporter,
-) -> Result<Verdict, Exhausted> {
-    if let Some(inst) = programs[0].malformed {
-        reporter.malformed(Side::Before, inst);
-        return Ok(Verdict::Unknown);
-    }
-    let size = programs.iter().map(|program| program.code.len()).sum();
-    let mut budget = Budget::for_instructions(size);
-    let product = Product::align(programs, &mut budget)?;
-    let (terms, events) = execute::execute(programs, &product, reporter.cells, &mut budget)?;
-    let defined = coverage::defined_terms(&product, &terms);
-    reporter.compared_lanes = coverage::defined_lanes(&terms, &defined, &events, reporter.cells);
-    let (before, census, shifter) = (programs[0].function, Census::default(), Default::default());
-    let mut rules = Rules { before, product: &product, terms, defined, budget, census, shifter };
-    let mismatch = product.nodes.iter().find_map(|(node, data)| Some((node, data.mismatch?)));
+struct Checker<'a> {
+    lowered: &'a Lowered<'a>,
+    aliasing: &'a Aliasing<'a>,
+    hints: Hints,
+    options: CheckOptions,
+}
 
-    let mut hardware = Prover::new(Mode::Hardware);
-    let mut unproved = None;
-    if mismatch.is_none() && programs[1].malformed.is_none() {
-        let Some(unstated) = first_failure(&mut Prover::new(Mode::Stated), &mut rules, &events)?
-        else {
+fn is_proof(attempt: &Option<Attempt>) -> bool {
+    attempt.as_ref().is_some_and(|attempt| attempt.open.is_empty())
+}
+
+impl Checker<'_> {
+    /// Cheap attempts come first, since most steps of most passes need no more.
+    fn judge(&mut self, reporter: &mut Reporter) -> Verdict {
+        let mut nodes =
+            self.lowered.programs.iter().flat_map(|it| it.steps()).flat_map(|step| &step.nodes);
+        let has_unstated_facts =
+            self.lowered.is_masked || nodes.any(|node| node.kind == Kind::Implied);
+        let mut stated = self.first_attempt();
+        let mut hardware = None;
+        if !is_proof(&stated) && has_unstated_facts {
+            hardware = self.attempt(true, false);
+        }
+        if !is_proof(&stated) && !is_proof(&hardware) {
+            // A log has no TBAA tree, so there different tags are taken to be apart.
+            self.aliasing.trusts_tags.set(!self.lowered.programs[0].function.has_module());
+            hardware = self.attempt(true, true).or(hardware);
+            if is_proof(&hardware) {
+                stated =
+                    if has_unstated_facts { self.attempt(false, true) } else { hardware.take() };
+            }
+        }
+        let verdict = if is_proof(&stated) {
+            Verdict::Proved
+        } else {
+            self.without_proof(stated.as_ref(), hardware.as_ref(), reporter)
+        };
+        if let Some(proof) = stated.filter(|_| verdict == Verdict::Proved) {
+            reporter.compared_lanes = proof.compared_lanes;
             reporter.proved();
-            return Ok(Verdict::Proved);
+        }
+        if verdict <= Verdict::Hazard && self.aliasing.has_used_tags.get() {
+            reporter.say("This takes accesses with different TBAA tags to be apart, which a dump cannot show.");
+        }
+        verdict
+    }
+
+    fn without_proof(
+        &self,
+        stated: Option<&Attempt>,
+        hardware: Option<&Attempt>,
+        reporter: &mut Reporter,
+    ) -> Verdict {
+        let Some(best) = hardware.or(stated) else {
+            reporter.out_of_work();
+            return Verdict::Unknown;
         };
-        unproved = first_failure(&mut hardware, &mut rules, &events)?;
-        if unproved.is_none() {
-            reporter.hazard(&rules, &unstated);
-            return Ok(Verdict::Hazard);
-        }
-    }
-
-    rules.census = Census::take(programs, &product, &rules.terms, &events);
-    let mut lenient = Prover::new(Mode::Lenient);
-    if are_paths_paired([&mut hardware, &mut lenient], &mut rules, &events)? {
-        let is_sure = |event: &[Call; 2]| {
-            let data = &rules.terms.calls[event[0]];
-            data.operation.effect != Effect::Store || !product.nodes[data.node].pairing.is_guess
+        reporter.compared_lanes = best.compared_lanes;
+        let search = Search::new(
+            self.lowered,
+            self.aliasing,
+            best,
+            self.options.implicit_def_is_value,
+            self.effort(),
+        );
+        let witness = match best.open.is_empty() {
+            false => search.find(),
+            true => self.lowered.is_masked.then(|| search.glance()).flatten(),
         };
-        let sure: Vec<[Call; 2]> = events.iter().copied().filter(is_sure).collect();
-        if let Some(failure) = first_failure(&mut lenient, &mut rules, &sure)? {
-            reporter.difference(&rules, &failure, Verdict::Wrong);
-            return Ok(Verdict::Wrong);
-        }
-        let is_certain =
-            |(_, mismatch): &(Node, Mismatch)| is_certain(*mismatch, programs, &rules.census);
-        let mut mismatches =
-            product.nodes.iter().filter_map(|(node, data)| Some((node, data.mismatch?)));
-        if let Some((node, mismatch)) = mismatches.find(is_certain) {
-            reporter.mismatch(&product, node, mismatch, Verdict::Wrong);
-            return Ok(Verdict::Wrong);
+        if let Some(witness) = witness {
+            reporter.wrong(&witness);
+            Verdict::Wrong
+        } else if best.open.is_empty() {
+            let run = (!self.lowered.is_masked).then(|| search.without_hardware()).flatten();
+            reporter.hazard(stated.and_then(|it| it.open.first()), run.as_ref());
+            Verdict::Hazard
+        } else {
+            reporter.unknown(&best.open);
+            Verdict::Unknown
         }
     }
-    match (unproved, mismatch, programs[1].malformed) {
-        (Some(failure), ..) => reporter.difference(&rules, &failure, Verdict::Unknown),
-        (_, Some((node, mismatch)), _) => {
-            reporter.mismatch(&product, node, mismatch, Verdict::Unknown)
+
+    /// A pass may drop a branch that makes no difference. Block numbers suggest which it dropped,
+    /// but the blocks may have other numbers now, and then all such branches go, on both sides.
+    fn first_attempt(&mut self) -> Option<Attempt> {
+        let functions = [0, 1].map(|side| self.lowered.programs[side].function);
+        let all = functions.map(idle::branches);
+        let mut choices = vec![Default::default()];
+        if !all[0].is_empty() {
+            choices.insert(0, [idle::dropped(functions), Default::default()]);
+            choices.extend((all[0].len() > all[1].len()).then_some(all));
+            choices.dedup();
         }
-        (.., malformed) => {
-            malformed.into_iter().for_each(|inst| reporter.malformed(Side::After, inst))
+        let mut best: Option<(Option<Attempt>, Hints)> = None;
+        for skipped in choices {
+            self.hints = Hints { skipped, ..Hints::default() };
+            let attempt = self.attempt(false, false);
+            let is_paired = |attempt: &Option<Attempt>| {
+                attempt.as_ref().is_some_and(|it| it.product.is_complete())
+            };
+            if is_proof(&attempt) {
+                return attempt;
+            } else if best.as_ref().is_none_or(|best| !is_paired(&best.0) && is_paired(&attempt)) {
+                best = Some((attempt, std::mem::take(&mut self.hints)));
+            }
         }
+        let attempt;
+        (attempt, self.hints) = best?;
+        attempt
     }
-    Ok(Verdict::Unknown)
+
+    /// Absent if the work ran out before there were goals.
+    fn attempt(&mut self, uses_hardware: bool, is_thorough: bool) -> Option<Attempt> {
+        let mode = Mode { uses_hardware, is_thorough, effort: self.effort() };
+        attempt(self.lowered, self.aliasing, &mut self.hints, mode).ok()
+    }
+
+    fn effort(&self) -> u32 {
+        self.options.effort.clamp(1, MAX_EFFORT)
+    }
 }
 
-fn reads_the_same(calls: [Call; 2]) -> Goal {
-    Goal::Inputs { calls, need: Need::Everything }
-}
+const MAX_EFFORT: u32 = 1000;
 
-fn first_failure(
-    prover: &mut Prover,
-    rules: &mut Rules,
-    events: &[[Call; 2]],
-) -> Result<Option<([Call; 2], Failure)>, Exhausted> {
-    for &event in events {
-        if let Some(failure) = prover.failure(rules, reads_the_same(event))? {
-            return Ok(Some((event, failure)));
-        }
-    }
-    Ok(None)
-}
-
-/// Whether each pair of branches is known to decide alike, or known not to. Past any other, the
-/// two sides may be on paths that do not correspond, and a difference there proves nothing.
-fn are_paths_paired(
-    [strict, lenient]: [&mut Prover; 2],
-    rules: &mut Rules,
-    events: &[[Call; 2]],
-) -> Result<bool, Exhausted> {
-    for &event in events {
-        let [ours, theirs] = event.map(|call| rules.terms.calls[call].operation);
-        let goal = reads_the_same(event);
-        if ours.effect == Effect::Branch
-            && !strict.holds(rules, goal)?
-            && (rules.census.is_rewritten(ours)
-                || rules.census.is_new(theirs, false)
-                || lenient.holds(rules, goal)?)
-        {
-            return Ok(false);
-        }
-    }
-    Ok(true)
-}
-
-/// Whether no rewrite could account for the mismatch.
-fn is_certain(mismatch: Mismatch, programs: &[Program; 2], census: &Census) -> bool {
-    match mismatch {
-        Mismatch::Reordered { is_forbidden, .. } => is_forbidden,
-        // Passes do drop hints and waits, but not what stores, calls or probes a value.
-        Mismatch::Unpaired([Some(lost), _]) => {
-            let mut operations = programs[0].operations().filter(|it| it.inst == lost);
-            !census.has_additions() && operations.any(|it| it.is_essential)
-        }
-        _ => false,
-    }
+fn names_unknown_alias(lowered: &Lowered) -> bool {
+    lowered.programs.iter().any(|program| {
+        program.steps().flat_map(|step| &step.nodes).any(|node| match &node.kind {
+            Kind::Address(Symbol::Global(name)) => {
+                program.function.global(name).is_some_and(|it| it.is_alias && it.aliasee.is_none())
+            }
+            _ => false,
+        })
+    })
 }

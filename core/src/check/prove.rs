@@ -10,39 +10,40 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::align::Node;
 use super::budget::Exhausted;
-use super::rules::{Goal, Link, Mode, Rules, Way};
+use super::rules::{Goal, Rules};
 
-/// The goals from one that was asked for down to one that has no way to hold.
+/// Why a goal does not hold.
 pub struct Failure {
-    /// Each subgoal, with how it comes from the goal before it.
-    pub steps: Vec<(Goal, Option<Link>)>,
-    pub leaf: Goal,
+    /// The edges that lead back from the goal to the leaf, the latest first.
+    pub edges: Vec<[Node; 2]>,
+    /// The goals on the way, down to one that has no way to hold.
+    pub goals: Vec<Goal>,
 }
 
 struct Attempt {
     goal: Goal,
-    /// How many of its ways have failed.
-    failed_ways: u16,
+    /// The ways with lower numbers have failed.
+    way: u16,
     has_failed: bool,
-    /// Why its first way failed.
-    cause: Option<u32>,
+    /// Why its first way failed: the subgoal, and the edge on the way to it.
+    cause: Option<Link>,
     /// The goals that rely on it, each with the way in which it does.
-    dependents: SmallVec<[(u32, u16); 2]>,
+    dependents: SmallVec<[(Link, u16); 2]>,
 }
 
+/// A goal's number, and the edge between it and the goal at hand.
+type Link = (u32, Option<[Node; 2]>);
+
+#[derive(Default)]
 pub struct Prover {
-    mode: Mode,
     numbers: FxHashMap<Goal, u32>,
     attempts: Vec<Attempt>,
     pending: VecDeque<u32>,
 }
 
 impl Prover {
-    pub fn new(mode: Mode) -> Self {
-        Self { mode, numbers: FxHashMap::default(), attempts: Vec::new(), pending: VecDeque::new() }
-    }
-
     pub fn holds(&mut self, rules: &mut Rules, goal: Goal) -> Result<bool, Exhausted> {
         let root = self.number(goal) as usize;
         // Breadth first finds a short counterexample. Work left over is finished by the next call.
@@ -58,13 +59,14 @@ impl Prover {
         if self.holds(rules, goal)? {
             return Ok(None);
         }
-        let (mut steps, mut at) = (Vec::new(), &self.attempts[self.numbers[&goal] as usize]);
-        while let Some(cause) = at.cause.map(|cause| &self.attempts[cause as usize]) {
-            let way = rules.way(at.goal, 0, self.mode)?.unwrap_or_default();
-            steps.extend(way.into_iter().find(|step| step.0 == cause.goal));
-            at = cause;
+        let mut failure = Failure { edges: Vec::new(), goals: vec![goal] };
+        let mut at = &self.attempts[self.numbers[&goal] as usize];
+        while let Some((cause, edge)) = at.cause {
+            at = &self.attempts[cause as usize];
+            failure.edges.extend(edge);
+            failure.goals.push(at.goal);
         }
-        Ok(Some(Failure { steps, leaf: at.goal }))
+        Ok(Some(failure))
     }
 
     fn number(&mut self, goal: Goal) -> u32 {
@@ -73,7 +75,7 @@ impl Prover {
             let dependents = SmallVec::new();
             self.attempts.push(Attempt {
                 goal,
-                failed_ways: 0,
+                way: 0,
                 has_failed: false,
                 cause: None,
                 dependents,
@@ -84,30 +86,33 @@ impl Prover {
     }
 
     fn attempt(&mut self, rules: &mut Rules, number: u32) -> Result<(), Exhausted> {
-        let Attempt { goal, failed_ways, .. } = self.attempts[number as usize];
-        let Some(way): Option<Way> = rules.way(goal, failed_ways.into(), self.mode)? else {
+        let Attempt { goal, way, .. } = self.attempts[number as usize];
+        let Some((way, subgoals)) = rules.way(goal, way.into())? else {
             self.attempts[number as usize].has_failed = true;
-            for (dependent, way) in std::mem::take(&mut self.attempts[number as usize].dependents) {
-                self.give_up_way(dependent, way, number);
+            for ((dependent, edge), way) in
+                std::mem::take(&mut self.attempts[number as usize].dependents)
+            {
+                self.give_up_way(dependent, way, (number, edge));
             }
             return Ok(());
         };
-        rules.budget.spend(1 + way.len())?;
-        for (subgoal, _) in way {
+        self.attempts[number as usize].way = way as u16;
+        rules.budget.spend(1 + subgoals.len())?;
+        for (subgoal, edge) in subgoals {
             let subgoal = self.number(subgoal);
             if self.attempts[subgoal as usize].has_failed {
-                self.give_up_way(number, failed_ways, subgoal);
+                self.give_up_way(number, way as u16, (subgoal, edge));
                 break;
             }
-            self.attempts[subgoal as usize].dependents.push((number, failed_ways));
+            self.attempts[subgoal as usize].dependents.push(((number, edge), way as u16));
         }
         Ok(())
     }
 
-    fn give_up_way(&mut self, number: u32, way: u16, cause: u32) {
+    fn give_up_way(&mut self, number: u32, way: u16, cause: Link) {
         let attempt = &mut self.attempts[number as usize];
-        if attempt.failed_ways == way {
-            attempt.failed_ways += 1;
+        if attempt.way == way && !attempt.has_failed {
+            attempt.way += 1;
             attempt.cause.get_or_insert(cause);
             self.pending.push_front(number);
         }

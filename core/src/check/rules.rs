@@ -1,400 +1,319 @@
 //! When a value of *after* refines one of *before*: the ways in which each goal can hold.
 
-use std::cmp::Reverse;
-
-use cranelift_entity::EntitySet;
 use smallvec::SmallVec;
 
-use super::aliasing;
 use super::align::{Node, Product};
 use super::budget::{Budget, Exhausted};
-use super::census::Census;
-use super::program::{Effect, Form, Input, InputKind, Output};
+use super::decide::Decider;
+use super::dominance::Dominance;
 use super::shift::{Edge, Shifter};
-use super::terms::{Anchor, Call, CallData, Kind, Term, Terms};
-use crate::mir::{Function, RegOperand};
+use super::stores;
+use super::symbolic::Record;
+use super::terms::{Anchor, Kind, Term, Terms, Trust};
+use crate::meaning::Operator;
 
-/// Substituting round a loop can make terms grow without end. Past these sizes a goal is given up.
-const MAX_MASKS: u32 = 2;
-const MAX_SHIFTS: u32 = 64;
+/// Substituting round a loop can make terms grow without end. Past these counts a goal is given up:
+/// if one of its terms is a PHI, and if neither is.
+const MAX_SHIFTS: [u8; 2] = [32, 1];
+/// Of the branches that lead to a place, only the latest are used.
+const MAX_FACTS: usize = 4;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Mode {
-    /// Only what the MIR states.
-    Stated,
-    /// Also what the hardware does for *after*.
-    Hardware,
-    /// Also whatever a missing model could explain. What fails even so is wrong.
-    Lenient,
-}
-
-/// Each pair has *before* first.
+/// Wherever both terms have a value, every bit that *before* defines is the same in *after*.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Goal {
-    Value([Term; 2]),
-    /// The same operation of the same inputs.
-    Inputs {
-        calls: [Call; 2],
-        need: Need,
-    },
-    /// The load of *before* sees the same in both.
-    Memory {
-        load: Call,
-        states: [Term; 2],
-    },
-    /// An operand has another width or, where the calling convention fixes it, another register.
-    SameRegister([Call; 2]),
+pub struct Goal {
+    /// *Before* comes first.
+    pub pair: [Term; 2],
+    /// If it need only hold there, given the branches that lead there.
+    pub place: Option<Place>,
+    /// A probe speaks of the MIR, so bits that only the hardware defines are undefined to it.
+    pub is_probe: bool,
 }
 
-/// What is asked of an operation.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Need {
-    Everything,
-    /// A part of a sum, which only so many of the inputs' lowest cells go into.
-    LowCells(u16),
-    /// The flags. A reader may test them in a way for which the order of the inputs does not matter.
-    Condition,
-}
+/// The end of a node, or the edge from there to another.
+pub type Place = (Node, Option<Node>);
 
-/// How a subgoal comes from its goal.
+/// Subgoals that must all hold, each with the edge that it crosses backward, if any.
+pub type Way = SmallVec<[(Goal, Option<[Node; 2]>); 4]>;
+
 #[derive(Clone, Copy)]
-pub enum Link {
-    Input(Read),
-    Edge { from: Node, to: Node },
+enum Rule {
+    Anywhere,
+    Pieces,
+    Phis,
+    Inputs,
+    Commuted,
+    Stores,
+    StoresInOrder,
+    Load,
+    Narrowed,
+    Offset,
+    UndefinedArm,
+    Decide,
+    Unfold,
 }
 
-/// One cell of an operand, on both sides.
-#[derive(Clone, Copy)]
-pub struct Read {
-    pub calls: [Call; 2],
-    pub operands: [Option<RegOperand>; 2],
-    pub is_of_threads: bool,
-    /// The cell's position in each operand.
-    pub positions: [usize; 2],
-    /// Its position among the sources of each operation.
-    pub sources: [usize; 2],
-}
+const RULES: [Rule; 13] = {
+    use Rule::*;
+    [
+        Anywhere,
+        Pieces,
+        Phis,
+        Inputs,
+        Commuted,
+        Stores,
+        StoresInOrder,
+        Load,
+        Narrowed,
+        Offset,
+        UndefinedArm,
+        Decide,
+        Unfold,
+    ]
+};
 
-/// Subgoals that must all hold.
-pub type Way = SmallVec<[(Goal, Option<Link>); 4]>;
-
-pub struct Rules<'a> {
-    pub before: &'a Function,
-    pub product: &'a Product,
-    pub terms: Terms<'a>,
-    /// Of the PHIs, it has those that some path defines.
-    pub defined: EntitySet<Term>,
-    pub budget: Budget,
-    /// Only [`Mode::Lenient`] asks it.
-    pub census: Census,
+pub struct Rules<'a, 'b> {
+    pub product: &'b Product,
+    pub dominance: &'b Dominance,
+    pub record: &'b Record,
+    pub terms: &'b mut Terms<'a>,
+    pub decider: &'b mut Decider,
+    pub budget: &'b mut Budget,
     pub shifter: Shifter,
 }
 
-impl Rules<'_> {
-    /// The goal's way numbered `number`, if it has that many.
-    pub fn way(&mut self, goal: Goal, number: usize, mode: Mode) -> Result<Option<Way>, Exhausted> {
-        Ok(match goal {
-            Goal::Value(pair) => self.value(pair, number, mode)?,
-            Goal::Inputs { calls, need } => self.inputs(calls, need, number, mode),
-            Goal::Memory { load, states } if number == 0 => self.memory(load, states)?,
-            Goal::Memory { .. } | Goal::SameRegister(_) => None,
-        })
+impl Rules<'_, '_> {
+    /// The goal's first way that is numbered `first` or more, with its number.
+    pub fn way(&mut self, goal: Goal, first: usize) -> Result<Option<(usize, Way)>, Exhausted> {
+        let [before, after] = goal.pair;
+        if self.is_trivial(goal) {
+            return Ok((first == 0).then(|| (0, Way::new())));
+        } else if self.terms.bits(before) != self.terms.bits(after) {
+            return Ok(None);
+        }
+        for (number, &rule) in RULES.iter().enumerate().skip(first) {
+            if let Some(way) = self.apply(rule, goal)? {
+                return Ok(Some((number, way)));
+            }
+        }
+        Ok(None)
     }
 
-    fn value(
-        &mut self,
-        pair: [Term; 2],
-        number: usize,
-        mode: Mode,
-    ) -> Result<Option<Way>, Exhausted> {
-        let [before, after] = pair;
-        let only = |way: Way| Some(way).filter(|_| number == 0);
-        let then = |before, after| only(values([[before, after]]));
-        let uses_hardware = mode != Mode::Stated;
-        Ok(match pair.map(|term| self.terms.kind(term)) {
-            [Kind::Undefined | Kind::Implied(_), _] => only(Way::new()),
-            [Kind::Phi { .. }, _] if !self.defined.contains(before) => only(Way::new()),
-            _ if before == after => only(Way::new()),
-            [_, Kind::Implied(value)] => {
-                then(before, if uses_hardware { value } else { Term::UNDEFINED })
+    fn is_trivial(&self, Goal { pair: [before, after], is_probe, .. }: Goal) -> bool {
+        let kind = self.terms[before].kind;
+        before == after || kind == Kind::Undefined || (is_probe && kind == Kind::Implied)
+    }
+
+    fn apply(&mut self, rule: Rule, goal: Goal) -> Result<Option<Way>, Exhausted> {
+        let [before, after] = goal.pair;
+        let [ours, theirs] = goal.pair.map(|term| self.terms[term].kind);
+        let is_thorough = self.decider.is_thorough;
+        let is_divided = goal.pair.iter().any(|&term| self.terms.is(term, Operator::Concat));
+        let pairs = match rule {
+            Rule::Anywhere => {
+                return Ok(goal
+                    .place
+                    .map(|_| smallvec::smallvec![(Goal { place: None, ..goal }, None)]));
             }
-            [Kind::Masked { value, .. }, _] if uses_hardware => then(value, after),
-            [_, Kind::Masked { value, .. }] if uses_hardware => then(before, value),
-            [Kind::Masked { value, .. }, _] if self.is_deeply_masked(before) => then(value, after),
-            [_, Kind::Masked { .. }] if self.is_deeply_masked(after) => None,
-            _ if pair.into_iter().any(|term| self.has_outgrown(term, MAX_SHIFTS)) => {
-                only(Way::new()).filter(|_| mode == Mode::Lenient)
+            Rule::Pieces if is_divided => Some(self.terms.aligned_pieces(goal.pair)),
+            Rule::Pieces if ours == Kind::Implied => {
+                let theirs =
+                    if theirs == Kind::Implied { self.terms[after].inputs[0] } else { after };
+                Some(vec![[self.terms[before].inputs[0], theirs]])
             }
-            _ if let Some(phis) = self.phis_to_split(pair) => match number {
-                0 => Some(self.split(pair, phis, Goal::Value)?),
+            Rule::Phis if !is_divided && goal.place.is_none() => {
+                return self.split(goal, self.own_phis(goal.pair), MAX_SHIFTS[0]);
+            }
+            Rule::Unfold
+                if is_thorough
+                    && !is_divided
+                    && goal.place.is_none()
+                    && self.own_phis(goal.pair).is_none() =>
+            {
+                let latest = self.latest(goal.pair);
+                return self.split(
+                    goal,
+                    Some(latest).filter(|it| !it.is_event && it.depth > 0),
+                    MAX_SHIFTS[1],
+                );
+            }
+            Rule::Load if ours == Kind::Load && theirs == Kind::Load => return self.load(goal),
+            Rule::Inputs | Rule::Commuted if ours == theirs && !is_divided => {
+                self.inputs(goal.pair, matches!(rule, Rule::Commuted))
+            }
+            Rule::Stores if self.terms.bits(before) == 0 => {
+                stores::by_place(self.terms, goal.pair, self.budget)?
+            }
+            Rule::StoresInOrder if self.terms.bits(before) == 0 => {
+                stores::in_order(self.terms, goal.pair)
+            }
+            Rule::Narrowed => {
+                let narrowed = goal.pair.map(|term| self.terms.narrowed(term).unwrap_or(term));
+                (narrowed != goal.pair).then(|| vec![narrowed])
+            }
+            Rule::Offset => match self.terms.split_constant(Operator::Add, before) {
+                (rest, added @ 1..)
+                    if self.terms.is(after, Operator::Add)
+                        || self.own_phis([after; 2]).is_some() =>
+                {
+                    let other =
+                        self.terms.with_constant(Operator::Add, after, added.wrapping_neg());
+                    (self.terms[after].shifts < MAX_SHIFTS[0]).then(|| vec![[rest, other]])
+                }
                 _ => None,
             },
-            [
-                Kind::Masked { value, threads, .. },
-                Kind::Masked { value: other, threads: others, .. },
-            ] => {
-                let alike =
-                    values([[value, other], [threads[0], others[0]], [threads[1], others[1]]]);
-                [alike, values([[value, after]])].into_iter().nth(number)
-            }
-            // Without the copy, more threads have the value.
-            [Kind::Masked { value, .. }, _] => then(value, after),
-            [_, Kind::Masked { value, threads, .. }] => {
-                self.terms.producing_threads(before).and_then(|had| {
-                    only(values([[before, value], [had[0], threads[0]], [had[1], threads[1]]]))
-                })
-            }
-            [Kind::Constant { bits, .. }, Kind::Constant { bits: other, .. }] if bits == other => {
-                only(Way::new())
-            }
-            [Kind::Result(ours, output), Kind::Result(theirs, other)]
-                if output == other && self.are_alike([ours, theirs]) =>
-            {
-                let CallData { event, operation, .. } = self.terms.calls[ours];
-                let is_rewritten = mode == Mode::Lenient
-                    && (self.census.is_rewritten(operation)
-                        || self.census.may_be_rearranged(&self.terms, [ours, theirs]));
-                let need = match output {
-                    Output::Explicit { def: 0, position } if operation.only_carries_upward => {
-                        Need::LowCells(position + 1)
+            Rule::UndefinedArm if ours == Kind::Apply(Operator::Select) => {
+                match self.terms[before].inputs[1..] {
+                    [arm, other] | [other, arm] if self.terms[other].kind == Kind::Undefined => {
+                        Some(vec![[arm, after]])
                     }
-                    Output::Fixed(_) => Need::Condition,
-                    _ => Need::Everything,
-                };
-                let goal = Goal::Inputs { calls: [ours, theirs], need };
-                only(
-                    (event.is_none() && !is_rewritten)
-                        .then_some((goal, None))
-                        .into_iter()
-                        .collect(),
-                )
+                    _ => None,
+                }
             }
-            _ if mode == Mode::Lenient && self.census.could_explain(&self.terms, pair) => {
-                only(Way::new())
+            Rule::Decide if is_thorough && self.terms.bits(before) > 0 => {
+                let facts = goal.place.map_or(Vec::new(), |place| self.facts(place));
+                let is_new = goal.place.is_none() || !facts.is_empty();
+                (is_new && self.decider.proves(self.terms, goal.pair, &facts)).then(Vec::new)
             }
             _ => None,
-        })
+        };
+        // Arithmetic reads the bits that the hardware has.
+        let is_probe = goal.is_probe && matches!(rule, Rule::Pieces);
+        let goals =
+            pairs.map(|pairs| pairs.into_iter().map(|pair| Goal { pair, is_probe, ..goal }));
+        Ok(goals
+            .map(|goals| goals.filter(|&it| !self.is_trivial(it)).map(|it| (it, None)).collect()))
     }
 
-    fn has_outgrown(&self, term: Term, max_shifts: u32) -> bool {
-        self.terms.producer(term).is_some_and(|call| self.terms.calls[call].shifts > max_shifts)
-    }
-
-    fn is_deeply_masked(&self, mut term: Term) -> bool {
-        for _ in 0..=MAX_MASKS {
-            let Kind::Masked { value, threads, .. } = self.terms.kind(term) else { return false };
-            if threads.into_iter().any(|it| self.has_outgrown(it, MAX_MASKS)) {
-                break;
-            }
-            term = value;
+    /// The same operator of inputs that refine each other.
+    fn inputs(&mut self, pair: [Term; 2], is_commuted: bool) -> Option<Vec<[Term; 2]>> {
+        let [ours, mut theirs] = pair.map(|term| self.terms[term].inputs.clone());
+        let kind = self.terms[pair[0]].kind;
+        let commuting = match kind {
+            Kind::Load | Kind::Store => return None,
+            Kind::Apply(operator) => operator.commutes().into(),
+            Kind::Named(name) => usize::from(self.terms.names[name as usize].commuting),
+            _ => 0,
+        };
+        if ours.len() != theirs.len() || ours.is_empty() || (is_commuted && commuting == 0) {
+            return None;
         }
-        true
+        // The order in which more is plainly alike comes first.
+        let likeness = |a: Term, b: Term| {
+            u8::from(a == b) * 2 + u8::from(self.terms[a].kind == self.terms[b].kind)
+        };
+        let score = |shift: usize| {
+            likeness(ours[0], theirs[shift]) + likeness(ours[commuting], theirs[commuting - shift])
+        };
+        if commuting > 0 && is_commuted != (score(commuting) > score(0)) {
+            let (first, rest) = theirs.split_at_mut(commuting);
+            first.swap_with_slice(&mut rest[..commuting]);
+        }
+        // An unknown function may read a physical register where it read a narrower virtual one.
+        let mut pair = |(a, b): (Term, Term)| match kind {
+            Kind::Named(_) if self.terms.bits(a) > 0 && self.terms.bits(b) > 0 => {
+                [a, self.terms.resize(b, self.terms.bits(a))]
+            }
+            _ => [a, b],
+        };
+        Some(ours.into_iter().zip(theirs).map(&mut pair).collect())
     }
 
-    /// Whether they are one event, or one operation whose inputs remain to be compared.
-    fn are_alike(&self, calls: [Call; 2]) -> bool {
-        let [ours, theirs] = calls.map(|call| &self.terms.calls[call]);
-        ours.event == theirs.event
-            && form_pairs([&ours.operation.forms, &theirs.operation.forms]).next().is_some()
+    /// The same address, in states of memory that agree there.
+    fn load(&mut self, goal: Goal) -> Result<Option<Way>, Exhausted> {
+        let [[ours, address], [theirs, other]] =
+            goal.pair.map(|it| [0, 1].map(|at| self.terms[it].inputs[at]));
+        let load = &self.terms[goal.pair[0]];
+        let trust = if goal.pair.iter().all(|&it| self.terms[it].shifts == 0) {
+            Trust::Offsets
+        } else {
+            Trust::Objects
+        };
+        let access = (other, load.bits, load.site);
+        let [ours, theirs] = [ours, theirs].map(|memory| self.terms.seen_by(memory, access, trust));
+        let roots = [ours, theirs].map(|memory| stores::root(self.terms, memory));
+        if roots[0] != roots[1] {
+            let phis = self
+                .own_phis(roots)
+                .filter(|&own| own == self.latest(roots) && goal.place.is_none());
+            let latest = self.latest(goal.pair);
+            return self.split(
+                goal,
+                phis.map(|own| if latest.is_event { own } else { latest }),
+                MAX_SHIFTS[0],
+            );
+        }
+        let goals =
+            [[address, other], [ours, theirs]].map(|pair| Goal { pair, is_probe: false, ..goal });
+        Ok(Some(
+            goals.into_iter().filter(|&it| !self.is_trivial(it)).map(|it| (it, None)).collect(),
+        ))
+    }
+
+    fn latest(&self, pair: [Term; 2]) -> Anchor {
+        self.terms[pair[0]].anchor.max(self.terms[pair[1]].anchor)
     }
 
     /// If either term is a PHI, the latest PHIs that the two depend on.
-    fn phis_to_split(&self, pair: [Term; 2]) -> Option<Anchor> {
-        let is_phi =
-            |term: &Term| matches!(self.terms.kind(*term), Kind::Phi { .. } | Kind::Claimed(_));
-        let own = pair.into_iter().filter(is_phi).map(|term| self.terms.anchor(term)).max()?;
-        let latest = self.terms.anchor(pair[0]).max(self.terms.anchor(pair[1]));
-        let is_masked = |term: &Term| matches!(self.terms.kind(*term), Kind::Masked { .. });
-        match latest {
-            Anchor { is_event: false, .. } => Some(latest),
-            _ => Some(own).filter(|_| !is_masked(&pair[0])),
-        }
+    fn own_phis(&self, pair: [Term; 2]) -> Option<Anchor> {
+        let is_phi = |mut term: Term| loop {
+            match self.terms[term].kind {
+                Kind::Phi(..) => return true,
+                Kind::Apply(Operator::Extract(_) | Operator::SignExtend)
+                | Kind::Implied
+                | Kind::ZeroOrUndefined => {
+                    term = self.terms[term].inputs[0];
+                }
+                _ => return false,
+            }
+        };
+        let own =
+            pair.into_iter().filter(|&it| is_phi(it)).map(|it| self.terms[it].anchor).max()?;
+        Some(Some(self.latest(pair)).filter(|it| !it.is_event).unwrap_or(own))
     }
 
     /// The same goal on each edge into the node of `phis`.
     fn split(
         &mut self,
-        pair: [Term; 2],
-        phis: Anchor,
-        goal: impl Fn([Term; 2]) -> Goal,
-    ) -> Result<Way, Exhausted> {
+        goal: Goal,
+        phis: Option<Anchor>,
+        max_shifts: u8,
+    ) -> Result<Option<Way>, Exhausted> {
+        let is_young = goal.pair.iter().all(|&term| self.terms[term].shifts <= max_shifts);
+        let Some(phis) = phis.filter(|_| is_young) else { return Ok(None) };
         let mut way = Way::new();
         for (number, &from) in self.product.nodes[phis.node].predecessors.iter().enumerate() {
-            let mut shift = |term| {
-                self.shifter.shift(&mut self.terms, term, Edge { phis, number }, &mut self.budget)
-            };
-            let shifted = [shift(pair[0])?, shift(pair[1])?];
-            if !is_trivial(shifted) {
-                way.push((goal(shifted), Some(Link::Edge { from, to: phis.node })));
-            }
+            let mut shift =
+                |term| self.shifter.shift(self.terms, term, Edge { phis, number }, self.budget);
+            let pair = [shift(goal.pair[0])?, shift(goal.pair[1])?];
+            let place = self.decider.is_thorough.then_some((from, Some(phis.node)));
+            let shifted = Goal { pair, place, ..goal };
+            way.extend((!self.is_trivial(shifted)).then_some((shifted, Some([from, phis.node]))));
         }
-        Ok(way)
+        Ok(Some(way))
     }
 
-    fn memory(&mut self, load: Call, mut states: [Term; 2]) -> Result<Option<Way>, Exhausted> {
-        let operation = |call| self.terms.calls[call].operation;
-        // In the next round of a loop, `p` and `p + 4` no longer speak of one `p`.
-        let are_independent = if self.shifter.has_changed_values(&self.terms, load) {
-            aliasing::are_in_other_objects
-        } else {
-            aliasing::are_independent
-        };
-        loop {
-            self.budget.spend(1)?;
-            let latest = states.map(|state| match self.terms.kind(state) {
-                Kind::Stored { event, earlier } => Some((event, earlier)),
-                _ => None,
-            });
-            let is_harmless = |side: &usize| {
-                latest[*side].is_some_and(|(event, _)| {
-                    are_independent(self.before, [operation(load), operation(event)])
-                })
-            };
-            // Taking the later state first lets the two meet.
-            let order = if states[0] > states[1] { [0, 1] } else { [1, 0] };
-            match (order.into_iter().find(is_harmless), latest) {
-                _ if states[0] == states[1] => return Ok(Some(Way::new())),
-                (Some(side), _) => states[side] = latest[side].map_or(states[side], |it| it.1),
-                (None, [Some(ours), Some(theirs)]) if ours.0 == theirs.0 => {
-                    states = [ours.1, theirs.1]
-                }
-                _ => break,
-            }
-        }
-        let phis = self.phis_to_split(states);
-        phis.map(|phis| self.split(states, phis, |states| Goal::Memory { load, states }))
-            .transpose()
-    }
-
-    fn inputs(&self, calls: [Call; 2], need: Need, number: usize, mode: Mode) -> Option<Way> {
-        let [ours, theirs] = calls.map(|call| self.terms.calls[call].operation);
-        let is_lenient = mode == Mode::Lenient;
-        let mut pairings: SmallVec<[Pairing; 2]> = form_pairs([&ours.forms, &theirs.forms])
-            .map(|[ours, theirs]| {
-                ours.inputs.iter().zip(&theirs.inputs).map(<[_; 2]>::from).collect()
-            })
-            .collect();
-        if is_lenient && (ours.is_opaque || ours.may_commute_otherwise || need == Need::Condition) {
-            let written = pairings.first().cloned().unwrap_or_default();
-            pairings.extend(transpositions(&written));
-        }
-        let shape = |side: usize, input| self.terms.input_shape(calls[side], input);
-        if pairings.len() > 1 {
-            pairings.sort_by_cached_key(|pairing| {
-                Reverse(
-                    pairing
-                        .iter()
-                        .filter(|[ours, theirs]| shape(0, ours) == shape(1, theirs))
-                        .count(),
-                )
-            });
-        }
-
-        let cells = if let Need::LowCells(cells) = need { cells.into() } else { usize::MAX };
-        let mut way = Way::new();
-        for &inputs in pairings.get(number)? {
-            let is_changed_immediate = inputs.iter().all(|input| input.is_immediate);
-            let is_ignored = match inputs[0].kind {
-                InputKind::Threads { is_ignorable } => {
-                    is_lenient || (is_ignorable && mode == Mode::Hardware)
-                }
-                _ => is_lenient && is_changed_immediate,
-            };
-            if !is_ignored {
-                let cells = if inputs[0].kind == InputKind::Value { cells } else { usize::MAX };
-                self.compare(calls, inputs, cells, &mut way);
-            }
-            if matches!(inputs[0].kind, InputKind::Passed(_)) && inputs[0].kind != inputs[1].kind {
-                way.push((Goal::SameRegister(calls), None));
-            }
-        }
-        for (position, input) in ours.extras.iter().enumerate() {
-            let register = |input: &Input| input.operand.and_then(|it| it.reg.phys());
-            let named = theirs
-                .extras
-                .iter()
-                .find(|it| register(input).is_some() && register(it) == register(input));
-            let in_place =
-                theirs.extras.get(position).filter(|&it| register(it) == register(input));
-            let other = match input.kind {
-                InputKind::Annotation => continue,
-                InputKind::Passed(_) => in_place.or(named),
-                _ if ours.extras.len() == theirs.extras.len() => theirs.extras.get(position),
-                _ => named.or(theirs.extras.get(position)),
-            };
-            let widths = other.and_then(|other| input.width.zip(other.width));
-            match other {
-                // LLVM drops the kill of a part in favour of one of the whole.
-                Some(other) if widths.is_some_and(|it| it.0 != it.1) => {
-                    let is_trimmed =
-                        register(other).is_some() && other.operand.is_some_and(|it| it.is_killed());
-                    way.extend(
-                        (!(is_lenient && is_trimmed)).then_some((Goal::SameRegister(calls), None)),
-                    );
-                }
-                Some(other) => self.compare(calls, [input, other], usize::MAX, &mut way),
-                None if is_lenient => {}
-                None => way.push((Goal::SameRegister(calls), None)),
-            }
-        }
-        if ours.effect == Effect::Load && !is_lenient {
-            let states = [self.terms.memory(calls[0])?, self.terms.memory(calls[1])?];
-            way.extend(
-                (states[0] != states[1]).then_some((Goal::Memory { load: calls[0], states }, None)),
+    /// Bits that are set at the place, because of the branches that lead there.
+    pub fn facts(&mut self, (mut node, next): Place) -> Vec<Term> {
+        let mut edges: Vec<[Node; 2]> = Vec::from_iter(next.map(|next| [node, next]));
+        while let Some(parent) = self.dominance.parent(node).filter(|_| edges.len() < 4 * MAX_FACTS)
+        {
+            edges.extend(
+                (self.product.nodes[node].predecessors.len() == 1).then_some([parent, node]),
             );
+            node = parent;
         }
-        Some(way)
-    }
-
-    fn compare(&self, calls: [Call; 2], inputs: [&Input; 2], cells: usize, way: &mut Way) {
-        let [ours, theirs] = [0, 1].map(|side| self.terms.input(calls[side], inputs[side]));
-        for (position, &term) in ours.iter().enumerate().take(cells) {
-            let pair = [term, theirs.get(position).copied().unwrap_or(Term::UNDEFINED)];
-            if !is_trivial(pair) {
-                let (operands, sources) =
-                    (inputs.map(|it| it.operand), inputs.map(|it| it.cells.start + position));
-                way.push((
-                    Goal::Value(pair),
-                    Some(Link::Input(Read {
-                        calls,
-                        operands,
-                        is_of_threads: inputs[0].is_threads(),
-                        positions: inputs.map(|it| it.offset + position),
-                        sources,
-                    })),
-                ));
+        let mut facts = Vec::new();
+        for [from, to] in edges {
+            let arms = &self.product.nodes[from].successors;
+            let conditions = self.record.conditions[from]
+                .filter(|_| arms[0].0 != arms[1].0 && facts.len() < 2 * MAX_FACTS);
+            for condition in conditions.into_iter().flatten() {
+                let fact = if arms[0].0 == to { condition } else { self.terms.not(condition) };
+                facts.extend(
+                    (!self.terms[fact].has_undefined && !facts.contains(&fact)).then_some(fact),
+                );
             }
         }
+        facts
     }
-}
-
-/// Which input of *after* stands for which of *before*.
-type Pairing<'a> = SmallVec<[[&'a Input; 2]; 4]>;
-
-/// Forms with one signature. Commuting one side is enough, unless only the other can be.
-fn form_pairs([ours, theirs]: [&[Form]; 2]) -> impl Iterator<Item = [&Form; 2]> {
-    let commuted_before = ours.iter().map(|form| [form, &theirs[0]]);
-    let commuted_after = theirs[1..].iter().map(|form| [&ours[0], form]);
-    let pairs = commuted_before.chain(commuted_after.filter(|_| ours.len() == 1));
-    pairs.filter(|[ours, theirs]| ours.signature == theirs.signature)
-}
-
-fn transpositions<'a>(pairing: &Pairing<'a>) -> impl Iterator<Item = Pairing<'a>> {
-    const MAX_INPUTS: usize = 8;
-    let count = pairing.len().min(MAX_INPUTS);
-    (0..count).flat_map(|second| (0..second).map(move |first| (first, second))).map(
-        |(first, second)| {
-            let mut swapped = pairing.clone();
-            (swapped[first][1], swapped[second][1]) = (pairing[second][1], pairing[first][1]);
-            swapped
-        },
-    )
-}
-
-fn is_trivial([before, after]: [Term; 2]) -> bool {
-    before == after || before == Term::UNDEFINED
-}
-
-fn values<const COUNT: usize>(pairs: [[Term; 2]; COUNT]) -> Way {
-    pairs.into_iter().map(|pair| (Goal::Value(pair), None)).collect()
 }

@@ -1,13 +1,11 @@
-//! Moving a term backward across an edge: each PHI of the edge's node becomes its operand.
+//! A term as it was on one edge into a node, before that node's PHIs took their values.
 
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 use super::budget::{Budget, Exhausted};
-use super::terms::{Anchor, Call, Kind, Site, Term, Terms};
+use super::terms::{Anchor, Inputs, Kind, Term, Terms, Trust};
 
-/// One edge into the node of some PHIs.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Edge {
     pub phis: Anchor,
     pub number: usize,
@@ -15,10 +13,7 @@ pub struct Edge {
 
 #[derive(Default)]
 pub struct Shifter {
-    shifted: FxHashMap<(Term, u32, usize), Term>,
-    /// So that going round a loop arrives at the same calls again.
-    calls: FxHashMap<(Call, Vec<Term>), Call>,
-    originals: FxHashMap<Call, Call>,
+    done: FxHashMap<(Term, Edge), Term>,
 }
 
 impl Shifter {
@@ -29,84 +24,45 @@ impl Shifter {
         edge: Edge,
         budget: &mut Budget,
     ) -> Result<Term, Exhausted> {
-        if let Some(known) = self.known(terms, root, edge) {
-            return Ok(known);
-        }
         let mut pending = vec![root];
         while let Some(&term) = pending.last() {
-            if self.known(terms, term, edge).is_some() {
+            let shifted = |term: Term| match terms[term].anchor < edge.phis {
+                true => Some(term),
+                false => self.done.get(&(term, edge)).copied(),
+            };
+            if let Some(done) = shifted(term) {
                 pending.pop();
+                if pending.is_empty() {
+                    return Ok(done);
+                }
                 continue;
             }
-            let parts = parts(terms, term);
-            budget.spend(1 + parts.len())?;
-            let waiting = pending.len();
-            pending.extend(parts.iter().filter(|&&part| self.known(terms, part, edge).is_none()));
-            if pending.len() == waiting {
-                let parts =
-                    parts.iter().filter_map(|&part| self.known(terms, part, edge)).collect();
-                let rebuilt = self.rebuild(terms, term, parts);
-                self.shifted.insert((term, edge.phis.node.as_u32(), edge.number), rebuilt);
-            }
+            let Some(inputs) =
+                terms[term].inputs.iter().map(|&it| shifted(it)).collect::<Option<Inputs>>()
+            else {
+                pending.extend(terms[term].inputs.iter().filter(|&&it| shifted(it).is_none()));
+                continue;
+            };
+            budget.spend(2)?;
+            terms.shifts = terms[term].shifts.saturating_add(1);
+            let done = match terms[term].kind {
+                Kind::Phi(node, _) if node == edge.phis.node => {
+                    terms.phi_operands[&term][edge.number]
+                }
+                _ if inputs.is_empty() => terms.raw(Kind::Later(term), terms.bits(term), &[]),
+                _ => {
+                    let is_same_place =
+                        terms[term].shifts == 0 && inputs.get(1) == terms[term].inputs.get(1);
+                    terms.rebuild(
+                        term,
+                        &inputs,
+                        if is_same_place { Trust::Offsets } else { Trust::Objects },
+                    )
+                }
+            };
+            terms.shifts = 0;
+            self.done.insert((term, edge), done);
         }
-        Ok(self.known(terms, root, edge).unwrap_or(root))
-    }
-
-    /// Whether shifting has given the call other operands than the program's own call has.
-    pub fn has_changed_values(&self, terms: &Terms, call: Call) -> bool {
-        self.originals.get(&call).is_some_and(|&original| {
-            let mut inputs = terms.calls[call].operation.inputs().filter(|it| !it.is_threads());
-            inputs.any(|input| terms.input(call, input) != terms.input(original, input))
-        })
-    }
-
-    fn known(&self, terms: &Terms, term: Term, edge: Edge) -> Option<Term> {
-        match terms.kind(term) {
-            _ if terms.anchor(term) < edge.phis => Some(term),
-            Kind::Phi { node, first } if node == edge.phis.node => {
-                Some(terms.phi_operand(first, edge.number))
-            }
-            _ => self.shifted.get(&(term, edge.phis.node.as_u32(), edge.number)).copied(),
-        }
-    }
-
-    fn rebuild(&mut self, terms: &mut Terms, term: Term, parts: Vec<Term>) -> Term {
-        match (terms.kind(term), &parts[..]) {
-            (_, []) => terms.term(Kind::Later(term)),
-            (Kind::Claimed(_), &[inner]) => terms.claimed(inner),
-            (Kind::Implied(_), &[inner]) => terms.implied(inner),
-            (Kind::Masked { mover, .. }, &[value, first, last]) => {
-                terms.masked(value, [first, last], mover)
-            }
-            (Kind::Result(call, output), _) if parts != terms.arguments(call) => {
-                let original = self.originals.get(&call).copied().unwrap_or(call);
-                let shifted =
-                    *self.calls.entry((original, parts)).or_insert_with_key(|(_, arguments)| {
-                        let data = terms.calls[call];
-                        let site = Site {
-                            operation: data.operation,
-                            side: data.side,
-                            node: data.node,
-                            step: data.step,
-                        };
-                        let shifted = terms.add_call(site, arguments, None);
-                        terms.calls[shifted].shifts = data.shifts + 1;
-                        shifted
-                    });
-                self.originals.insert(shifted, original);
-                terms.term(Kind::Result(shifted, output))
-            }
-            _ => term,
-        }
-    }
-}
-
-/// What the term is built from. A PHI, an event's result and memory have no parts.
-fn parts(terms: &Terms, term: Term) -> SmallVec<[Term; 8]> {
-    match terms.kind(term) {
-        Kind::Claimed(inner) | Kind::Implied(inner) => [inner][..].into(),
-        Kind::Masked { value, threads, .. } => [value, threads[0], threads[1]][..].into(),
-        Kind::Result(call, _) if terms.calls[call].event.is_none() => terms.arguments(call).into(),
-        _ => SmallVec::new(),
+        Ok(root)
     }
 }

@@ -89,6 +89,13 @@ impl Addresses {
         names.min()
     }
 
+    /// Whether an access is among the stack objects of a frame that is not lowered, and in none of them.
+    pub fn is_stray(&self, address: u64, bytes: u64) -> bool {
+        let is_inside =
+            |object: &Range<u64>| object.start <= address && address + bytes <= object.end;
+        self.unplaced.contains(&address) && !self.objects.iter().any(is_inside)
+    }
+
     pub fn of_block(block: Block) -> u64 {
         BLOCKS + 16 * u64::from(block.as_u32())
     }

@@ -3,14 +3,14 @@
 use rustc_hash::FxHashSet;
 
 use super::addresses::Addresses;
-use super::lower::{Lowered, Virtuals};
+use super::lower::Lowered;
 use super::program::{Effect, PER_THREAD_RESULT, Program, Role};
 use super::registers::{Rows, narrow};
 use super::run::Wide;
 use super::seeds::Seed;
 use super::storage::{Location, Storage};
 use crate::meaning::{Bits, Kind, Span, Spans, cut, mask};
-use crate::mir::{Reg, RegOperand};
+use crate::mir::RegOperand;
 use crate::targets::PhysReg;
 
 /// How a run starts, and what it may do.
@@ -36,7 +36,8 @@ type Varying = Box<[bool]>;
 pub struct Interpreter<'a> {
     pub program: &'a Program<'a>,
     pub storage: &'a Storage<'a>,
-    pub virtuals: &'a Virtuals,
+    pub lowered: &'a Lowered<'a>,
+    pub side: usize,
     pub addresses: Addresses,
     pub threads: usize,
     /// By position in the code. Empty on a target without threads.
@@ -57,7 +58,8 @@ impl<'a> Interpreter<'a> {
             preserved: preserved.filter_map(|input| input.operand).collect(),
             program,
             storage,
-            virtuals: &lowered.virtuals[side],
+            lowered,
+            side,
             addresses: Addresses::new(program, &storage.convention),
             threads: wave.map_or(1, |wave| wave.size as usize),
             varying: steps.map(|position| varying(program, storage, position)).collect(),
@@ -66,22 +68,12 @@ impl<'a> Interpreter<'a> {
 
     /// Absent for a register that the function does not name.
     pub fn locate(&self, operand: &RegOperand) -> Option<Location> {
-        match operand.reg {
-            Reg::Virt(reg) => {
-                let register = self.virtuals[reg].as_ref()?;
-                match operand.sub.is_whole() {
-                    true => Some(register.whole.clone()),
-                    false => Some(
-                        self.storage
-                            .known_part(register.class?, operand.sub)?
-                            .shifted(register.whole.spans.first()?.start),
-                    ),
-                }
-            }
-            _ => self.storage.known_physical(
-                self.program.function.target().sub_reg(operand.reg.phys()?, operand.sub)?,
-            ),
-        }
+        self.lowered.locate(self.side, operand)
+    }
+
+    /// The same program, run by thread 0 alone.
+    pub fn with_one_thread(self) -> Self {
+        Self { threads: 1, ..self }
     }
 
     pub(super) fn start(&self, inputs: &Inputs) -> Rows {

@@ -28,6 +28,9 @@ pub trait Watcher {
     /// After each of its steps.
     fn stepped(&mut self, _machine: &Machine, _inst: Inst) {}
 
+    /// When a step's nodes have their values, or have faulted, and before it has any effect.
+    fn evaluated(&mut self, _machine: &Machine, _step: &Step) {}
+
     /// At any position of the code.
     fn position(&mut self, _position: usize) {}
 
@@ -74,6 +77,7 @@ impl<'a> Interpreter<'a> {
             opaque,
             forced,
             has_frame_escaped: false,
+            has_strayed: false,
             accesses,
             has_renewed_memory: false,
         };
@@ -112,6 +116,12 @@ impl Machine<'_> {
         Wide(parts.map(|part| (self.rows.read(row, part), part.bits)).collect())
     }
 
+    /// The values of the nodes of the step that has just been evaluated.
+    pub fn node_values(&self, step: &Step, thread: usize) -> Vec<Bits> {
+        let nodes = step.nodes.iter().enumerate();
+        nodes.map(|(index, node)| self.value(Value::at(index, node.bits), thread)).collect()
+    }
+
     fn follow(&mut self, watcher: &mut impl Watcher) -> Flow {
         let code = &self.interpreter.program.code;
         let (mut position, mut jumps) = (0, 0);
@@ -127,7 +137,10 @@ impl Machine<'_> {
                     }
                     self.inst = step.inst.or(self.inst);
                     self.varying = self.interpreter.varying.get(position).map_or(&[], |it| it);
-                    self.step(step)?;
+                    let evaluated = self.evaluate(step);
+                    watcher.evaluated(self, step);
+                    evaluated?;
+                    self.carry_out(step)?;
                     step.inst.into_iter().for_each(|inst| watcher.stepped(self, inst));
                     position + 1
                 }
@@ -151,6 +164,13 @@ impl Machine<'_> {
                     let address = self.definite(self.rows.read(0, *address), "a jump to")? as u64;
                     // ARM keeps the instruction set in the lowest bit.
                     let arm = blocks.iter().position(|&it| Addresses::of_block(it) == address & !1);
+                    // With no table, the caller passes the address of a block, whichever the seed gave.
+                    let is_passed = self.interpreter.program.function.jump_tables.tables.is_empty()
+                        && !blocks.is_empty();
+                    let arm = arm.or_else(|| {
+                        is_passed
+                            .then(|| (self.seed.random(address) % blocks.len() as u64) as usize)
+                    });
                     let stray =
                         || self.fault(format!("a jump to {address:#x}, which is no successor"));
                     self.fork(position, arm.ok_or_else(stray)?, arms, watcher)
@@ -177,8 +197,7 @@ impl Machine<'_> {
         arms[arm]
     }
 
-    fn step(&mut self, step: &Step) -> Flow {
-        self.evaluate(step)?;
+    fn carry_out(&mut self, step: &Step) -> Flow {
         if let Some(event) = &step.event {
             self.observe(event)?;
         }
@@ -247,6 +266,7 @@ impl Machine<'_> {
     ) -> Flow<u64> {
         let what = if is_store { "a store to" } else { "a load from" };
         let address = self.definite(address, what)? as u64;
+        self.run.has_strayed |= self.interpreter.addresses.is_stray(address, (bits / 8).into());
         if let Some(reason) = self.memory.fault(address, (bits / 8).into(), is_store) {
             return Err(self.fault(format!("{what} {address:#x}, which {reason}")));
         }

@@ -72,18 +72,12 @@ impl<'a> Memory<'a> {
 
     /// Why an access faults, if it does.
     pub fn fault(&self, address: u64, bytes: u64, is_store: bool) -> Option<&'static str> {
-        let is_inside = |object: &Range<u64>| {
-            object.start <= address && address.saturating_add(bytes) <= object.end
-        };
         let is_wild = self.convention.wave.is_none() && !matches!(address as i64 >> 47, 0 | -1);
         if self.seed.guards_addresses() && address < NULL_PAGE_BYTES {
             Some("is in the null page")
         } else if self.seed.guards_addresses() && is_wild {
             Some("is outside the address space")
-        } else if is_store
-            && self.addresses.unplaced.contains(&address)
-            && !self.addresses.objects.iter().any(is_inside)
-        {
+        } else if is_store && self.addresses.is_stray(address, bytes) {
             Some("is outside its stack object")
         } else {
             (is_store && self.is_constant(address)).then_some("is in constant memory")

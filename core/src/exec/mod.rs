@@ -18,3 +18,5 @@ mod registers;
 pub mod run;
 pub mod seeds;
 pub mod storage;
+
+pub use registers::narrow;

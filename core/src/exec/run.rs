@@ -18,6 +18,8 @@ pub struct Run {
     /// forks of the run, and how many arms further it went.
     pub forced: Vec<(u64, u32)>,
     pub has_frame_escaped: bool,
+    /// It has accessed the frame outside of every stack object.
+    pub has_strayed: bool,
     /// Only if asked for.
     pub accesses: Vec<Access>,
     pub has_renewed_memory: bool,
@@ -76,6 +78,10 @@ pub struct Access {
 }
 
 impl Wide {
+    pub fn known(value: u128, bits: u32) -> Self {
+        Self(smallvec::smallvec![(Bits::known(value), bits)])
+    }
+
     pub fn bits(&self) -> u32 {
         self.0.iter().map(|piece| piece.1).sum()
     }

@@ -86,7 +86,7 @@ impl<'a> Storage<'a> {
         let used = members.chain(named.iter().copied());
         Self {
             widths: used.map(|reg| file.bits(reg)).collect(),
-            environment: file.add(8),
+            environment: file.add(32),
             subtarget,
             convention: convention.into(),
             file,

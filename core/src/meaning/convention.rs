@@ -28,6 +28,8 @@ pub struct Convention {
     pub float_mode: Vec<(PhysReg, u64)>,
     /// Other registers with a set value at entry, such as a segment base or a vector length.
     pub initial: Vec<(PhysReg, u64)>,
+    /// The unwinder writes these, although a call's mask says that they are preserved.
+    pub exception_registers: Vec<PhysReg>,
     /// Registers that always read as zero, and ignore writes.
     pub zero_registers: Vec<PhysReg>,
     /// A 32-bit argument or result may be taken to fill its 64-bit register by extension.
@@ -77,6 +79,7 @@ impl Convention {
             unpreserved: Vec::new(),
             float_mode: Vec::new(),
             initial: Vec::new(),
+            exception_registers: Vec::new(),
             zero_registers: Vec::new(),
             extends_arguments: false,
             copies_whole_register: false,

@@ -84,6 +84,11 @@ impl Value {
         self.index as usize
     }
 
+    /// The node at `index` of a finished list.
+    pub fn at(index: usize, bits: u32) -> Self {
+        Self { index: index as u32, bits }
+    }
+
     /// The same node once the arena has been compacted.
     pub fn moved_to(self, index: usize) -> Self {
         Self { index: index as u32, ..self }

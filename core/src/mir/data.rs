@@ -54,6 +54,11 @@ pub struct StaticData {
 }
 
 impl Function {
+    /// Whether the text had an IR module. A dump has none.
+    pub fn has_module(&self) -> bool {
+        self.data.globals.is_some()
+    }
+
     /// A variable or alias of the IR module, by its name without `@` and quotes.
     pub fn global(&self, name: &str) -> Option<&Global> {
         self.data.globals.as_ref()?.get(name).map(|global| &**global)

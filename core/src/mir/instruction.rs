@@ -17,8 +17,13 @@ bitflags::bitflags! {
     pub struct InstFlags: u32 {
         const FRAME_SETUP = 1;
         const FRAME_DESTROY = 1 << 1;
+        /// `nnan` to `reassoc`.
+        const FAST_MATH = 0x7f << 2;
+        const NO_UNSIGNED_WRAP = 1 << 9;
+        const NO_SIGNED_WRAP = 1 << 10;
         const NO_FP_EXCEPT = 1 << 12;
         const NO_CONVERGENT = 1 << 15;
+        const DISJOINT = 1 << 17;
         /// The operands do not fit the opcode's description, so nothing is assumed of it.
         const OPAQUE = 1 << 30;
         /// In one bundle with the instruction before it.

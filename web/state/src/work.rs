@@ -124,7 +124,10 @@ impl From<Link> for Work {
             input: link.input.into(),
             output: link.output.map(Shared::from),
             choices,
-            check: CheckOptions { implicit_def_is_value: link.implicit_def_is_value },
+            check: CheckOptions {
+                implicit_def_is_value: link.implicit_def_is_value,
+                ..CheckOptions::default()
+            },
             selection: Selection { stage: link.stage, function: link.function },
             tab: link.tab,
             diff: link.diff,

@@ -3,60 +3,57 @@
 use lanescope_protocol::check::{Role, Side};
 
 use super::Reporter;
-use super::difference::Finding;
-use super::trail::Trail;
-use crate::check::program::Source;
-use crate::check::rules::{Goal, Link, Rules};
-use crate::check::terms::Kind;
+use crate::check::attempt::Open;
+use crate::check::symbolic::Subject;
+use crate::check::witness::{Origin, Witness};
 
-impl Reporter<'_, '_> {
-    /// `finding` is why the stated facts are not enough.
-    pub fn hazard(&mut self, rules: &Rules, (event, failure): &Finding) {
-        let mover = |goal: Goal| match goal {
-            Goal::Value([_, after]) if let Kind::Masked { mover, .. } = rules.terms.kind(after) => {
-                Some(mover)
-            }
-            _ => None,
-        };
-        let reads_threads = |link| matches!(link, Some(Link::Input(read)) if read.is_of_threads);
-        // Why two values of `$exec` differ is of no interest.
-        let on_threads =
-            failure.steps.iter().position(|step| mover(step.0).is_some() || reads_threads(step.1));
-        let steps = on_threads.map_or(&failure.steps[..], |last| &failure.steps[..=last]);
-        let trail = Trail::new(rules, event[1], steps);
-
-        let reader = trail.read().map_or(event[1], |read| read.calls[1]);
-        let reader = rules.terms.calls[reader].operation.inst;
-        let lane = trail
-            .read()
-            .and_then(|it| Some(self.lane(Side::After, it.operands[1]?, it.positions[1])));
-        let part = lane.as_ref().map_or("an operand", |lane| &lane.name).to_owned();
-        self.mark(Side::After, Role::Reader, reader, "relies on an unstated fact", lane);
-        let reader = self.name(Side::After, reader);
-
-        let Some(last) = on_threads else {
-            let writes = trail.writes(rules, &self.programs[1], Side::After);
-            let clearing = writes
-                .last()
-                .filter(|it| it.source == Source::ImpliedZero)
-                .and_then(|it| it.cause.inst());
-            clearing.inspect(|&inst| {
-                self.mark(Side::After, Role::Source, inst, "clears the bits above its def", None)
+impl Reporter<'_> {
+    /// `open` is what the stated facts leave open, and `run` shows it if one was found.
+    pub fn hazard(&mut self, open: Option<&Open>, run: Option<&Witness>) {
+        const LABEL: &str = "relies on an unstated fact";
+        if let Some((witness, trail)) = run.and_then(|it| Some((it, it.trail.as_ref()?)))
+            && let Some(reader) = trail.readers.last()
+            && let Origin::Implied(at) = trail.origins[1]
+            && let Some(inst) = self.inst_at(witness, Side::After, reader.at[1])
+        {
+            let lane = self.read_lane(witness, reader, Side::After);
+            let part = lane.as_ref().map_or("an operand", |lane| &lane.name).to_owned();
+            self.mark(Side::After, Role::Reader, inst, LABEL, lane);
+            let writer = self.inst_at(witness, Side::After, at);
+            let writer = writer.map_or("The hardware".into(), |it| {
+                self.marked(Side::After, Role::Source, it, "writes the bits above its def")
             });
-            let writer =
-                clearing.map_or("The hardware".into(), |inst| self.name(Side::After, inst));
-            return self.say(format!("{reader} needs zero in {part}. {writer} clears those bits, but the MIR no longer says so."));
-        };
-        match mover(steps[last].0) {
-            Some(inst) => {
-                self.mark(Side::After, Role::Writer, inst, "runs under another `$exec`", None);
-                let mover = self.name(Side::After, inst);
-                self.say(format!("{reader} reads {part} through {mover}, which moves it only for the threads that are on there."));
-            }
-            None => {
-                self.say(format!("{reader} may run under another `$exec` than before the pass."))
-            }
+            let (needs, does) = if reader.values[0].0.get() == Some(0) {
+                ("zero", "clears")
+            } else {
+                ("an extension", "writes")
+            };
+            let reader = self.name(Side::After, inst);
+            return self.say(format!("{reader} needs {needs} in {part}. {writer} {does} those bits, but the MIR no longer says so."));
         }
+        let reader =
+            open.and_then(|open| Some((open.obligation.insts[1]?, open.obligation.subject)));
+        let place = reader.map_or("What is observed".into(), |(inst, subject)| {
+            let lane = match subject {
+                Subject::Operand { operand: Some(operand), .. } => {
+                    Some(self.whole_operand(Side::After, operand))
+                }
+                _ => None,
+            };
+            self.mark(Side::After, Role::Reader, inst, LABEL, lane);
+            format!("What {} reads", self.name(Side::After, inst))
+        });
+        if !self.lowered.is_masked {
+            return self.say(format!("{place} is the same only through the bits that an instruction writes above its def, and the MIR no longer says so."));
+        }
+        let mover = open.and_then(|open| open.sources[1]);
+        let mover = mover.map(|(side, inst)| {
+            self.marked(side, Role::Writer, inst, "writes only the threads that are on")
+        });
+        self.say(match mover {
+            Some(mover) => format!("{place} comes through {mover}, which writes it only for the threads that are on there."),
+            None => format!("{place} may be written under another `$exec` than before the pass."),
+        });
         self.say("That is right only if the threads that `$exec` switches off do not matter.");
     }
 }

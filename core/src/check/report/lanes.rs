@@ -1,28 +1,41 @@
-//! Names for the cell of an operand.
+//! Names for a bit of an operand.
 
 use lanescope_protocol::check::{MarkedLane, Side};
 
 use super::Reporter;
-use crate::check::cells::{Cell, WORD_BITS};
-use crate::mir::{Reg, RegOperand};
+use crate::meaning::{RegisterFile, Span};
+use crate::mir::{Inst, Reg, RegOperand};
 use crate::targets::{LaneLayout, LaneMask, PhysReg, SubIndex};
 use crate::text::print;
 
-impl Reporter<'_, '_> {
-    /// The smallest part, down to a word, that holds the cell at `position` of the operand.
-    pub(super) fn lane(&mut self, side: Side, operand: RegOperand, position: usize) -> MarkedLane {
-        let (function, bits) = (self.function(side), self.cells.bits);
-        let target = function.target();
-        let member = match operand.reg {
-            Reg::Virt(reg) => function[reg]
-                .class
-                .and_then(|class| self.cells.part(class, operand.sub))
-                .map(|part| part.member),
-            other => other.phys(),
+const WORD_BITS: u32 = 32;
+
+impl Reporter<'_> {
+    /// The operand of `inst` that reads this bit of the register file, and the bit's offset in it.
+    pub(super) fn operand_with(
+        &self,
+        side: Side,
+        inst: Inst,
+        bit: u32,
+    ) -> Option<(RegOperand, u32)> {
+        let offset = |operand: &RegOperand| {
+            offset_of(&self.lowered.locate(side as usize, operand)?.spans, bit)
         };
-        let (index, part, position) = match member {
-            Some(member) => self.smallest_part(member, position),
-            None => (SubIndex::WHOLE, None, position),
+        let instruction = &self.function(side)[inst];
+        instruction.uses().chain(instruction.defs()).find_map(|it| Some((*it, offset(it)?)))
+    }
+
+    /// The smallest sub-register, down to a word, that holds the operand's bit at `offset`.
+    pub(super) fn lane(&self, side: Side, operand: RegOperand, offset: u32) -> MarkedLane {
+        let (function, target) = (self.function(side), self.function(side).target());
+        let member = self
+            .lowered
+            .locate(side as usize, &operand)
+            .and_then(|it| it.member)
+            .or(operand.reg.phys());
+        let (index, part, offset) = match member {
+            Some(member) => self.smallest_part(member, offset),
+            None => (SubIndex::WHOLE, None, offset),
         };
         let sub = if operand.sub.is_whole() { index } else { target.compose(operand.sub, index) };
         let named = match part.filter(|_| operand.reg.phys().is_some()) {
@@ -30,11 +43,9 @@ impl Reporter<'_, '_> {
             None => operand.part(if sub.is_whole() { operand.sub } else { sub }),
         };
         let text = print::operand_text(function, &named);
-        let first = position as u32 * bits;
-        let last = (first + 1).next_multiple_of(WORD_BITS) - 1;
-        let name = match first {
+        let name = match offset - offset % WORD_BITS {
             0 => format!("`{text}`"),
-            _ => format!("bits {first}..{last} of `{text}`"),
+            first => format!("bits {first}..{} of `{text}`", first + WORD_BITS - 1),
         };
         MarkedLane { name, ..self.whole_operand(side, operand.part(sub)) }
     }
@@ -54,33 +65,51 @@ impl Reporter<'_, '_> {
         }
     }
 
-    /// "`$vgpr3`", "bits 32..63 of `$rsi`"
-    pub(super) fn physical_name(&mut self, cell: Cell) -> String {
-        let Some(owner) = self.cells.owner(cell) else { return "a register".into() };
-        let position = self.cells.of_register(owner).iter().position(|&other| other == cell);
-        self.lane(Side::Before, RegOperand::read(owner), position.unwrap_or(0)).name
+    /// Of a bit that has a value at entry: "`$vgpr3`", "bits 32..63 of `$rsi`".
+    pub(super) fn incoming_name(&self, bit: u32) -> Option<String> {
+        let storage = &self.lowered.storage;
+        if let Some((name, _)) =
+            storage.inputs.iter().find(|it| it.1.overlaps(Span { start: bit, bits: 1 }))
+        {
+            return Some(format!("`{name}`"));
+        }
+        let (reg, span) = storage.file.root_at(bit)?;
+        let named = storage
+            .named
+            .iter()
+            .filter_map(|&it| Some((it, offset_of(&storage.file.known_spans(it), bit)?)));
+        let (reg, offset) = named.min_by_key(|it| it.1).unwrap_or((reg, bit - span.start));
+        Some(self.lane(Side::Before, RegOperand::read(reg), offset).name)
     }
 
-    /// The part's index and register, and the cell's position in it.
-    fn smallest_part(
-        &mut self,
-        whole: PhysReg,
-        position: usize,
-    ) -> (SubIndex, Option<PhysReg>, usize) {
-        let target = self.cells.subtarget.target;
-        let cells = self.cells.of_register(whole);
-        let mut best = (cells.len(), (SubIndex::WHOLE, Some(whole), position));
-        for (index, part) in target.sub_regs(whole).filter(|it| !target.is_artificial_reg(it.1)) {
-            if self.cells.register_bits(part) < WORD_BITS {
-                continue;
-            }
-            let inner = self.cells.of_register(part);
-            if let Some(found) = inner.iter().position(|cell| Some(cell) == cells.get(position))
-                && inner.len() < best.0
-            {
-                best = (inner.len(), (index, Some(part), found));
-            }
-        }
-        best.1
+    /// The sub-register's index and register, and the bit's offset in it. Of two that are as
+    /// small, the one with the shorter index is the one that people name.
+    fn smallest_part(&self, whole: PhysReg, offset: u32) -> (SubIndex, Option<PhysReg>, u32) {
+        let subtarget = &self.function(Side::Before).subtarget;
+        let (target, mut file) = (
+            subtarget.target,
+            RegisterFile::new(subtarget.clone(), self.lowered.storage.convention.scale),
+        );
+        let bit = crate::meaning::cut(&file.spans(whole), offset, 1).first().map(|span| span.start);
+        let parts = target
+            .sub_regs(whole)
+            .filter(|it| !target.is_artificial_reg(it.1))
+            .chain([(SubIndex::WHOLE, whole)]);
+        // `$eax` is no lane of `$rax`, and `ssub` none of a vector: they have no sibling.
+        let parts = parts.filter_map(|(index, part)| {
+            let is_lane =
+                index.is_whole() || (file.bits(part) >= WORD_BITS && file.wider(part).is_none());
+            let found = offset_of(&file.spans(part), bit?).filter(|_| is_lane)?;
+            Some((
+                (file.bits(part), target.sub_index_name(index).len()),
+                (index, Some(part), found),
+            ))
+        });
+        parts.min_by_key(|it| it.0).map_or((SubIndex::WHOLE, Some(whole), offset), |it| it.1)
     }
+}
+
+fn offset_of(spans: &[Span], bit: u32) -> Option<u32> {
+    let position = spans.iter().position(|span| span.overlaps(Span { start: bit, bits: 1 }))?;
+    Some(crate::exec::storage::width(&spans[..position]) + bit - spans[position].start)
 }

@@ -72,7 +72,7 @@ impl Lowering<'_, '_> {
     pub(super) fn code(&self) -> Vec<Code> {
         let function = self.function;
         let mut assembly = Assembly::default();
-        assembly.push(self.plain_step(None, || self.start()));
+        assembly.code.push(self.plain_step(None, || self.start()));
         match function.entry() {
             Some(entry) => assembly.branch(None, None, entry),
             None => assembly.fork(Code::Exit, &[]),

@@ -55,7 +55,14 @@ impl Lowering<'_, '_> {
             Value::node(Kind::Result(ENVIRONMENT_RESULT), environment.bits, &[]),
             None,
         );
-        (!pads.is_empty()).then(|| self.keep(Value::node(Kind::Result(UNWIND_RESULT), 1, &[])))
+        let unwinds =
+            (!pads.is_empty()).then(|| Value::node(Kind::Result(UNWIND_RESULT), 1, &[]))?;
+        let mut thrown = self.given_by_call(
+            self.convention.exception_registers.iter().copied().map(RegOperand::def),
+        );
+        thrown.iter_mut().for_each(|write| write.guard = Some(unwinds));
+        self.apply_writes(inst, &thrown);
+        Some(self.keep(unwinds))
     }
 
     fn given_by_call(&self, defs: impl Iterator<Item = RegOperand>) -> Vec<Write> {

@@ -22,7 +22,7 @@ use super::storage::{Location, Storage};
 use crate::isa::meanings::Meanings;
 use crate::isa::spills;
 use crate::meaning::{Arena, Convention, Kind, ReturnAddress, Span, Value};
-use crate::mir::{Function, Inst, StackSlot, VReg};
+use crate::mir::{Function, Inst, Reg, RegOperand, StackSlot, VReg};
 use crate::targets::{Opcode, PhysReg, RegClass};
 
 #[derive(Clone, Copy, Default)]
@@ -48,6 +48,33 @@ pub struct Lowered<'a> {
     pub virtuals: Vec<Virtuals>,
     /// Whether a thread can be off.
     pub is_masked: bool,
+}
+
+impl Lowered<'_> {
+    /// Absent for a register that the side's function does not name.
+    pub fn locate(&self, side: usize, operand: &RegOperand) -> Option<Location> {
+        let Reg::Virt(reg) = operand.reg else {
+            let reg =
+                self.programs[side].function.target().sub_reg(operand.reg.phys()?, operand.sub)?;
+            return self.storage.known_physical(reg);
+        };
+        let Virtual { class, whole } = self.virtuals[side][reg].as_ref()?;
+        match operand.sub.is_whole() {
+            true => Some(whole.clone()),
+            false => Some(
+                self.storage
+                    .known_part((*class)?, operand.sub)?
+                    .shifted(whole.spans.first()?.start),
+            ),
+        }
+    }
+
+    /// How wide the operand is once it has a physical register.
+    pub fn allocated_bits(&self, side: usize, operand: &RegOperand) -> Option<u32> {
+        Some(super::storage::width(
+            &self.storage.file.known_spans(self.locate(side, operand)?.member?),
+        ))
+    }
 }
 
 pub fn lower<'a>(functions: &[&'a Function], options: LowerOptions) -> Lowered<'a> {
@@ -232,9 +259,9 @@ impl<'a, 'b> Lowering<'a, 'b> {
 
     /// Keeps a value that all threads agree on for a later step.
     fn keep(&self, value: Value) -> Span {
-        let to = self.temporary(value.bits(), false);
-        self.write(&[to], value, None);
-        to
+        let to = self.temporary(value.bits().next_multiple_of(32), false);
+        self.write(&[to], value.zext(to.bits), None);
+        Span { bits: value.bits(), ..to }
     }
 }
 

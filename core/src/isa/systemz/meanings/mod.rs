@@ -36,6 +36,10 @@ pub fn convention(function: &Function) -> Convention {
     let reg = |name| function.target().reg_named(name);
     Convention {
         is_big_endian: true,
+        exception_registers: ["r6d", "r7d"]
+            .into_iter()
+            .filter_map(|name| function.target().reg_named(name))
+            .collect(),
         stack_pointer: reg("r15d"),
         return_address: reg("r14d").map_or(ReturnAddress::None, ReturnAddress::Register),
         frame_bias: SAVE_AREA.into(),

@@ -1,7 +1,5 @@
 //! Inputs that hold a before and an after: logs of dumps, and diffs.
 
-mod judge;
-
 use std::cell::RefCell;
 
 use lanescope_protocol::check::{CheckOptions, Comparison, Verdict};
@@ -9,8 +7,8 @@ use lanescope_protocol::log::{LogFunction, LogStep, LogSummary, StepCounts};
 use lanescope_protocol::{Diagnostic, Settings};
 use rustc_hash::FxHashMap;
 
-use self::judge::{Checked, Judge};
-use super::NeedsTables;
+use super::check::not_compared;
+use super::{Document, Keep, NeedsTables, OpenError};
 use crate::text::limits;
 use crate::text::paste::log::{self, LoggedDump, LoggedFunction};
 use crate::text::paste::plain::plain_text;
@@ -27,15 +25,21 @@ pub struct Log {
     text: String,
     logged: Vec<LoggedFunction>,
     functions: Vec<LogFunction>,
-    /// By function.
-    checked: RefCell<FxHashMap<usize, CheckedSteps>>,
+    checked: RefCell<CheckedSteps>,
 }
 
-/// A function's first steps, as the latest settings and options judge them.
+/// The steps so far, by function and position, as the latest settings and options judge them.
 #[derive(Default)]
 struct CheckedSteps {
     under: (Settings, CheckOptions),
-    steps: Vec<Checked>,
+    steps: FxHashMap<(usize, usize), Checked>,
+}
+
+#[derive(Clone)]
+struct Checked {
+    comparison: Comparison,
+    /// A dump could not be read, so nothing was compared.
+    is_unread: bool,
 }
 
 impl Log {
@@ -66,24 +70,14 @@ impl Log {
     }
 
     /// The dumps before and after a step. Each stands by itself, with the target that the log's IR
-    /// names, so the two make a permalink's input and output. If [`Self::check`] found the step
-    /// wrong against an earlier dump, *before* is that dump.
+    /// names, so the two make a permalink's input and output.
     pub fn sides(&self, function: usize, step: usize) -> Option<[String; 2]> {
         self.functions.get(function)?.steps.get(step)?;
-        let before = self
-            .checked
-            .borrow()
-            .get(&function)
-            .and_then(|it| Some(it.steps.get(step)?.before))
-            .unwrap_or(step);
-        Some([before, step + 1].map(|position| self.dump(function, position)))
+        Some([step, step + 1].map(|position| self.dump(function, position)))
     }
 
     /// The verdict on one step, with places in [`Self::sides`]. A dump that cannot be read gives
     /// `unknown`, and a step that does not exist gives `None`.
-    ///
-    /// Steps may be checked in any order. A later pass can turn a hazard into a miscompile while
-    /// looking right alone, so the function's earlier steps are checked first, and remembered.
     pub fn check(
         &self,
         function: usize,
@@ -91,21 +85,10 @@ impl Log {
         settings: &Settings,
         options: CheckOptions,
     ) -> Result<Option<Comparison>, NeedsTables> {
-        let Some(logged) = self.functions.get(function).filter(|it| step < it.steps.len()) else {
-            return Ok(None);
-        };
-        let under = (Settings { passes: Vec::new(), ..settings.clone() }, options);
-        let mut checked = self.checked.borrow_mut();
-        let checked = checked.entry(function).or_default();
-        if checked.under != under {
-            *checked = CheckedSteps { under, steps: Vec::new() };
-        }
-        let (dump, settings) = (&|position| self.dump(function, position), &checked.under.0);
-        for step in checked.steps.len()..=step {
-            let judge = Judge { function: logged, dump, step, settings, options };
-            checked.steps.push(judge.check(checked.steps.last())?);
-        }
-        Ok(Some(checked.steps[step].comparison.clone()))
+        let exists = self.functions.get(function).is_some_and(|it| step < it.steps.len());
+        let checked =
+            exists.then(|| self.checked(function, step, settings, options)).transpose()?;
+        Ok(checked.map(|checked| checked.comparison))
     }
 
     /// Checks every step, and counts each verdict: in all, by function and by pass.
@@ -117,10 +100,9 @@ impl Log {
         let mut summary = LogSummary::default();
         let mut passes: FxHashMap<&str, usize> = FxHashMap::default();
         for (function, logged) in self.functions.iter().enumerate() {
-            self.check(function, logged.steps.len() - 1, settings, options)?;
             let mut own = StepCounts::default();
-            for (step, checked) in logged.steps.iter().zip(&self.checked.borrow()[&function].steps)
-            {
+            for (position, step) in logged.steps.iter().enumerate() {
+                let checked = self.checked(function, position, settings, options)?;
                 let pass = *passes.entry(&step.pass).or_insert_with(|| {
                     summary.passes.push((step.pass.clone(), StepCounts::default()));
                     summary.passes.len() - 1
@@ -139,6 +121,58 @@ impl Log {
             summary.functions.push((logged.name.clone(), own));
         }
         Ok(summary)
+    }
+
+    fn checked(
+        &self,
+        function: usize,
+        step: usize,
+        settings: &Settings,
+        options: CheckOptions,
+    ) -> Result<Checked, NeedsTables> {
+        let under = (Settings { passes: Vec::new(), ..settings.clone() }, options);
+        let mut known = self.checked.borrow_mut();
+        if known.under != under {
+            *known = CheckedSteps { under, steps: FxHashMap::default() };
+        } else if let Some(checked) = known.steps.get(&(function, step)) {
+            return Ok(checked.clone());
+        }
+        let checked = match self.compare(function, step, &known.under.0, options) {
+            Ok(comparison) => Checked { comparison, is_unread: false },
+            Err(OpenError::NeedsTables(name)) => return Err(NeedsTables(name)),
+            Err(OpenError::Unusable(diagnostics)) => {
+                let error =
+                    diagnostics.iter().find(|it| it.is_error()).map_or("", |it| &it.message);
+                let reason = format!("A dump cannot be read: {error}.");
+                Checked {
+                    comparison: not_compared(&self.functions[function].name, &reason),
+                    is_unread: true,
+                }
+            }
+        };
+        Ok(known.steps.entry((function, step)).or_insert(checked).clone())
+    }
+
+    fn compare(
+        &self,
+        function: usize,
+        step: usize,
+        settings: &Settings,
+        options: CheckOptions,
+    ) -> Result<Comparison, OpenError> {
+        let LogFunction { name, steps } = &self.functions[function];
+        if !steps[step].has_changed {
+            return Ok(Comparison {
+                verdict: Verdict::Proved,
+                ..not_compared(name, "The pass changed nothing.")
+            });
+        }
+        let [before, after] = [step, step + 1].map(|position| self.dump(function, position));
+        let before = Document::open(&before, settings, Keep::LastStage)?;
+        let after =
+            Document::open(&after, &before.settings_for_output(&after, settings), Keep::LastStage)?;
+        let comparison = before.last_stage().check_function(0, after.last_stage(), options);
+        Ok(comparison.unwrap_or_else(|| not_compared(name, "A dump has no function.")))
     }
 
     fn dump(&self, function: usize, position: usize) -> String {

@@ -1,0 +1,238 @@
+//! One attempt at a proof, under one choice of what it may use.
+
+use rustc_hash::FxHashSet;
+
+use super::aliasing::Aliasing;
+use super::align::{Hints, Node, Product};
+use super::budget::{Budget, Exhausted};
+use super::decide::Decider;
+use super::dominance::Dominance;
+use super::prove::{Failure, Prover};
+use super::rules::{Goal, Rules};
+use super::symbolic::{self, Obligation, Outcome, Record, Subject};
+use super::terms::{Kind, Site, Term, Terms};
+use super::{faults, symbols};
+use crate::exec::lower::Lowered;
+use crate::meaning::Operator;
+
+const MAX_ALIGNMENTS: usize = 16;
+const MAX_OPEN_PLACES: usize = 64;
+/// The solver is asked for inputs that reach only so many of them.
+const MAX_SOLVED_PLACES: usize = 3;
+const LANE_BITS: u32 = 32;
+
+#[derive(Clone, Copy)]
+pub struct Mode {
+    /// Besides what the MIR states, what the hardware does with the bits above a def, and that
+    /// threads which are off do not matter.
+    pub uses_hardware: bool,
+    /// Whether to decide what does not hold by its shape, and to list every open place.
+    pub is_thorough: bool,
+    pub effort: u32,
+}
+
+/// Something that was not shown.
+pub struct Open {
+    pub obligation: Obligation,
+    /// From the function's entry toward the obligation: edges on which it may fail.
+    pub edges: Vec<[Node; 2]>,
+    /// For each side, the instruction whose value was the last to be compared.
+    pub sources: [Option<Site>; 2],
+    /// That value of *after* is undefined.
+    pub is_undefined: bool,
+    /// The two are loads that may see different stores.
+    pub is_about_order: bool,
+    /// Values at entry that may show a difference, by their first bit and their width.
+    pub suggestion: Vec<(u32, u32, u128)>,
+    /// The work ran out while this was being looked at.
+    pub is_at_limit: bool,
+}
+
+pub struct Attempt {
+    pub product: Product,
+    /// Empty for a proof.
+    pub open: Vec<Open>,
+    pub compared_lanes: u32,
+}
+
+pub fn attempt<'a>(
+    lowered: &'a Lowered<'a>,
+    aliasing: &'a Aliasing<'a>,
+    hints: &mut Hints,
+    mode: Mode,
+) -> Result<Attempt, Exhausted> {
+    let size = lowered.programs.iter().map(|program| program.code.len()).sum();
+    let budget = &mut Budget::for_instructions(size, mode.effort);
+    let mut tried: FxHashSet<[usize; 2]> = FxHashSet::default();
+    for alignment in 0.. {
+        let product = Product::align(&lowered.programs, hints, budget)?;
+        let mut dominance = Dominance::compute(&product, budget)?;
+        let (mut terms, mut decider) =
+            (Terms::new(aliasing, mode.uses_hardware), Decider::new(mode.is_thorough, mode.effort));
+        let settled = (alignment < MAX_ALIGNMENTS).then_some(&tried);
+        let record = match symbolic::execute(
+            lowered,
+            &product,
+            &mut dominance,
+            &mut terms,
+            &mut decider,
+            settled,
+            budget,
+        )? {
+            Outcome::Done(record) => record,
+            Outcome::Crossed(pairs) => {
+                hints.crossed = &hints.crossed ^ &FxHashSet::from_iter(pairs.iter().copied());
+                tried.extend(pairs);
+                continue;
+            }
+        };
+        let compared_lanes = defined_lanes(&mut terms, &record);
+        let (terms, decider, shifter) = (&mut terms, &mut decider, Default::default());
+        let mut rules = Rules {
+            product: &product,
+            dominance: &dominance,
+            record: &record,
+            terms,
+            decider,
+            budget,
+            shifter,
+        };
+        let mut open = discharge(&mut rules, mode);
+        if symbols::has_shrunk_object([0, 1].map(|side| lowered.programs[side].function)) {
+            open.push(unexplained(Obligation {
+                node: Node::ENTRY,
+                subject: Subject::Frame,
+                insts: [None; 2],
+                pair: None,
+            }));
+        }
+        return Ok(Attempt { product, open, compared_lanes });
+    }
+    Err(Exhausted)
+}
+
+fn discharge(rules: &mut Rules, mode: Mode) -> Vec<Open> {
+    let (mut prover, mut open) = (Prover::default(), Vec::<Open>::new());
+    let limit = if mode.is_thorough { MAX_OPEN_PLACES } else { 1 };
+    for &obligation in &rules.record.obligations {
+        let is_probe = matches!(obligation.subject, Subject::Operand { is_probe: true, .. });
+        let place = mode.is_thorough.then_some((obligation.node, None));
+        let is_listed = open.last().is_some_and(|it| {
+            (it.obligation.insts, it.obligation.node) == (obligation.insts, obligation.node)
+        });
+        match obligation.pair.map(|pair| prover.failure(rules, Goal { pair, place, is_probe })) {
+            Some(Ok(None)) => continue,
+            _ if is_listed => continue,
+            None => open.push(unexplained(obligation)),
+            Some(Ok(Some(failure))) => {
+                let is_solved = mode.is_thorough && open.len() < MAX_SOLVED_PLACES;
+                open.push(explained(rules, obligation, failure, is_solved));
+            }
+            Some(Err(Exhausted)) => {
+                open.push(Open { is_at_limit: true, ..unexplained(obligation) });
+                return open;
+            }
+        }
+        if open.len() >= limit {
+            return open;
+        }
+    }
+    match faults::unjustified(rules, &mut prover) {
+        Ok(loads) => open.extend(loads.into_iter().take(limit).map(unexplained)),
+        Err(Exhausted) => {
+            let obligation = Obligation {
+                node: Node::ENTRY,
+                subject: Subject::Fault,
+                insts: [None; 2],
+                pair: None,
+            };
+            open.push(Open { is_at_limit: true, ..unexplained(obligation) });
+        }
+    }
+    open
+}
+
+fn unexplained(obligation: Obligation) -> Open {
+    let (edges, suggestion) = Default::default();
+    Open {
+        obligation,
+        edges,
+        sources: [None; 2],
+        is_undefined: false,
+        is_about_order: false,
+        suggestion,
+        is_at_limit: false,
+    }
+}
+
+fn explained(rules: &mut Rules, obligation: Obligation, failure: Failure, is_solved: bool) -> Open {
+    let Failure { mut edges, goals } = failure;
+    edges.reverse();
+    let pairs = || goals.iter().rev().map(|goal| goal.pair);
+    let terms = &*rules.terms;
+    let source = |side: usize| {
+        let is_own = |site: &Site| site.0 as usize == side;
+        let made = |term: Term| {
+            terms[terms.source(term).0].site.filter(|_| !terms[term].inputs.is_empty())
+        };
+        pairs().find_map(|pair| made(pair[side]).filter(is_own))
+    };
+    let leaf = pairs().next().map(|pair| pair.map(|term| (terms[term].kind, terms.bits(term))));
+    let mut open = Open {
+        sources: [source(0), source(1)],
+        is_undefined: leaf.is_some_and(|it| it[1].0 == Kind::Undefined),
+        is_about_order: leaf
+            .is_some_and(|it| it[0].1 == 0 || it.iter().all(|it| it.0 == Kind::Load)),
+        is_at_limit: rules.decider.is_exhausted(),
+        edges,
+        ..unexplained(obligation)
+    };
+    if is_solved {
+        // The goals before the first edge and after the last speak of different times.
+        let place =
+            open.edges.first().map_or((obligation.node, None), |edge| (edge[0], Some(edge[1])));
+        let since_edge = goals.iter().rposition(|goal| goal.place == Some(place)).unwrap_or(0);
+        let pair = goals[since_edge..]
+            .iter()
+            .map(|goal| goal.pair)
+            .find(|pair| rules.terms.bits(pair[0]) > 0);
+        let pair = pair.filter(|it| rules.terms.bits(it[0]) == rules.terms.bits(it[1]));
+        let facts = rules.facts(place);
+        open.suggestion = rules.decider.counterexample(rules.terms, pair, &facts);
+    }
+    open
+}
+
+/// How many lanes of the observed values have a value on some path.
+fn defined_lanes(terms: &mut Terms, record: &Record) -> u32 {
+    let mut lanes = Vec::new();
+    for &term in &record.observed {
+        let (bits, size) = (terms.bits(term), LANE_BITS as usize);
+        lanes.extend(
+            (0..bits)
+                .step_by(size)
+                .map(|offset| terms.extract(term, offset, LANE_BITS.min(bits - offset))),
+        );
+    }
+    let mut blank: FxHashSet<Term> = FxHashSet::default();
+    let mut is_defined = |&lane: &Term| {
+        let (mut pending, mut seen) = (vec![lane], FxHashSet::default());
+        while let Some(term) = pending.pop() {
+            match terms[term].kind {
+                _ if blank.contains(&term) || !seen.insert(term) => {}
+                Kind::Undefined | Kind::Implied => {}
+                Kind::Phi(..) => {
+                    pending.extend(terms.phi_operands.get(&term).into_iter().flatten().rev())
+                }
+                Kind::Apply(Operator::Extract(_) | Operator::Concat) | Kind::ZeroOrUndefined => {
+                    pending.extend(&terms[term].inputs)
+                }
+                Kind::Apply(Operator::Select) => pending.extend(&terms[term].inputs[1..]),
+                _ => return true,
+            }
+        }
+        blank.extend(seen);
+        false
+    };
+    lanes.iter().filter(|lane| is_defined(lane)).count() as u32
+}

@@ -1,0 +1,158 @@
+//! A new load can fault. So each load and each check of *after* needs one of *before* at the same
+//! place: earlier on every path, or later on every path.
+
+use lanescope_protocol::check::Side;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::align::Node;
+use super::budget::Exhausted;
+use super::prove::Prover;
+use super::rules::{Goal, Rules};
+use super::symbolic::{Obligation, Subject, Touch};
+use super::terms::{Object, Place, Term, Terms};
+use crate::meaning::Operator;
+
+/// A load is compared with only so many of *before*'s in its node.
+const MAX_CANDIDATES: usize = 8;
+
+/// A byte, or a check.
+type Spot = Result<Place, Term>;
+
+pub fn unjustified(rules: &mut Rules, prover: &mut Prover) -> Result<Vec<Obligation>, Exhausted> {
+    let spots = |rules: &Rules, touch: &Touch| -> Vec<Spot> {
+        let place = touch.address.map(|address| rules.terms.place(address));
+        (0..touch.bits / 8).map(|byte| place.map(|it| it.plus(byte)).ok_or(touch.guard)).collect()
+    };
+    let mut touched: FxHashMap<Spot, Vec<(Node, Term)>> = FxHashMap::default();
+    for node in rules.product.nodes.keys() {
+        for touch in &rules.record.touches[node][0] {
+            spots(rules, touch)
+                .into_iter()
+                .for_each(|spot| touched.entry(spot).or_default().push((node, touch.guard)));
+        }
+    }
+    let mut open = Vec::new();
+    for node in rules.product.nodes.keys().filter(|&node| !rules.product.nodes[node].is_mismatch) {
+        let [ours, theirs] = &rules.record.touches[node];
+        for (index, touch) in theirs
+            .iter()
+            .enumerate()
+            .filter(|it| !it.1.is_store && !cannot_fault(rules, it.1))
+            .collect::<Vec<_>>()
+        {
+            let mut is_justified = true;
+            let mut latest: Option<Vec<Node>> = None;
+            for spot in spots(rules, touch) {
+                let fits = |it: &&(Node, Term)| {
+                    it.1 == touch.guard || rules.terms.as_constant(it.1) == Some(1)
+                };
+                let nodes: Vec<Node> =
+                    touched.get(&spot).into_iter().flatten().filter(fits).map(|it| it.0).collect();
+                if latest.as_ref() != Some(&nodes) {
+                    is_justified = is_justified && is_on_every_path(rules, node, &nodes, touch)?;
+                }
+                latest = Some(nodes);
+            }
+            let mut candidates: Vec<(usize, &Touch)> =
+                ours.iter().enumerate().filter(|it| it.1.bits >= touch.bits).collect();
+            candidates.sort_by_key(|it| it.0.abs_diff(index));
+            for (_, other) in candidates.into_iter().take(MAX_CANDIDATES) {
+                is_justified = is_justified || is_same_touch(rules, prover, [other, touch])?;
+            }
+            open.extend((!is_justified).then_some(Obligation {
+                node,
+                subject: Subject::Fault,
+                insts: [None, touch.inst],
+                pair: None,
+            }));
+        }
+    }
+    Ok(open)
+}
+
+fn cannot_fault(rules: &Rules, touch: &Touch) -> bool {
+    let terms = &*rules.terms;
+    terms.as_constant(touch.guard) == Some(0)
+        || (touch.address.is_none() && is_stated_alignment(terms, touch))
+        || touch.address.is_some_and(|address| {
+            let site = touch.inst.map(|inst| (Side::After, inst));
+            terms.object(terms.place(address)) != Object::Unknown
+                || site.is_some_and(|it| terms.aliasing.is_dereferenceable(it))
+        })
+}
+
+/// Whether a check only tests the low bits of an address, which memory operands say are zero.
+fn is_stated_alignment(terms: &Terms, check: &Touch) -> bool {
+    let (test, is_negated) = terms.split_constant(Operator::Xor, check.guard);
+    let low_bits = match terms[test].inputs[..] {
+        [low, last]
+            if is_negated == 1
+                && terms.is(test, Operator::Eq)
+                && terms.as_constant(last).is_some() =>
+        {
+            terms.bits(low)
+        }
+        _ => return false,
+    };
+    check.inst.is_some_and(|inst| {
+        terms.aliasing.alignment((Side::After, inst)).trailing_zeros() >= low_bits
+    })
+}
+
+/// Whether no run passes `node` without passing one of `nodes` with the same values.
+fn is_on_every_path(
+    rules: &mut Rules,
+    node: Node,
+    nodes: &[Node],
+    touch: &Touch,
+) -> Result<bool, Exhausted> {
+    if nodes.is_empty()
+        || nodes.iter().any(|&other| other == node || rules.dominance.is_above(other, node))
+    {
+        return Ok(!nodes.is_empty());
+    }
+    let anchor = rules.terms[touch.address.unwrap_or(touch.guard)].anchor.node;
+    for is_forward in [true, false] {
+        let (mut pending, mut seen, mut is_enclosed) =
+            (vec![node], FxHashSet::from_iter([node]), true);
+        while let Some(at) = pending.pop().filter(|_| is_enclosed) {
+            rules.budget.spend(1)?;
+            let data = &rules.product.nodes[at];
+            let next: Vec<Node> = if is_forward {
+                data.successors.iter().map(|it| it.0).collect()
+            } else {
+                data.predecessors.clone()
+            };
+            // Past its anchor, the address is another.
+            is_enclosed =
+                !next.is_empty() && if is_forward { !next.contains(&anchor) } else { at != anchor };
+            pending.extend(next.into_iter().filter(|it| !nodes.contains(it) && seen.insert(*it)));
+        }
+        if is_enclosed {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+fn is_same_touch(
+    rules: &mut Rules,
+    prover: &mut Prover,
+    [ours, theirs]: [&Touch; 2],
+) -> Result<bool, Exhausted> {
+    let mut pairs = Vec::from_iter(
+        (ours.address.is_none() || rules.terms.as_constant(ours.guard) != Some(1))
+            .then_some([ours.guard, theirs.guard]),
+    );
+    match (ours.address, theirs.address) {
+        (Some(ours), Some(theirs)) => pairs.push([ours, theirs]),
+        (None, None) => {}
+        _ => return Ok(false),
+    }
+    for pair in pairs {
+        if !prover.holds(rules, Goal { pair, place: None, is_probe: false })? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}

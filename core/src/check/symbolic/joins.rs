@@ -1,0 +1,120 @@
+//! Where paths meet. Variables that come in alike on every edge share one PHI, whichever side they
+//! are on, so that what is computed from them is one term too.
+//!
+//! At a loop's header the back edges are not known yet. Variables that enter alike are taken to
+//! stay alike, and if a back edge says otherwise they are set apart and everything runs again.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::cells::{Cells, MEMORY, Slice, Variable};
+use crate::check::terms::{Anchor, Kind, Terms};
+
+/// What has been learnt of a variable at a loop's header.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+struct Guess {
+    /// Only variables of one class may share a PHI.
+    class: u32,
+    /// The loop leaves it as it is, so it needs no PHI. Absent until a run suggests so.
+    is_invariant: Option<bool>,
+}
+
+#[derive(Clone, Default)]
+pub struct Join {
+    variables: Vec<Variable>,
+    guesses: Vec<Guess>,
+    /// By edge, the variables' values. Absent for an edge that has not been run.
+    incoming: Vec<Option<Vec<Slice>>>,
+    /// What the variables were given on entry.
+    given: Vec<Slice>,
+    /// The edges that had not been run by then.
+    back_edges: Vec<usize>,
+}
+
+type Column = SmallVec<[Slice; 4]>;
+
+impl Join {
+    pub fn new(variables: Vec<Variable>) -> Self {
+        Self { guesses: vec![Guess::default(); variables.len()], variables, ..Self::default() }
+    }
+
+    pub fn size(&self) -> usize {
+        self.variables.len()
+    }
+
+    pub fn restart(&mut self, edges: usize) {
+        self.incoming = vec![None; edges];
+        self.given.clear();
+    }
+
+    pub fn arrive(&mut self, edge: usize, cells: &Cells) {
+        self.incoming[edge] =
+            Some(self.variables.iter().map(|&variable| cells.get(variable)).collect());
+    }
+
+    pub fn enter(&mut self, anchor: Anchor, cells: &mut Cells, terms: &mut Terms) {
+        self.back_edges =
+            (0..self.incoming.len()).filter(|&edge| self.incoming[edge].is_none()).collect();
+        let mut shared: FxHashMap<(u32, Column), Slice> = FxHashMap::default();
+        for (index, &variable) in self.variables.iter().enumerate() {
+            let column: Column =
+                self.incoming.iter().flatten().map(|values| values[index]).collect();
+            let is_settled =
+                self.back_edges.is_empty() || self.guesses[index].is_invariant == Some(true);
+            let value = match column[..] {
+                [first, ..] if is_settled && column.iter().all(|&it| it == first) => first,
+                _ => *shared.entry((self.guesses[index].class, column)).or_insert_with(|| {
+                    let bits = if variable == MEMORY { 0 } else { cells.layout.bits };
+                    Slice(terms.anchored(Kind::Phi(anchor.node, variable as u32), bits, anchor), 0)
+                }),
+            };
+            self.given.push(value);
+            cells.set(variable, value);
+        }
+    }
+
+    /// Learns from the back edges, and says whether they bore out the guesses.
+    pub fn revise(&mut self, terms: &Terms, node: crate::check::align::Node) -> bool {
+        let mut holds = true;
+        let mut classes: FxHashMap<(Slice, Column), u32> = FxHashMap::default();
+        let mut first_classes: FxHashMap<Slice, u32> = FxHashMap::default();
+        for (index, &given) in self.given.iter().enumerate().filter(|_| !self.back_edges.is_empty())
+        {
+            let edges = self.back_edges.iter().filter_map(|&edge| self.incoming[edge].as_ref());
+            let column: Column = edges.map(|values| values[index]).collect();
+            let (guess, stays) = (&mut self.guesses[index], column.iter().all(|&it| it == given));
+            if !matches!(terms[given.0].kind, Kind::Phi(own, _) if own == node) {
+                guess.is_invariant = Some(stays);
+                holds &= stays;
+                continue;
+            }
+            guess.is_invariant = guess.is_invariant.or(stays.then_some(true));
+            guess.class = *classes.entry((given, column)).or_insert(index as u32 + 1);
+            holds &= *first_classes.entry(given).or_insert(guess.class) == guess.class;
+        }
+        holds
+    }
+
+    /// Gives up guessing.
+    pub fn set_all_apart(&mut self) {
+        for (guess, class) in
+            self.guesses.iter_mut().zip(1..).filter(|_| !self.back_edges.is_empty())
+        {
+            *guess = Guess { class, is_invariant: Some(false) };
+        }
+    }
+
+    /// Records each PHI's operands.
+    pub fn finish(&self, node: crate::check::align::Node, cells: &Cells, terms: &mut Terms) {
+        for (index, (&variable, given)) in self.variables.iter().zip(&self.given).enumerate() {
+            if terms[given.0].kind == Kind::Phi(node, variable as u32) {
+                let operand = |edge: &Option<Vec<Slice>>| {
+                    edge.as_ref()
+                        .map_or(given.0, |values| cells.term(terms, variable, values[index]))
+                };
+                let operands = self.incoming.iter().map(operand).collect();
+                terms.phi_operands.insert(given.0, operands);
+            }
+        }
+    }
+}

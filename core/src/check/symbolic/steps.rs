@@ -1,0 +1,218 @@
+//! One step of one side, on terms.
+
+use lanescope_protocol::check::Side;
+
+use super::cells::{MEMORY, Slice};
+use super::events::Happening;
+use super::{Machine, Touch};
+use crate::check::symbols;
+use crate::check::terms::{Kind, Term, Trust};
+use crate::exec::narrow;
+use crate::exec::program::{Effect, EventKind, Step};
+use crate::meaning::{self, Node, Operator, Span, Value};
+
+/// Whether the guard only asks whether the thread is on.
+pub fn is_only_thread_guard(step: &Step, guard: Value) -> bool {
+    step.nodes[guard.index()].kind == meaning::Kind::IsOn
+}
+
+impl Machine<'_, '_> {
+    pub(super) fn step(&mut self, step: &Step, side: Side, happening: &mut Happening) {
+        self.terms.site = step.inst.map(|inst| (side, inst));
+        self.values.clear();
+        let on = self.own_thread(step, side);
+        for (index, node) in step.nodes.iter().enumerate() {
+            let term = self.evaluate(step, node, index, side, happening);
+            // The threads that an earlier write left out do not run this instruction either.
+            let is_read = matches!(node.kind, meaning::Kind::Read(_));
+            let term = on.filter(|_| is_read).map_or(term, |on| self.where_set(term, on));
+            self.values.push(term);
+        }
+        if let Some(event) = &step.event {
+            self.happen(step, event, side, happening);
+        }
+        let node = happening.anchor.node;
+        for effect in &step.effects {
+            match *effect {
+                Effect::Write { to, value, guard } => {
+                    let (value, guard) = (self.canonical(value), self.write_guard(step, guard));
+                    self.write(side, to, value, guard);
+                }
+                Effect::Forget { span, guard, .. } => match self.write_guard(step, guard) {
+                    None => self.cells.forget(self.terms, side, span),
+                    guard => narrow(span).for_each(|part| {
+                        let undefined = self.terms.undefined(part.bits);
+                        self.write(side, part, undefined, guard);
+                    }),
+                },
+                Effect::Store { address, value, guard } => {
+                    let (address, value, guard) =
+                        (self.canonical(address), self.canonical(value), self.guard(guard));
+                    let inputs = [self.cells.get(MEMORY).0, address, value, guard];
+                    self.cells.set(MEMORY, Slice(self.terms.raw(Kind::Store, 0, &inputs), 0));
+                    let touch = Touch {
+                        inst: step.inst,
+                        address: Some(address),
+                        bits: self.terms.bits(value),
+                        guard,
+                        is_store: true,
+                    };
+                    self.record.touches[node][side as usize].push(touch);
+                    self.record
+                        .observed
+                        .extend([address, value].into_iter().filter(|_| side == Side::Before));
+                }
+                Effect::Trap { guard } => {
+                    let touch = Touch {
+                        inst: step.inst,
+                        address: None,
+                        bits: 8,
+                        guard: self.guard(Some(guard)),
+                        is_store: false,
+                    };
+                    self.record.touches[node][side as usize].push(touch);
+                }
+            }
+        }
+    }
+
+    fn evaluate(
+        &mut self,
+        step: &Step,
+        node: &Node,
+        index: usize,
+        side: Side,
+        happening: &Happening,
+    ) -> Term {
+        use meaning::Kind as Meant;
+        let (bits, site) = (node.bits, self.terms.site);
+        let kind = match node.kind {
+            Meant::Read(start) => return self.cells.read(self.terms, side, Span { start, bits }),
+            Meant::Constant(value) => return self.terms.constant(value, bits),
+            Meant::Address(ref symbol) => {
+                return symbols::address(self.lowered, self.terms, side, symbol, bits);
+            }
+            Meant::Result(key) => return self.result(side, key, bits, happening),
+            Meant::Memory => {
+                let anywhere = self.terms.raw(Kind::Incoming(u32::MAX), 64, &[]);
+                return self.terms.seen_by(
+                    self.cells.get(MEMORY).0,
+                    (anywhere, 8, site),
+                    Trust::Offsets,
+                );
+            }
+            Meant::Load if step.event.as_ref().is_some_and(|it| it.kind == EventKind::Access) => {
+                let earlier = step.nodes[..index].iter().filter(|it| it.kind == Meant::Load);
+                return self.result(side, earlier.count() as u64, bits, happening);
+            }
+            Meant::Load => {
+                let address = self.canonical(node.inputs[0]);
+                let guard = self
+                    .write_guard(step, Some(node.inputs[1]))
+                    .unwrap_or_else(|| self.guard(None));
+                let touch =
+                    Touch { inst: step.inst, address: Some(address), bits, guard, is_store: false };
+                self.record.touches[happening.anchor.node][side as usize].push(touch);
+                return self.terms.load(self.cells.get(MEMORY).0, address, bits, Trust::Offsets);
+            }
+            Meant::IsOn if !self.lowered.is_masked => return self.terms.constant(1, 1),
+            Meant::IsOn | Meant::ThreadBit => Kind::ThreadBit,
+            Meant::Undefined => Kind::Undefined,
+            Meant::Apply(operator) => Kind::Apply(operator),
+            Meant::Named(ref name) => {
+                Kind::Named(self.terms.names.insert_full(name.clone()).0 as u32)
+            }
+            Meant::Implied => Kind::Implied,
+            Meant::ZeroOrUndefined => Kind::ZeroOrUndefined,
+            Meant::ThreadId => Kind::ThreadId,
+            Meant::Ballot => Kind::Ballot,
+            Meant::FromThread => Kind::FromThread,
+        };
+        let is_uninterpreted = matches!(kind, Kind::Named(_) | Kind::Apply(Operator::Float(_)));
+        let input = |&input: &Value| {
+            if is_uninterpreted { self.canonical(input) } else { self.values[input.index()] }
+        };
+        let inputs: smallvec::SmallVec<[Term; 4]> = node.inputs.iter().map(input).collect();
+        self.terms.make(kind, bits, &inputs)
+    }
+
+    /// The first term that was shown to have the same value.
+    fn canonical(&mut self, value: Value) -> Term {
+        self.decider.representative(self.terms, self.values[value.index()])
+    }
+
+    pub(super) fn guard(&mut self, guard: Option<Value>) -> Term {
+        guard.map_or_else(|| self.terms.constant(1, 1), |guard| self.values[guard.index()])
+    }
+
+    /// Absent if the write always happens. By the hardware's facts, threads that are off do not matter.
+    fn write_guard(&mut self, step: &Step, guard: Option<Value>) -> Option<Term> {
+        let node = &step.nodes[guard?.index()];
+        match node.kind {
+            meaning::Kind::IsOn if self.terms.uses_hardware => None,
+            meaning::Kind::Apply(Operator::And)
+                if self.terms.uses_hardware && self.lowered.is_masked =>
+            {
+                let parts =
+                    [0, 1].map(|position| self.write_guard(step, Some(node.inputs[position])));
+                parts.into_iter().flatten().reduce(|a, b| self.terms.binary(Operator::And, a, b))
+            }
+            _ => Some(self.guard(guard)).filter(|&it| self.terms.as_constant(it) != Some(1)),
+        }
+    }
+
+    fn write(&mut self, side: Side, to: Span, value: Term, guard: Option<Term>) {
+        let value = guard.map_or(value, |guard| {
+            let old = self.cells.read(self.terms, side, to);
+            let pairs = self.terms.aligned_pieces([value, old]);
+            let pieces: Vec<Term> = match self.lowered.is_masked {
+                true => {
+                    pairs.into_iter().map(|[new, old]| self.terms.select(guard, new, old)).collect()
+                }
+                false => vec![self.terms.select(guard, value, old)],
+            };
+            self.terms.concat(&pieces)
+        });
+        self.cells.write(self.terms, side, to, value);
+    }
+
+    /// Whether this thread is on, if the step does nothing for a thread that is off.
+    fn own_thread(&mut self, step: &Step, side: Side) -> Option<Term> {
+        let storage = &self.lowered.storage;
+        let wave = storage
+            .convention
+            .wave
+            .filter(|_| self.lowered.is_masked && !self.terms.uses_hardware)?;
+        let is_across =
+            |node: &Node| matches!(node.kind, meaning::Kind::Ballot | meaning::Kind::FromThread);
+        let is_guarded = |effect: &Effect| match *effect {
+            Effect::Write { guard, .. } | Effect::Store { guard, .. } => {
+                guard.is_some_and(|it| is_only_thread_guard(step, it))
+            }
+            Effect::Forget { .. } | Effect::Trap { .. } => true,
+        };
+        if step.nodes.iter().any(is_across) || !step.effects.iter().all(is_guarded) {
+            return None;
+        }
+        let spans = storage.file.known_spans(wave.mask);
+        let halves: Vec<Term> =
+            spans.iter().map(|&span| self.cells.read(self.terms, side, span)).collect();
+        let mask = self.terms.concat(&halves);
+        let mask = self.terms.resize(mask, wave.size);
+        Some(self.terms.make(Kind::ThreadBit, 1, &[mask]))
+    }
+
+    /// The term where the bit `condition` is set.
+    fn where_set(&mut self, term: Term, condition: Term) -> Term {
+        let (plain, is_negated) = self.terms.split_constant(Operator::Xor, condition);
+        let mut pieces = self.terms.pieces(term);
+        for piece in &mut pieces {
+            let (whole, offset) = self.terms.source(*piece);
+            if self.terms.is(whole, Operator::Select) && self.terms[whole].inputs[0] == plain {
+                let arm = self.terms[whole].inputs[1 + is_negated as usize];
+                *piece = self.terms.extract(arm, offset, self.terms.bits(*piece));
+            }
+        }
+        self.terms.concat(&pieces)
+    }
+}

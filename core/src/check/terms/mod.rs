@@ -1,0 +1,247 @@
+//! Symbolic values. Equal terms are one [`Term`], so most of a proof is comparing two numbers.
+//!
+//! The terms are in SSA form on the product graph: a PHI or an event stands for its latest
+//! execution, and its node dominates every place where the term is used.
+
+mod algebra;
+mod bits;
+mod memory;
+
+use std::ops::Index;
+
+use cranelift_entity::PrimaryMap;
+use lanescope_protocol::check::Side;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+pub use memory::{Place, Trust};
+
+use super::aliasing::Aliasing;
+use super::align::Node;
+use crate::meaning::{Name, Operator, mask};
+use crate::mir::Inst;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Term(u32);
+cranelift_entity::entity_impl!(Term, "term");
+
+pub type Inputs = SmallVec<[Term; 4]>;
+
+/// A paired event: its node, and its number there.
+pub type EventId = (Node, u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    /// In halves, which need less alignment than one number.
+    Constant([u64; 2]),
+    Undefined,
+    /// What the register file held at entry, from this bit on.
+    Incoming(u32),
+    /// Of something that is the same on both sides if this number is.
+    Address(u64, Object),
+    Apply(Operator),
+    /// An index into [`Terms::names`].
+    Named(u32),
+    /// Named after the first variable that has it.
+    Phi(Node, u32),
+    Result(EventId, u64),
+    /// Its input, by a fact that the MIR does not state.
+    Implied,
+    ZeroOrUndefined,
+    ThreadId,
+    ThreadBit,
+    Ballot,
+    FromThread,
+    /// Of memory and an address.
+    Load,
+    /// This and the next two are states of memory, and have no width.
+    InitialMemory,
+    Renewed(EventId),
+    /// Of memory, an address, a value and a guard.
+    Store,
+    /// A PHI or an event that has yet to happen, and so equals nothing.
+    Later(Term),
+}
+
+/// What an address points at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Object {
+    /// It overlaps no other, and can be read anywhere.
+    Own,
+    /// The same, and it never changes.
+    Constant,
+    /// It can be read anywhere, but may overlap another.
+    Shared,
+    Unknown,
+}
+
+/// The latest PHI or event that a term depends on.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Anchor {
+    /// In the dominator tree.
+    pub depth: u32,
+    pub is_event: bool,
+    pub node: Node,
+}
+
+impl Anchor {
+    pub const NONE: Self = Self { depth: 0, is_event: false, node: Node::ENTRY };
+}
+
+/// An instruction of one side.
+pub type Site = (Side, Inst);
+
+pub struct TermData {
+    pub kind: Kind,
+    pub bits: u32,
+    pub inputs: Inputs,
+    pub anchor: Anchor,
+    /// Whether [`Kind::Undefined`] is among what it is computed from. Two such terms that look
+    /// alike need not be equal, so they do not cancel.
+    pub has_undefined: bool,
+    /// The instruction that first made it.
+    pub site: Option<Site>,
+    /// How often PHIs were substituted to make it from a term of the program.
+    pub shifts: u8,
+}
+
+pub struct Terms<'a> {
+    data: PrimaryMap<Term, TermData>,
+    known: FxHashMap<(Kind, u32, Inputs), Term>,
+    pub names: indexmap::IndexSet<Name, rustc_hash::FxBuildHasher>,
+    /// By edge.
+    pub phi_operands: FxHashMap<Term, Vec<Term>>,
+    pub aliasing: &'a Aliasing<'a>,
+    /// What new terms get.
+    pub site: Option<Site>,
+    pub shifts: u8,
+    /// Whether [`Kind::Implied`] is left out.
+    pub uses_hardware: bool,
+    /// The mask of threads at entry. Those that it has on are all the threads there are.
+    pub all_threads: Option<Term>,
+}
+
+impl Index<Term> for Terms<'_> {
+    type Output = TermData;
+    fn index(&self, term: Term) -> &TermData {
+        &self.data[term]
+    }
+}
+
+impl<'a> Terms<'a> {
+    pub fn new(aliasing: &'a Aliasing<'a>, uses_hardware: bool) -> Self {
+        let (data, known, names, phi_operands, site, all_threads) = Default::default();
+        Self {
+            data,
+            known,
+            names,
+            phi_operands,
+            aliasing,
+            site,
+            shifts: 0,
+            uses_hardware,
+            all_threads,
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.data.len()
+    }
+
+    pub fn bits(&self, term: Term) -> u32 {
+        self[term].bits
+    }
+
+    /// Exactly this term, with nothing simplified.
+    pub fn raw(&mut self, kind: Kind, bits: u32, inputs: &[Term]) -> Term {
+        let anchor = inputs.iter().map(|&input| self[input].anchor).max().unwrap_or(Anchor::NONE);
+        self.intern(kind, bits, inputs, anchor)
+    }
+
+    /// A PHI, or what an event gives.
+    pub fn anchored(&mut self, kind: Kind, bits: u32, anchor: Anchor) -> Term {
+        self.intern(kind, bits, &[], anchor)
+    }
+
+    fn intern(&mut self, kind: Kind, bits: u32, inputs: &[Term], anchor: Anchor) -> Term {
+        let Self { data, known, site, shifts, .. } = self;
+        *known.entry((kind, bits, inputs.into())).or_insert_with(|| {
+            let has_undefined = kind == Kind::Undefined
+                || (kind != Kind::Store && inputs.iter().any(|&input| data[input].has_undefined));
+            let (inputs, site, shifts) = (inputs.into(), *site, *shifts);
+            data.push(TermData { kind, bits, inputs, anchor, has_undefined, site, shifts })
+        })
+    }
+
+    pub fn constant(&mut self, value: u128, bits: u32) -> Term {
+        let value = value & mask(bits);
+        self.raw(Kind::Constant([value as u64, (value >> 64) as u64]), bits, &[])
+    }
+
+    pub fn undefined(&mut self, bits: u32) -> Term {
+        self.raw(Kind::Undefined, bits, &[])
+    }
+
+    pub fn as_constant(&self, term: Term) -> Option<u128> {
+        match self[term].kind {
+            Kind::Constant([low, high]) => Some(u128::from(low) | u128::from(high) << 64),
+            _ => None,
+        }
+    }
+
+    pub fn is(&self, term: Term, operator: Operator) -> bool {
+        self[term].kind == Kind::Apply(operator)
+    }
+
+    /// A term like `model` with other inputs, simplified.
+    pub fn rebuild(&mut self, model: Term, inputs: &[Term], trust: Trust) -> Term {
+        let TermData { kind, bits, site, .. } = self[model];
+        self.site = site;
+        match kind {
+            Kind::Load => self.load(inputs[0], inputs[1], bits, trust),
+            _ => self.make(kind, bits, inputs),
+        }
+    }
+
+    /// Any term but a load, simplified.
+    pub fn make(&mut self, kind: Kind, bits: u32, inputs: &[Term]) -> Term {
+        match kind {
+            Kind::Apply(operator) => self.apply(operator, bits, inputs),
+            Kind::Implied => self.implied(inputs[0]),
+            Kind::ZeroOrUndefined => self.zero_or_undefined(inputs[0]),
+            Kind::ThreadBit => self.thread_bit(inputs[0], 0),
+            Kind::Named(name) => {
+                let count = usize::from(self.names[name as usize].commuting);
+                let mut inputs = Inputs::from(inputs);
+                let (first, rest) = inputs.split_at_mut(count);
+                if first[..] > rest[..count] {
+                    first.swap_with_slice(&mut rest[..count]);
+                }
+                self.raw(kind, bits, &inputs)
+            }
+            _ => self.raw(kind, bits, inputs),
+        }
+    }
+
+    fn thread_bit(&mut self, threads: Term, depth: u32) -> Term {
+        const MAX_DEPTH: u32 = 8;
+        let TermData { kind, bits, .. } = self[threads];
+        let inputs = self[threads].inputs.clone();
+        match kind {
+            _ if Some(threads) == self.all_threads => self.constant(1, 1),
+            Kind::Constant(_)
+                if let Some(value) =
+                    self.as_constant(threads).filter(|&it| it == 0 || it == mask(bits)) =>
+            {
+                self.constant(value, 1)
+            }
+            Kind::Ballot => inputs[0],
+            Kind::Apply(operator) if operator.is_bitwise() && depth < MAX_DEPTH => {
+                let inputs: Inputs =
+                    inputs.iter().map(|&it| self.thread_bit(it, depth + 1)).collect();
+                self.apply(operator, 1, &inputs)
+            }
+            _ => self.raw(Kind::ThreadBit, 1, &[threads]),
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! A run with everything kept that one thread did, so that a value can be followed back.
+
+use crate::exec::interpreter::{Inputs, Interpreter};
+use crate::exec::machine::{Machine, Watcher};
+use crate::exec::program::{Code, Effect, Program, Step};
+use crate::exec::run::{Run, Wide};
+use crate::meaning::{Bits, Kind, Operator, Span, Value, sign_extended};
+use crate::mir::InstFlags;
+use crate::targets::PhysReg;
+
+/// How many instructions before a value's own are asked whether they broke a promise.
+const FLAG_DEPTH: u32 = 3;
+
+/// One position of the code, as it was run.
+pub struct Moment {
+    pub position: usize,
+    /// How many instructions had started, and how many observations there had been before it.
+    pub steps: u64,
+    pub observations: usize,
+    /// Of a step: the values of its nodes. Those are missing if it faulted while it computed them.
+    pub values: Vec<Bits>,
+    /// Of a fork: the arm taken.
+    pub arm: Option<usize>,
+}
+
+pub struct Recording {
+    pub moments: Vec<Moment>,
+    pub run: Run,
+    /// The entry block's, with the values that they start with.
+    pub live_ins: Vec<(PhysReg, Wide)>,
+}
+
+struct Recorder {
+    thread: usize,
+    moments: Vec<Moment>,
+    live_ins: Vec<(PhysReg, Wide)>,
+}
+
+impl Watcher for Recorder {
+    fn position(&mut self, position: usize) {
+        let (steps, observations) =
+            self.moments.last().map_or((0, 0), |it| (it.steps, it.observations));
+        self.moments.push(Moment { position, steps, observations, values: Vec::new(), arm: None });
+    }
+
+    fn evaluated(&mut self, machine: &Machine, step: &Step) {
+        let (function, file) =
+            (machine.interpreter.program.function, &machine.interpreter.storage.file);
+        if let Some(entry) = function.entry().filter(|_| self.moments.len() == 1) {
+            let value = |reg| (reg, machine.read(0, &file.known_spans(reg)));
+            self.live_ins = function[entry].live_ins.iter().map(|it| value(it.reg)).collect();
+        }
+        if let Some(moment) = self.moments.last_mut() {
+            (moment.steps, moment.observations) =
+                (machine.run.steps, machine.run.observations.len());
+            moment.values = machine.node_values(step, self.thread);
+        }
+    }
+
+    fn fork(&mut self, _: usize, arm: usize) -> usize {
+        self.moments.last_mut().into_iter().for_each(|moment| moment.arm = Some(arm));
+        arm
+    }
+}
+
+impl Recording {
+    pub fn new(interpreter: &Interpreter, inputs: &Inputs, thread: usize) -> Self {
+        let mut recorder = Recorder { thread, moments: Vec::new(), live_ins: Vec::new() };
+        let run = interpreter.run(inputs, &mut recorder);
+        Self { moments: recorder.moments, run, live_ins: recorder.live_ins }
+    }
+
+    /// The step at this moment, or the last one before it.
+    pub fn step<'a>(&self, program: &'a Program, at: usize) -> &'a Step {
+        let mut steps = self.moments[..=at].iter().rev().filter_map(|it| program.step(it.position));
+        steps.next().expect("a program starts with a step")
+    }
+
+    pub fn value(&self, at: usize, value: Value) -> Bits {
+        self.moments[at].values.get(value.index()).copied().unwrap_or(Bits::undefined(value.bits()))
+    }
+
+    /// The moment of an observation, or the last one if the run ended before it.
+    pub fn moment_of(&self, program: &Program, observation: usize) -> usize {
+        let has_event =
+            |it: &Moment| program.step(it.position).is_some_and(|step| step.event.is_some());
+        let found =
+            self.moments.iter().rposition(|it| it.observations == observation && has_event(it));
+        found
+            .filter(|_| observation < self.run.observations.len())
+            .unwrap_or(self.moments.len() - 1)
+    }
+
+    /// The latest effect before the moment `at` that happened and that `wanted` picks, with its moment.
+    pub fn latest(
+        &self,
+        program: &Program,
+        at: usize,
+        wanted: impl Fn(usize, &Effect) -> bool,
+    ) -> Option<(usize, Effect)> {
+        (0..at).rev().find_map(|moment| {
+            let Code::Step(step) = &program.code[self.moments[moment].position] else {
+                return None;
+            };
+            let happens = |effect: &&Effect| match **effect {
+                Effect::Write { guard, .. }
+                | Effect::Forget { guard, .. }
+                | Effect::Store { guard, .. } => {
+                    guard.is_none_or(|guard| self.value(moment, guard) != Bits::known(0))
+                }
+                Effect::Trap { .. } => false,
+            };
+            Some((
+                moment,
+                *step.effects.iter().rev().filter(|it| wanted(moment, it)).find(happens)?,
+            ))
+        })
+    }
+
+    pub fn last_write(&self, program: &Program, at: usize, bit: u32) -> Option<(usize, Effect)> {
+        self.latest(program, at, |_, effect| {
+            matches!(effect, Effect::Write { to: span, .. } | Effect::Forget { span, .. } if span.overlaps(Span { start: bit, bits: 1 }))
+        })
+    }
+
+    /// Whether the instruction at this moment, or one that it reads from, has `nsw`, `nuw` or
+    /// `disjoint` and does not keep that promise.
+    pub fn breaks_flags(&self, program: &Program, at: usize) -> bool {
+        let mut pending = vec![(at, 0)];
+        while let Some((at, depth)) = pending.pop() {
+            let step = self.step(program, at);
+            let flags = step.inst.map_or(InstFlags::empty(), |inst| program.function[inst].flags);
+            for node in &step.nodes {
+                match (&node.kind, &node.inputs[..]) {
+                    (&Kind::Read(start), _) if depth < FLAG_DEPTH => {
+                        let is_move = step.nodes.iter().all(|it| it.inputs.len() < 2);
+                        pending.extend(
+                            self.last_write(program, at, start)
+                                .map(|it| (it.0, depth + u32::from(!is_move))),
+                        );
+                    }
+                    (&Kind::Apply(operator), &[a, b]) if node.bits <= 64 => {
+                        let inputs = self.value(at, a).get().zip(self.value(at, b).get());
+                        if inputs.is_some_and(|inputs| breaks(operator, inputs, node.bits, flags)) {
+                            return true;
+                        }
+                    }
+                    _ => {}
+                }
+            }
+        }
+        false
+    }
+}
+
+fn breaks(operator: Operator, (a, b): (u128, u128), bits: u32, flags: InstFlags) -> bool {
+    let exact = |a: i128, b: i128| match operator {
+        Operator::Add => a + b,
+        Operator::Sub => a - b,
+        Operator::Mul => a.saturating_mul(b),
+        _ => 0,
+    };
+    let signed = exact(sign_extended(a, bits), sign_extended(b, bits));
+    (flags.contains(InstFlags::NO_SIGNED_WRAP) && sign_extended(signed as u128, bits) != signed)
+        || (flags.contains(InstFlags::NO_UNSIGNED_WRAP) && exact(a as i128, b as i128) >> bits != 0)
+        || (flags.contains(InstFlags::DISJOINT) && operator == Operator::Or && a & b != 0)
+}
