@@ -91,7 +91,7 @@ impl Page {
     }
 
     fn meaning(&mut self, before: &str, word: &str) -> Option<String> {
-        let query = Query::Meaning { before: before.into(), word: word.into() };
+        let query = Query::Meaning { before: before.into(), word: word.into(), line: None };
         let Answer::Meaning(meaning) = self.ask(query)? else { panic!("no meaning") };
         Some(meaning.sentences.join(" "))
     }

@@ -40,6 +40,8 @@ mod position;
 #[doc(hidden)]
 pub mod review;
 #[doc(hidden)]
+pub mod run;
+#[doc(hidden)]
 mod selection;
 
 #[doc(hidden)]

@@ -17,6 +17,7 @@ use crate::lit::{CheckOutcome, RunLine};
 use crate::log::LogFunction;
 use crate::reduce::Progress;
 use crate::review::Review;
+use crate::run::{RunQuestion, RunView};
 pub use crate::selection::{Pane, Place, Selection};
 use crate::{Focus, LaneOptions, Settings, Severity, TextRange};
 
@@ -37,6 +38,7 @@ pub enum Request {
         starts_afresh: bool,
     },
     Explore(Box<Question>),
+    Run(Box<RunQuestion>),
     /// The place must hold the lesson's text.
     Lesson(Box<LessonPlace>),
 }
@@ -69,6 +71,7 @@ pub enum Response {
     Log(LogAnswer),
     Reduce(Result<Reduction, String>),
     Explore(Option<Box<Answer>>),
+    Run(Option<Box<RunView>>),
     Lesson(Box<LessonView>),
 }
 

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::check::Verdict;
 use crate::defaults::is_default;
 use crate::focus::{Focus, LaneOptions, LessonPlace};
+use crate::run::RunPlace;
 
 /// Everything needed to restore the page.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -65,6 +66,9 @@ pub struct State {
     #[serde(skip_serializing_if = "is_default")]
     #[doc(hidden)]
     pub follows_input: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    #[doc(hidden)]
+    pub run: RunPlace,
 }
 
 /// Says that the input and the output are two dumps from a log.
@@ -121,6 +125,7 @@ pub struct Settings {
 #[doc(hidden)]
 pub enum Tab {
     Findings,
+    Run,
     Remarks,
     Cfg,
     Registers,

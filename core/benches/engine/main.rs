@@ -11,6 +11,7 @@ use std::cell::OnceCell;
 use lanescope_core::{Document, Keep, Numbering, Reducer, declared_settings};
 use lanescope_protocol::Settings;
 use lanescope_protocol::check::{CheckOptions, Verdict};
+use lanescope_protocol::exec::ExecOptions;
 
 use measure::{Cost, measure, quickest};
 use shapes::{SHAPES, Shape};
@@ -48,6 +49,9 @@ fn main() {
     }
     if is_wanted("reduce") {
         print_reduction();
+    }
+    if is_wanted("exec") {
+        print_execution();
     }
 }
 
@@ -207,5 +211,23 @@ fn print_reduction() {
     println!(
         "\nreduce {} instructions to {}: {:.2} ms",
         progress.original_instructions, progress.instructions, cost.milliseconds
+    );
+}
+
+/// A scalar loop of an addition, a subtraction that sets the flags, and a branch. Its PHIs do not count.
+fn print_execution() {
+    const ROUNDS: u64 = 1_000_000;
+    let document =
+        Input::new(include_str!("../../../examples/06-sum-in-a-loop.mir").into()).open_after(0);
+    let options =
+        ExecOptions { set: vec![("$edi".into(), ROUNDS.to_string())], ..Default::default() };
+    let run = || document.last_stage().exec(0, &options).unwrap();
+    let (outcome, [cost]) = (run(), quickest([|| measure(&[()], |()| (), |(), ()| run())]));
+    assert_eq!(outcome.returned["$eax"], format!("{:#x}", (ROUNDS * (ROUNDS + 1) / 2) as u32));
+    println!(
+        "\nexec {} instructions: {:.2} ms, {:.2} million a second",
+        outcome.steps,
+        cost.milliseconds,
+        outcome.steps as f64 / cost.milliseconds / 1e3
     );
 }

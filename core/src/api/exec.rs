@@ -8,6 +8,7 @@ use crate::exec::interpreter::Interpreter;
 use crate::exec::lower::{LowerOptions, lower};
 use crate::exec::machine::{Machine, Watcher};
 use crate::exec::options;
+use crate::exec::program::Program;
 use crate::exec::run::{End, Run};
 use crate::mir::{Function, Inst};
 use crate::text::print::{self, Naming};
@@ -31,12 +32,8 @@ impl Stage {
             .get(function)
             .ok_or_else(|| error("there is no function to run".into()))?;
         let mut lowered = lower(&[function], lower_options(function, options));
-        if let Some(inst) = lowered.programs[0].malformed {
-            let message = format!(
-                "the operands of `{}` do not fit it",
-                function[inst].name(function.target())
-            );
-            return Err(ExecError(Diagnostic::error(message).at(function[inst].origin)));
+        if let Some(diagnostic) = malformed(&lowered.programs[0]) {
+            return Err(ExecError(diagnostic));
         }
         let inputs = options::inputs(&mut lowered, options).map_err(error)?;
         let interpreter = Interpreter::new(&lowered, 0);
@@ -61,6 +58,15 @@ pub(crate) fn lower_options(function: &Function, options: &ExecOptions) -> Lower
         has_threads_off: wave
             .is_some_and(|wave| set.any(|reg| target.regs_overlap(reg, wave.mask))),
     }
+}
+
+/// Why the program cannot start, if it cannot.
+pub(crate) fn malformed(program: &Program) -> Option<Diagnostic> {
+    let instruction = &program.function[program.malformed?];
+    let name = instruction.name(program.function.target());
+    Some(
+        Diagnostic::error(format!("the operands of `{name}` do not fit it")).at(instruction.origin),
+    )
 }
 
 /// Why the run has no outcome, if it has none.

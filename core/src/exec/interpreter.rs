@@ -118,6 +118,18 @@ impl<'a> Interpreter<'a> {
         rows
     }
 
+    /// What some bits hold in thread 0 before anything has run.
+    pub fn at_entry<'s>(
+        &self,
+        inputs: &Inputs,
+        all: impl Iterator<Item = &'s [Span]>,
+    ) -> Vec<Wide> {
+        let rows = self.start(inputs);
+        let parts = |spans: &'s [Span]| spans.iter().copied().flat_map(narrow);
+        all.map(|spans| Wide(parts(spans).map(|it| (rows.read(0, it), it.bits)).collect()))
+            .collect()
+    }
+
     /// On a target with threads, where the registers start that are worth a value for each.
     fn used_roots(&self) -> FxHashSet<u32> {
         let named = self.storage.named.iter().filter(|_| self.threads > 1);

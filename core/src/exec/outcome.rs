@@ -15,7 +15,6 @@ impl Interpreter<'_> {
         let mut outcome =
             Outcome { function: function.name.clone(), steps: run.steps, ..Outcome::default() };
         for observation in &run.observations {
-            outcome.events.extend(stores(&observation.changes));
             self.describe(observation, &mut outcome);
         }
         if let End::Fault(fault) = &run.end {
@@ -28,7 +27,8 @@ impl Interpreter<'_> {
         seen.operand.map_or(String::new(), |it| print::operand_text(self.program.function, &it))
     }
 
-    fn describe(&self, observation: &Observation, outcome: &mut Outcome) {
+    pub fn describe(&self, observation: &Observation, outcome: &mut Outcome) {
+        outcome.events.extend(stores(&observation.changes));
         let Observation { kind, name, inputs, .. } = observation;
         let named = |seen: &Seen| format!("{}={}", self.name_of(seen), all_threads(seen));
         let operands = inputs.iter().filter(|it| it.role == Role::Operand);

@@ -7,6 +7,7 @@ mod lesson;
 mod links;
 mod lit;
 mod review;
+mod run;
 
 use std::cell::OnceCell;
 use std::ops::Range;
@@ -54,6 +55,7 @@ struct Current {
     judgements: OnceCell<Vec<review::Judgement>>,
     reducer: Option<Reducer>,
     explorer: Explorer,
+    courses: Option<run::Courses>,
     /// The one last asked for, by stage and function, with the stage that it was found in.
     assignment: Option<((usize, usize), (usize, AssignmentView))>,
 }
@@ -71,6 +73,9 @@ impl Session {
             Request::Update(update) => Response::Update(Box::new(self.update(update)?)),
             Request::Explore(question) => {
                 Response::Explore(current.and_then(|current| current.explore(question)))
+            }
+            Request::Run(question) => {
+                Response::Run(current.and_then(|current| current.run(question)).map(Box::new))
             }
             Request::Lesson(place) => Response::Lesson(Box::new(self.lessons.view(place)?)),
             Request::Stage(selection) => {
@@ -207,6 +212,7 @@ impl Current {
             judgements: OnceCell::new(),
             reducer: None,
             explorer: Explorer::default(),
+            courses: None,
             assignment: None,
         }))
     }
@@ -294,7 +300,15 @@ impl Current {
             source: stage.source.as_deref().unwrap_or(&self.input),
             is_as_read: stage.source.is_some(),
         };
-        self.explorer.answer(question, subject).map(Box::new)
+        let target = subject.function.target();
+        let mut answer = self.explorer.answer(question, subject)?;
+        if let Answer::Meaning(meaning) = &mut answer
+            && let Query::Meaning { word, line: Some((pane, line)), .. } = &question.query
+            && target.opcode_named(word).is_some()
+        {
+            meaning.formula = self.formula(&question.selection, *pane, *line);
+        }
+        Some(Box::new(answer))
     }
 
     /// In a comparison, the output pane keeps its text whichever stage is selected.

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::chart::*;
 pub use self::names::abbreviate;
-use crate::selection::Selection;
+use crate::selection::{Pane, Selection};
 use crate::{CellAddress, Focus, LaneOptions, TextRange};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,8 +38,8 @@ pub enum Query {
     Graph(Option<String>),
     /// A [`ClassView`], with a bit for each selected part. Absent, the function's widest class.
     Class(Option<String>, u64),
-    /// The [`Meaning`] of a word, given what precedes it on its line.
-    Meaning { before: String, word: String },
+    /// The [`Meaning`] of a word, given what precedes it on its line, and where that line is.
+    Meaning { before: String, word: String, line: Option<(Pane, u32)> },
     /// [`Completion`]s of a word likewise.
     Completions { before: String, word: String },
 }
@@ -168,6 +168,8 @@ pub struct ClassIndex {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Meaning {
     pub title: String,
+    /// Of an opcode: what the instruction on that line does.
+    pub formula: Option<String>,
     pub sentences: Vec<String>,
 }
 

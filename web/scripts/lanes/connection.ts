@@ -7,9 +7,11 @@ import type { Ranges } from "./ranges";
 
 /** As much of the protocol's `Answer` as concerns words. */
 export interface Answer {
-  Meaning?: { title: string; sentences: string[] };
+  Meaning?: { title: string; formula: string | null; sentences: string[] };
   Completions?: { label: string; detail: string }[];
 }
+
+type Reply = (answer: Answer | null) => void;
 
 /** Kept outside the editor's state, which the output pane replaces with each result. */
 export const connections = new WeakMap<EditorView, EditorLanes>();
@@ -24,7 +26,7 @@ export class EditorLanes {
     readonly onLines: (from: number, to: number) => void,
     readonly onPick: (column: number, row: number) => void,
     readonly onPin: (register: string) => void,
-    readonly lookUp: (completes: boolean, before: string, word: string, reply: (answer: Answer | null) => void) => void,
+    readonly lookUp: (completes: boolean, before: string, word: string, line: number, reply: Reply) => void,
   ) {
     this.view = EditorView.findFromDOM(host);
     if (this.view) connections.set(this.view, this);

@@ -18,6 +18,7 @@ mod panels;
 mod pipeline;
 mod problems;
 mod reducer;
+mod run;
 mod share;
 mod target;
 mod variants;
@@ -113,6 +114,7 @@ fn subject(store: Store) -> Memo<Subject> {
             let has_output = !state.settings().passes.is_empty() || work.output.is_some();
             let is_selected = work.focus != Default::default() || work.lanes.quiz;
             match work.tab {
+                Tab::Run => Subject::Both,
                 Tab::Findings | Tab::Remarks if is_lesson => Subject::Editors,
                 _ if is_lesson && !has_output => Subject::Panel,
                 Tab::Cfg | Tab::Assignment if is_lesson && !work.diff => Subject::Panel,

@@ -12,6 +12,7 @@ use super::intervals::{self, Intervals};
 use super::lit::{self, Tests};
 use super::liveness::{Cfg, Liveness, Registers};
 use super::problems::{Problems, Remarks};
+use super::run::Run;
 use super::widgets::choice::{Choice, Item};
 use super::widgets::messages::empty;
 use crate::store::Store;
@@ -32,6 +33,7 @@ const PANELS: &[Panel] = &[
         count: findings::count,
         view: || Findings().into_any(),
     },
+    Panel { tab: Tab::Run, title: "Run", count: |_| 0, view: || Run().into_any() },
     Panel {
         tab: Tab::Remarks,
         title: "Remarks",
@@ -69,7 +71,7 @@ const PANELS: &[Panel] = &[
 /// Whether a tab would give the quiz away. The engine blanks the others.
 fn is_closed(store: Store, tab: Tab) -> bool {
     store.conceals_liveness.get()
-        && [Tab::Findings, Tab::Remarks, Tab::Assignment, Tab::Intervals].contains(&tab)
+        && [Tab::Findings, Tab::Run, Tab::Remarks, Tab::Assignment, Tab::Intervals].contains(&tab)
 }
 
 #[component]

@@ -5,6 +5,7 @@ use lanescope_protocol::lesson::LessonPlace;
 use lanescope_protocol::page::{Pane, Place, Request, Response, Selection, StepIndex};
 use lanescope_protocol::{State as Link, Tab};
 
+use crate::run::RunAction;
 use crate::table::TableAction;
 
 #[derive(Clone, Debug)]
@@ -39,6 +40,7 @@ pub enum Action {
     SelectTab(Tab),
     ShowDiff(bool),
     Table(TableAction),
+    Run(RunAction),
     /// Scrolls to a place, once the stage and the function that it is in are on show.
     Reveal(Selection, Option<Place>),
 

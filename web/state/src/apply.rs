@@ -81,6 +81,7 @@ impl State {
                 let Work { lanes, focus, quiz, tab, .. } = work;
                 Table { lanes, focus, quiz, tab }.apply(action);
             }
+            Action::Run(action) => work.change_run(action),
             Action::Reveal(Selection { stage, function }, place) => {
                 work.selection.stage = stage.or(work.selection.stage);
                 work.selection.function = function.or(work.selection.function.take());

@@ -4,6 +4,7 @@ use lanescope_protocol::check::CheckOptions;
 use lanescope_protocol::choices::{Choices, Declared, Setting};
 use lanescope_protocol::lesson::LessonPlace;
 use lanescope_protocol::page::{Selection, StepIndex, Update};
+use lanescope_protocol::run::RunPlace;
 use lanescope_protocol::{Focus, LaneOptions, LoggedStep, Settings, State as Link, Tab};
 
 use crate::action::FileId;
@@ -29,6 +30,7 @@ pub struct Work {
     pub lanes: LaneOptions,
     pub focus: Focus,
     pub quiz: Quiz,
+    pub run: RunPlace,
     pub run_line: usize,
     pub note: String,
     pub lesson: LessonPlace,
@@ -110,6 +112,7 @@ impl Work {
             note: self.note.clone(),
             lesson: self.lesson.clone(),
             log_step: self.logged_step.clone(),
+            run: self.run.clone(),
         }
     }
 }
@@ -133,6 +136,7 @@ impl From<Link> for Work {
             diff: link.diff,
             lanes: link.lanes,
             focus: link.focus,
+            run: link.run,
             run_line: link.run_line,
             note: link.note,
             lesson: link.lesson,

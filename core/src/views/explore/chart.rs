@@ -140,7 +140,7 @@ fn printed_lines(sheet: &Sheet, text: &str, function: usize) -> Vec<Option<u32>>
     sheet.view.lines.iter().map(|_| Some(rows.next()?.1)).collect()
 }
 
-fn chart(
+pub fn chart(
     sheet: &Sheet,
     rows: Range<usize>,
     groups: &[Group],

@@ -74,10 +74,10 @@ pub fn virtual_group<'a>(function: &Function, liveness: &'a Liveness, reg: VReg)
     }
 }
 
-/// A physical register that the function names, with a name and a unit for each column.
+/// A physical register that the function names, with a name and units for each column.
 pub struct PhysicalRegister {
-    reg: PhysReg,
-    pub columns: Vec<(String, RegUnit)>,
+    pub reg: PhysReg,
+    pub columns: Vec<(String, Vec<RegUnit>)>,
 }
 
 impl PhysicalRegister {
@@ -114,13 +114,13 @@ impl PhysicalRegister {
                     Some(part) => target.reg_name(part).into(),
                     None => format!("{}..{}", root(&units[0]), root(&units[units.len() - 1])),
                 };
-                (name, units[0])
+                (name, units.to_vec())
             };
             Self { reg, columns: own.chunk_by(|a, b| namers[a] == namers[b]).map(column).collect() }
         };
         let mut registers: Vec<Self> =
             named.iter().map(register).filter(|register| !register.columns.is_empty()).collect();
-        registers.sort_by_key(|register| register.columns[0].1);
+        registers.sort_by_key(|register| register.columns[0].1[0]);
         registers
     }
 
@@ -133,7 +133,7 @@ impl PhysicalRegister {
             columns: self
                 .columns
                 .iter()
-                .map(|&(_, unit)| Column { range: units.get(&unit), place: Place::Unit(unit) })
+                .map(|(_, own)| Column { range: units.get(&own[0]), place: Place::Unit(own[0]) })
                 .collect(),
         }
     }

@@ -48,7 +48,7 @@ pub fn meaning(function: &Function, before: &str, word: &str) -> Option<Meaning>
         let kept = listed(smallest.map(|reg| format!("${}", target.reg_name(reg))));
         ("register mask", vec![format!("The call overwrites every register but {kept}.")])
     };
-    Some(Meaning { title: format!("`{}` {kind}", abbreviate(word)), sentences })
+    Some(Meaning { title: format!("`{}` {kind}", abbreviate(word)), formula: None, sentences })
 }
 
 /// The register that a text ends with, if it ends with one.

@@ -4,6 +4,7 @@ mod chart;
 mod class_view;
 mod columns;
 mod completion;
+mod excerpt;
 mod glossary;
 mod graph;
 mod interference;
@@ -21,10 +22,11 @@ use lanescope_protocol::explore::{Answer, Chart, Query, Question};
 use lanescope_protocol::{LaneOptions, LineIndex};
 
 use self::chart::Text;
+pub use self::excerpt::{Excerpt, Part};
 pub use self::lane_view::LaneView;
 use self::sheet::Sheet;
 use crate::analysis::intervals::Lanes;
-use crate::mir::Function;
+use crate::mir::{Function, Inst};
 
 /// Two editors, and a few stages to step between.
 const KEPT_FUNCTIONS: usize = 4;
@@ -107,7 +109,7 @@ impl Explorer {
             Query::Class(name, parts) => {
                 Answer::Class(class_view::view(function, name.as_deref(), *parts)?)
             }
-            Query::Meaning { before, word } => {
+            Query::Meaning { before, word, .. } => {
                 Answer::Meaning(meaning::meaning(function, before, word)?)
             }
             Query::Completions { before, word } => {
@@ -115,6 +117,17 @@ impl Explorer {
             }
         };
         if options.quiz { quiz::concealed(&question.query, answer) } else { Some(answer) }
+    }
+
+    /// The table from a row on, or else around an instruction. The key is as [`Subject`] has it.
+    pub fn excerpt(
+        &mut self,
+        (key, function): ((usize, usize), &Function),
+        (first_row, inst): (Option<usize>, Option<Inst>),
+        options: &LaneOptions,
+        source: &LineIndex,
+    ) -> Excerpt {
+        excerpt::excerpt(self.sheets(key).get(function, false), first_row, inst, options, source)
     }
 
     fn sheets(&mut self, key: (usize, usize)) -> Rc<Sheets> {

@@ -2,6 +2,7 @@
 
 use lanescope_protocol::Tab;
 use lanescope_protocol::explore::{Answer, Chart, ChartCell, Mark, Query, abbreviate};
+use lanescope_protocol::page::Pane;
 use lanescope_state::{Action, TableAction};
 use leptos::prelude::*;
 use serde::Serialize;
@@ -45,23 +46,26 @@ pub fn explain_editor(host: &HtmlElement, subject: Subject) {
         store.dispatch(Action::SelectTab(Tab::Liveness));
         store.in_table(TableAction::SelectCell(chart.cell(column, row)));
     };
-    let look_up = move |completes: bool, before: String, word: String, reply: js_sys::Function| {
-        let query = if completes {
-            Query::Completions { before, word }
-        } else {
-            Query::Meaning { before, word }
+    let look_up =
+        move |completes: bool, before: String, word: String, line: u32, reply: js_sys::Function| {
+            let pane = if subject == Subject::Input { Pane::Input } else { Pane::Output };
+            let query = if completes {
+                Query::Completions { before, word }
+            } else {
+                Query::Meaning { before, word, line: Some((pane, line)) }
+            };
+            store.ask(untrack(|| request(store, subject, query)), move |response| {
+                reply.call1(&JsValue::NULL, &to_js(&answer_in(response))).ok();
+            });
         };
-        store.ask(untrack(|| request(store, subject, query)), move |response| {
-            reply.call1(&JsValue::NULL, &to_js(&answer_in(response))).ok();
-        });
-    };
     let editor = StoredValue::new_local(EditorLanes::new(
         host,
         Closure::<dyn Fn(u32, u32)>::new(move |from, to| lines.set(from..to)).into_js_value(),
         Closure::<dyn Fn(usize, usize)>::new(on_pick).into_js_value(),
         Closure::<dyn Fn(String)>::new(move |name| store.in_table(TableAction::TogglePin(name)))
             .into_js_value(),
-        Closure::<dyn Fn(bool, String, String, js_sys::Function)>::new(look_up).into_js_value(),
+        Closure::<dyn Fn(bool, String, String, u32, js_sys::Function)>::new(look_up)
+            .into_js_value(),
     ));
     Effect::new(move || {
         let ranges = match &*answer.read() {

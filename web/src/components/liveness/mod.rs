@@ -1,7 +1,7 @@
 //! Seeing lanes: the liveness table, the ranges beside the editors, the graph and the register view.
 
 mod ask;
-mod cell;
+pub mod cell;
 mod controls;
 mod editors;
 mod graph;

@@ -5,5 +5,6 @@ mod choices;
 mod lessons;
 mod opening;
 mod properties;
+mod run;
 mod texts;
 mod truth;
