@@ -52,7 +52,6 @@ mod targets;
 
 mod mir;
 
-#[allow(dead_code, unused_imports)]
 mod meaning;
 
 mod isa;
@@ -63,7 +62,6 @@ mod analysis;
 
 mod verify;
 
-#[allow(dead_code)]
 mod exec;
 
 mod check;

@@ -129,15 +129,6 @@ pub trait Isa: Sync {
         false
     }
 
-    /// The number that the instruction puts in its operand 0, sign-extended to that register's width.
-    fn const_val_defined_in_reg(
-        &self,
-        target: &'static Target,
-        instruction: &Instruction,
-    ) -> Option<i64> {
-        None
-    }
-
     fn is_zero_register(&self, target: &Target, reg: PhysReg) -> bool {
         false
     }
@@ -326,11 +317,6 @@ pub trait Isa: Sync {
         None
     }
 
-    /// Whether instruction selection names `reg` in place of a register that is chosen later.
-    fn is_placeholder_register(&self, target: &Target, reg: PhysReg) -> bool {
-        false
-    }
-
     // Memory
 
     /// From the instructions alone, without their memory operands.
@@ -362,11 +348,6 @@ pub trait Isa: Sync {
 
     // Threads, on a target that runs several in step
 
-    /// The register whose bits say which threads run.
-    fn exec_register(&self, target: &Target) -> Option<PhysReg> {
-        None
-    }
-
     /// Whether the instruction switches threads on or off.
     fn modifies_exec(&self, function: &Function, inst: Inst) -> bool {
         false
@@ -379,17 +360,6 @@ pub trait Isa: Sync {
 
     /// Whether the register's values matter even in the threads that are off.
     fn is_whole_wave_register(&self, function: &Function, reg: VReg) -> bool {
-        false
-    }
-
-    /// Whether a copy or a spill also moves the values of the threads that are off.
-    fn is_whole_wave_opcode(&self, opcode: Opcode) -> bool {
-        false
-    }
-
-    /// Whether the opcode sends control through code that no one thread runs all of: both arms of
-    /// an `if`, or each round of a loop that serves a few threads at a time.
-    fn serializes_threads(&self, opcode: Opcode) -> bool {
         false
     }
 

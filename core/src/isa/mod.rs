@@ -34,7 +34,6 @@ pub mod spelling;
 pub mod spills;
 pub mod threads;
 pub mod three_address;
-pub mod values;
 
 #[cfg(test)]
 mod tests;

@@ -4,9 +4,7 @@
 //! they keep their identity when the function is cloned and a pass edits the clone.
 
 mod block;
-#[allow(dead_code)]
 mod data;
-#[allow(dead_code)]
 mod frame;
 mod function;
 mod inline_asm;

@@ -79,7 +79,6 @@ pub enum OpcodeTrait {
     Terminator = 9,
     Branch = 10,
     IndirectBranch = 11,
-    Compare = 12,
     MoveRegister = 14,
     MayLoad = 19,
     MayStore = 20,

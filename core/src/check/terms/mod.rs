@@ -144,10 +144,6 @@ impl<'a> Terms<'a> {
         }
     }
 
-    pub fn count(&self) -> usize {
-        self.data.len()
-    }
-
     pub fn bits(&self, term: Term) -> u32 {
         self[term].bits
     }

@@ -1,24 +1,13 @@
-//! The instructions that make a constant, and what they cost.
+//! What the instructions that make a constant cost.
 
 use super::opcodes::{CONSTANTS, Constant};
 use crate::mir::Instruction;
-
-pub fn value(instruction: &Instruction) -> Option<i64> {
-    let (first, second) = (instruction.imm(1), instruction.imm(2));
-    match CONSTANTS.get(instruction.opcode)? {
-        Constant::Word | Constant::DoubleWord => first,
-        Constant::Shifted => first?.checked_shl(second?.try_into().ok()?),
-        Constant::Zero => Some(0),
-        Constant::ByteMask => first.filter(|&pattern| pattern == 0),
-    }
-}
 
 /// Absent where the opcode's flag decides.
 pub fn is_cheap(instruction: &Instruction) -> Option<bool> {
     match CONSTANTS.get(instruction.opcode)? {
         Constant::Word => Some(true),
         Constant::DoubleWord => Some(instruction.imm(1).is_some_and(takes_two_moves)),
-        _ => None,
     }
 }
 

@@ -3,7 +3,6 @@
 mod constants;
 mod meanings;
 pub mod opcodes;
-pub mod values;
 
 use super::coalescing::{Proposal, WidenedWeights};
 use super::guessing::Cues;
@@ -50,14 +49,6 @@ impl Isa for AArch64 {
             && instruction.imm(3).is_none_or(|shift| shift == 0)
             && moves::reads_zero_register(target, instruction, 1);
         is_move.then_some(2)
-    }
-
-    fn const_val_defined_in_reg(
-        &self,
-        _: &'static Target,
-        instruction: &Instruction,
-    ) -> Option<i64> {
-        constants::value(instruction)
     }
 
     fn is_zero_register(&self, target: &Target, reg: PhysReg) -> bool {

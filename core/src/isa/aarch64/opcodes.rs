@@ -2,14 +2,11 @@
 
 use crate::isa::families::{Family, Renaming, Table, families};
 
-/// What the immediates of an instruction that makes a constant say.
+/// The width of a pseudo-instruction that makes any constant.
 #[derive(Debug)]
 pub enum Constant {
     Word,
     DoubleWord,
-    Shifted,
-    Zero,
-    ByteMask,
 }
 
 families! {
@@ -23,9 +20,6 @@ families! {
     CONSTANTS: Table<Constant> = &[
         ("MOVi32imm", Constant::Word),
         ("MOVi64imm", Constant::DoubleWord),
-        ("MOVZ{W,X}i", Constant::Shifted),
-        ("FMOV{H,S,D}0", Constant::Zero),
-        ("MOVID MOVIv2d_ns", Constant::ByteMask),
     ];
     COALESCER_BARRIERS: Family = "COALESCER_BARRIER*";
 }

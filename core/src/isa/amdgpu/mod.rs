@@ -8,7 +8,6 @@ mod occupancy;
 pub mod opcodes;
 mod phis;
 mod three_address;
-pub mod values;
 
 use super::guessing::{Cues, GuessedTarget, has_any};
 use super::meanings::Meanings;
@@ -173,10 +172,6 @@ impl Isa for Amdgpu {
         }
     }
 
-    fn is_placeholder_register(&self, target: &Target, reg: PhysReg) -> bool {
-        matches!(target.reg_name(reg), "private_rsrc_reg" | "sp_reg" | "fp_reg")
-    }
-
     fn are_mem_accesses_trivially_disjoint(
         &self,
         function: &Function,
@@ -215,10 +210,6 @@ impl Isa for Amdgpu {
         Some(&memory::LoadStoreOptimizer)
     }
 
-    fn exec_register(&self, target: &Target) -> Option<PhysReg> {
-        target.reg_named("exec")
-    }
-
     fn modifies_exec(&self, function: &Function, inst: Inst) -> bool {
         let mut written = function[inst].defs().filter_map(|def| def.reg.phys());
         written.any(|reg| function.target().reg_name(reg).starts_with("exec"))
@@ -231,14 +222,6 @@ impl Isa for Amdgpu {
 
     fn is_whole_wave_register(&self, function: &Function, reg: VReg) -> bool {
         function[reg].flags.iter().any(|flag| flag == "WWM_REG")
-    }
-
-    fn is_whole_wave_opcode(&self, opcode: Opcode) -> bool {
-        opcodes::WHOLE_WAVE.contains(opcode)
-    }
-
-    fn serializes_threads(&self, opcode: Opcode) -> bool {
-        opcodes::SERIALIZING_BRANCHES.contains(opcode)
     }
 
     /// In a wave of 32 threads, the condition code is only `$vcc_lo`.

@@ -22,14 +22,12 @@ families! {
     MASK_TERMINATORS: Family = "S_*_term";
     /// They end a block and define a mask.
     MASK_BRANCHES: Family = "SI_IF SI_ELSE SI_IF_BREAK";
-    SERIALIZING_BRANCHES: Family = "SI_ELSE SI_WATERFALL_LOOP";
 
     /// The source may be a register, a number or an address.
     MOVES: Family = "S_MOV_B{32,64}{,_term} S_MOV_B64_IMM_PSEUDO V_MOV_B{32,64}_e{32,64} V_MOV_B64_PSEUDO
         AV_MOV_B{32,64}_IMM_PSEUDO V_ACCVGPR_{READ,WRITE}_B32_e64 V_ACCVGPR_MOV_B32 WWM_COPY";
     /// The moves that LLVM's passes treat as copies.
     COPIES: Family = "COPY WWM_COPY";
-    WHOLE_WAVE: Family = "WWM_COPY {,ENTER_,EXIT_}STRICT_WWM SI_SPILL_WWM_*";
     /// They may restore the mask that a block's prologue needs.
     PROLOGUE_SPILLS: Family = "SI_SPILL_S* SI_SPILL_WWM_*";
     /// Their results depend on which threads run.

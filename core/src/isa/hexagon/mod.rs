@@ -2,7 +2,6 @@
 
 mod meanings;
 pub mod opcodes;
-pub mod values;
 
 use super::coalescing::{Proposal, WidenedWeights};
 use super::guessing::Cues;
@@ -71,17 +70,6 @@ impl Isa for Hexagon {
 
     fn is_copy_instr(&self, target: &'static Target, instruction: &Instruction) -> Option<usize> {
         moves::source_of_copy(target, instruction)
-    }
-
-    fn const_val_defined_in_reg(
-        &self,
-        _: &'static Target,
-        instruction: &Instruction,
-    ) -> Option<i64> {
-        if opcodes::CONSTANT_PAIRS.contains(instruction.opcode) {
-            return Some(instruction.imm(1)? << 32 | instruction.imm(2)? & 0xffff_ffff);
-        }
-        instruction.imm(1).filter(|_| opcodes::CONSTANTS.contains(instruction.opcode))
     }
 
     fn should_coalesce(

@@ -66,16 +66,6 @@ impl Isa for PowerPc {
         moves::source_of_copy(target, instruction)
     }
 
-    fn const_val_defined_in_reg(
-        &self,
-        _: &'static Target,
-        instruction: &Instruction,
-    ) -> Option<i64> {
-        let value =
-            instruction.imm(1).filter(|_| opcodes::CONSTANTS.contains(instruction.opcode))?;
-        Some((value as i16).into())
-    }
-
     fn stack_align(&self, _: &Subtarget) -> Option<u64> {
         Some(16)
     }

@@ -10,6 +10,5 @@ families! {
     /// Of a register with itself, each is a move.
     ORS: Family = "OR{,8} VOR XXLOR{,f} CROR";
     MOVES: Family = "FMR";
-    CONSTANTS: Family = "LI{,8}";
     MASKED_INSERTS: Family = "RLWIMI{,_rec}";
 }

@@ -68,15 +68,6 @@ impl Isa for RiscV {
         }
     }
 
-    fn const_val_defined_in_reg(
-        &self,
-        target: &'static Target,
-        instruction: &Instruction,
-    ) -> Option<i64> {
-        let adds = matches!(opcodes::MOVES.get(instruction.opcode), Some(Move::PlusZero));
-        instruction.imm(2).filter(|_| adds && moves::reads_zero_register(target, instruction, 1))
-    }
-
     fn is_zero_register(&self, target: &Target, reg: PhysReg) -> bool {
         matches!(target.reg_name(reg), "x0" | "x0_w" | "x0_h")
     }

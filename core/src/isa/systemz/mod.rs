@@ -2,7 +2,6 @@
 
 mod meanings;
 pub mod opcodes;
-pub mod values;
 
 use rustc_hash::FxHashSet;
 
@@ -50,14 +49,6 @@ impl Isa for SystemZ {
         opcodes::CONDITIONAL_MOVES.contains(instruction.opcode).then_some(())?;
         let possible = instruction.imm(3)?;
         commute::change_immediate(instruction, 4, |mask| Some(mask ^ possible))
-    }
-
-    fn const_val_defined_in_reg(
-        &self,
-        _: &'static Target,
-        instruction: &Instruction,
-    ) -> Option<i64> {
-        instruction.imm(1).filter(|_| opcodes::CONSTANTS.contains(instruction.opcode))
     }
 
     fn convert_to_three_address(

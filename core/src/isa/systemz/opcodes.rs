@@ -8,7 +8,6 @@ families! {
     BRANCHES_ON_MASK: Family = "BRC{,L}";
     /// They commute if their mask is complemented.
     CONDITIONAL_MOVES: Family = "{LOC,SEL}{R,GR,FHR,RMux}";
-    CONSTANTS: Family = "LHI{,Mux} LG{H,F}I IILF IIFMux IIHF";
     /// The register's width, then the lowest bit and the number of bits that the immediate covers.
     AND_IMMEDIATES: Table<(u32, u32, u32)> = &[
         ("NILMux", (32, 0, 16)),

@@ -135,27 +135,6 @@ fn is_copy_instr() {
 }
 
 #[test]
-fn const_val_defined_in_reg() {
-    let cases = [
-        ("x86_64", "$rax = MOV32ri64 -1", "4294967295"),
-        ("x86_64", "$eax = XOR32rr undef $eax, undef $eax, implicit-def $eflags", "0"),
-        ("aarch64", "$x0 = MOVZXi 1, 16", "65536"),
-        ("riscv64", "$x1 = ADDI $x0, 7", "7"),
-        ("riscv64", "$x1 = ADDI $x2, 7", ""),
-        ("hexagon", "$d0 = A2_combineii 1, 2", "4294967298"),
-        ("powerpc", "$r3 = LI 65535", "-1"),
-    ];
-    check(&cases, |function, inst| {
-        Some(
-            function
-                .isa()
-                .const_val_defined_in_reg(function.target(), &function[inst])?
-                .to_string(),
-        )
-    });
-}
-
-#[test]
 fn convert_to_three_address() {
     let mac = "%2:vgpr_32 = V_MAC_F32_e32 $vgpr0, $vgpr1, %1, implicit $mode, implicit $exec";
     let free = format!("%1:vgpr_32 = COPY $vgpr2; {mac}");

@@ -7,9 +7,8 @@ mod meanings;
 pub mod opcodes;
 mod sums;
 mod unfold;
-pub mod values;
 
-use self::opcodes::{Constant, Immediate};
+use self::opcodes::Immediate;
 use super::branches::{self, Condition, Exit};
 use super::guessing::{Cues, GuessedTarget, has_any};
 use super::meanings::Meanings;
@@ -77,25 +76,6 @@ impl Isa for X86 {
         commute::preference(function, inst)
     }
 
-    fn const_val_defined_in_reg(
-        &self,
-        _: &'static Target,
-        instruction: &Instruction,
-    ) -> Option<i64> {
-        match *opcodes::CONSTANTS.get(instruction.opcode)? {
-            Constant::Immediate => instruction.imm(1),
-            Constant::ZeroExtended => instruction.imm(1).map(|value| value & 0xffff_ffff),
-            Constant::Fixed(value) | Constant::ClobbersFlags(value) => Some(value),
-            // A register against itself gives zero, even if it is undefined. Two undefined virtual
-            // registers may get one register, so this is no property of virtual ones.
-            Constant::ExclusiveOr => {
-                let (a, b) = (instruction.reg(1)?, instruction.reg(2)?);
-                let is_same = a.reg.phys().is_some() && (a.reg, a.sub) == (b.reg, b.sub);
-                (is_same && a.is_undef() && b.is_undef()).then_some(0)
-            }
-        }
-    }
-
     fn zero_extended_register(&self, target: &Target, low: PhysReg) -> Option<PhysReg> {
         let name = target.reg_name(low);
         let wide = match name.split_at_checked(3)? {
@@ -149,7 +129,7 @@ impl Isa for X86 {
     }
 
     fn is_rematerializable_impl(&self, function: &Function, inst: Inst) -> bool {
-        flag_clobbering_constant(function[inst].opcode).is_some()
+        opcodes::COMPUTED_CONSTANTS.get(function[inst].opcode).is_some()
     }
 
     /// Where the flags are live, a constant takes the longer form that leaves them alone.
@@ -161,7 +141,7 @@ impl Isa for X86 {
     ) -> Instruction {
         let instruction = &function[inst];
         let sparing_flags = || {
-            let value = flag_clobbering_constant(instruction.opcode)?;
+            let value = opcodes::COMPUTED_CONSTANTS.get(instruction.opcode).copied()?;
             let clobbers = |def: &RegOperand| matches!(def.reg, Reg::Phys(reg) if !is_free(reg));
             instruction.defs().skip(1).any(clobbers).then_some(())?;
             let operands = [instruction.operands.first()?.clone(), Operand::Imm(value)];
@@ -208,13 +188,6 @@ impl Isa for X86 {
         if has_any(names, &["$esp", "RET32", "RETL"]) && !has_any(names, &["$rsp", "gr64"]) {
             guess.triple = "i386";
         }
-    }
-}
-
-fn flag_clobbering_constant(opcode: Opcode) -> Option<i64> {
-    match opcodes::CONSTANTS.get(opcode)? {
-        Constant::ClobbersFlags(value) => Some(*value),
-        _ => None,
     }
 }
 

@@ -22,16 +22,6 @@ pub enum Immediate {
     TruthTable,
 }
 
-#[derive(Debug)]
-pub enum Constant {
-    Immediate,
-    ZeroExtended,
-    Fixed(i64),
-    ExclusiveOr,
-    /// Built with arithmetic, which is shorter than a move.
-    ClobbersFlags(i64),
-}
-
 #[derive(Debug, PartialEq)]
 pub enum Arithmetic {
     Step(i64),
@@ -69,16 +59,8 @@ families! {
     BLEND_OF_MOVSS: Renaming = &[("MOVSSrr", "BLENDPSrri"), ("VMOVSSrr", "VBLENDPSrri")];
     SHUFFLE_OF_MOVSD: Renaming = &[("MOVSDrr", "SHUFPDrri")];
 
-    CONSTANTS: Table<Constant> = &[
-        ("MOV{8,16,32,64}ri MOV64ri32", Constant::Immediate),
-        ("MOV32ri64", Constant::ZeroExtended),
-        ("V_SET0 AVX_SET0 AVX512_{128,256,512}_SET0 {,AVX512_}FsFLD0S{S,D}", Constant::Fixed(0)),
-        ("V_SETALLONES", Constant::Fixed(-1)),
-        ("XOR32rr {,V}XORPSrr VPXORDZ128rr", Constant::ExclusiveOr),
-        ("MOV32r0", Constant::ClobbersFlags(0)),
-        ("MOV32r1", Constant::ClobbersFlags(1)),
-        ("MOV32r_1", Constant::ClobbersFlags(-1)),
-    ];
+    /// Built with arithmetic, which is shorter than a move but clobbers the flags.
+    COMPUTED_CONSTANTS: Table<i64> = &[("MOV32r0", 0), ("MOV32r1", 1), ("MOV32r_1", -1)];
     /// They become AVX instructions, or may, but have no encoding to say so.
     AVX_PSEUDOS: Family = "V_SET* AVX* V*_NOVLX VMOVSHP*";
 

@@ -52,7 +52,6 @@ pub struct Transfer {
 #[derive(Clone, Copy, Debug)]
 pub struct Run {
     pub operand: usize,
-    pub first_word: u32,
     /// Zero for a byte or a half word.
     pub words: u32,
     /// In bytes. For an image, four times the channel's number.
@@ -97,18 +96,13 @@ pub fn describe(subtarget: &Subtarget, instruction: &Instruction) -> Option<Tran
                 // As in a load, the scalar part comes first.
                 address.reverse();
             }
-            (
-                address,
-                position..position + 1,
-                smallvec![Run { operand: data, first_word: 0, words, offset }],
-            )
+            (address, position..position + 1, smallvec![Run { operand: data, words, offset }])
         }
         Operands::Pair { offset0, step } => {
             let run = |number: usize| {
                 let offset = (instruction.imm(offset0 + number)? & 0xff) * step;
-                let (operand, first_word) =
-                    if is_store { (1 + number, 0) } else { (0, number as u32 * words) };
-                Some(Run { operand, first_word, words, offset })
+                let operand = if is_store { 1 + number } else { 0 };
+                Some(Run { operand, words, offset })
             };
             (smallvec![usize::from(!is_store)], offset0..offset0 + 2, smallvec![run(0)?, run(1)?])
         }
@@ -134,13 +128,8 @@ fn layout(target: &'static Target, opcode: Opcode) -> Option<&'static Layout> {
 
 /// A run for each channel in an image's mask, if they fill the register.
 fn channels(mask: i64, words: u32) -> Option<SmallVec<[Run; 2]>> {
-    let channels = (0..4).filter(|channel| mask >> channel & 1 == 1).zip(0..);
-    let run = |(channel, first_word): (i64, u32)| Run {
-        operand: 0,
-        first_word,
-        words: 1,
-        offset: 4 * channel,
-    };
+    let channels = (0..4).filter(|channel| mask >> channel & 1 == 1);
+    let run = |channel: i64| Run { operand: 0, words: 1, offset: 4 * channel };
     ((0..16).contains(&mask) && mask.count_ones() == words).then(|| channels.map(run).collect())
 }
 
