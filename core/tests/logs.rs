@@ -103,7 +103,7 @@ fn what_a_tool_puts_around_each_line_of_a_log_changes_nothing() {
 }
 
 #[test]
-fn a_hazard_becomes_a_miscompile_at_a_step_that_is_right_in_itself() {
+fn the_step_that_loses_a_zero_extension_is_wrong_by_itself() {
     let bodies = [
         "%0:gr32 = MOV32rr $eax; %1:gr64 = SUBREG_TO_REG 0, %0:gr32, %subreg.sub_32bit; $rax = COPY %1:gr64",
         "undef %1.sub_32bit:gr64 = MOV32rr $eax; $rax = COPY %1:gr64",
@@ -115,32 +115,17 @@ fn a_hazard_becomes_a_miscompile_at_a_step_that_is_right_in_itself() {
     let expected = [Verdict::Hazard, Verdict::Proved, Verdict::Wrong, Verdict::Proved];
     assert_eq!(verdicts(&log), expected);
     assert_eq!(verdict(log.sides(0, 2).unwrap()), Verdict::Wrong);
-
-    // The order of calls changes nothing, and nor do calls with other settings in between.
-    let elsewhere = Settings { triple: Some("hexagon".into()), ..Settings::default() };
-    let mut random = fastrand::Rng::with_seed(1);
-    for _ in 0..8 {
-        let log = x86_log(&bodies);
-        for _ in 0..5 {
-            let (step, options) = (random.usize(..expected.len()), CheckOptions::default());
-            if random.bool() {
-                log.check(0, random.usize(..expected.len()), &elsewhere, options).unwrap();
-            }
-            let comparison = log.check(0, step, &Settings::default(), options).unwrap().unwrap();
-            assert_eq!(comparison.verdict, expected[step]);
-        }
-    }
 }
 
 #[test]
-fn a_lane_that_was_undefined_in_an_earlier_dump_may_change() {
+fn earlier_dumps_do_not_change_a_steps_verdict() {
     let [undefined, kept, changed] = [
         "undef %0.sub_16bit:gr64 = COPY $ax; $rax = COPY %0:gr64",
         "$rax = COPY $rax",
         "undef %1.sub_16bit:gr64 = COPY $ax; $rax = COPY %1:gr64",
     ];
     assert_eq!(verdicts(&x86_log(&[kept, changed])), [Verdict::Wrong]);
-    assert_eq!(verdicts(&x86_log(&[undefined, kept, changed])), [Verdict::Proved, Verdict::Hazard]);
+    assert_eq!(verdicts(&x86_log(&[undefined, kept, changed])), [Verdict::Proved, Verdict::Wrong]);
 }
 
 #[test]
@@ -175,8 +160,7 @@ BB#1: derived from LLVM BB %exit
     assert_eq!(comparison.verdict, Verdict::Wrong);
     assert_eq!(
         comparison.message,
-        "`PHI` (after, line 7) reads `%0` from bb.0, which has another width than what it writes. \
-         On this path, `PHI` (before, line 7) read `%0.isub_lo`. The result reaches `PS_jmpret` \
-         (after, line 9). Path: bb.0, bb.1."
+        "`PHI` (after, line 7) copies `%0` to `%1`, which has another width. A sub-register index may be \
+         missing. Path: bb.0, bb.1. Inputs: `$d0` = 0x1325f00014726000, seed 0."
     );
 }

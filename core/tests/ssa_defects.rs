@@ -41,8 +41,8 @@ fn a_dropped_index_is_wrong_at_the_phi_on_the_new_edge() {
         "%5:intregs = PHI %1.isub_hi, %bb.0, %4, %bb.3, %1, %bb.1"
     );
     let lanes = outcome.comparison.marks.iter().filter_map(|mark| mark.lane.as_ref());
-    assert_eq!(Vec::from_iter(lanes.map(|lane| &lane.name)), ["`%1`", "`%1.isub_hi`"]);
-    assert!(outcome.comparison.message.contains("reads `%1` from bb.1,"));
+    assert_eq!(Vec::from_iter(lanes.map(|lane| &lane.name)), ["`%1`"]);
+    assert!(outcome.comparison.message.contains("copies `%1` to `%5`, which has another width"));
     assert_eq!(outcome.comparison.path, ["bb.0", "bb.1", "bb.4"]);
 }
 

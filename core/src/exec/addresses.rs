@@ -107,8 +107,6 @@ impl Addresses {
     }
 
     fn place_objects(&mut self, function: &Function, stack: u64, base: u64) {
-        let offset =
-            |object: &StackObject| object.fields.text("offset").and_then(|it| it.parse().ok());
         // `localstackalloc` fixes objects in one block, and then reaches one from another's address.
         let local_offset = |object: &StackObject| -> Option<i64> {
             object.fields.text("local-offset")?.parse::<i32>().ok().map(i64::from)
@@ -118,7 +116,7 @@ impl Addresses {
         for (slot, object) in function.stack.iter() {
             let size = object.size().filter(|&size| size > 0).unwrap_or(4096).min(FRAME_BYTES / 8);
             let mut start =
-                base + stack.wrapping_add_signed(offset(object).unwrap_or(0)) % (1 << 32);
+                base + stack.wrapping_add_signed(object.offset().unwrap_or(0)) % (1 << 32);
             if !object.is_fixed && !function.is_frame_lowered() {
                 // A spill slot that is memory lies apart, so that it moves no other object.
                 let apart = self.unplaced.end - 4096 * (1 + u64::from(object.written_number % 512));

@@ -296,7 +296,7 @@ impl Machine<'_> {
     }
 
     pub(super) fn fault(&self, cause: String) -> End {
-        End::Fault(Fault { inst: self.inst, step: self.run.steps, cause })
+        End::Fault(Fault { step: self.run.steps, cause })
     }
 
     #[inline]

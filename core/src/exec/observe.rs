@@ -53,16 +53,7 @@ impl Machine<'_> {
             self.memory.renew();
         }
         let (kind, name, step) = (event.kind, event.name.clone(), self.run.steps);
-        let is_opaque = event.is_opaque;
-        self.run.observations.push(Observation {
-            kind,
-            name,
-            inst: self.inst,
-            step,
-            inputs,
-            changes,
-            is_opaque,
-        });
+        self.run.observations.push(Observation { kind, name, step, inputs, changes });
         Ok(())
     }
 

@@ -37,7 +37,6 @@ pub enum End {
 
 #[derive(Clone)]
 pub struct Fault {
-    pub inst: Option<Inst>,
     pub step: u64,
     /// Such as "a load from 0x8, which is in the null page".
     pub cause: String,
@@ -46,13 +45,11 @@ pub struct Fault {
 pub struct Observation {
     pub kind: EventKind,
     pub name: Rc<str>,
-    pub inst: Option<Inst>,
     /// How many instructions had started.
     pub step: u64,
     pub inputs: Vec<Seen>,
     /// To memory, since the last observation that saw it.
     pub changes: Vec<Change>,
-    pub is_opaque: bool,
 }
 
 pub struct Seen {

@@ -30,6 +30,11 @@ pub trait Isa: Sync {
         Convention::new(if function.subtarget.triple.is_64_bit() { 64 } else { 32 })
     }
 
+    /// Whether the opcode promises, as the flag `disjoint` does, that its inputs have no bit in common.
+    fn has_disjoint_inputs(&self, opcode: Opcode) -> bool {
+        false
+    }
+
     // Branches
 
     /// Absent if the block returns, jumps through a register or ends in a way that we cannot rewrite.
@@ -315,6 +320,11 @@ pub trait Isa: Sync {
     /// The third pointer, for a realigned frame whose size varies.
     fn base_register(&self, subtarget: &Subtarget) -> Option<PhysReg> {
         None
+    }
+
+    /// Whether instruction selection names `reg` in place of a register that is chosen later.
+    fn is_placeholder_register(&self, target: &Target, reg: PhysReg) -> bool {
+        false
     }
 
     // Memory

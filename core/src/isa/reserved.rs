@@ -39,5 +39,5 @@ fn realigns_stack(function: &Function) -> bool {
 }
 
 fn has_variable_sized_object(function: &Function) -> bool {
-    function.stack.values().any(|object| object.fields.text("type") == Some("variable-sized"))
+    function.stack.values().any(|object| object.is_variable_sized())
 }

@@ -17,8 +17,6 @@ pub struct Convention {
     /// Where the frame's offset 0 is, from the stack pointer at entry: 8 on x86-64, past the
     /// return address. That place is aligned for every object.
     pub frame_bias: i64,
-    /// How many bytes from the stack pointer at entry a callee may use, as for a register save area.
-    pub caller_area: u64,
     /// Besides the registers that the tables list for the C calling convention.
     pub preserved: Vec<PhysReg>,
     /// Registers that the tables list so, but that this function need not hand back.
@@ -74,7 +72,6 @@ impl Convention {
             stack_pointer: None,
             return_address: ReturnAddress::None,
             frame_bias: 0,
-            caller_area: 0,
             preserved: Vec::new(),
             unpreserved: Vec::new(),
             float_mode: Vec::new(),

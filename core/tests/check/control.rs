@@ -34,7 +34,7 @@ fn phis_read_in_parallel() {
 fn a_difference_on_the_second_iteration_is_found() {
     let comparison = swapping_loop().compare(&[("%bb.0, %2, %bb.1", "%bb.0, %3, %bb.1")]);
     assert_eq!(comparison.verdict, Wrong);
-    assert_eq!(comparison.path, ["bb.0", "bb.1", "bb.1", "bb.1"]);
+    assert_eq!(comparison.path, ["bb.0", "bb.1", "bb.1", "bb.2"]);
 }
 
 #[test]
@@ -42,13 +42,16 @@ fn a_value_of_one_iteration_is_not_that_of_the_next() {
     before(
         AMDGPU,
         "bb.0:
-         liveins: $sgpr0
-         %0:sreg_32 = COPY $sgpr0
+         %0:sreg_32 = S_MOV_B32 0
          bb.1:
          %1:sreg_32 = PHI undef %0, %bb.0, %2, %bb.1
-         S_NOP 1, implicit-def %2:sreg_32
+         %0 = S_ADD_U32 %0, 1, implicit-def $scc
+         %2:sreg_32 = COPY %0
          S_NOP 2, implicit %1
-         S_BRANCH %bb.1",
+         S_CMP_LT_U32 %0, 3, implicit-def $scc
+         S_CBRANCH_SCC1 %bb.1, implicit $scc
+         bb.2:
+         S_ENDPGM 0",
     )
     .expect(Proved, &[])
     .expect(Wrong, &[("implicit %1", "implicit %2")]);
@@ -79,7 +82,7 @@ fn branches_may_be_inverted_and_edges_split() {
         .expect(Proved, &[(branch, "JCC_1 %bb.1, 5, implicit $eflags; bb.3:; JMP_1 %bb.2")])
         .expect(Wrong, &[("%bb.2, 4", "%bb.2, 5")])
         .expect(Wrong, &[("TEST32rr %0, %0", "TEST32rr %1, %1")])
-        .expect(Unknown, &[("%bb.2, 4", "%bb.2, 8")]);
+        .expect(Wrong, &[("%bb.2, 4", "%bb.2, 8")]);
 }
 
 #[test]
@@ -102,7 +105,7 @@ fn blocks_may_be_duplicated_and_operations_moved_past_joins() {
 #[test]
 fn only_a_branch_that_makes_no_difference_may_go() {
     let dropped = [("JCC_1 %bb.2, 4, implicit $eflags", "")];
-    diamond().expect(Unknown, &dropped);
+    diamond().expect(Wrong, &dropped);
     let idle = Before { text: diamond().edited(&[("%1 = NOT32r %1", "")]), ..diamond() };
     idle.expect(Proved, &dropped);
 }

@@ -20,15 +20,20 @@ fn accesses_change_places_only_if_they_are_apart() {
     let after = |first: &str, second: &str| format!("{first}; {second}");
     function
         .expect(Proved, &[(load, ""), (apart, &after(apart, load))])
-        .expect(Unknown, &[(load, ""), (unknown, &after(unknown, load))])
-        .expect(Unknown, &[(apart, ""), (unknown, &after(unknown, apart))])
+        .expect(Wrong, &[(load, ""), (unknown, &after(unknown, load))])
+        .expect(Wrong, &[(apart, ""), (unknown, &after(unknown, apart))])
         .expect(Wrong, &[(apart, "")]);
 }
 
 #[test]
 fn side_effects_keep_their_order() {
-    before(AMDGPU, "bb.0:\nS_NOP 1\nS_NOP 2")
-        .expect(Wrong, &[("S_NOP 1; S_NOP 2", "S_NOP 2; S_NOP 1")]);
+    before(AMDGPU, "bb.0:\nS_SLEEP 1\nS_SLEEP 2")
+        .expect(Unknown, &[("S_SLEEP 1; S_SLEEP 2", "S_SLEEP 2; S_SLEEP 1")]);
+    let [first, second] = [0, 4].map(|offset| {
+        format!("MOV32mi $rdi, 1, $noreg, {offset}, $noreg, 1 :: (volatile store (s32))")
+    });
+    before(X86, &format!("bb.0:\nliveins: $rdi\n{first}\n{second}\nRET64"))
+        .expect(Wrong, &[(&format!("{first}; {second}"), &format!("{second}; {first}"))]);
 }
 
 #[test]
@@ -41,7 +46,7 @@ fn a_wide_load_is_its_words() {
     before(AMDGPU, &body.replace("; ", "\n"))
         .expect(Proved, &[(loads, merged)])
         .expect(Wrong, &[(loads, merged), ("%3.sub0", "%3.sub1")])
-        .expect(Unknown, &[(loads, merged), ("%0, 8", "%0, 4")]);
+        .expect(Wrong, &[(loads, merged), ("%0, 8", "%0, 4")]);
 }
 
 #[test]
@@ -90,8 +95,9 @@ fn offsets_say_nothing_of_the_next_round_of_a_loop() {
             ],
         );
     };
-    pipelined(Proved, format!("{store}; {}", load("%4", "%2")));
-    pipelined(Unknown, format!("{}; {store}", load("%4", "%2")));
+    // Right, but no rule shows that the last round's extra load cannot fault.
+    pipelined(Unknown, format!("{store}; {}", load("%4", "%2")));
+    pipelined(Wrong, format!("{}; {store}", load("%4", "%2")));
 }
 
 #[test]
@@ -104,7 +110,9 @@ fn a_reload_of_several_registers_moves_each_of_them() {
     let body = format!(
         "bb.0:\nliveins: $q0_q1\n%0:qqpr = COPY $q0_q1\n{copy}\nINLINEASM &\"\", 1, implicit %1"
     );
-    before("armv7-none-eabi cortex-a9", &body)
+    let mut function = before("armv7-none-eabi cortex-a9", &body);
+    function.text = function.text.replace("size: 8", "size: 32");
+    function
         .expect(Proved, &[(copy, &through_slot)])
         .expect(Wrong, &[(copy, &through_slot), ("%0.dsub_3", "%0.dsub_2")]);
 }

@@ -23,7 +23,7 @@ fn commuted_operands() {
         &[
             (Proved, "%9:vgpr_32 = V_SUBREV_U32_e32 $vgpr1, $vgpr0, implicit $exec"),
             (Wrong, "%9:vgpr_32 = V_SUB_U32_e32 $vgpr1, $vgpr0, implicit $exec"),
-            (Unknown, "%9:vgpr_32 = V_XOR_B32_e32 $vgpr0, $vgpr1, implicit $exec"),
+            (Wrong, "%9:vgpr_32 = V_XOR_B32_e32 $vgpr0, $vgpr1, implicit $exec"),
         ],
     );
     rewrites(
@@ -38,14 +38,14 @@ fn commuted_operands() {
 }
 
 #[test]
-fn reassociation_is_unknown() {
+fn reassociation() {
     let sum =
         |first, second| format!("%0:gpr32 = ADDWrr $w0, {first}; %9:gpr32 = ADDWrr %0, {second}");
     rewrites(
         AARCH64,
         "$w0, $w1, $w2",
         &sum("$w1", "$w2"),
-        &[(Unknown, &sum("$w2", "$w1")), (Wrong, &sum("$w1", "$w1"))],
+        &[(Proved, &sum("$w2", "$w1")), (Wrong, &sum("$w1", "$w1"))],
     );
 }
 
@@ -59,7 +59,7 @@ fn constants_and_literals() {
         &[
             (Proved, "%9:vgpr_32 = V_AND_B32_e32 5, $vgpr0, implicit $exec"),
             (Wrong, "%9:vgpr_32 = V_AND_B32_e32 3, $vgpr0, implicit $exec"),
-            (Unknown, "%9:vgpr_32 = V_AND_B32_e32 4, $vgpr0, implicit $exec"),
+            (Wrong, "%9:vgpr_32 = V_AND_B32_e32 4, $vgpr0, implicit $exec"),
         ],
     );
     rewrites(
@@ -100,7 +100,7 @@ fn x86_sums() {
         &[
             (Proved, "%9:gr32 = LEA64_32r $rsi, 1, $rdi, 0, $noreg"),
             (Wrong, "%9:gr32 = LEA64_32r $rsi, 1, $rsi, 0, $noreg"),
-            (Unknown, "%9:gr32 = LEA64_32r $rsi, 2, $rdi, 0, $noreg"),
+            (Wrong, "%9:gr32 = LEA64_32r $rsi, 2, $rdi, 0, $noreg"),
         ],
     );
     rewrites(
@@ -112,10 +112,7 @@ fn x86_sums() {
                 Proved,
                 "%0:gr32 = LEA64_32r $rdi, 1, $noreg, -1, $noreg; %9:gr16 = COPY %0.sub_16bit",
             ),
-            (
-                Unknown,
-                "%0:gr32 = LEA64_32r $rdi, 1, $noreg, 1, $noreg; %9:gr16 = COPY %0.sub_16bit",
-            ),
+            (Wrong, "%0:gr32 = LEA64_32r $rdi, 1, $noreg, 1, $noreg; %9:gr16 = COPY %0.sub_16bit"),
         ],
     );
     rewrites(
@@ -173,7 +170,7 @@ fn amdgpu_multiply_and_add() {
                 &format!("%9:vgpr_32 = V_MAD_F32_e64 0, 1000, 0, $vgpr0, 0, $vgpr1, 0, 0, {state}"),
             ),
             (
-                Unknown,
+                Wrong,
                 &format!("%9:vgpr_32 = V_MAD_F32_e64 1, 1000, 0, $vgpr0, 0, $vgpr1, 0, 0, {state}"),
             ),
         ],
@@ -226,14 +223,14 @@ fn systemz_folded_spills() {
 }
 
 #[test]
-fn a_negation_that_is_folded_into_its_reader_is_unknown() {
+fn a_negation_that_is_folded_into_its_reader() {
     let negated = "%0:predregs = C2_not $p0; %9:intregs = C2_mux %0, $r0, $r1";
     rewrites(
         "hexagon",
         "$p0, $r0, $r1",
         negated,
         &[
-            (Unknown, "%0:predregs = C2_not $p0; %9:intregs = C2_mux $p0, $r1, $r0"),
+            (Proved, "%0:predregs = C2_not $p0; %9:intregs = C2_mux $p0, $r1, $r0"),
             (Wrong, "%0:predregs = C2_not $p0; %9:intregs = C2_mux %0, $r1, $r0"),
         ],
     );
@@ -245,7 +242,7 @@ fn encodings_differ_only_by_their_modifiers() {
         |clamp| format!("%9:vgpr_32 = V_ADD_U32_e64 $vgpr0, $vgpr1, {clamp}, implicit $exec");
     let short = "%9:vgpr_32 = V_ADD_U32_e32 $vgpr1, $vgpr0, implicit $exec";
     rewrites(AMDGPU, "$vgpr0, $vgpr1", &long(0), &[(Proved, short)]);
-    rewrites(AMDGPU, "$vgpr0, $vgpr1", &long(1), &[(Unknown, short)]);
+    rewrites(AMDGPU, "$vgpr0, $vgpr1", &long(1), &[(Wrong, short)]);
 
     let long = "%9:sreg_64 = V_CMP_LT_U32_e64 $vgpr0, $vgpr1, implicit $exec";
     let short =
@@ -280,7 +277,7 @@ fn a_return_gives_its_results_in_the_same_registers() {
 }
 
 #[test]
-fn a_replaced_opcode_is_unknown_even_if_its_model_is_as_common_as_before() {
+fn inputs_that_break_the_promise_of_a_disjoint_sum_are_no_witness() {
     let code = |one, join| {
         format!(
             "{one}; %1:gr32 = OR32rr %0, $esi, implicit-def dead $eflags; %9:gr32 = {join} %1, $edi, implicit-def dead $eflags"
@@ -292,14 +289,14 @@ fn a_replaced_opcode_is_unknown_even_if_its_model_is_as_common_as_before() {
 }
 
 #[test]
-fn rewrites_by_known_bits_are_unknown() {
+fn a_mask_keeps_the_bits_of_its_own_source() {
     let masked =
         |source| format!("%0:intregs = A2_or $r0, $r1; %9:intregs = A2_andir {source}, 63");
     rewrites(
         "hexagon",
         "$r0, $r1",
         &masked("$r1"),
-        &[(Unknown, &masked("%0")), (Wrong, &masked("$r0"))],
+        &[(Wrong, &masked("%0")), (Wrong, &masked("$r0"))],
     );
 }
 

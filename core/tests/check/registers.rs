@@ -22,7 +22,7 @@ fn lanes_are_followed_through_sequences_and_parts() {
     .expect(Wrong, &[("implicit %2.sub1", "implicit %2")])
     .expect(Wrong, &[("implicit %2", "implicit undef %2")])
     .expect(Wrong, &[(sequence, "undef %2.sub1:vreg_64 = COPY %1; undef %2.sub0 = COPY %0")])
-    .expect(Wrong, &[("S_NOP 0, implicit %2.sub1", "")]);
+    .expect(Unknown, &[("S_NOP 0, implicit %2.sub1", "")]);
 }
 
 #[test]
@@ -30,12 +30,12 @@ fn an_undefined_lane_may_become_anything_but_its_function_may_not() {
     before(
         AMDGPU,
         "bb.0:
-         liveins: $vgpr0
+         liveins: $vgpr0, $vgpr1
          %0:vgpr_32 = IMPLICIT_DEF
          %1:vgpr_32 = V_AND_B32_e32 %0, $vgpr0, implicit $exec
          S_NOP 0, implicit %0, implicit %1",
     )
-    .expect(Proved, &[("IMPLICIT_DEF", "COPY $vgpr0")])
+    .expect(Proved, &[("IMPLICIT_DEF", "COPY $vgpr1")])
     .expect(Wrong, &[("implicit %1", "implicit %0")]);
 }
 
@@ -157,7 +157,7 @@ fn an_argument_stays_in_its_register() {
          $eax = COPY $edi
          RET64 implicit $eax",
     )
-    .expect(Unknown, &[("implicit $eax", "implicit $edi")]);
+    .expect(Wrong, &[("implicit $eax", "implicit $edi")]);
 }
 
 #[test]

@@ -12,7 +12,7 @@ fn two_words() -> Before {
         "bb.0:
          liveins: $vgpr0, $scc
          undef %4.sub1:vreg_64 = V_NOT_B32_e32 $vgpr0, implicit $exec
-         %1:vgpr_32 = V_BFREV_B32_e32 $vgpr0, implicit $exec
+         %1:vgpr_32 = V_FFBH_U32_e32 $vgpr0, implicit $exec
          S_CBRANCH_SCC1 %bb.2, implicit $scc
          bb.1:
          %4.sub0 = COPY %1
@@ -27,9 +27,9 @@ fn wrong_names_the_reader_both_values_the_writer_and_the_path() {
     let comparison = two_words().compare(&edits);
     assert_eq!(
         comparison.message,
-        "`S_NOP` (after, line 14) reads `%4.sub1` as the result of `V_BFREV_B32_e32` (after, line 8); before the \
-         pass it read the result of `V_NOT_B32_e32` (before, line 7). `COPY` (after, line 12) overwrote the right \
-         value. Path: bb.0, bb.1, bb.2."
+        "`S_NOP` (after, line 14) reads `%4.sub1` as 0x3, the result of `V_FFBH_U32_e32` (after, line 8); before the \
+         pass it read 0xeb7b4fff, the result of `V_NOT_B32_e32` (before, line 7). `COPY` (after, line 12) overwrote \
+         the right value. Path: bb.0, bb.1, bb.2. Inputs: `$vgpr0` = 0x1484b000, `$scc` = 0x1704d000, seed 0."
     );
     let places: Vec<_> =
         comparison.marks.iter().map(|it| (it.side, it.role, it.line.unwrap())).collect();
@@ -59,7 +59,7 @@ fn a_stage_that_a_pass_made_is_marked_in_its_printed_text() {
     let check = |after: &Document| {
         right.stages()[0].check_function(0, after.last_stage(), CheckOptions::default()).unwrap()
     };
-    assert_eq!((check(&right).verdict, check(&right).compared_lanes), (Verdict::Proved, 2));
+    assert_eq!((check(&right).verdict, check(&right).compared_lanes), (Verdict::Proved, 3));
 
     let span = check(&broken).marks[0].span.unwrap();
     let printed = broken.last_stage().mir(Numbering::AsWritten);

@@ -1,6 +1,6 @@
 //! AMDGPU's `$exec`.
 
-use lanescope_protocol::check::Verdict::{Hazard, Proved, Unknown};
+use lanescope_protocol::check::Verdict::{Proved, Unknown, Wrong};
 
 use crate::{AMDGPU, before};
 
@@ -24,11 +24,10 @@ fn what_moves_across_a_write_of_exec() {
     function
         .expect(Proved, &[("%1:vgpr_32 =", "%4:vgpr_32 = COPY %0; %1:vgpr_32 ="), copied])
         .expect(Proved, &[(widen, "%4:vgpr_32 = COPY %0; S_NOP 1, implicit %4")])
-        .expect(Hazard, &narrow_copy)
+        .expect(Wrong, &narrow_copy)
         .expect(Proved, &[(narrow, "S_NOP 0; %1 = V_MOV_B32_e32 7, implicit $exec")])
-        .expect(Hazard, &[(narrow, "S_NOP 0; %0 = V_NOT_B32_e32 $vgpr0, implicit $exec")])
-        .expect(Unknown, &[(narrow, "S_NOP 0; %2 = V_CMP_EQ_U32_e64 0, $vgpr0, implicit $exec")]);
-    assert!(function.compare(&narrow_copy).message.contains("through `COPY` (after, line 12)"));
+        .expect(Proved, &[(narrow, "S_NOP 0; %0 = V_NOT_B32_e32 $vgpr0, implicit $exec")])
+        .expect(Wrong, &[(narrow, "S_NOP 0; %2 = V_CMP_EQ_U32_e64 0, $vgpr0, implicit $exec")]);
 }
 
 #[test]

@@ -37,9 +37,10 @@ fn a_copy_clears_nothing() {
     );
     let as_copy = [("MOV32rr", "COPY")];
     let message = function.expect(Wrong, &as_copy).compare(&as_copy).message;
-    assert!(
-        message.contains("bits 32..63 of `$rax`") && message.contains("claims zeros"),
-        "{message}"
+    assert_eq!(
+        message,
+        "`RET64` (after, line 10) reads bits 32..63 of `$rax` as undefined; before the pass it read 0x0, the \
+         result of `MOV32rr` (before, line 7). Inputs: `$edi` = 0x0, seed 54."
     );
 }
 

@@ -14,7 +14,7 @@ use crate::exec::run::{Access, End, Observation, Run};
 use crate::exec::seeds::digest;
 use crate::meaning::{Kind, Operator};
 use crate::mir::{Inst, InstFlags};
-use crate::targets::OpcodeTrait;
+use crate::targets::{Opcode, OpcodeTrait};
 
 pub struct Doubts<'a> {
     lowered: &'a Lowered<'a>,
@@ -88,8 +88,8 @@ impl<'a> Doubts<'a> {
         };
         // A dump does not say where a pass has put objects that it reaches from one base register.
         let is_misplaced = runs[1].has_strayed && !self.program(0).function.has_module();
-        !(self.has_other_frame && has_escaped)
-            && !is_misplaced
+        let has_other_addresses = is_misplaced || (self.has_other_frame && has_escaped);
+        !has_other_addresses
             && !(matches!(runs[1].end, End::Fault(_)) && self.has_misaligned_access(&runs[0]))
             && (!inputs.allows_opaque || (keeps_opaque(0) && keeps_opaque(1)))
             && self.keeps_memory_promises(&runs[0])
@@ -161,6 +161,15 @@ impl<'a> Doubts<'a> {
             |side: usize, at: usize| witness.recordings[side].step(self.program(side), at).inst;
         let made =
             |side: usize| if let Origin::Made(at) = trail.origins[side] { Some(at) } else { None };
+        // An opcode that the tables lack may commute, or be a move.
+        let is_unknown = (0..2).any(|side| {
+            let ends = trail.readers.last().map(|it| it.at[side]).into_iter().chain(made(side));
+            let mut ends = ends.filter_map(|at| inst(side, at));
+            ends.any(|it| self.program(side).function[it].opcode == Opcode::UNKNOWN)
+        });
+        if is_unknown || self.is_placeholder(&trail.origins[0]) {
+            return false;
+        }
         let passed = trail.readers.iter().map(|it| it.at[0]).chain(made(0));
         let function = self.program(0).function;
         let is_inexact = passed
@@ -183,6 +192,13 @@ impl<'a> Doubts<'a> {
                 })
             });
         !is_inexact && !is_poison && !is_regrouped
+    }
+
+    /// A pass may put any register in a placeholder's place.
+    fn is_placeholder(&self, origin: &Origin) -> bool {
+        let &Origin::Entry(bit) = origin else { return false };
+        let (function, root) = (self.program(0).function, self.lowered.storage.file.root_at(bit));
+        root.is_some_and(|it| function.isa().is_placeholder_register(function.target(), it.0))
     }
 
     fn program(&self, side: usize) -> &Program<'a> {

@@ -300,7 +300,7 @@ impl<'a> Search<'a> {
             let random = Seed(number).random(if number % 16 == 3 { 0 } else { position });
             let value = i128::from(constants[(random >> 8) as usize % constants.len()])
                 + [0, 0, 1, -1][random as usize / 2 % 4];
-            (random % 2 == 0 || number % 16 == 3)
+            (random.is_multiple_of(2) || number % 16 == 3)
                 .then(|| (reg, self.as_argument(value as u128, span.bits)))
         };
         self.arguments().enumerate().filter_map(setting).collect()

@@ -129,7 +129,13 @@ impl Recording {
         let mut pending = vec![(at, 0)];
         while let Some((at, depth)) = pending.pop() {
             let step = self.step(program, at);
-            let flags = step.inst.map_or(InstFlags::empty(), |inst| program.function[inst].flags);
+            let flags = step.inst.map_or(InstFlags::empty(), |inst| {
+                let instruction = &program.function[inst];
+                match program.function.isa().has_disjoint_inputs(instruction.opcode) {
+                    true => instruction.flags | InstFlags::DISJOINT,
+                    false => instruction.flags,
+                }
+            });
             for node in &step.nodes {
                 match (&node.kind, &node.inputs[..]) {
                     (&Kind::Read(start), _) if depth < FLAG_DEPTH => {
@@ -163,5 +169,7 @@ fn breaks(operator: Operator, (a, b): (u128, u128), bits: u32, flags: InstFlags)
     let signed = exact(sign_extended(a, bits), sign_extended(b, bits));
     (flags.contains(InstFlags::NO_SIGNED_WRAP) && sign_extended(signed as u128, bits) != signed)
         || (flags.contains(InstFlags::NO_UNSIGNED_WRAP) && exact(a as i128, b as i128) >> bits != 0)
-        || (flags.contains(InstFlags::DISJOINT) && operator == Operator::Or && a & b != 0)
+        || (flags.contains(InstFlags::DISJOINT)
+            && matches!(operator, Operator::Or | Operator::Add)
+            && a & b != 0)
 }

@@ -30,31 +30,37 @@ impl Lowering<'_, '_> {
     pub(super) fn move_bits(&self, inst: Inst) {
         let instruction = &self.function[inst];
         let Some(def) = instruction.reg(0).filter(|def| def.is_def()) else { return };
-        let done = match instruction.opcode {
-            // A physical `KILL` does nothing, so its defs have the bits that they had.
-            Opcode::KILL if def.reg.phys().is_some() => Some(self.define(inst, Vec::new(), None)),
-            Opcode::COPY | Opcode::KILL => {
-                Some(self.copy(inst, def, instruction.reg(1).map(|it| (1, *it))))
-            }
-            Opcode::EXTRACT_SUBREG => (instruction.reg(1).zip(self.index_at(instruction, 2)))
-                .and_then(|(whole, index)| sub_register(self.function.target(), *whole, index))
-                .map(|part| self.copy(inst, def, Some((1, part)))),
-            Opcode::REG_SEQUENCE | Opcode::INSERT_SUBREG => self.assemble(inst, def),
-            Opcode::SUBREG_TO_REG => self.claim(inst, def),
-            Opcode::INPUT => match instruction.operands.get(1) {
-                Some(Operand::Symbol(name)) => {
-                    Some(self.input(inst, def, name.text.trim_matches(['&', '"'])))
-                }
-                _ => None,
-            },
-            Opcode::IMPLICIT_DEF if self.shared.options.implicit_def_is_value => {
-                Some(self.input(inst, def, &self.implicit_def_name(def)))
-            }
-            _ => Some(self.undefine(inst)),
-        };
-        if done.is_none() {
+        if self.move_bits_to(inst, def).is_none() {
             Arena::spoil(1);
         }
+    }
+
+    /// Absent if the operands are malformed.
+    fn move_bits_to(&self, inst: Inst, def: &RegOperand) -> Option<()> {
+        let instruction = &self.function[inst];
+        match instruction.opcode {
+            // A physical `KILL` does nothing, so its defs have the bits that they had.
+            Opcode::KILL if def.reg.phys().is_some() => self.define(inst, Vec::new(), None),
+            Opcode::COPY | Opcode::KILL => {
+                self.copy(inst, def, instruction.reg(1).map(|it| (1, *it)))
+            }
+            Opcode::EXTRACT_SUBREG => {
+                let (whole, index) = instruction.reg(1).zip(self.index_at(instruction, 2))?;
+                let part = sub_register(self.function.target(), *whole, index)?;
+                self.copy(inst, def, Some((1, part)));
+            }
+            Opcode::REG_SEQUENCE | Opcode::INSERT_SUBREG => self.assemble(inst, def)?,
+            Opcode::SUBREG_TO_REG => self.claim(inst, def)?,
+            Opcode::INPUT => {
+                let Operand::Symbol(name) = instruction.operands.get(1)? else { return None };
+                self.input(inst, def, name.text.trim_matches(['&', '"']));
+            }
+            Opcode::IMPLICIT_DEF if self.shared.options.implicit_def_is_value => {
+                self.input(inst, def, &self.implicit_def_name(def));
+            }
+            _ => self.undefine(inst),
+        }
+        Some(())
     }
 
     /// A `COPY`, or a PHI on one edge. The source comes with its position.
@@ -176,7 +182,8 @@ impl Lowering<'_, '_> {
             Write::whole(*def, undefined(whole.bits())),
             Write { offset: Some(0), ..Write::whole(part.without(RegFlags::UNDEF), value) },
         ];
-        Some(self.define(inst, writes, None))
+        self.define(inst, writes, None);
+        Some(())
     }
 
     /// An `implicit-def` of a wider register keeps the lanes that the instruction also reads.

@@ -13,7 +13,7 @@ use crate::isa::branches;
 use crate::isa::spills::{Direction, Recognizer};
 use crate::meaning::{Kind, MAX_BITS, Name, Registers, Span, Transfer, Value, constant};
 use crate::mir::{Inst, InstFlags, Instruction, MemOperand, Operand, Reg, RegOperand, SymbolKind};
-use crate::targets::{Opcode, OpcodeTrait};
+use crate::targets::{Opcode, OpcodeTrait, Relation};
 
 /// An instruction as an unknown function.
 struct Form {
@@ -148,7 +148,8 @@ impl Lowering<'_, '_> {
             }
             offset += bits / 8;
         }
-        Some(self.define(inst, writes, None))
+        self.define(inst, writes, None);
+        Some(())
     }
 
     fn slot_of(&self, instruction: &Instruction) -> Option<Span> {
@@ -279,7 +280,11 @@ impl Lowering<'_, '_> {
 
     /// The opcode with its immediates, types and orderings.
     pub(super) fn signature(&self, instruction: &Instruction) -> String {
-        let mut text = instruction.name(self.function.target()).to_owned();
+        let target = self.function.target();
+        // A tie is no part of what an opcode computes.
+        let untied = target.info(instruction.opcode).related(Relation::ThreeAddress);
+        let mut text =
+            untied.map_or(instruction.name(target), |it| target.opcode_name(it)).to_owned();
         let is_call = instruction.is(self.function.target(), OpcodeTrait::Call);
         let flag_words: Vec<usize> = instruction.asm_groups().map(|group| group.0).collect();
         for (position, operand) in instruction.explicit_operands().iter().enumerate() {

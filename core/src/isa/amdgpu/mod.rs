@@ -172,6 +172,10 @@ impl Isa for Amdgpu {
         }
     }
 
+    fn is_placeholder_register(&self, target: &Target, reg: PhysReg) -> bool {
+        matches!(target.reg_name(reg), "private_rsrc_reg" | "sp_reg" | "fp_reg")
+    }
+
     fn are_mem_accesses_trivially_disjoint(
         &self,
         function: &Function,

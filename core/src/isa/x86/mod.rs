@@ -128,6 +128,10 @@ impl Isa for X86 {
         unfold::split_load(subtarget, instruction, loaded)
     }
 
+    fn has_disjoint_inputs(&self, opcode: Opcode) -> bool {
+        opcodes::DISJOINT_ADDS.contains(opcode)
+    }
+
     fn is_rematerializable_impl(&self, function: &Function, inst: Inst) -> bool {
         opcodes::COMPUTED_CONSTANTS.get(function[inst].opcode).is_some()
     }

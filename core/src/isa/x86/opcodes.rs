@@ -73,6 +73,7 @@ families! {
         ("SHL{8,16,32,64}ri{,_NF}", Arithmetic::Shift),
         ("LEA{16,32,64,64_{8,16,32}}r", Arithmetic::Address),
     ];
+    DISJOINT_ADDS: Family = "ADD*_DB";
     /// The additions that can be merged with an `LEA` before them.
     WIDE_ADDS: Family = "ADD{32,64}rr";
     BLEND_OF_MASKED_MOVE: Renaming = &[

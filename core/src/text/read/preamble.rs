@@ -210,8 +210,7 @@ impl<'a> Builder<'a, '_> {
                         && memory.offset == 0
                         && !memory.is_ordered()
                 };
-                let is_in_lanes =
-                    function.stack[slot].fields.text("stack-id") == Some("sgpr-spill");
+                let is_in_lanes = function.stack[slot].stack_id() == "sgpr-spill";
                 *is_private[slot].get_or_insert(true) &=
                     is_in_lanes || instruction.memory.iter().any(accesses);
             }

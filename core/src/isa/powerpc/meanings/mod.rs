@@ -32,18 +32,10 @@ pub fn convention(function: &Function) -> Convention {
     let is_64_bit = triple.is_64_bit();
     let is_big_endian = !triple.text.split('-').next().is_some_and(|it| it.ends_with("le"));
     let (stack_pointer, link) = if is_64_bit { ("x1", "lr8") } else { ("r1", "lr") };
-    let is_elf_v2 = !is_big_endian || ["musl", "bsd"].iter().any(|it| triple.text.contains(it));
     Convention {
         is_big_endian,
         stack_pointer: reg(stack_pointer),
         return_address: reg(link).map_or(ReturnAddress::None, ReturnAddress::Register),
-        // The linkage area, where a callee saves the link and condition registers.
-        caller_area: match is_64_bit {
-            true if is_elf_v2 => 32,
-            true => 48,
-            false if triple.text.contains("aix") => 24,
-            false => 8,
-        },
         float_mode: Vec::from_iter(reg("rm").map(|reg| (reg, 0))),
         zero_registers: ["zero", "zero8"].into_iter().filter_map(reg).collect(),
         // A function that addresses by the PC tells the linker if it overwrites the TOC pointer.

@@ -43,7 +43,6 @@ pub fn convention(function: &Function) -> Convention {
         stack_pointer: reg("r15d"),
         return_address: reg("r14d").map_or(ReturnAddress::None, ReturnAddress::Register),
         frame_bias: SAVE_AREA.into(),
-        caller_area: SAVE_AREA.into(),
         float_mode: Vec::from_iter(reg("fpc").map(|reg| (reg, 0))),
         ..Convention::new(64)
     }

@@ -93,7 +93,7 @@ pub fn aligned_address(m: &Context, position: usize, bits: u32) -> Value {
         Some(Operand::Stack(slot)) => m.function.stack.get(*slot),
         _ => None,
     };
-    let alignment = object.and_then(|it| it.fields.text("alignment")?.parse::<u64>().ok());
+    let alignment = object.and_then(|it| it.alignment());
     let is_known = alignment.is_some_and(|alignment| alignment >= bytes)
         && !m.is_reg(position + 2)
         && m.instruction.imm(position + 3).is_some_and(|it| it % bytes as i64 == 0);
