@@ -35,10 +35,10 @@ pub fn mir() -> String {
 tracksRegLiveness: true
 body: |
   bb.0:
-    liveins: $r0, $d1
+    liveins: $r0, $d1, $r31
     %x:intregs = COPY $r0
     %pair:doubleregs = COPY $d1
-{first}    %negative:predregs = C2_cmpgti %x_end, -1
+{first}    %negative:predregs = C2_cmpgti %x, -1
     J2_jumpf %negative, %bb.2, implicit-def $pc
   bb.1:
     J2_jump %bb.4, implicit-def $pc

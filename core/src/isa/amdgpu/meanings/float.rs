@@ -3,7 +3,7 @@
 use super::alu::{Alu, Compute, OP_SEL, OP_SEL_HI, Type, U32, with_sign_modifiers};
 use super::wave::{WaveContext, bit};
 use crate::isa::generic;
-use crate::meaning::{Context, Float, Value, constant};
+use crate::meaning::{Context, Float, Operator, Value, constant};
 
 pub const OPERATIONS: &[(&str, Compute)] = &[
     ("ADD_F{16,32,64}", |x| exact(x.m, Float::Add, &[x.a(), x.b()])),
@@ -98,7 +98,9 @@ fn exact(m: &Context, operation: Float, inputs: &[Value]) -> Value {
 /// A product and a sum, each rounded, with denormals flushed whatever the mode says.
 fn unfused(m: &Context, [a, b, c]: [Value; 3]) -> Value {
     let (mode, bits) = (mode(m, a.bits()).insert(2, constant(3, 2)), a.bits());
-    m.float(Float::Add, &[m.float(Float::Mul, &[a, b], mode, bits), c], mode, bits)
+    // Not `m.float`: LLVM flags only some forms as raising exceptions, and turns one into another.
+    let apply = |operation, a, b| Value::apply(Operator::Float(operation), bits, &[a, b, mode]);
+    apply(Float::Add, apply(Float::Mul, a, b), c)
 }
 
 fn convert(m: &Context, value: Value, bits: u32) -> Value {
