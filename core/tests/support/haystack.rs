@@ -18,7 +18,7 @@ fn filler(from: &str, length: usize) -> String {
     let mut text = format!("    %{from}_0:intregs = A2_addi %{from}, 1\n");
     for step in 1..length {
         let (last, earlier) = (step - 1, step / 2);
-        let opcode = ["A2_add", "A2_xor", "M2_mpyi"][step % 3];
+        let opcode = ["A2_add", "A2_xor", "A2_sub"][step % 3];
         writeln!(text, "    %{from}_{step}:intregs = {opcode} %{from}_{last}, %{from}_{earlier}")
             .unwrap();
         if step % 4 == 0 {
@@ -43,8 +43,8 @@ body: |
   bb.1:
     J2_jump %bb.4, implicit-def $pc
   bb.2:
-{second}    %zero:predregs = C2_cmpeqi %x_end_end, 0
-    J2_jumpf %zero, %bb.1, implicit-def $pc
+{second}    %odd:predregs = S2_tstbit_i %x, 0
+    J2_jumpf %odd, %bb.1, implicit-def $pc
   bb.3:
   bb.4:
     %half:intregs = PHI %pair.isub_lo, %bb.1, %pair.isub_hi, %bb.3
