@@ -1,6 +1,6 @@
 //! AMDGPU's `$exec`.
 
-use lanescope_protocol::check::Verdict::{Proved, Unknown, Wrong};
+use lanescope_protocol::check::Verdict::{Hazard, Proved, Unknown, Wrong};
 
 use crate::{AMDGPU, before};
 
@@ -28,6 +28,23 @@ fn what_moves_across_a_write_of_exec() {
         .expect(Proved, &[(narrow, "S_NOP 0; %1 = V_MOV_B32_e32 7, implicit $exec")])
         .expect(Proved, &[(narrow, "S_NOP 0; %0 = V_NOT_B32_e32 $vgpr0, implicit $exec")])
         .expect(Wrong, &[(narrow, "S_NOP 0; %2 = V_CMP_EQ_U32_e64 0, $vgpr0, implicit $exec")]);
+}
+
+#[test]
+fn a_copy_that_misses_threads_in_no_run_that_was_tried_is_a_hazard() {
+    let function = before(
+        AMDGPU,
+        "bb.0:
+         liveins: $vgpr0
+         %0:vgpr_32 = V_NOT_B32_e32 $vgpr0, implicit $exec
+         %1:sreg_64 = V_CMP_NE_U32_e64 54, %0, implicit $exec
+         %2:sreg_64 = S_AND_SAVEEXEC_B64 %1, implicit-def $exec, implicit-def $scc, implicit $exec
+         $exec = S_OR_B64 $exec, %2, implicit-def $scc
+         S_NOP 1, implicit %0",
+    );
+    let copy = [("$exec =", "%3:vgpr_32 = COPY %0; $exec ="), ("implicit %0", "implicit %3")];
+    let message = function.expect(Hazard, &copy).compare(&copy).message;
+    assert!(message.contains("through `COPY` (after, line 10)"), "{message}");
 }
 
 #[test]
