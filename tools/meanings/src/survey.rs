@@ -62,7 +62,7 @@ pub fn survey(machine: &Machine, pattern: &str, options: &Options) -> Result<Vec
     let mut descriptions = tables.opcodes_with_meanings(pattern);
     descriptions.retain(|description| (machine.has_opcode)(description.name));
     if let Some(count) = options.sample {
-        descriptions = random.choose_multiple(descriptions.into_iter(), count);
+        descriptions = random.choose_multiple(descriptions, count);
     }
     let directory = tempfile::tempdir()?;
     let (folder, maker) = (directory.path(), Maker::new(machine, tables));

@@ -89,8 +89,10 @@ impl<'a> Doubts<'a> {
         // A dump does not say where a pass has put objects that it reaches from one base register.
         let is_misplaced = runs[1].has_strayed && !self.program(0).function.has_module();
         let has_other_addresses = is_misplaced || (self.has_other_frame && has_escaped);
+        let is_misaligned =
+            matches!(runs[1].end, End::Fault(_)) && self.has_misaligned_access(&runs[0]);
         !has_other_addresses
-            && !(matches!(runs[1].end, End::Fault(_)) && self.has_misaligned_access(&runs[0]))
+            && !is_misaligned
             && (!inputs.allows_opaque || (keeps_opaque(0) && keeps_opaque(1)))
             && self.keeps_memory_promises(&runs[0])
     }
