@@ -27,8 +27,8 @@ fn accesses_change_places_only_if_they_are_apart() {
 
 #[test]
 fn side_effects_keep_their_order() {
-    before(AMDGPU, "bb.0:\nS_SLEEP 1\nS_SLEEP 2")
-        .expect(Unknown, &[("S_SLEEP 1; S_SLEEP 2", "S_SLEEP 2; S_SLEEP 1")]);
+    before(AMDGPU, "bb.0:\nS_SETHALT 1\nS_SETHALT 2")
+        .expect(Unknown, &[("S_SETHALT 1; S_SETHALT 2", "S_SETHALT 2; S_SETHALT 1")]);
     let [first, second] = [0, 4].map(|offset| {
         format!("MOV32mi $rdi, 1, $noreg, {offset}, $noreg, 1 :: (volatile store (s32))")
     });
