@@ -10,7 +10,7 @@ use lanescope_protocol::page::{Request, Response, Selection, Update};
 use lanescope_protocol::{LaneOptions, State, Tab, link};
 
 /// Worked out from each question's MIR, and in the order of the course.
-const SOLUTIONS: [&str; 10] = [
+const SOLUTIONS: [&str; 11] = [
     "0xFC",
     "%0.sub0 + %0.sub2",
     "[16r,32r:1)[64r,80r:0)",
@@ -21,6 +21,7 @@ const SOLUTIONS: [&str; 10] = [
     "3",
     "proved",
     "hazard",
+    "proved",
 ];
 
 const PAIR: &str = "# Lesson: Pair
@@ -77,7 +78,7 @@ fn explore(state: &State, query: Query) -> Option<Answer> {
 #[test]
 fn what_the_course_claims_holds_in_the_engine() {
     let faults = course().into_iter().map(|lesson| problems(&lesson)).collect::<Vec<_>>();
-    assert_eq!(faults, vec![Vec::<String>::new(); 10]);
+    assert_eq!(faults, vec![Vec::<String>::new(); 11]);
     for step in course().iter().flat_map(|lesson| lesson.split("\n## ")) {
         for verdict in ["proved", "hazard", "wrong", "unknown"] {
             let is_claimed = step.contains(&format!("`{verdict}`"));
@@ -243,6 +244,7 @@ fn links_still_find_the_lessons_of_the_course() {
         "covering-indexes",
         "merging-across-m0",
         "zero-extension",
+        "reading-a-counterexample",
     ];
     for name in names {
         let pattern = format!("{}/../lessons/??-{name}.md", env!("CARGO_MANIFEST_DIR"));

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::check::Verdict;
+use crate::run::Replay;
 use crate::selection::{Place, Selection};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -36,6 +37,7 @@ pub struct Headline {
     pub links: Vec<Link>,
     /// In all of the stage's functions.
     pub compared_lanes: u32,
+    pub replay: Option<Replay>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -47,6 +49,7 @@ pub struct Finding {
     pub help: Option<String>,
     /// The most important first.
     pub marks: Vec<Mark>,
+    pub replay: Option<Replay>,
 }
 
 /// From the gravest.

@@ -113,3 +113,10 @@ pub struct Failure {
     pub help: Option<String>,
     pub origin: Option<TextRange>,
 }
+
+/// What opens a finding's witness.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Replay {
+    pub selection: Selection,
+    pub place: RunPlace,
+}

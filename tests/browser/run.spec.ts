@@ -78,3 +78,15 @@ test("hovering over an opcode shows its meaning, in both editors", async ({ page
     await expect(page.locator(".meaning")).toHaveCount(0);
   }
 });
+
+test("Run it opens the witness, and the first difference is marked", async ({ page, playground }) => {
+  await playground.open("./");
+  await button(page, "Run it").click();
+  const [input, output] = [side(page, "Input"), side(page, "After register-coalescer")];
+  await expect(next(output)).toContainText("S_BITSET1_B64");
+  await expect(value(input, "S_BITSET1_B64", "%1.sub0")).toHaveText("0x0");
+  await expect(value(output, "S_BITSET1_B64", "%1.sub0")).toHaveText("undef");
+  await button(page, "First difference").click();
+  for (const pane of [input, output]) await expect(next(pane)).toContainText("differsS_NOP");
+  await playground.expectAccessible(".run");
+});

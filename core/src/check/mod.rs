@@ -35,6 +35,8 @@ use attempt::{Attempt, Mode, attempt};
 pub use report::Locate;
 use report::Reporter;
 use witness::Search;
+#[cfg(feature = "session")]
+pub use witness::first_difference;
 
 /// Both functions are for one target. `locate` finds an instruction in its side's text.
 pub fn compare(functions: [&Function; 2], options: CheckOptions, locate: Locate) -> Comparison {

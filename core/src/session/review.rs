@@ -8,6 +8,7 @@ use lanescope_protocol::review::{Finding, Headline, Kind, Mark, Review, StageRev
 use lanescope_protocol::{LineIndex, Severity, Span};
 
 use super::Current;
+use super::run::replay;
 use crate::api::{Log, NeedsTables, Stage};
 use crate::text::print::{self, Naming, Style};
 use crate::verify::{self, verify};
@@ -97,6 +98,7 @@ impl Current {
             message,
             links,
             compared_lanes: comparisons.iter().map(|it| it.compared_lanes).sum(),
+            replay: replay(&comparisons[told], [compared_with[told], stage]),
         })
     }
 
@@ -124,6 +126,7 @@ impl Current {
                 links,
                 help: None,
                 marks: comparison.marks.iter().filter_map(mark).collect(),
+                replay: replay(comparison, [before, stage]),
             }
         };
         let mut findings: Vec<Finding> =
@@ -193,6 +196,7 @@ impl<'a> Panes<'a> {
                     links: Vec::new(),
                     help: diagnostic.help,
                     marks: Vec::from_iter(mark),
+                    replay: None,
                 });
             }
         }

@@ -1,12 +1,16 @@
 //! Runs the selected stage beside an earlier one, and finds the meaning of a line.
 
+use lanescope_protocol::check::Comparison;
 use lanescope_protocol::exec::ExecOptions;
 use lanescope_protocol::page::{Pane, Selection};
-use lanescope_protocol::run::{Difference, Failure, RunQuestion, RunView, SideView};
+use lanescope_protocol::run::{
+    Difference, Failure, Replay, RunPlace, RunQuestion, RunView, SideView,
+};
 use lanescope_protocol::{LineIndex, Span};
 
 use super::Current;
 use crate::api::exec::{failure, lower_options, malformed};
+use crate::check::first_difference;
 use crate::exec::interpreter::{Inputs, Interpreter};
 use crate::exec::lower::lower;
 use crate::exec::options;
@@ -15,7 +19,7 @@ use crate::mir::{Function, Inst};
 use crate::text::print::{self, Naming, Style};
 use crate::views::explore::Excerpt;
 use crate::views::formula::Formulas;
-use crate::views::run::{Course, entry_values, first_difference, locate, value_rows};
+use crate::views::run::{Course, entry_values, locate, value_rows};
 
 /// Each step is a run from the start, so the page's limit is lower than the command's: without
 /// threads, and with them.
@@ -65,7 +69,7 @@ impl Current {
             let course = |side| Course::new(&Interpreter::new(&lowered, side), &inputs);
             let sides: Vec<Course> = (0..keys.len()).map(course).collect();
             let difference = match &sides[..] {
-                [before, after] => first_difference(&before.run, &after.run),
+                [before, after] => first_difference(&lowered, [&before.run, &after.run]),
                 _ => None,
             };
             Courses { keys: keys.clone(), options, sides, difference }
@@ -161,6 +165,21 @@ impl Current {
         };
         Formulas::new(function).of(inst)
     }
+}
+
+/// What opens the witness of a comparison between two stages, just before the lane is read.
+pub fn replay(comparison: &Comparison, [before, after]: [usize; 2]) -> Option<Replay> {
+    let witness = comparison.witness.as_ref()?;
+    Some(Replay {
+        selection: Selection { stage: Some(after), function: Some(comparison.function.clone()) },
+        place: RunPlace {
+            options: witness.options.clone(),
+            before,
+            steps: witness.steps.map(|number| number.saturating_sub(1)),
+            side: None,
+            thread: witness.thread,
+        },
+    })
 }
 
 fn failure_in_page(function: &Function, course: &Course, source: &LineIndex) -> Option<Failure> {

@@ -4,6 +4,7 @@ use lanescope_protocol::review::{Finding, Kind, Mark};
 use lanescope_state::Standing;
 use leptos::prelude::*;
 
+use super::run::replay_button;
 use super::widgets::messages::{
     UNREADABLE, badge, empty, message_list, place_button, sentence, with_code,
 };
@@ -65,6 +66,7 @@ pub fn finding_message(finding: &Finding, names_function: bool) -> AnyView {
             {function}
             {place.map(|mark| place_button(mark.place, Some(&finding.function)))}
             {sentence(&finding.message, &finding.links, finding.help.as_deref())}
+            {finding.replay.clone().map(replay_button)}
         </div>
     }
     .into_any()

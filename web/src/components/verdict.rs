@@ -8,6 +8,7 @@ use leptos::prelude::*;
 
 use super::findings::finding_message;
 use super::reducer::Reducer;
+use super::run::replay_button;
 use super::widgets::messages::{
     UNREADABLE, badge, first_error, problem_message, with_code, with_links,
 };
@@ -60,7 +61,11 @@ pub fn VerdictBar() -> impl IntoView {
                 {move || failure.read().as_ref().map(problem_message)}
                 {move || invalid.get().map(|finding| finding_message(&finding, store.has_several_functions()))}
             </section>
-            <div class="verdict-actions edits"><ImplicitDefs /> <Reducer /></div>
+            <div class="verdict-actions edits">
+                <ImplicitDefs />
+                {move || headline.get().and_then(|it| it.replay).map(replay_button)}
+                <Reducer />
+            </div>
         </div>
     }
 }
@@ -68,8 +73,9 @@ pub fn VerdictBar() -> impl IntoView {
 #[component]
 fn Told(headline: Headline) -> impl IntoView {
     let store = expect_context::<Store>();
-    let Headline { stage, verdict, function, other_functions, message, links, compared_lanes } =
-        headline;
+    let Headline {
+        stage, verdict, function, other_functions, message, links, compared_lanes, ..
+    } = headline;
     let logged = store.select(|state| state.work().logged_step.clone());
     let subject = {
         let function = function.clone();

@@ -1,7 +1,8 @@
 //! The inputs of the Run view, and the moment that it shows.
 
+use lanescope_protocol::Tab;
 use lanescope_protocol::check::Side;
-use lanescope_protocol::run::{Difference, RunPlace};
+use lanescope_protocol::run::{Difference, Replay, RunPlace};
 
 use crate::work::Work;
 
@@ -19,6 +20,7 @@ pub enum RunAction {
     /// Moves the first or the second side to a step.
     GoTo(usize, u64),
     ShowDifference(Difference),
+    Replay(Box<Replay>),
     Reset,
 }
 
@@ -47,6 +49,9 @@ impl Work {
             RunAction::GoTo(side, step) => run.steps[side] = step,
             RunAction::ShowDifference(Difference { steps, thread }) => {
                 (run.steps, run.thread) = (steps, thread);
+            }
+            RunAction::Replay(replay) => {
+                (self.selection, self.run, self.tab) = (replay.selection, replay.place, Tab::Run);
             }
             RunAction::Reset => *run = RunPlace::default(),
         }

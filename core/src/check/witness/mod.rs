@@ -49,6 +49,16 @@ pub struct Witness {
     pub trail: Option<Trail>,
 }
 
+/// For runs with any inputs: the number of the first observation that differs, and the thread in
+/// which it does. That alone is no witness, as the run may break a promise that the pass relied on.
+pub fn first_difference(lowered: &Lowered, runs: [&Run; 2]) -> Option<(usize, usize)> {
+    let functions = [0, 1].map(|side| lowered.programs[side].function);
+    let aliasing = Aliasing::new(functions, lowered.storage.convention.is_big_endian, false);
+    let interpreters = [0, 1].map(|side| Interpreter::new(lowered, side));
+    let doubts = Doubts::new(lowered, &aliasing, &interpreters);
+    differences::first(lowered, runs, &doubts, true).map(|it| (it.observation, it.thread))
+}
+
 pub struct Search<'a> {
     lowered: &'a Lowered<'a>,
     attempt: &'a Attempt,

@@ -126,6 +126,7 @@ impl Scene {
         match word {
             "liveness" => state.tab = Tab::Liveness,
             "findings" => state.tab = Tab::Findings,
+            "run" => state.tab = Tab::Run,
             "remarks" => state.tab = Tab::Remarks,
             "cfg" => state.tab = Tab::Cfg,
             "registers" => state.tab = Tab::Registers,
@@ -141,7 +142,7 @@ impl Scene {
                 let passes = &state.settings.passes;
                 let position = passes.iter().position(|pass| pass == word).ok_or(format!(
                     "`{word}` is not a register, a pass of this step, or one of `liveness`, `findings`, \
-                     `remarks`, `cfg`, `registers`, `assignment`, `diff`, `whole`, `unfolded` and `input`"
+                     `run`, `remarks`, `cfg`, `registers`, `assignment`, `diff`, `whole`, `unfolded` and `input`"
                 ))?;
                 state.stage = Some(position + 1);
             }

@@ -6,7 +6,7 @@ use lanescope_protocol::{LaneOptions, LineIndex};
 use super::chart::chart;
 use super::columns::{Column, Group, Place};
 use super::sheet::Sheet;
-use crate::mir::{Block, Inst, VReg};
+use crate::mir::{Block, Inst, RegOperand, VReg};
 use crate::targets::{LaneMask, PhysReg, RegUnit};
 
 const ROWS: usize = 48;
@@ -20,6 +20,8 @@ pub struct Excerpt {
     /// A label has no instruction.
     pub rows: Vec<(Block, Option<Inst>)>,
     pub columns: Vec<Part>,
+    /// For each row, the columns that it reads, whether they are live or not.
+    pub reads: Vec<Vec<usize>>,
 }
 
 /// What one column stands for.
@@ -67,10 +69,16 @@ pub fn excerpt(
             Some(Part::Units(register.reg, units.clone()))
         }),
     };
+    let columns = || groups.iter().flat_map(|group| &group.columns);
+    let reads = |row: usize| {
+        let is_read = |it: &Column| sheet.operands(row, it.place).any(RegOperand::is_use);
+        columns().enumerate().filter(|(_, it)| is_read(it)).map(|(at, _)| at).collect()
+    };
     Excerpt {
+        reads: rows.clone().map(reads).collect(),
         chart: chart(sheet, rows.clone(), &groups, options, usize::MAX, source),
         hidden_registers: group_count - groups.len(),
         rows: rows.map(|row| (sheet.block_at(row), sheet.inst_at(row))).collect(),
-        columns: groups.iter().flat_map(|group| &group.columns).filter_map(part).collect(),
+        columns: columns().filter_map(part).collect(),
     }
 }

@@ -4,11 +4,9 @@
 //! stops at those moments to read the lanes.
 
 mod course;
-mod difference;
 mod parts;
 mod values;
 
 pub use course::Course;
-pub use difference::first_difference;
 pub use parts::{entry_values, locate};
 pub use values::value_rows;

@@ -1,6 +1,6 @@
 //! The values in the table's cells: what each lane held when its row last ran.
 
-use lanescope_protocol::explore::{ChartCell, Mark};
+use lanescope_protocol::explore::ChartCell;
 use lanescope_protocol::run::ValueRow;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -94,13 +94,13 @@ pub fn value_rows(
     interpreter.run(inputs, &mut camera);
 
     let (formulas, mut newest) = (Formulas::new(function), 0);
-    let rows = excerpt.rows.iter().zip(&excerpt.chart.rows).zip(acting);
-    let rows = rows.map(|((&(_, own), row), acting)| {
+    let rows = excerpt.rows.iter().zip(&excerpt.chart.rows).zip(acting).zip(&excerpt.reads);
+    let rows = rows.map(|(((&(_, own), row), acting), reads)| {
         let moment = acting.and_then(|inst| latest.get(&inst).copied());
         newest = newest.max(moment.unwrap_or(0));
         let value = |cell: &ChartCell| {
             let Snapshot { before, after } = &camera.snapshots[&moment?];
-            let is_read = cell.before.is_some() || cell.mark == Mark::ReadUndefined;
+            let is_read = cell.before.is_some() || reads.contains(&cell.column);
             let values = match cell.after {
                 Some(_) if own != acting => before,
                 None if own != acting => return None,

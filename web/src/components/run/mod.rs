@@ -5,7 +5,7 @@ mod side;
 mod table;
 
 use lanescope_protocol::page::{Request, Response};
-use lanescope_protocol::run::{RunPlace, RunQuestion, RunView};
+use lanescope_protocol::run::{Replay, RunPlace, RunQuestion, RunView};
 use lanescope_state::{Action, RunAction};
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
@@ -14,6 +14,7 @@ use web_sys::Element;
 use self::controls::{Inputs, Stepper};
 use self::side::SidePane;
 use super::widgets::messages::{empty, message};
+use crate::browser::{after_render, focus};
 use crate::store::Store;
 
 /// What the view's parts share.
@@ -88,4 +89,15 @@ pub fn Run() -> impl IntoView {
             <div class="run-sides result">{sides}</div>
         </div>
     }
+}
+
+/// Opens a finding's witness, at the instruction that reads the lane.
+pub fn replay_button(replay: Replay) -> impl IntoView {
+    let store = expect_context::<Store>();
+    let open = move |_| {
+        store.dispatch(Action::Run(RunAction::Replay(Box::new(replay.clone()))));
+        after_render(|| _ = focus(".run .forward"));
+    };
+    let title = "Step through the run on which the two differ";
+    view! { <button class="run-it" title=title on:click=open>"Run it"</button> }
 }

@@ -138,6 +138,49 @@ fn the_first_difference_is_marked_on_both_sides() {
     assert!(!differs("IMPLICIT_DEF", "MOV32ri 2"));
 }
 
+/// Both sides are about to run `reader`. Returns the values that it finds.
+fn replayed(page: &mut Page, reader: &str) -> Vec<String> {
+    let review = page.state.review().unwrap();
+    let replay = review.headline.clone().unwrap().replay.unwrap();
+    assert_eq!(review.findings[0].replay.as_ref(), Some(&replay));
+    let shown = after(page, RunAction::Replay(replay.into()));
+    assert!(page.state.work().tab == Tab::Run && shown.difference.is_some());
+    assert!(shown.sides.iter().all(|side| side.rows[row_of(side, reader)].is_next));
+    shown.sides.iter().map(|side| values(side, reader)).collect()
+}
+
+#[test]
+fn a_wrong_finding_opens_at_the_instruction_that_reads_the_lane() {
+    let found = replayed(&mut Page::on(crate::texts::DEFECT), "S_BITSET1_B64");
+    assert!(
+        found[0].contains("%1.sub0=0x0") && found[1].contains("%1.sub0=0x????????"),
+        "{found:?}"
+    );
+
+    let text = |source: &str| {
+        function(
+            "-mtriple=x86_64",
+            &format!("liveins: $edi, $esi\n$eax = COPY {source}\nRET 0, $eax"),
+        )
+    };
+    let mut pasted = Page::on(&text("$edi"));
+    pasted.finish(Action::Edit(Pane::Output, text("$esi")));
+    let found = replayed(&mut pasted, "RET");
+    assert_ne!(found[0], found[1]);
+
+    let dump = |pass: &str, source: &str| {
+        format!(
+            "# *** IR Dump After A pass ({pass}) ***:\n# Machine code for function f: TracksLiveness\n\n\
+             bb.0:\n  liveins: $edi, $esi\n  $eax = COPY {source}\n  RET 0, $eax\n\n\
+             # End machine code for function f.\n\n"
+        )
+    };
+    let mut log = Page::default();
+    log.open("llc.log", &(dump("machine-cse", "$edi") + &dump("machine-cp", "$esi")));
+    assert_eq!(replayed(&mut log, "RET"), found);
+    assert!(log.state.work().log.is_some());
+}
+
 #[test]
 fn errors_are_told() {
     let mut page = Page::on(SUM);
