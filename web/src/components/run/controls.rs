@@ -6,7 +6,7 @@ use lanescope_protocol::run::RunPlace;
 use lanescope_state::RunAction;
 use leptos::prelude::*;
 
-use super::Player;
+use super::player::Player;
 use crate::components::widgets::choice::{Choice, Item};
 
 /// A kernel has many live-ins, and a link may set any number.

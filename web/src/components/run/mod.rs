@@ -1,43 +1,23 @@
 //! The Run view: the input and the output run side by side, with values in their lanes.
 
 mod controls;
+mod player;
 mod side;
 mod table;
 
 use lanescope_protocol::page::{Request, Response};
-use lanescope_protocol::run::{Replay, RunPlace, RunQuestion, RunView};
+use lanescope_protocol::run::{Replay, RunQuestion, RunView};
 use lanescope_state::{Action, RunAction};
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 use web_sys::Element;
 
 use self::controls::{Inputs, Stepper};
+use self::player::Player;
 use self::side::SidePane;
 use super::widgets::messages::{empty, message};
 use crate::browser::{after_render, focus};
 use crate::store::Store;
-
-/// What the view's parts share.
-#[derive(Clone, Copy)]
-struct Player {
-    store: Store,
-    place: Memo<RunPlace>,
-    view: Memo<RunView>,
-    /// Where the user has paged each table to, since the last move.
-    first_rows: RwSignal<[Option<usize>; 2]>,
-}
-
-impl Player {
-    fn act(self, action: RunAction) {
-        self.first_rows.set([None; 2]);
-        self.store.dispatch(Action::Run(action));
-    }
-
-    fn advance(self, by: i64) {
-        let counts = self.view.read_untracked().sides.iter().map(|it| it.step_count).collect();
-        self.act(RunAction::Move(by, counts));
-    }
-}
 
 #[component]
 pub fn Run() -> impl IntoView {

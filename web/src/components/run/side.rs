@@ -7,7 +7,7 @@ use leptos::html::Div;
 use leptos::prelude::*;
 use web_sys::Element;
 
-use super::Player;
+use super::player::Player;
 use super::table::{digits, table};
 use crate::browser::after_render;
 use crate::components::widgets::messages::message;

@@ -5,7 +5,7 @@ use lanescope_protocol::run::{SideView, ValueRow};
 use lanescope_state::RunAction;
 use leptos::prelude::*;
 
-use super::Player;
+use super::player::Player;
 use crate::components::liveness::cell;
 use crate::components::widgets::mir_text::with_registers;
 
