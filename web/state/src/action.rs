@@ -1,11 +1,12 @@
 //! All that can happen to the state, and all that it can ask of the browser.
 
+use lanescope_protocol::check::Side;
 use lanescope_protocol::choices::Setting;
 use lanescope_protocol::lesson::LessonPlace;
 use lanescope_protocol::page::{Pane, Place, Request, Response, Selection, StepIndex};
+use lanescope_protocol::run::{Difference, Replay};
 use lanescope_protocol::{State as Link, Tab};
 
-use crate::run::RunAction;
 use crate::table::TableAction;
 
 #[derive(Clone, Debug)]
@@ -138,4 +139,22 @@ pub struct File {
     pub bytes: u64,
     /// Where it was dropped.
     pub pane: Pane,
+}
+
+#[derive(Clone, Debug)]
+pub enum RunAction {
+    /// A register and its value. With no text, the seed gives the value.
+    Set(String, String),
+    Seed(u64),
+    AllowOpaque(bool),
+    StopForcingBranches,
+    ChooseSide(Option<Side>),
+    ChooseThread(u32),
+    /// Moves the chosen sides by some instructions, given how many each side's run has.
+    Move(i64, Vec<u64>),
+    /// Moves the first or the second side to a step.
+    GoTo(usize, u64),
+    ShowDifference(Difference),
+    Replay(Box<Replay>),
+    Reset,
 }

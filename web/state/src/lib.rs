@@ -27,12 +27,11 @@ mod state;
 mod table;
 mod work;
 
-pub use self::action::{Action, Effect, Entry, File, FileId, PassEdit, WatchId, Worker};
+pub use self::action::{Action, Effect, Entry, File, FileId, PassEdit, RunAction, WatchId, Worker};
 pub use self::answers::Revision;
 pub use self::files::has_several_dumps;
 pub use self::log::{OpenLog, Tally};
 pub use self::results::Standing;
-pub use self::run::RunAction;
 pub use self::shared::Shared;
 pub use self::state::{Reduction, State};
 pub use self::table::{Quiz, TableAction};

@@ -1,28 +1,10 @@
 //! The inputs of the Run view, and the moment that it shows.
 
 use lanescope_protocol::Tab;
-use lanescope_protocol::check::Side;
-use lanescope_protocol::run::{Difference, Replay, RunPlace};
+use lanescope_protocol::run::{Difference, RunPlace};
 
+use crate::action::RunAction;
 use crate::work::Work;
-
-#[derive(Clone, Debug)]
-pub enum RunAction {
-    /// A register and its value. With no text, the seed gives the value.
-    Set(String, String),
-    Seed(u64),
-    AllowOpaque(bool),
-    StopForcingBranches,
-    ChooseSide(Option<Side>),
-    ChooseThread(u32),
-    /// Moves the chosen sides by some instructions, given how many each side's run has.
-    Move(i64, Vec<u64>),
-    /// Moves the first or the second side to a step.
-    GoTo(usize, u64),
-    ShowDifference(Difference),
-    Replay(Box<Replay>),
-    Reset,
-}
 
 impl Work {
     pub(crate) fn change_run(&mut self, action: RunAction) {
