@@ -37,7 +37,7 @@ pub struct Headline {
     pub links: Vec<Link>,
     /// In all of the stage's functions.
     pub compared_lanes: u32,
-    pub replay: Option<Replay>,
+    pub replay: Option<Box<Replay>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -49,7 +49,7 @@ pub struct Finding {
     pub help: Option<String>,
     /// The most important first.
     pub marks: Vec<Mark>,
-    pub replay: Option<Replay>,
+    pub replay: Option<Box<Replay>>,
 }
 
 /// From the gravest.

@@ -168,9 +168,9 @@ impl Current {
 }
 
 /// What opens the witness of a comparison between two stages, just before the lane is read.
-pub fn replay(comparison: &Comparison, [before, after]: [usize; 2]) -> Option<Replay> {
+pub fn replay(comparison: &Comparison, [before, after]: [usize; 2]) -> Option<Box<Replay>> {
     let witness = comparison.witness.as_ref()?;
-    Some(Replay {
+    Some(Box::new(Replay {
         selection: Selection { stage: Some(after), function: Some(comparison.function.clone()) },
         place: RunPlace {
             options: witness.options.clone(),
@@ -179,7 +179,7 @@ pub fn replay(comparison: &Comparison, [before, after]: [usize; 2]) -> Option<Re
             side: None,
             thread: witness.thread,
         },
-    })
+    }))
 }
 
 fn failure_in_page(function: &Function, course: &Course, source: &LineIndex) -> Option<Failure> {

@@ -72,10 +72,10 @@ pub fn Run() -> impl IntoView {
 }
 
 /// Opens a finding's witness, at the instruction that reads the lane.
-pub fn replay_button(replay: Replay) -> impl IntoView {
+pub fn replay_button(replay: Box<Replay>) -> impl IntoView {
     let store = expect_context::<Store>();
     let open = move |_| {
-        store.dispatch(Action::Run(RunAction::Replay(Box::new(replay.clone()))));
+        store.dispatch(Action::Run(RunAction::Replay(replay.clone())));
         after_render(|| _ = focus(".run .forward"));
     };
     let title = "Step through the run on which the two differ";

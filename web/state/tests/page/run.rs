@@ -143,7 +143,7 @@ fn replayed(page: &mut Page, reader: &str) -> Vec<String> {
     let review = page.state.review().unwrap();
     let replay = review.headline.clone().unwrap().replay.unwrap();
     assert_eq!(review.findings[0].replay.as_ref(), Some(&replay));
-    let shown = after(page, RunAction::Replay(replay.into()));
+    let shown = after(page, RunAction::Replay(replay));
     assert!(page.state.work().tab == Tab::Run && shown.difference.is_some());
     assert!(shown.sides.iter().all(|side| side.rows[row_of(side, reader)].is_next));
     shown.sides.iter().map(|side| values(side, reader)).collect()
