@@ -36,6 +36,7 @@ pub(super) fn commuted(
     exchange(&mut result, positions);
     let mut listed = target.info(instruction.opcode).commutations();
     let listed = listed.find(|listed| listed.positions == positions);
+    let listed = listed.filter(|_| isa.commutes_as_listed(target, instruction));
     match listed.and_then(|listed| Some((listed.opcode?, listed.companions))) {
         Some((opcode, companions)) => {
             result.opcode = opcode;

@@ -101,6 +101,12 @@ pub trait Isa: Sync {
         commute::commuted(function, instruction, (first.min(second), first.max(second)))
     }
 
+    /// Whether the tables are right about how the instruction commutes. If not, only
+    /// [`Self::commute_instruction_impl`] can commute it.
+    fn commutes_as_listed(&self, target: &'static Target, instruction: &Instruction) -> bool {
+        true
+    }
+
     /// Where the tables do not say: rewrites what else must change now that the operands at
     /// `positions` are exchanged.
     fn commute_instruction_impl(

@@ -26,6 +26,12 @@ use crate::targets::{Opcode, OpcodeTrait, PhysReg, RegClass, Subtarget, Target};
 pub struct Amdgpu;
 
 impl Isa for Amdgpu {
+    /// LLVM 22 flags DPP opcodes as commutable, but only their first input comes from another thread.
+    fn commutes_as_listed(&self, target: &'static Target, instruction: &Instruction) -> bool {
+        let info = target.info(instruction.opcode);
+        ["dpp_ctrl", "dpp8"].into_iter().all(|name| info.named_operand(name).is_none())
+    }
+
     fn define_meanings(&self, table: &mut Meanings) {
         meanings::define(table);
     }

@@ -62,6 +62,15 @@ impl Isa for Arm {
         }
     }
 
+    /// The lanes that a predicate switches off keep the tied input, so that one must stay.
+    fn commutes_as_listed(&self, target: &'static Target, instruction: &Instruction) -> bool {
+        let is_tied = |position| instruction.reg(position).is_some_and(|it| it.tied_to.is_some());
+        let mut pairs = commute::listed_pairs(target, instruction.opcode).into_iter();
+        let mut others = instruction.explicit_operands().iter().skip(3).filter_map(|it| it.reg());
+        !pairs.any(|(a, b)| b < 3 && (is_tied(a) || is_tied(b)))
+            || others.all(|it| it.reg == crate::mir::Reg::None)
+    }
+
     fn commute_instruction_impl(
         &self,
         _: &Function,

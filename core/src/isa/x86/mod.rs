@@ -63,6 +63,11 @@ impl Isa for X86 {
         if listed.is_empty() && is_insertion() { vec![(1, 2)] } else { listed }
     }
 
+    /// LLVM 22 lists the `_NF` double shifts as if they needed no other opcode and amount.
+    fn commutes_as_listed(&self, _: &'static Target, instruction: &Instruction) -> bool {
+        opcodes::OPPOSITE_SHIFTS.either_way(instruction.opcode).is_none()
+    }
+
     fn commute_instruction_impl(
         &self,
         function: &Function,
