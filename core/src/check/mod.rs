@@ -88,7 +88,8 @@ impl Checker<'_> {
             // A log has no TBAA tree, so there different tags are taken to be apart.
             self.aliasing.trusts_tags.set(!self.lowered.programs[0].function.has_module());
             hardware = self.attempt(true, true).or(hardware);
-            if is_proof(&hardware) {
+            // A proof that follows one thread through `$exec` is found by its shape or not at all.
+            if is_proof(&hardware) && !self.lowered.is_masked {
                 stated =
                     if has_unstated_facts { self.attempt(false, true) } else { hardware.take() };
             }

@@ -21,6 +21,8 @@ const STACK: [u64; 2] = [0x7ff0_0000, 0x0100_0000];
 const FRAME_BYTES: u64 = 1 << 23;
 /// Until the frame is lowered, the stack pointer keeps this far from the incoming arguments.
 const ARGUMENT_BYTES: u64 = 1 << 16;
+/// No scalable object is more than this many times its least size in a run.
+const MAX_SCALE: u64 = 16;
 const MAX_DATA_BYTES: usize = SYMBOL_BYTES as usize;
 /// Aliases of aliases, and constants that point at constants, are followed this far.
 const MAX_DEPTH: u32 = 4;
@@ -114,7 +116,10 @@ impl Addresses {
         let local_block = self.unplaced.end - FRAME_BYTES / 2;
         let mut next = self.unplaced.start;
         for (slot, object) in function.stack.iter() {
-            let size = object.size().filter(|&size| size > 0).unwrap_or(4096).min(FRAME_BYTES / 8);
+            let size = object.size().filter(|&size| size > 0).unwrap_or(4096);
+            let size = size
+                .saturating_mul(if object.is_scalable() { MAX_SCALE } else { 1 })
+                .min(FRAME_BYTES / 8);
             let mut start =
                 base + stack.wrapping_add_signed(object.offset().unwrap_or(0)) % (1 << 32);
             if !object.is_fixed && !function.is_frame_lowered() {

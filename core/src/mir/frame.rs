@@ -28,6 +28,11 @@ impl StackObject {
         self.fields.text("type") == Some("spill-slot")
     }
 
+    /// Its size is a multiple of the vector length.
+    pub fn is_scalable(&self) -> bool {
+        self.fields.text("stack-id").is_some_and(|id| id.starts_with("scalable"))
+    }
+
     pub fn is_immutable(&self) -> bool {
         self.fields.text("isImmutable") == Some("true")
     }

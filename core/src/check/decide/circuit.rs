@@ -92,6 +92,12 @@ impl<'a> Circuit<'a> {
         }
     }
 
+    /// After [`Self::can_differ`], which builds the facts.
+    pub fn can_hold(&mut self, facts: &[Term]) -> bool {
+        let required: Vec<Lit> = facts.iter().map(|&fact| self.word(fact)[0]).collect();
+        self.solver.solve_limited(&required) == lbool::TRUE
+    }
+
     /// After [`Answer::Yes`]: the start, width and value of each register at entry that the terms read.
     pub fn incoming_values(&self) -> Vec<(u32, u32, u128)> {
         let value = |word: &Word| {

@@ -19,10 +19,10 @@ use samples::{Sample, Samples};
 /// How many levels below what both terms share are looked into, attempt by attempt.
 const DEPTHS: [u32; 3] = [0, 2, 6];
 const MAX_OPERATORS: usize = 160;
-const CONFLICTS_PER_QUERY: u64 = 3_000;
-const WORK_PER_FUNCTION: u64 = 60_000;
+const CONFLICTS_PER_QUERY: u64 = 2_000;
+const WORK_PER_FUNCTION: u64 = 12_000;
 /// Building this many gates counts as one conflict.
-const GATES_PER_CONFLICT: u64 = 100;
+const GATES_PER_CONFLICT: u64 = 20;
 /// A new term is compared with only so many earlier ones that have its sample.
 const MAX_RIVALS: usize = 2;
 
@@ -115,8 +115,14 @@ impl Decider {
         }
         let mut earlier = None;
         for depth in DEPTHS {
-            let inner = differing_part(terms, pair, facts, depth);
-            if earlier.replace(inner.len()) == Some(inner.len()) || self.work_left == 0 {
+            if self.work_left == 0 {
+                break;
+            }
+            let (inner, has_related_facts) = differing_part(terms, pair, facts, depth);
+            // Without facts that bear on it, the goal has been tried already.
+            if !(facts.is_empty() || has_related_facts)
+                || earlier.replace(inner.len()) == Some(inner.len())
+            {
                 continue;
             }
             let mut circuit = Circuit::new(terms, &inner);
@@ -129,7 +135,10 @@ impl Decider {
                 .work_left
                 .saturating_sub(1 + circuit.conflicts() + circuit.gates() / GATES_PER_CONFLICT);
             if answer != Answer::Yes {
-                return answer == Answer::No;
+                // Reductions are full of paths that no input takes, and a lane lost there is still a fault.
+                let is_reachable =
+                    |circuit: &mut Circuit| facts.is_empty() || circuit.can_hold(facts);
+                return answer == Answer::No && is_reachable(&mut circuit);
             }
         }
         false
@@ -143,7 +152,7 @@ impl Decider {
         facts: &[Term],
     ) -> Vec<(u32, u32, u128)> {
         let Some(pair) = pair.or(facts.first().map(|&fact| [fact; 2])) else { return Vec::new() };
-        let inner = differing_part(terms, pair, facts, u32::MAX);
+        let (inner, _) = differing_part(terms, pair, facts, u32::MAX);
         let mut circuit = Circuit::new(terms, &inner);
         match circuit.can_differ(pair, facts, CONFLICTS_PER_QUERY * self.effort) {
             Answer::Yes => circuit.incoming_values(),
@@ -154,7 +163,13 @@ impl Decider {
 
 /// The terms whose operators the solver is told of: those above what is shared, and `depth` levels
 /// more. Any other term is a free variable, which can only make a proof harder.
-fn differing_part(terms: &Terms, pair: [Term; 2], facts: &[Term], depth: u32) -> FxHashSet<Term> {
+/// Also whether the facts speak of anything in the pair.
+fn differing_part(
+    terms: &Terms,
+    pair: [Term; 2],
+    facts: &[Term],
+    depth: u32,
+) -> (FxHashSet<Term>, bool) {
     // For each term, a bit for each root that reaches it, and how far below a shared term it is.
     let mut reached: FxHashMap<Term, (u8, u32)> = FxHashMap::default();
     let roots = [(pair[0], 1), (pair[1], 2)].into_iter().chain(facts.iter().map(|&fact| (fact, 4)));
@@ -184,5 +199,7 @@ fn differing_part(terms: &Terms, pair: [Term; 2], facts: &[Term], depth: u32) ->
             *entry = (entry.0 | roots, entry.1.min(below));
         }
     }
-    inner
+    let is_related =
+        |(&term, &(roots, _)): (&Term, &(u8, u32))| roots > 4 && terms.as_constant(term).is_none();
+    (inner, reached.iter().any(is_related))
 }

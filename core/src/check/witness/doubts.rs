@@ -9,7 +9,7 @@ use crate::check::aliasing::Aliasing;
 use crate::check::attempt::Open;
 use crate::exec::interpreter::{Inputs, Interpreter};
 use crate::exec::lower::Lowered;
-use crate::exec::program::{EventKind, Program, Step};
+use crate::exec::program::{Code, EventKind, Program, Step};
 use crate::exec::run::{Access, End, Observation, Run};
 use crate::exec::seeds::digest;
 use crate::meaning::{Kind, Operator};
@@ -25,6 +25,8 @@ pub struct Doubts<'a> {
     has_same_events: bool,
     /// Nor any operator: the pass only changed copies, lanes and flags, or dropped code.
     has_same_operators: bool,
+    /// Both have the same kinds of branch, so that a branch's number means the same on both sides.
+    has_same_forks: bool,
     /// For each side, its operators that cannot be run.
     names: [FxHashSet<u64>; 2],
 }
@@ -57,6 +59,7 @@ impl<'a> Doubts<'a> {
             has_other_frame: frames[0] != frames[1],
             has_same_events: events[1].is_subset(&events[0]),
             has_same_operators: operators[1].is_subset(&operators[0]),
+            has_same_forks: forks(programs[0]) == forks(programs[1]),
             names: programs.map(|it| it.steps().flat_map(names).collect()),
         }
     }
@@ -73,7 +76,7 @@ impl<'a> Doubts<'a> {
     }
 
     pub fn may_force(&self, open: &Open) -> bool {
-        self.has_same_operators || open.is_undefined
+        (self.has_same_operators && self.has_same_forks) || open.is_undefined
     }
 
     pub fn allows_runs(&self, runs: &[Run; 2], inputs: &Inputs) -> bool {
@@ -156,7 +159,11 @@ impl<'a> Doubts<'a> {
                 .all(|it| !matches!(it.kind, Kind::Read(_) | Kind::Load)),
             _ => false,
         };
-        if is_forced && (!self.has_same_operators || is_constant(0) != is_constant(1)) {
+        if is_forced
+            && (!self.has_same_operators
+                || !self.has_same_forks
+                || is_constant(0) != is_constant(1))
+        {
             return false;
         }
         let inst =
@@ -206,6 +213,16 @@ impl<'a> Doubts<'a> {
     fn program(&self, side: usize) -> &Program<'a> {
         &self.lowered.programs[side]
     }
+}
+
+/// The opcodes that decide where control goes.
+fn forks(program: &Program) -> FxHashSet<Opcode> {
+    let insts = program.code.iter().filter_map(|code| match code {
+        Code::Branch { inst, .. } => *inst,
+        Code::Switch { inst, .. } => Some(*inst),
+        _ => None,
+    });
+    insts.map(|inst| program.function[inst].opcode).collect()
 }
 
 fn names(step: &Step) -> impl Iterator<Item = u64> {

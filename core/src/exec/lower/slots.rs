@@ -17,10 +17,9 @@ impl Lowering<'_, '_> {
         {
             return None;
         }
-        let is_scalable =
-            object.fields.text("stack-id").is_some_and(|it| it.starts_with("scalable"));
+
         let bytes = object.size().filter(|bytes| (1..=MAX_SLOT_BYTES).contains(bytes))?;
-        let bits = 8 * bytes * if is_scalable { MAX_SCALE } else { 1 };
+        let bits = 8 * bytes * if object.is_scalable() { MAX_SCALE } else { 1 };
         let add = || self.temporary(bits as u32, self.convention.wave.is_some());
         Some(*self.slots.borrow_mut().entry(slot).or_insert_with(add))
     }

@@ -264,7 +264,9 @@ impl Lowering<'_, '_> {
 
     /// Whether the old value of a def can show in its new one, although no operand reads it.
     fn may_keep(&self, instruction: &Instruction, def: &RegOperand) -> bool {
-        def.reg.phys().is_some()
+        // Any other implicit def only tells of the liveness of a register around an explicit one.
+        let mut described = self.function.target().info(instruction.opcode).implicit_defs();
+        def.reg.phys().is_some_and(|reg| !def.is_implicit() || described.any(|it| it == reg))
             && !def.is_dead()
             && self.function.isa().may_keep_old_value(self.function, instruction, def)
     }
