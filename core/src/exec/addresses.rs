@@ -43,11 +43,12 @@ pub struct Addresses {
 }
 
 impl Addresses {
-    pub fn new(program: &Program, convention: &Convention) -> Self {
+    /// The stack lies `shift` bytes above its usual place.
+    pub fn new(program: &Program, convention: &Convention, shift: u64) -> Self {
         let function = program.function;
         let (stack, base) = match convention.wave {
-            Some(_) => (STACK[1], PRIVATE_BASE),
-            None => (STACK[0], 0),
+            Some(_) => (STACK[1] + shift, PRIVATE_BASE),
+            None => (STACK[0] + shift, 0),
         };
         let gap = if function.is_frame_lowered() { 0 } else { ARGUMENT_BYTES };
         let mut addresses = Self {

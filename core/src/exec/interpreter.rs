@@ -60,7 +60,7 @@ impl<'a> Interpreter<'a> {
             storage,
             lowered,
             side,
-            addresses: Addresses::new(program, &storage.convention),
+            addresses: Addresses::new(program, &storage.convention, 0),
             threads: wave.map_or(1, |wave| wave.size as usize),
             varying: steps.map(|position| varying(program, storage, position)).collect(),
         }
@@ -69,6 +69,12 @@ impl<'a> Interpreter<'a> {
     /// Absent for a register that the function does not name.
     pub fn locate(&self, operand: &RegOperand) -> Option<Location> {
         self.lowered.locate(self.side, operand)
+    }
+
+    /// The same program, with its stack somewhere else.
+    pub fn with_moved_stack(self) -> Self {
+        const SHIFT: u64 = 0x5000;
+        Self { addresses: Addresses::new(self.program, &self.storage.convention, SHIFT), ..self }
     }
 
     /// The same program, run by thread 0 alone.

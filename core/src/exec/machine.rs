@@ -76,7 +76,7 @@ impl<'a> Interpreter<'a> {
             steps: 0,
             opaque,
             forced,
-            has_frame_escaped: false,
+
             has_strayed: false,
             accesses,
             has_renewed_memory: false,
@@ -97,8 +97,8 @@ impl<'a> Interpreter<'a> {
         };
         machine.remember_entry();
         let end = machine.follow(watcher).err().unwrap_or(End::Finished);
-        let Memory { has_frame_escaped, epoch, .. } = machine.memory;
-        Run { end, has_frame_escaped, has_renewed_memory: epoch > 0, ..machine.run }
+
+        Run { end, has_renewed_memory: machine.memory.epoch > 0, ..machine.run }
     }
 }
 

@@ -36,24 +36,13 @@ pub struct Memory<'a> {
     pub epoch: u64,
     calls: u64,
     escaped: Vec<Range<u64>>,
-    pub has_frame_escaped: bool,
 }
 
 impl<'a> Memory<'a> {
     pub fn new(addresses: &'a Addresses, convention: &'a Convention, seed: Seed) -> Self {
         let (lines, frame_lines, escaped) = Default::default();
-        let (epoch, calls, has_frame_escaped) = (0, 0, false);
-        Self {
-            addresses,
-            convention,
-            seed,
-            lines,
-            frame_lines,
-            epoch,
-            calls,
-            escaped,
-            has_frame_escaped,
-        }
+        let (epoch, calls) = (0, 0);
+        Self { addresses, convention, seed, lines, frame_lines, epoch, calls, escaped }
     }
 
     pub fn line_count(&self) -> usize {
@@ -141,7 +130,7 @@ impl<'a> Memory<'a> {
         for part in (0..bits / word).filter_map(|at| value.slice(at * word, word).get()) {
             let address = base + part as u64;
             let object = self.addresses.objects.iter().find(|object| object.contains(&address));
-            self.has_frame_escaped |= object.is_some() || (base == 0 && self.is_in_frame(address));
+
             if let Some(object) =
                 object.filter(|it| self.escaped.iter().all(|other| other.start != it.start))
             {

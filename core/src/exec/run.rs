@@ -17,7 +17,6 @@ pub struct Run {
     /// The forks that went another way than their conditions said: each one's number among the
     /// forks of the run, and how many arms further it went.
     pub forced: Vec<(u64, u32)>,
-    pub has_frame_escaped: bool,
     /// It has accessed the frame outside of every stack object.
     pub has_strayed: bool,
     /// Only if asked for.

@@ -80,7 +80,6 @@ impl<'a> Doubts<'a> {
     }
 
     pub fn allows_runs(&self, runs: &[Run; 2], inputs: &Inputs) -> bool {
-        let has_escaped = runs.iter().any(|run| run.has_frame_escaped);
         let keeps_opaque = |side: usize| {
             let ran: FxHashSet<Inst> = runs[side].opaque.iter().copied().collect();
             let steps = self
@@ -91,13 +90,23 @@ impl<'a> Doubts<'a> {
         };
         // A dump does not say where a pass has put objects that it reaches from one base register.
         let is_misplaced = runs[1].has_strayed && !self.program(0).function.has_module();
-        let has_other_addresses = is_misplaced || (self.has_other_frame && has_escaped);
         let is_misaligned =
             matches!(runs[1].end, End::Fault(_)) && self.has_misaligned_access(&runs[0]);
-        !has_other_addresses
+        !is_misplaced
             && !is_misaligned
             && (!inputs.allows_opaque || (keeps_opaque(0) && keeps_opaque(1)))
             && self.keeps_memory_promises(&runs[0])
+            && !(self.has_other_frame && self.shows_frame_address(inputs))
+    }
+
+    /// Whether what *before* does depends on where its stack is.
+    fn shows_frame_address(&self, inputs: &Inputs) -> bool {
+        let interpreters = [
+            Interpreter::new(self.lowered, 0),
+            Interpreter::new(self.lowered, 0).with_moved_stack(),
+        ];
+        let [here, there] = interpreters.each_ref().map(|it| it.outcome(&it.run(inputs, &mut ())));
+        here != there
     }
 
     /// A pass may pick an instruction that faults unless memory operands are right about alignment.

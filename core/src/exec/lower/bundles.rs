@@ -71,7 +71,9 @@ impl Lowering<'_, '_> {
         }
         let bundle = self.bundle.take();
         for &inst in &members {
-            let is_last = |it: &&RegOperand| it.is_killed() && reads_outside(it);
+            let is_last = |it: &&RegOperand| {
+                it.is_killed() && reads_outside(it) && !self.is_handed_over(inst, it)
+            };
             let killed = function[inst].uses().filter(is_last).filter_map(|it| it.reg.phys());
             let killed = killed.flat_map(|reg| self.storage.borrow_mut().file.spans(reg));
             let killed = self.tracked(killed.flat_map(|span| span.without(&bundle.written)));
@@ -80,6 +82,18 @@ impl Lowering<'_, '_> {
                     .push(self.plain_step(Some(inst), || self.forget(killed, Cause::Killed(inst))));
             }
         }
+    }
+
+    /// When LLVM expands a pseudo-instruction, its `implicit killed $z6_z7` goes to the first
+    /// instruction and its `implicit-def $z6_z7` to the last. Together they keep the other lanes.
+    fn is_handed_over(&self, inst: Inst, operand: &RegOperand) -> bool {
+        const MAX_EXPANSION: usize = 4;
+        let function = self.function;
+        let later = std::iter::successors(function.next(inst), |&it| function.next(it));
+        let mut defs = later.take(MAX_EXPANSION).flat_map(|it| function[it].defs());
+        operand.is_implicit()
+            && !self.leaves(inst)
+            && defs.any(|def| def.is_implicit() && def.reg == operand.reg)
     }
 
     fn leaves(&self, inst: Inst) -> bool {

@@ -5,7 +5,7 @@ use super::defs::{Write, results};
 use super::instructions::operand_inputs;
 use super::operands::read_spans;
 use crate::exec::program::{
-    Cause, ENVIRONMENT_RESULT, Effect, Event, EventKind, Input, Role, UNWIND_RESULT,
+    Cause, ENVIRONMENT_RESULT, Event, EventKind, Input, Role, UNWIND_RESULT,
 };
 use crate::meaning::{Kind, Registers, ReturnAddress, Span, Value};
 use crate::mir::{Block, Inst, Operand, Reg, RegFlags, RegOperand};
@@ -34,9 +34,7 @@ impl Lowering<'_, '_> {
                     clobbered.extend(new);
                 }
             }
-            for span in clobbered {
-                self.effect(Effect::Forget { span, guard: None, cause: Cause::Clobbered(inst) });
-            }
+            self.forget(clobbered, Cause::Clobbered(inst));
             // The unwinder writes a landing pad's exception registers.
             let from_unwinder =
                 pads.iter().flat_map(|&pad| &function[pad].live_ins).map(|it| it.reg);

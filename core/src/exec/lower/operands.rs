@@ -81,7 +81,7 @@ impl Lowering<'_, '_> {
         }
     }
 
-    /// On a target with threads, flags and live-in lists speak only of the threads that are on.
+    /// On a target with threads, flags, masks and live-in lists speak only of the threads that are on.
     pub(super) fn forget(&self, spans: impl IntoIterator<Item = Span>, cause: Cause) {
         for span in spans {
             let guard = self.is_on(self.storage.borrow().is_per_thread(span.start));
