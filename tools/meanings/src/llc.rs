@@ -54,8 +54,18 @@ impl Encoder<'_> {
             }
             // A pseudo that an earlier pass expands is left out, but not its Thumb `it`.
             let is_empty = |code: &Code| code.lines.iter().all(|line| line.starts_with("it\t"));
-            if result.as_ref().is_ok_and(is_empty) {
-                *result = Err("llc emits nothing for it".into());
+            let lacks_jump = |code: &Code| {
+                let jumps = |line: &String| line.contains(".LBB") && !line.ends_with(':');
+                instance.description.is_branch && !code.lines.iter().any(jumps)
+            };
+            let has_symbol =
+                |code: &Code| self.machine.symbol_marks.iter().any(|it| code.text().contains(it));
+            match result {
+                Ok(code) if is_empty(code) || lacks_jump(code) => {
+                    *result = Err("llc emits nothing for it".into())
+                }
+                Ok(code) if has_symbol(code) => *result = Err("it needs a symbol".into()),
+                _ => {}
             }
         }
         Ok(results)

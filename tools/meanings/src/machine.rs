@@ -34,6 +34,8 @@ pub struct Machine {
     pub ignored: &'static [&'static str],
     /// Immediates with a special sense here, such as condition codes, to try besides the usual ones.
     pub immediates: &'static [i64],
+    /// Assembly with one of these takes an immediate for a symbol or a place in the code.
+    pub symbol_marks: &'static [&'static str],
     /// For some classes, what makes a slot's bytes a legal value of an operand.
     pub(crate) legalizers: &'static [(&'static str, Legalizer)],
     /// Whether an opcode belongs to this machine's instruction set.
@@ -108,6 +110,7 @@ impl Machine {
             avoided: &[],
             ignored: &[],
             immediates: &[],
+            symbol_marks: &[],
             legalizers: &[],
             has_opcode: |_| true,
             adapt: |_, _, _| {},

@@ -46,8 +46,19 @@ pub fn machine() -> Machine {
         immediates: &[
             12, 16, 32, 48, 65, 71, 95, 131, 159, 197, 18, 51, 264, 272, 31, 0x1007, 0x1f3c,
         ],
+        symbol_marks: &["adrp"],
         // QEMU 7 forgets to clear the rest of a Z register after many NEON instructions.
-        legalizers: &[("fpr128", |bytes| bytes[16..].fill(0))],
+        legalizers: &[
+            ("fpr64", clear_top),
+            ("fpr128", clear_top),
+            ("qq", clear_top),
+            ("qqq", clear_top),
+            ("qqqq", clear_top),
+        ],
         ..Machine::plain()
     }
+}
+
+fn clear_top(bytes: &mut [u8]) {
+    bytes[16..].fill(0);
 }

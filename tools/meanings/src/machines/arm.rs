@@ -97,6 +97,12 @@ fn adapt(instance: &mut Instance, description: &Description, random: &mut Rng) {
     if description.operands.iter().any(|operand| operand.is_optional_def) {
         instance.implicit_defs.retain(|name| *name != "cpsr");
     }
+    // These encodings have no room for the operand.
+    match name {
+        "tLDRspi" | "tSTRspi" => instance.operands[1] = Operand::Register("sp"),
+        "tADDrSP" => instance.operands[2] = instance.operands[0].clone(),
+        _ => {}
+    }
     if description.is_variadic && description.accesses_memory {
         instance.operands.pop();
         let file = if !name.starts_with('V') {
