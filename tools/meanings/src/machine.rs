@@ -40,6 +40,8 @@ pub struct Machine {
     pub(crate) legalizers: &'static [(&'static str, Legalizer)],
     /// Whether an opcode belongs to this machine's instruction set.
     pub has_opcode: fn(&str) -> bool,
+    /// Patterns of opcodes that the driver or the emulator cannot run, each with the reason.
+    pub unrunnable: &'static [(&'static str, &'static str)],
     /// Mends the operands that the tables do not describe.
     pub(crate) adapt: fn(&mut Instance, &Description, &mut Rng),
 }
@@ -113,6 +115,7 @@ impl Machine {
             symbol_marks: &[],
             legalizers: &[],
             has_opcode: |_| true,
+            unrunnable: &[],
             adapt: |_, _, _| {},
         }
     }

@@ -64,6 +64,10 @@ pub fn survey(machine: &Machine, pattern: &str, options: &Options) -> Result<Vec
     if let Some(count) = options.sample {
         descriptions = random.choose_multiple(descriptions, count);
     }
+    let mut reasons = HashMap::new();
+    for &(patterns, reason) in machine.unrunnable {
+        reasons.extend(tables.opcodes_with_meanings(patterns).iter().map(|it| (it.name, reason)));
+    }
     let directory = tempfile::tempdir()?;
     let (folder, maker) = (directory.path(), Maker::new(machine, tables));
     let encoder = Encoder { machine, folder, verified: HashMap::new() };
@@ -72,7 +76,11 @@ pub fn survey(machine: &Machine, pattern: &str, options: &Options) -> Result<Vec
     let mut opcodes = Vec::from_iter(descriptions.iter().map(|description| {
         let has_immediates = description.operands.iter().any(|it| it.class.is_none());
         let wanted = options.instances.div_ceil(if has_immediates { 1 } else { 2 });
-        Progress { description, outcome: Outcome::NotUnderstood, attempts: 0, wanted, model: None }
+        let (outcome, wanted) = match reasons.get(description.name) {
+            Some(&reason) => (Outcome::NotRun(reason.into()), 0),
+            None => (Outcome::NotUnderstood, wanted),
+        };
+        Progress { description, outcome, attempts: 0, wanted, model: None }
     }));
     for round in 0..ROUNDS {
         let mut batch = Vec::new();

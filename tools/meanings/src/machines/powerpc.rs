@@ -49,6 +49,7 @@ pub fn little_endian() -> Machine {
         // Conditions of branches.
         immediates: &[4, 12, 36, 44, 68, 76, 100, 108],
         legalizers: &[("f4rc", round_to_single), ("vssrc", round_to_single)],
+        unrunnable: &[("XVCV{D,S}P{S,U}X{D,W}S", "QEMU 7.2 gets lanes wrong if one is a NaN")],
         ..Machine::plain()
     }
 }

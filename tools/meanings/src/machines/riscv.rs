@@ -69,6 +69,11 @@ fn machine(bytes: usize, integer: [&str; 2]) -> Machine {
             ("fpr32", |bytes| bytes[4..].fill(0xff)),
             ("fpr16", |bytes| bytes[2..].fill(0xff)),
         ],
+        unrunnable: &[
+            ("PseudoJump", "the driver cannot run its far jump"),
+            ("PseudoReadVL", "the driver does not hold $vl"),
+            ("PseudoVF{,W,N}CVT_RTZ_*", "QEMU 7.2 dies of SIGSEGV on it"),
+        ],
         adapt,
         ..Machine::plain()
     }

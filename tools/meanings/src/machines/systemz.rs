@@ -1,5 +1,9 @@
 //! SystemZ, as far as the z15.
 
+use fastrand::Rng;
+use lanescope_core::internals::Description;
+
+use crate::instance::{Instance, Operand};
 use crate::machine::{Machine, flags, registers};
 
 const DRIVER: &str = "
@@ -38,6 +42,16 @@ pub fn machine() -> Machine {
         markers: ["r2d", "r3d"],
         // Masks of condition codes, and ends of a range of bits with the flag that clears the rest.
         immediates: &[14, 15, 14, 15, 8, 6, 159, 191],
+        adapt,
         ..Machine::plain()
+    }
+}
+
+/// QEMU 7.2 dies of SIGSEGV on the forms of these that only test.
+fn adapt(instance: &mut Instance, description: &Description, _: &mut Rng) {
+    if matches!(description.name, "RNSBG" | "ROSBG" | "RXSBG")
+        && let Operand::Immediate(start) = &mut instance.operands[3]
+    {
+        *start &= !128;
     }
 }

@@ -34,7 +34,11 @@ impl Form {
     /// Writes the highest flags, from N down, if this is a form that does. ADC lists `$cpsr` as a
     /// def either way, so the optional def decides.
     pub fn set_flags(self, m: &Context, flags: Value) {
-        let offset = flags::OFFSET + 4 - flags.bits();
+        let Some(kept) = 4u32.checked_sub(flags.bits()) else {
+            m.unsupported();
+            return;
+        };
+        let offset = flags::OFFSET + kept;
         match self.optional_def {
             Some(position) => m.set_field(position, offset, flags),
             None if self.always_sets_flags => m.set_field("cpsr", offset, flags),

@@ -106,11 +106,15 @@ fn define_elements(table: &mut Meanings, size: &str, bits: u32) {
     table.add(format!("XXINSERT{size}"), move |m| insert(m, 2, 3));
     // The index counts bytes from the left or the right.
     let shift = |m: &Context, position| m.value(position, 4).zext(7) << 3;
+    let set_element = move |m: &Context, element: Value| {
+        let is_outside = shift(m, 1).gt(i64::from(128 - bits), false);
+        m.set(0, is_outside.select(undefined(64), element.zext(64)));
+    };
     table.add(format!("VEXTU{size}LX"), move |m| {
-        m.set(0, (vector(m, 2) << shift(m, 1)).high(bits).zext(64));
+        set_element(m, (vector(m, 2) << shift(m, 1)).high(bits));
     });
     table.add(format!("VEXTU{size}RX"), move |m| {
-        m.set(0, (vector(m, 2) >> shift(m, 1)).low(bits).zext(64));
+        set_element(m, (vector(m, 2) >> shift(m, 1)).low(bits));
     });
     for (side, is_left) in [("L", true), ("R", false)] {
         table.add(format!("VINS{size}{{,V}}{side}X"), move |m| {

@@ -73,7 +73,10 @@ fn define_selections(table: &mut Meanings) {
         table.add(name, move |m| {
             let [old, source] = [1, 2].map(|position| m.value(position, bits).any_ext(64));
             let result = inserted(m, old, rotated(m, source));
-            m.set(0, result.low(bits));
+            // RISBG32 is encoded as RISBG, so it can reach the high half.
+            let (start, end) = (m.imm(3) & 63, m.imm(4) & 63);
+            let keeps_high_half = m.imm(4) & OPTION == 0 && (32..=end).contains(&start);
+            m.set(0, if keeps_high_half { result.low(bits) } else { result });
             cc::set(m, of_sign(result));
         });
     }
