@@ -50,6 +50,19 @@ impl Meanings {
         self.fill(patterns.as_ref(), &mut |name| Some(Arc::new(meaning(name)?)));
     }
 
+    /// Makes the meanings that `patterns` already have unsupported where `is_refused`.
+    pub fn refuse(&mut self, patterns: &str, is_refused: fn(&Context) -> bool) {
+        for opcode in families::members(self.target, patterns) {
+            if let Some(Some(row)) = self.rows.get_mut(opcode.index()) {
+                let meaning = row.clone();
+                *row = Arc::new(move |m: &Context| match is_refused(m) {
+                    true => _ = m.unsupported(),
+                    false => meaning(m),
+                });
+            }
+        }
+    }
+
     fn fill(&mut self, patterns: &str, meaning: &mut dyn FnMut(&'static str) -> Option<Meaning>) {
         for opcode in families::members(self.target, patterns) {
             if let Some(row @ None) = self.rows.get_mut(opcode.index()) {

@@ -45,7 +45,7 @@ pub fn machine() -> Machine {
         markers: ["r0", "r1"],
         avoided: &["r29", "d15"],
         ignored: &["usr", "usr_ovf"],
-        symbol_marks: &[".CONST_"],
+        symbol_marks: &["CONST32", "CONST64"],
         ..Machine::plain()
     }
 }

@@ -29,6 +29,7 @@ pub fn rv64() -> Machine {
         triple: "riscv64-linux-gnu",
         cpu: "generic-rv64",
         emulator: &["qemu-riscv64", "-cpu", CPU],
+        has_opcode: |name| !name.ends_with("_RV32"),
         ..machine(8, ["ld x{n}, {at}(x28)", "sd x{n}, {at}(x28)"])
     }
 }

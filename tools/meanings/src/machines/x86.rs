@@ -45,6 +45,10 @@ pub fn machine() -> Machine {
         // The high bytes cannot be encoded beside a REX prefix.
         avoided: &["rsp", "ah", "bh", "ch", "dh"],
         adapt,
+        unrunnable: &[(
+            "{ANDN,BEXTR,BLSI,BLSMSK,BLSR,BZHI}*_NF",
+            "llc emits the form that sets the flags",
+        )],
         ..Machine::plain()
     }
 }

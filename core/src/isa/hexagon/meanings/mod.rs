@@ -30,6 +30,8 @@ pub fn define(table: &mut Meanings) {
     float::define(table);
     hvx::define(table);
     hvx_permute::define(table);
+    // The machine swaps the halves of a reversed pair, and LLVM's sub-registers do not.
+    table.refuse("V6_* PS_*", |m| (0..m.count()).any(|at| m.reg_name(at).starts_with("wr")));
 }
 
 pub fn convention(function: &Function) -> Convention {
