@@ -84,6 +84,14 @@ Steps: 1 proved, 1 with no change.
 }
 
 #[test]
+fn a_proof_over_no_lanes_fails_only_if_that_is_denied() {
+    let renumbered =
+        format!("# *** IR Dump After Pass (renumber) ***:\n{}", DUMP.replace("%0", "%1"));
+    let status = |words| lanescope(words, [DUMP, &renumbered]).0;
+    assert_eq!(["check --deny=unknown,hazard -", "check --deny=empty -"].map(status), [0, 1]);
+}
+
+#[test]
 fn an_error_has_its_line_and_column() {
     let (status, _, errors) = lanescope("verify", [&*DUMP.replace("COPY ", "COPY )")]);
     assert_eq!(status, 2);

@@ -71,6 +71,8 @@ test("each thread has its values, and undefined lanes say so", async ({ page, pl
 
 test("hovering over an opcode shows its meaning, in both editors", async ({ page, playground }) => {
   await playground.open(`./${fragment({ input: SUM, follows_input: true })}`);
+  // A result that arrives closes the tooltip.
+  await expect(playground.verdict).toHaveAttribute("aria-busy", "false");
   for (const editor of [playground.input, playground.output]) {
     await editor.getByText("ADD32rr").hover();
     await expect(page.locator(".meaning .formula")).toHaveText("%4 = %3 + %2");

@@ -6,6 +6,7 @@ mod models;
 mod registers;
 mod reports;
 mod threads;
+mod witnesses;
 mod zeroing;
 
 use lanescope_core::{Document, Keep};

@@ -22,7 +22,9 @@ use lanescope_protocol::explore::{Answer, Chart, Query, Question};
 use lanescope_protocol::{LaneOptions, LineIndex};
 
 use self::chart::Text;
-pub use self::excerpt::{Excerpt, Part};
+pub use self::excerpt::Excerpt;
+#[cfg(feature = "session")]
+pub use self::excerpt::Part;
 pub use self::lane_view::LaneView;
 use self::sheet::Sheet;
 use crate::analysis::intervals::Lanes;

@@ -1,0 +1,79 @@
+//! A `wrong` comes with a run, and a run that a pass may rule out is no witness.
+
+use lanescope_core::{Document, Keep};
+use lanescope_protocol::check::Verdict::{Proved, Unknown, Wrong};
+
+use crate::{Before, X86, before};
+
+const SUB: &str = "%2:gr32 = SUB32rr %0, %1, implicit-def dead $eflags";
+
+fn difference() -> Before {
+    let inputs = "liveins: $edi, $esi\n%0:gr32 = COPY $edi\n%1:gr32 = COPY $esi";
+    before(X86, &format!("bb.0:\n{inputs}\n{SUB}\n$eax = COPY %2\nRET 0, $eax"))
+}
+
+#[test]
+fn the_witness_replays_on_both_sides() {
+    let (function, swap) = (difference(), [("%0, %1,", "%1, %0,")]);
+    let witness = function.expect(Wrong, &swap).compare(&swap).witness.unwrap();
+    let [ours, theirs] = [&function.text, &function.edited(&swap)].map(|text| {
+        let document = Document::open(text, &function.settings(), Keep::LastStage).unwrap();
+        let returned = document.last_stage().exec(0, &witness.options).unwrap().returned;
+        u32::from_str_radix(&returned["$eax"][2..], 16).unwrap()
+    });
+    assert_ne!(ours, theirs);
+    assert_eq!(ours, theirs.wrapping_neg());
+}
+
+#[test]
+fn another_way_to_the_same_value_is_proved() {
+    let negated = "%3:gr32 = NEG32r %1, implicit-def dead $eflags; \
+                   %2:gr32 = ADD32rr %0, %3, implicit-def dead $eflags";
+    difference().expect(Proved, &[(SUB, negated)]).expect(
+        Wrong,
+        &[(SUB, &negated.replace("NEG32r %1, implicit-def dead $eflags", "NOT32r %1"))],
+    );
+}
+
+#[test]
+fn what_has_no_meaning_is_named_as_an_open_place() {
+    let edits = [("SUB32rr", "SUB32rr_FUTURE")];
+    let open = difference().expect(Unknown, &edits).compare(&edits).open;
+    assert!(open.iter().any(|it| it.line == Some(9) && it.message.contains("SUB32rr_FUTURE")));
+}
+
+#[test]
+fn a_lane_that_is_lost_on_a_dead_path_is_still_found() {
+    let body = "bb.0:
+        successors: %bb.1, %bb.2
+        liveins: $edi
+        %0:gr32 = COPY $edi
+        %1:gr32 = MOV32ri 1
+        TEST32rr %1, %1, implicit-def $eflags
+        JCC_1 %bb.2, 5, implicit $eflags
+        bb.1:
+        $eax = COPY %0
+        RET 0, $eax
+        bb.2:
+        RET 0";
+    let (function, edits) = (before(X86, body), [("$eax = COPY %0", "$eax = COPY undef %0")]);
+    let witness = function.expect(Wrong, &edits).compare(&edits).witness.unwrap();
+    assert_eq!(witness.options.force_branch, ["1"]);
+}
+
+#[test]
+fn the_unwinder_writes_exception_registers_that_the_mask_preserves() {
+    let body = "bb.0:
+        successors: %bb.1, %bb.2
+        $r7d = LGHI 1
+        $r8d = LGHI 1
+        CallBRASL &may_throw, csr_systemz_elf, implicit-def dead $r14d, implicit-def dead $cc, implicit $fpc
+        J %bb.2
+        bb.1 (landing-pad):
+        liveins: $r7d, $r8d
+        $r2d = COPY $r8d
+        Return implicit $r2d
+        bb.2:
+        Return";
+    before("s390x-linux-gnu", body).expect(Wrong, &[("COPY $r8d", "COPY $r7d")]);
+}
