@@ -17,7 +17,7 @@ pub struct Convention {
     /// Where the frame's offset 0 is, from the stack pointer at entry: 8 on x86-64, past the
     /// return address. That place is aligned for every object.
     pub frame_bias: i64,
-    /// Besides the registers that the tables list for the C calling convention.
+    /// Besides the registers that the tables and masks list for the C calling convention.
     pub preserved: Vec<PhysReg>,
     /// Registers that the tables list so, but that this function need not hand back.
     pub unpreserved: Vec<PhysReg>,

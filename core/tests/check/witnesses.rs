@@ -77,3 +77,13 @@ fn the_unwinder_writes_exception_registers_that_the_mask_preserves() {
         Return";
     before("s390x-linux-gnu", body).expect(Wrong, &[("COPY $r8d", "COPY $r7d")]);
 }
+
+#[test]
+fn a_predicated_def_with_undef_keeps_its_own_lanes() {
+    let mux = "undef %2.isub_lo:doubleregs = C2_mux %1, $r1, $r2";
+    let inputs = "liveins: $r0, $r1, $r2\n%1:predregs = C2_cmpeqi $r0, 0";
+    let result = "$r0 = COPY %2.isub_lo\nPS_jmpret $r31, implicit-def dead $pc, implicit $r0";
+    let moves = "undef %2.isub_lo:doubleregs = A2_tfrt %1, $r1; \
+                 undef %2.isub_lo:doubleregs = A2_tfrf %1, $r2, implicit %2.isub_lo";
+    before("hexagon", &format!("bb.0:\n{inputs}\n{mux}\n{result}")).expect(Proved, &[(mux, moves)]);
+}

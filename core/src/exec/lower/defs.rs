@@ -58,10 +58,11 @@ impl Lowering<'_, '_> {
         }
         let widenings = defs.iter().filter(|def| def.0.is_implicit());
         let listed: Spans = widenings.flat_map(|def| def.1.spans.clone()).collect();
-        for (def, _) in defs.iter().filter(|def| def.0.is_undef() && def.0.reg.virt().is_some()) {
+        // `undef` speaks of the other lanes. A predicated def still keeps its own.
+        for (def, own) in defs.iter().filter(|def| def.0.is_undef() && def.0.reg.virt().is_some()) {
             let whole = self.locate(&def.part(SubIndex::WHOLE)).with_above();
-            let earlier = self.bundle.borrow().written().to_vec();
-            self.forget(whole.iter().flat_map(|span| span.without(&earlier)), Cause::NotKept(inst));
+            let kept = [self.bundle.borrow().written(), &own.spans].concat();
+            self.forget(whole.iter().flat_map(|span| span.without(&kept)), Cause::NotKept(inst));
         }
 
         let is_dead =

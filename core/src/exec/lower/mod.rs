@@ -123,6 +123,7 @@ impl Shared {
         reserved.retain(|&reg| functions.iter().any(|it| it.is_reserved(reg)));
         reserved.extend(handed_on.iter().chain(convention.initial.iter().map(|it| &it.0)));
         let steady = reserved.iter().copied().filter(|&reg| !is_written(reg)).chain(handed_on);
+        let steady = steady.chain(convention.preserved.iter().copied());
         let steady = steady.flat_map(|reg| storage.file.spans(reg)).collect();
 
         let mut callee_saved = Vec::new();

@@ -4,6 +4,7 @@ use super::condition::{bit, holds};
 use super::{gpr, width};
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Transfer, Value, constant};
+use crate::targets::OpcodeTrait;
 
 type Condition = fn(&Context) -> Value;
 
@@ -61,7 +62,9 @@ pub fn define(table: &mut Meanings) {
     table.add("MFCTR{,8}", |m| m.set(0, special(m, counter(m))));
     table.add("MTLR{,8}", |m| m.set(link(m), gpr(m, 0)));
     table.add("MFLR{,8}", |m| m.set(0, special(m, link(m))));
-    table.add("DecreaseCTR{,8}loop", |m| m.set(0, count_down(m, gpr(m, 1)).ne(0)));
+    table.add("DecreaseCTR{,8}loop", |m| {
+        m.set(0, if keeps_counter(m) { count_down(m, gpr(m, 1)).ne(0) } else { m.unsupported() });
+    });
     table.add("MFSPR{,8}", |m| {
         m.set(
             0,
@@ -91,4 +94,28 @@ fn tail_branch(m: &Context, callee: Value) {
     if !is_repeated {
         m.transfer(Transfer::TailCall(callee));
     }
+}
+
+/// Until `ppc-ctrloops` has run, a loop's counter survives calls. It is really in CTR only if no
+/// block on the way from the loop's setup has one.
+fn keeps_counter(m: &Context) -> bool {
+    let (function, target) = (m.function, m.target());
+    let Some(own) = function.all_insts().find(|&it| std::ptr::eq(&function[it], m.instruction))
+    else {
+        return false;
+    };
+    let counter = target.reg_named(counter(m));
+    let writes_counter = |inst| function[inst].defs().any(|def| def.reg.phys() == counter);
+    let (mut pending, mut seen) = (vec![function.block_of(own)], rustc_hash::FxHashSet::default());
+    while let Some(block) = pending.pop() {
+        let mut others = function.insts_backward(block).filter(|&inst| inst != own);
+        match others.find(|&inst| function.is(inst, OpcodeTrait::Call) || writes_counter(inst)) {
+            Some(inst) if function.is(inst, OpcodeTrait::Call) => return false,
+            Some(_) => {}
+            None => {
+                pending.extend(function[block].predecessors().iter().filter(|&&it| seen.insert(it)))
+            }
+        }
+    }
+    true
 }
