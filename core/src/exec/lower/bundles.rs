@@ -70,7 +70,8 @@ impl Lowering<'_, '_> {
             self.bundle.borrow_mut().written.extend(written);
         }
         let bundle = self.bundle.take();
-        for &inst in &members {
+        // A conditional return kills its results only if it is taken.
+        for &inst in members.iter().filter(|&&inst| !function.is(inst, OpcodeTrait::Return)) {
             let is_last = |it: &&RegOperand| {
                 it.is_killed() && reads_outside(it) && !self.is_handed_over(inst, it)
             };
