@@ -161,9 +161,12 @@ impl Lowering<'_, '_> {
         let mut name = words.join(" ");
         name.extend(loads.iter().map(|load| format!(" load{}", load.bits)));
         name.extend(stored.chunks(3).map(|store| format!(" store{}", store[1].bits())));
+        // A predicated access that does not happen is no event.
+        let guard =
+            loads.first().map(|load| load.inputs[1]).or(stored.get(2).copied()).and_then(as_guard);
         let inputs = loads.iter().flat_map(|load| load.inputs.iter().copied()).chain(stored);
         let event = Event::new(EventKind::Access, name, operand_inputs(inputs));
-        self.event(Event { sees_memory: is_fence, changes_memory: is_fence, ..event });
+        self.event(Event { guard, sees_memory: is_fence, changes_memory: is_fence, ..event });
     }
 }
 
