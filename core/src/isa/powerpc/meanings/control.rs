@@ -4,6 +4,7 @@ use super::condition::{bit, holds};
 use super::{gpr, width};
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Transfer, Value, constant};
+use crate::mir::Inst;
 use crate::targets::OpcodeTrait;
 
 type Condition = fn(&Context) -> Value;
@@ -105,7 +106,7 @@ fn keeps_counter(m: &Context) -> bool {
         return false;
     };
     let counter = target.reg_named(counter(m));
-    let writes_counter = |inst| function[inst].defs().any(|def| def.reg.phys() == counter);
+    let writes_counter = |inst: Inst| function[inst].defs().any(|def| def.reg.phys() == counter);
     let (mut pending, mut seen) = (vec![function.block_of(own)], rustc_hash::FxHashSet::default());
     while let Some(block) = pending.pop() {
         let mut others = function.insts_backward(block).filter(|&inst| inst != own);
