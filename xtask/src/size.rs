@@ -9,7 +9,7 @@ use xshell::Shell;
 const BUDGET_BYTES: usize = 1_500_000;
 /// The engine holds every target's meanings, and is over the budget until they load by target.
 /// This keeps it from growing further meanwhile.
-const CEILING_BYTES: usize = 2_000_000;
+const CEILING_BYTES: usize = 1_750_000;
 const BROTLI_QUALITY: u32 = 11;
 const BROTLI_WINDOW_BITS: u32 = 22;
 

@@ -109,6 +109,8 @@ struct Shared {
     /// from the entry.
     callee_saved: Vec<(PhysReg, Span)>,
     has_same_implicit_defs: bool,
+    /// No function names a virtual register. Until then, an old value that is kept is an operand.
+    are_allocated: bool,
 }
 
 impl Shared {
@@ -150,6 +152,7 @@ impl Shared {
             reserved: reserved.into_iter().flat_map(|reg| storage.file.spans(reg)).collect(),
             steady,
             callee_saved,
+            are_allocated: functions.iter().all(|it| !it.vregs().any(|reg| it.is_referenced(reg))),
             has_same_implicit_defs: (functions.iter())
                 .all(|it| implicit_defs(it) == implicit_defs(functions[0])),
         }

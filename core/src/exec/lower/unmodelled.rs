@@ -267,6 +267,7 @@ impl Lowering<'_, '_> {
         // Any other implicit def only tells of the liveness of a register around an explicit one.
         let mut described = self.function.target().info(instruction.opcode).implicit_defs();
         def.reg.phys().is_some_and(|reg| !def.is_implicit() || described.any(|it| it == reg))
+            && (def.is_implicit() || self.shared.are_allocated)
             && !def.is_dead()
             && self.function.isa().may_keep_old_value(self.function, instruction, def)
     }
