@@ -28,6 +28,8 @@ pub struct Arguments {
     /// Exits with 1 on these too, and not only on `wrong`
     #[arg(long, value_name = "VERDICTS", value_delimiter = ',')]
     deny: Vec<Denied>,
+    #[command(flatten)]
+    filter: check_log::Filter,
 }
 
 pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
@@ -39,7 +41,8 @@ pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
     let inputs = if let Some(after) = &arguments.after {
         [first, Input::read(after)?]
     } else if let Some(log) = Log::open(&first.text).map_err(refuse)? {
-        return check_log::execute(&log, arguments.json, &arguments.deny, options, flags);
+        let Arguments { json, deny, filter, .. } = arguments;
+        return check_log::execute(&log, filter, *json, deny, options, flags);
     } else {
         let help = "give a second file, a `-print-after-all` log, or a diff";
         let error = Diagnostic::error(format!("{} has no before and after", first.name));
@@ -47,6 +50,9 @@ pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
         [("old", old), ("new", new)]
             .map(|(side, text)| Input { name: format!("{} ({side} side)", first.name), text })
     };
+        if !arguments.filter.is_empty() {
+        return Err(input::unusable("`--pass`, `--step` and `--verdict` are for a log"));
+    }
     let settings = Settings { passes: Vec::new(), ..flags.settings.clone() };
     let before = inputs[0].open(&settings, Keep::LastStage)?;
     let settings = before.settings_for_output(&inputs[1].text, &settings);

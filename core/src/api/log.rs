@@ -1,6 +1,6 @@
 //! Inputs that hold a before and an after: logs of dumps, and diffs.
 
-use std::cell::RefCell;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use lanescope_protocol::check::{CheckOptions, Comparison, Verdict};
 use lanescope_protocol::log::{LogFunction, LogStep, LogSummary, StepCounts};
@@ -20,12 +20,12 @@ pub fn diff_sides(input: &str) -> Option<[String; 2]> {
 }
 
 /// A log with several dumps of a function. Opening it only finds the dumps; they are read and
-/// checked one step at a time.
+/// checked one step at a time, by as many threads as share it.
 pub struct Log {
     text: String,
     logged: Vec<LoggedFunction>,
     functions: Vec<LogFunction>,
-    checked: RefCell<CheckedSteps>,
+    checked: Mutex<CheckedSteps>,
 }
 
 /// The steps so far, by function and position, as the latest settings and options judge them.
@@ -60,7 +60,7 @@ impl Log {
             text: text.into(),
             logged,
             functions,
-            checked: RefCell::default(),
+            checked: Mutex::default(),
         }))
     }
 
@@ -95,13 +95,22 @@ impl Log {
     pub fn summary(
         &self,
         settings: &Settings,
+        options: CheckOptions) -> Result<LogSummary, NeedsTables> {
+        self.summary_of(|_, _| true, settings, options)
+    }
+
+    /// The same for the steps that `is_wanted` picks by their function and position.
+    pub fn summary_of(
+        &self,
+        is_wanted: impl Fn(usize, usize) -> bool,
+        settings: &Settings,
         options: CheckOptions,
     ) -> Result<LogSummary, NeedsTables> {
         let mut summary = LogSummary::default();
         let mut passes: FxHashMap<&str, usize> = FxHashMap::default();
         for (function, logged) in self.functions.iter().enumerate() {
             let mut own = StepCounts::default();
-            for (position, step) in logged.steps.iter().enumerate() {
+            for (position, step) in logged.steps.iter().enumerate().filter(|it| is_wanted(function, it.0)) {
                 let checked = self.checked(function, position, settings, options)?;
                 let pass = *passes.entry(&step.pass).or_insert_with(|| {
                     summary.passes.push((step.pass.clone(), StepCounts::default()));
@@ -131,13 +140,10 @@ impl Log {
         options: CheckOptions,
     ) -> Result<Checked, NeedsTables> {
         let under = (Settings { passes: Vec::new(), ..settings.clone() }, options);
-        let mut known = self.checked.borrow_mut();
-        if known.under != under {
-            *known = CheckedSteps { under, steps: FxHashMap::default() };
-        } else if let Some(checked) = known.steps.get(&(function, step)) {
+        if let Some(checked) = self.known(&under).steps.get(&(function, step)) {
             return Ok(checked.clone());
         }
-        let checked = match self.compare(function, step, &known.under.0, options) {
+        let checked = match self.compare(function, step, &under.0, options) {
             Ok(comparison) => Checked { comparison, is_unread: false },
             Err(OpenError::NeedsTables(name)) => return Err(NeedsTables(name)),
             Err(OpenError::Unusable(diagnostics)) => {
@@ -150,7 +156,15 @@ impl Log {
                 }
             }
         };
-        Ok(known.steps.entry((function, step)).or_insert(checked).clone())
+        Ok(self.known(&under).steps.entry((function, step)).or_insert(checked).clone())
+    }
+
+    fn known(&self, under: &(Settings, CheckOptions)) -> MutexGuard<'_, CheckedSteps> {
+        let mut known = self.checked.lock().unwrap_or_else(PoisonError::into_inner);
+        if known.under != *under {
+            *known = CheckedSteps { under: under.clone(), steps: FxHashMap::default() };
+        }
+        known
     }
 
     fn compare(
