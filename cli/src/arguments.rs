@@ -2,9 +2,10 @@
 
 use clap::{CommandFactory, Parser, Subcommand};
 use lanescope_core::LlcFlags;
+use lanescope_protocol::Diagnostic;
 
 use crate::{
-    Outcome, check, cover, exec, export, input, link, liveness, reduce, run, test, verify,
+    Outcome, audit, check, cover, exec, export, input, link, liveness, reduce, run, test, verify,
 };
 
 const LLC_FLAGS: &str = "\
@@ -42,6 +43,9 @@ pub enum Command {
     /// Says for each function whether AFTER still computes what BEFORE does
     #[command(after_help = LLC_FLAGS)]
     Check(check::Arguments),
+    /// Runs your llc on files and folders, and checks every step
+    #[command(after_help = "Any other flag goes to llc, and wins over the RUN lines'.")]
+    Audit(audit::Arguments),
     /// Runs a function, after the passes if any are given, and prints what it did
     #[command(after_help = LLC_FLAGS)]
     Exec(exec::Arguments),
@@ -75,7 +79,11 @@ impl Invocation {
             .filter_map(clap::Arg::get_long);
         let own: Vec<&str> = own.chain(["help", "h", "version", "V"]).collect();
         let words = std::env::args_os().map(|word| word.to_string_lossy().into_owned());
-        let flags = LlcFlags::parse(words, |name| own.contains(&name));
+        let mut flags = LlcFlags::parse(words, |name| own.contains(&name));
+        if flags.rest.iter().any(|word| word == "--llc" || word.starts_with("--llc=")) {
+            // No flag is ignored, since llc gets them all.
+            flags.diagnostics.retain(Diagnostic::is_error);
+        }
         input::report_plain(&flags.diagnostics)?;
         Ok(Self { command: Arguments::parse_from(&flags.rest).command, flags })
     }

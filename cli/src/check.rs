@@ -50,7 +50,7 @@ pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
         [("old", old), ("new", new)]
             .map(|(side, text)| Input { name: format!("{} ({side} side)", first.name), text })
     };
-        if !arguments.filter.is_empty() {
+    if !arguments.filter.is_empty() {
         return Err(input::unusable("`--pass`, `--step` and `--verdict` are for a log"));
     }
     let settings = Settings { passes: Vec::new(), ..flags.settings.clone() };

@@ -37,9 +37,11 @@ impl Filter {
         if let Some(pass) = self.pass.iter().find(|&pass| all.clone().all(|it| it.pass != *pass)) {
             return Err(unusable(format!("the log has no pass `{pass}`")));
         }
-        let named = self.step.iter().map(|step| find_step(log, step)).collect::<Outcome<Vec<_>>>()?;
+        let named =
+            self.step.iter().map(|step| find_step(log, step)).collect::<Outcome<Vec<_>>>()?;
         let functions = log.functions().iter().enumerate();
-        let positions = functions.flat_map(|(at, it)| (0..it.steps.len()).map(move |step| (at, step)));
+        let positions =
+            functions.flat_map(|(at, it)| (0..it.steps.len()).map(move |step| (at, step)));
         let is_wanted = |position: &Position| {
             all.next().is_some_and(|step| self.pass.is_empty() || self.pass.contains(&step.pass))
                 && (named.is_empty() || named.contains(position))
@@ -74,7 +76,8 @@ pub fn execute(
 
     let is_quiet = !is_json && !denied.contains(&Denied::Hazard);
     let (mut text, mut culprits, mut has_failed) = (String::new(), Vec::new(), false);
-    for (&(function, position), comparison) in positions.iter().zip(comparisons.map_err(unusable)?) {
+    for (&(function, position), comparison) in positions.iter().zip(comparisons.map_err(unusable)?)
+    {
         let (logged, Some(comparison)) = (&log.functions()[function], comparison) else { continue };
         let (step, number) = (&logged.steps[position], position + 1);
         if filter.lists(comparison.verdict, is_quiet) && (is_json || step.has_changed) {
@@ -82,7 +85,8 @@ pub fn execute(
         }
         has_failed |= step.has_changed && is_failure(&comparison, denied);
         if comparison.verdict == Verdict::Wrong {
-            let line = format!("{}: the first wrong pass is step {number}, {}\n", logged.name, step.pass);
+            let line =
+                format!("{}: the first wrong pass is step {number}, {}\n", logged.name, step.pass);
             culprits.push((function, line));
         }
     }
@@ -124,7 +128,8 @@ fn tables(summary: &LogSummary, is_whole_log: bool) -> String {
     };
     let passes = summary.passes.iter().filter(|(_, counts)| counts.checked() + counts.unread > 0);
     let functions = summary.functions.iter().filter(|row| row.1 != StepCounts::default());
-    table("By pass", passes.collect(), false) + &table("By function", functions.collect(), is_whole_log)
+    table("By pass", passes.collect(), false)
+        + &table("By function", functions.collect(), is_whole_log)
 }
 
 /// By `NAME:NUMBER`, or by `NUMBER` in the first function.
@@ -133,7 +138,8 @@ fn find_step(log: &Log, step: &str) -> Outcome<Position> {
     let missing = || unusable(format!("the log has no step `{step}`"));
     let function = log.functions().iter().position(|it| it.name == name).ok_or_else(missing)?;
     let numbers = 1..=log.functions()[function].steps.len();
-    let number: usize = number.parse().ok().filter(|it| numbers.contains(it)).ok_or_else(missing)?;
+    let number: usize =
+        number.parse().ok().filter(|it| numbers.contains(it)).ok_or_else(missing)?;
     Ok((function, number - 1))
 }
 

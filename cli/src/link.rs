@@ -8,6 +8,8 @@ use lanescope_protocol::{Settings, State, link};
 use crate::input::{self, Input, refuse, unusable};
 use crate::{Outcome, check_log};
 
+pub const DEFAULT_BASE: &str = "http://localhost:8080/";
+
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The MIR, or `-` for standard input
@@ -19,7 +21,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FUNCTION:N", conflicts_with = "after")]
     step: Option<String>,
     /// Where the playground is served
-    #[arg(long, value_name = "URL", default_value = "http://localhost:8080/")]
+    #[arg(long, value_name = "URL", default_value = DEFAULT_BASE)]
     base: String,
     /// Prints the MIR in a permalink
     #[arg(long, value_name = "URL", conflicts_with = "file")]
@@ -35,8 +37,17 @@ pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
     let Input { name, text } = Input::read_up_to(file, MAX_LOG_BYTES)?;
     let (input, output) = panes(text, arguments)?;
     let input = Input { name, text: input };
-    let mut settings = input.settings_with_passes(flags)?;
-    let input = input.text;
+    let settings = input.settings_with_passes(flags)?;
+    let link = permalink(&arguments.base, settings, input.text, output).map_err(unusable)?;
+    input::write_output(flags, &(link + "\n"))
+}
+
+pub fn permalink(
+    base: &str,
+    mut settings: Settings,
+    input: String,
+    output: Option<String>,
+) -> Result<String, String> {
     // The page shows the target in its menus, so the link must name it.
     if settings.triple.is_none() && settings.march.is_none() {
         let Settings { triple, march, cpu, attributes, .. } = declared_settings(&input);
@@ -48,10 +59,9 @@ pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
             ..settings
         };
     }
-    let fragment =
-        link::encode(&State { settings, input, output, ..State::default() }).map_err(unusable)?;
-    let base = arguments.base.split('#').next().unwrap_or_default();
-    input::write_output(flags, &format!("{base}{fragment}\n"))
+    let fragment = link::encode(&State { settings, input, output, ..State::default() })
+        .map_err(|error| error.to_string())?;
+    Ok(format!("{}{fragment}", base.split('#').next().unwrap_or_default()))
 }
 
 /// The input and, if there is one, the output from elsewhere.

@@ -1,6 +1,7 @@
 //! The `lanescope` command.
 
 mod arguments;
+mod audit;
 mod check;
 mod check_log;
 mod cover;
@@ -10,6 +11,8 @@ mod export;
 mod input;
 mod link;
 mod liveness;
+mod llc;
+mod own_llc;
 mod reduce;
 mod run;
 mod test;
@@ -47,6 +50,7 @@ fn execute(Invocation { command, flags }: Invocation) -> Outcome {
         Command::Liveness(arguments) => liveness::execute(&arguments, &flags),
         Command::Verify(arguments) => verify::execute(&arguments, &flags),
         Command::Check(arguments) => check::execute(&arguments, &flags),
+        Command::Audit(arguments) => audit::execute(&arguments, &flags),
         Command::Exec(arguments) => exec::execute(&arguments, &flags),
         Command::Cover(arguments) => cover::execute(&arguments, &flags),
         Command::Test(arguments) => test::execute(&arguments, &flags),

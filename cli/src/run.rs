@@ -6,6 +6,7 @@ use lanescope_core::{Keep, LlcFlags, Numbering};
 use lanescope_protocol::Diagnostic;
 
 use crate::input::{self, Input};
+use crate::own_llc::{self, LlcArguments, OwnLlc};
 use crate::{Outcome, verify};
 
 #[derive(clap::Args)]
@@ -14,11 +15,16 @@ pub struct Arguments {
     #[arg(default_value = "-")]
     file: PathBuf,
     /// Explains each pass's decisions on standard error
-    #[arg(long)]
+    #[arg(long, conflicts_with = "llc")]
     remarks: bool,
+    #[command(flatten)]
+    llc: LlcArguments,
 }
 
 pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
+    if let Some(own) = arguments.llc.open(flags)? {
+        return through_llc(&own, arguments, flags);
+    }
     let input = Input::read(&arguments.file)?;
     let settings = input.settings_with_passes(flags)?;
     let keep = if arguments.remarks || flags.verify { Keep::EveryStage } else { Keep::LastStage };
@@ -34,4 +40,14 @@ pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
     // The process ends here, which frees it all at once.
     let document = std::mem::ManuallyDrop::new(document);
     input::write_output(flags, &document.last_stage().mir(Numbering::Llc))
+}
+
+fn through_llc(own: &OwnLlc, arguments: &Arguments, flags: &LlcFlags) -> Outcome {
+    let (source, llc_flags) = own.read(&arguments.file)?;
+    let run = own.llc.run(&source.language.piped(&llc_flags), &source.bytes);
+    eprint!("{}", run.log);
+    match run.trouble {
+        Some(trouble) => Err(own_llc::failure(&trouble)),
+        None => input::write_output(flags, &run.output),
+    }
 }

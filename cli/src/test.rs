@@ -2,11 +2,14 @@
 
 use std::path::PathBuf;
 
-use lanescope_core::{LlcFlags, check_output, run_lines, run_test};
+use lanescope_core::{LlcFlags, OpenError, check_output, run_lines, run_test};
 use lanescope_protocol::Diagnostic;
 use lanescope_protocol::lit::{CheckOutcome, RunLine, RunResult};
 
 use crate::input::{self, Input, unusable};
+use crate::llc::flags::{name_of, value_of};
+use crate::llc::source::Source;
+use crate::own_llc::{LlcArguments, OwnLlc};
 use crate::{Failure, Outcome};
 
 #[derive(clap::Args)]
@@ -15,32 +18,45 @@ pub struct Arguments {
     #[arg(default_value = "-")]
     file: PathBuf,
     /// Output from elsewhere, to match in place of our passes'
+    #[arg(conflicts_with = "llc")]
     output: Option<PathBuf>,
     /// Runs only the Nth RUN line, counted from 1
     #[arg(long, value_name = "N")]
     line: Option<usize>,
+    #[command(flatten)]
+    llc: LlcArguments,
 }
 
 pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
     let input = Input::read(&arguments.file)?;
     let output = arguments.output.as_deref().map(Input::read).transpose()?;
+    let own = arguments.llc.open(flags)?;
     let (mut summary, mut outcomes) = (String::new(), Vec::new());
     for (number, mut line) in (1..).zip(run_lines(&input.text)) {
         if arguments.line.is_some_and(|chosen| chosen != number) {
             continue;
         }
-        if let Some(obstacle) = &line.obstacle {
-            summary += &format!("RUN {number}: skipped, because {obstacle}\n");
-            continue;
-        }
         line.settings.variants.extend_from_slice(&flags.settings.variants);
-        let result = input.accept(match &output {
-            Some(output) => check_output(&input.text, &line, &output.text),
-            None => run_test(&input.text, &line),
-        })?;
+        let result = match (&own, &line.obstacle, &output) {
+            (Some(own), ..) => through_llc(own, &input, &line),
+            (_, Some(obstacle), _) => Err(obstacle.clone()),
+            (.., Some(output)) => {
+                Ok(input.accept(check_output(&input.text, &line, &output.text))?)
+            }
+            _ => Ok(input.accept(run_test(&input.text, &line))?),
+        };
+        let result = match result {
+            Ok(result) => result,
+            Err(obstacle) => {
+                summary += &format!("RUN {number}: skipped, because {obstacle}\n");
+                continue;
+            }
+        };
         report(&input, &result);
         summary += &format!("RUN {number}: {}", described(&result));
-        summary += &(if output.is_none() { omissions(&line) } else { String::new() } + "\n");
+        summary +=
+            &(if output.is_none() && own.is_none() { omissions(&line) } else { String::new() }
+                + "\n");
         outcomes.push(result.has_passed());
     }
     input::write_output(flags, &summary)?;
@@ -48,6 +64,47 @@ pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
         None => Err(unusable(format!("{} has no RUN line that can be run", input.name))),
         Some(false) => Err(Failure::Finding),
         Some(true) => Ok(()),
+    }
+}
+
+/// The error says why the line cannot be run.
+fn through_llc(own: &OwnLlc, input: &Input, line: &RunLine) -> Result<RunResult, String> {
+    let table = own.llc.flag_table();
+    let written = LlcFlags::of_run_line(&line.command).ok_or("it does not run llc")?.written;
+    let mut flags = table.join(&written);
+    let drops_output =
+        flags.iter().any(|it| name_of(it) == "o" && value_of(it) == Some("/dev/null"));
+    flags.retain(|flag| !matches!(name_of(flag), "o" | "x"));
+    flags.iter().try_for_each(|flag| table.admit(flag))?;
+
+    let source = Source::new(input.name.clone(), input.text.clone().into_bytes());
+    let run =
+        own.llc.run(&source.language.piped(&source.complete(flags, &own.typed)), &source.bytes);
+    // llc buffers its standard output, so its errors come first.
+    let joins_errors = line.command.contains("2>&1") || line.command.contains("|&");
+    let streams = [(joins_errors, &*run.log), (!drops_output, &*run.output)];
+    let output: String = streams.into_iter().filter(|it| it.0).map(|it| it.1).collect();
+    let failed = |message: String| {
+        Ok(RunResult {
+            errors: vec![Diagnostic::error(message).at(line.span)],
+            ..RunResult::default()
+        })
+    };
+    let expects_crash = line.command.starts_with("not --crash ");
+    match (check_output(&input.text, line, &output), run.trouble) {
+        (Err(OpenError::Unusable(errors)), _) if line.obstacle.is_none() => {
+            Ok(RunResult { errors, ..RunResult::default() })
+        }
+        (Err(error), _) => Err(line.obstacle.clone().unwrap_or(error.to_string())),
+        (_, Some(trouble))
+            if !line.command.starts_with("not ") || trouble.kind.is_finding() != expects_crash =>
+        {
+            failed(format!("llc: {}", trouble.message))
+        }
+        (_, None) if line.command.starts_with("not ") => {
+            failed("llc is expected to fail, and does not".into())
+        }
+        (Ok(result), _) => Ok(result),
     }
 }
 

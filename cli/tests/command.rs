@@ -66,13 +66,13 @@ fn a_log_counts_each_verdict_and_fails_if_nothing_was_checked() {
     };
     let renumbered = after("renumber", "%0", "%1");
     let (status, output, _) = lanescope("check -", [DUMP, &renumbered, &renumbered]);
-    let expected = "f:1 renumber: proved
+    let expected = "By pass:
+  renumber  1 proved, 1 with no change
 
 By function:
-  f  1 proved, 1 with no change
+  f  1 proved, 1 with no change; proved throughout
 
-By pass:
-  renumber  1 proved, 1 with no change
+f:1 renumber: proved
 
 Steps: 1 proved, 1 with no change.
 ";

@@ -20,7 +20,8 @@ pub fn run_lines(input: &str) -> Vec<RunLine> {
                 writer = if command.contains("FileCheck") { String::new() } else { command.clone() }
             }
         }
-        let mut obstacle = Run::parse(&command).err();
+        let mut obstacle =
+            Run::parse(&command).map_or_else(Some, |run| run.needs_llc.map(String::from));
         let flags = LlcFlags::of_run_line(&command).unwrap_or_default();
         let named = flags.pipeline().unwrap_or_else(|error| {
             obstacle.get_or_insert(error.message);
@@ -41,6 +42,9 @@ pub fn run_lines(input: &str) -> Vec<RunLine> {
 /// Runs one RUN line and evaluates its CHECK lines.
 pub fn run_test(input: &str, line: &RunLine) -> Result<RunResult, OpenError> {
     let run = parsed(line)?;
+    if let Some(obstacle) = run.needs_llc {
+        return Err(cannot_run(line, obstacle).into());
+    }
     let document = Document::open(input, &line.settings, Keep::LastStage)?;
     let stage = document.last_stage();
     let mut errors = document.diagnostics().to_vec();
@@ -74,9 +78,11 @@ pub fn check_output(input: &str, line: &RunLine, output: &str) -> Result<RunResu
 }
 
 fn parsed(line: &RunLine) -> Result<Run, Diagnostic> {
-    Run::parse(&line.command).map_err(|obstacle| {
-        Diagnostic::error(format!("this RUN line cannot be run: {obstacle}")).at(line.span)
-    })
+    Run::parse(&line.command).map_err(|obstacle| cannot_run(line, &obstacle))
+}
+
+fn cannot_run(line: &RunLine, obstacle: &str) -> Diagnostic {
+    Diagnostic::error(format!("this RUN line cannot be run: {obstacle}")).at(line.span)
 }
 
 /// llc indents a body's empty lines too, and generated CHECK lines look for that.

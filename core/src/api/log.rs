@@ -95,7 +95,8 @@ impl Log {
     pub fn summary(
         &self,
         settings: &Settings,
-        options: CheckOptions) -> Result<LogSummary, NeedsTables> {
+        options: CheckOptions,
+    ) -> Result<LogSummary, NeedsTables> {
         self.summary_of(|_, _| true, settings, options)
     }
 
@@ -110,7 +111,9 @@ impl Log {
         let mut passes: FxHashMap<&str, usize> = FxHashMap::default();
         for (function, logged) in self.functions.iter().enumerate() {
             let mut own = StepCounts::default();
-            for (position, step) in logged.steps.iter().enumerate().filter(|it| is_wanted(function, it.0)) {
+            for (position, step) in
+                logged.steps.iter().enumerate().filter(|it| is_wanted(function, it.0))
+            {
                 let checked = self.checked(function, position, settings, options)?;
                 let pass = *passes.entry(&step.pass).or_insert_with(|| {
                     summary.passes.push((step.pass.clone(), StepCounts::default()));

@@ -9,6 +9,8 @@ pub struct Run {
     pub flags: LlcFlags,
     pub prints_intervals: bool,
     pub check: Option<Options>,
+    /// Why our passes cannot stand in for llc, though a real llc's output can be checked.
+    pub needs_llc: Option<&'static str>,
 }
 
 impl Run {
@@ -17,15 +19,15 @@ impl Run {
         let flags = LlcFlags::of_run_line(command).ok_or("it does not run llc")?;
         let commands = shell::commands(command).unwrap_or_default();
         let words = commands.concat();
-        if words.first().is_some_and(|word| word == "not") {
-            return Err("it expects llc to fail, with llc's own message".into());
-        }
-        if words.iter().any(|word| word.trim_start_matches('-').starts_with("debug-only")) {
-            return Err("it reads llc's debug output".into());
-        }
-        if !flags.names_passes && flags.bounds.iter().all(|bound| bound.is_start) {
-            return Err("it runs llc through to assembly".into());
-        }
+        let needs_llc = if words.first().is_some_and(|word| word == "not") {
+            Some("it expects llc to fail, with llc's own message")
+        } else if words.iter().any(|word| word.trim_start_matches('-').starts_with("debug-only")) {
+            Some("it reads llc's debug output")
+        } else if !flags.names_passes && flags.bounds.iter().all(|bound| bound.is_start) {
+            Some("it runs llc through to assembly")
+        } else {
+            None
+        };
         let mut stages = commands.iter().map(Vec::as_slice);
         let check = match (stages.nth(1), stages.next()) {
             (None, _) => None,
@@ -38,7 +40,12 @@ impl Run {
             }
             _ => return Err("it runs other programs than llc and FileCheck".into()),
         };
-        Ok(Self { flags, prints_intervals: command.contains("print<live-intervals>"), check })
+        Ok(Self {
+            flags,
+            prints_intervals: command.contains("print<live-intervals>"),
+            check,
+            needs_llc,
+        })
     }
 }
 

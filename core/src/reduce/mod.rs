@@ -64,7 +64,8 @@ pub struct Search {
 }
 
 impl Candidate {
-    pub fn new(file: MirFile) -> Self {
+    pub fn new(mut file: MirFile) -> Self {
+        forget_unused_registers(&mut file.functions[0]);
         Self { file, lists_registers: true }
     }
 

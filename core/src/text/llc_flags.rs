@@ -36,6 +36,9 @@ pub struct LlcFlags {
     pub(crate) bounds: Vec<Bound>,
     /// The words that are not llc's flags, in order.
     pub rest: Vec<String>,
+    /// The words as they were given, less the caller's flags, for a real llc.
+    #[doc(hidden)]
+    pub written: Vec<String>,
     /// Errors for flags that are malformed, and notes for those that are ignored.
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -54,7 +57,13 @@ impl LlcFlags {
         words: impl IntoIterator<Item = String>,
         is_callers: impl Fn(&str) -> bool,
     ) -> Self {
-        let mut flags = Self::default();
+        let words = Vec::from_iter(words);
+        let is_llcs = |word: &&String| {
+            let name = word.trim_start_matches('-').split('=').next().unwrap_or_default();
+            !(word.starts_with('-') && is_callers(name))
+        };
+        let written = words.iter().filter(is_llcs).cloned().collect();
+        let mut flags = Self { written, ..Self::default() };
         let mut words = words.into_iter();
         while let Some(word) = words.next() {
             let flag =
