@@ -47,7 +47,7 @@ pub enum Request {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Message {
     Computing,
-    /// It is waiting for a target's tables.
+    /// It is waiting for a target's tables or code.
     Downloading,
     /// To the oldest request that has none.
     Response(Box<Response>),

@@ -1,7 +1,8 @@
-// Hosts the engine: passes it each request, and downloads a target's tables when it asks for them.
+// Hosts the engine: passes it each request, and downloads a target's tables and code when it asks.
 // Requests are answered in order. The page replaces this worker after a failure.
 
-import { asset, loadWasm } from "./wasm";
+import { Parts } from "./parts";
+import { download, loadWasm } from "./wasm";
 
 /** See `web/worker/src/main.rs`. */
 interface Engine {
@@ -17,9 +18,16 @@ type Message = "Computing" | "Downloading" | { Response: object } | { Failed: st
 /** Only workers have it. Unlike `Blob.text`, it follows a byte order mark. */
 declare const FileReaderSync: new () => { readAsText(file: Blob): string };
 
-const started = loadWasm("lanescope-worker").then(
-  (bindings) => new (bindings as { Engine: new () => Engine }).Engine(),
-);
+const started = loadWasm("lanescope-worker").then(({ bindings, exports }) => {
+  const parts = new Parts(exports);
+  const loadEnginePart = (position: number) => {
+    tell("Downloading");
+    parts.loadNow(position);
+    tell("Computing");
+  };
+  Object.assign(self, { loadEnginePart });
+  return { engine: new (bindings as { Engine: new () => Engine }).Engine(), parts };
+});
 
 let queue = Promise.resolve();
 
@@ -34,21 +42,17 @@ addEventListener("message", (event: MessageEvent<[unknown, Blob?]>) => {
 });
 
 async function answer(request: unknown, file?: Blob): Promise<object> {
-  const engine = await started;
+  const { engine, parts } = await started;
   const text = file && new FileReaderSync().readAsText(file);
   for (;;) {
     tell("Computing");
     const response = engine.handle(request, text);
     if (response !== undefined) return response;
     tell("Downloading");
-    engine.addTables(await download(engine.wantedTables()));
+    const target = engine.wantedTables();
+    const [tables] = await Promise.all([download(`data/${target}.bin`), parts.load(target)]);
+    engine.addTables(new Uint8Array(tables));
   }
-}
-
-async function download(target: string): Promise<Uint8Array> {
-  const response = await fetch(asset(`data/${target}.bin`)).catch(() => undefined);
-  if (!response?.ok) throw new Error(`the tables for ${target} could not be downloaded`);
-  return new Uint8Array(await response.arrayBuffer());
 }
 
 function cause(error: unknown): string {

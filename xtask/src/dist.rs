@@ -10,7 +10,7 @@ use anyhow::Result;
 use walkdir::WalkDir;
 use xshell::{Shell, cmd};
 
-use crate::tools;
+use crate::{split, tools};
 
 /// What rustc uses by default. `wasm-opt` must be told, as wasm-bindgen leaves no record of it.
 const WASM_FEATURES: [&str; 6] = [
@@ -23,7 +23,11 @@ const WASM_FEATURES: [&str; 6] = [
 ];
 
 /// Higher levels give a smaller file that compresses worse. Like functions compress best together.
-const WASM_PASSES: [&str; 3] = ["--reorder-functions-by-name", "-O1", "--strip-debug"];
+const WASM_PASSES: [&str; 2] = ["--reorder-functions-by-name", "-O1"];
+
+/// Each binary, and what becomes of its functions' names. The engine's are needed to split it.
+const BINARIES: [(&str, &str); 2] =
+    [("lanescope-web", "--strip-debug"), ("lanescope-worker", "--debuginfo")];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Profile {
@@ -38,16 +42,20 @@ pub fn build(shell: &Shell, profile: Profile) -> Result<PathBuf> {
     let release = (profile == Profile::Small).then_some("--release");
     cmd!(shell, "trunk build {release...} --dist {staging}").run()?;
     if profile == Profile::Small {
-        for binary in ["lanescope-web", "lanescope-worker"] {
+        for (binary, names) in BINARIES {
             let wasm = staging.join(format!("{binary}_bg.wasm"));
-            cmd!(shell, "npx wasm-opt {WASM_PASSES...} {WASM_FEATURES...} {wasm} -o {wasm}")
-                .run()?;
+            cmd!(
+                shell,
+                "npx wasm-opt {WASM_PASSES...} {names} {WASM_FEATURES...} {wasm} -o {wasm}"
+            )
+            .run()?;
             let glue = staging.join(format!("{binary}.js"));
             let minified =
                 cmd!(shell, "npx esbuild {glue} --minify --format=esm --log-level=error").read()?;
             shell.write_file(glue, minified)?;
         }
     }
+    split_engine(shell, &staging)?;
 
     let files = files_under(shell, &staging)?;
     let mut hasher = DefaultHasher::new();
@@ -65,6 +73,19 @@ pub fn build(shell: &Shell, profile: Profile) -> Result<PathBuf> {
     shell.copy_file("LICENSE", "dist")?;
     write_service_worker(shell, &version, files)?;
     Ok(assets)
+}
+
+/// Writes the engine's parts to `parts/`.
+fn split_engine(shell: &Shell, site: &Path) -> Result<()> {
+    let tables = files_under(shell, &site.join("data"))?;
+    let targets: Vec<String> =
+        tables.iter().filter_map(|file| Some(file.strip_suffix(".bin")?.into())).collect();
+    let engine = site.join("lanescope-worker_bg.wasm");
+    let split::Split { main, parts } = split::split(&shell.read_binary_file(&engine)?, &targets)?;
+    for (name, part) in parts {
+        shell.write_file(site.join(format!("parts/{name}.wasm")), part)?;
+    }
+    Ok(shell.write_file(engine, main)?)
 }
 
 /// It stands beside the page, since a service worker serves only what is under its own folder.

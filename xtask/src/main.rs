@@ -5,6 +5,7 @@ mod compare;
 mod dist;
 mod page_bench;
 mod size;
+mod split;
 mod tools;
 
 use std::path::Path;

@@ -1,4 +1,4 @@
-//! Reports what a first visit downloads under brotli, and holds it to a budget.
+//! Reports what a first result downloads under brotli, and holds it to a budget.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -6,10 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use xshell::Shell;
 
+use crate::split::CHECKER;
+
 const BUDGET_BYTES: usize = 1_500_000;
-/// The engine holds every target's meanings, and is over the budget until they load by target.
-/// This keeps it from growing further meanwhile.
-const CEILING_BYTES: usize = 1_750_000;
 const BROTLI_QUALITY: u32 = 11;
 const BROTLI_WINDOW_BITS: u32 = 22;
 
@@ -20,16 +19,21 @@ pub fn report(shell: &Shell, assets: &Path) -> Result<()> {
     page.push("dist/index.html".into());
     let page_bytes: usize = measure(shell, &page)?.into_iter().sum();
 
+    let part = |name: &str| assets.join(format!("parts/{name}.wasm"));
     let mut tables = shell.read_dir(assets.join("data"))?;
     tables.retain(|path| path.extension().is_some_and(|extension| extension == "bin"));
-    let largest_table = measure(shell, &tables)?.into_iter().max().unwrap_or_default();
-
-    let total = page_bytes + largest_table;
-    println!("{:<38}{total:>10}", "first visit, with the largest target");
-    if total > BUDGET_BYTES {
-        println!("That is over the budget of {BUDGET_BYTES} bytes.");
+    let mut largest_target = 0;
+    for tables in tables {
+        let files = [part(&tables.file_stem().unwrap_or_default().to_string_lossy()), tables];
+        largest_target = largest_target.max(measure(shell, &files)?.into_iter().sum());
     }
-    ensure!(total <= CEILING_BYTES, "a first visit takes more than {CEILING_BYTES} bytes");
+
+    let checker_bytes = measure(shell, &[part(CHECKER)])?[0];
+
+    let total = page_bytes + largest_target;
+    println!("{:<38}{total:>10}", "output and liveness, largest target");
+    println!("{:<38}{:>10}", "with the verdict", total + checker_bytes);
+    ensure!(total <= BUDGET_BYTES, "a first result takes more than {BUDGET_BYTES} bytes");
     Ok(())
 }
 

@@ -12,6 +12,18 @@ fn main() {
 }
 
 #[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_name = loadEnginePart)]
+    fn load_engine_part(position: u32);
+}
+
+/// The stubs that `xtask/src/split/` writes call this when their part of the engine is missing.
+#[wasm_bindgen]
+pub fn load_part(position: u32) {
+    load_engine_part(position);
+}
+
+#[wasm_bindgen]
 #[derive(Default)]
 pub struct Engine {
     session: Session,
