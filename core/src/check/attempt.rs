@@ -1,21 +1,22 @@
 //! One attempt at a proof, under one choice of what it may use.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashSet;
 
 use super::aliasing::Aliasing;
-use super::align::{Hints, Node, Product};
+use super::align::{Node, Product};
 use super::budget::{Budget, Exhausted};
 use super::decide::Decider;
 use super::dominance::Dominance;
 use super::prove::{Failure, Prover};
 use super::rules::{Goal, Rules};
-use super::symbolic::{self, Obligation, Outcome, Record, Subject};
+use super::symbolic::{self, Obligation, Record, Subject};
 use super::terms::{Kind, Site, Term, Terms};
 use super::{faults, symbols};
 use crate::exec::lower::Lowered;
 use crate::meaning::Operator;
 
-const MAX_ALIGNMENTS: usize = 16;
 const MAX_OPEN_PLACES: usize = 64;
 /// The solver is asked for inputs that reach only so many of them.
 const MAX_SOLVED_PLACES: usize = 3;
@@ -49,7 +50,7 @@ pub struct Open {
 }
 
 pub struct Attempt {
-    pub product: Product,
+    pub product: Rc<Product>,
     /// Empty for a proof.
     pub open: Vec<Open>,
     pub compared_lanes: u32,
@@ -58,57 +59,31 @@ pub struct Attempt {
 pub fn attempt<'a>(
     lowered: &'a Lowered<'a>,
     aliasing: &'a Aliasing<'a>,
-    hints: &mut Hints,
+    product: &Rc<Product>,
     mode: Mode,
 ) -> Result<Attempt, Exhausted> {
-    let size = lowered.programs.iter().map(|program| program.code.len()).sum();
-    let budget = &mut Budget::for_instructions(size, mode.effort);
-    let mut tried: FxHashSet<[usize; 2]> = FxHashSet::default();
-    for alignment in 0.. {
-        let product = Product::align(&lowered.programs, hints, budget)?;
-        let mut dominance = Dominance::compute(&product, budget)?;
-        let (mut terms, mut decider) =
-            (Terms::new(aliasing, mode.uses_hardware), Decider::new(mode.is_thorough, mode.effort));
-        let settled = (alignment < MAX_ALIGNMENTS).then_some(&tried);
-        let record = match symbolic::execute(
-            lowered,
-            &product,
-            &mut dominance,
-            &mut terms,
-            &mut decider,
-            settled,
-            budget,
-        )? {
-            Outcome::Done(record) => record,
-            Outcome::Crossed(pairs) => {
-                hints.crossed = &hints.crossed ^ &FxHashSet::from_iter(pairs.iter().copied());
-                tried.extend(pairs);
-                continue;
-            }
-        };
-        let compared_lanes = defined_lanes(&mut terms, &record);
-        let (terms, decider, shifter) = (&mut terms, &mut decider, Default::default());
-        let mut rules = Rules {
-            product: &product,
-            dominance: &dominance,
-            record: &record,
-            terms,
-            decider,
-            budget,
-            shifter,
-        };
-        let mut open = discharge(&mut rules, mode);
-        if symbols::has_shrunk_object([0, 1].map(|side| lowered.programs[side].function)) {
-            open.push(unexplained(Obligation {
-                node: Node::ENTRY,
-                subject: Subject::Frame,
-                insts: [None; 2],
-                pair: None,
-            }));
-        }
-        return Ok(Attempt { product, open, compared_lanes });
+    let budget = &mut Budget::for_programs(&lowered.programs, mode.effort);
+    let mut dominance = Dominance::compute(product, budget)?;
+    let terms = &mut Terms::new(aliasing, mode.uses_hardware);
+    let decider = &mut Decider::new(mode.is_thorough, mode.effort);
+    let record = &symbolic::execute(lowered, product, &mut dominance, terms, decider, budget)?;
+    let compared_lanes = defined_lanes(terms, record);
+    let mut rules = Rules {
+        product,
+        dominance: &dominance,
+        record,
+        terms,
+        decider,
+        budget,
+        shifter: Default::default(),
+    };
+    let mut open = discharge(&mut rules, mode);
+    if symbols::has_shrunk_object([0, 1].map(|side| lowered.programs[side].function)) {
+        let obligation =
+            Obligation { node: Node::ENTRY, subject: Subject::Frame, insts: [None; 2], pair: None };
+        open.push(unexplained(obligation));
     }
-    Err(Exhausted)
+    Ok(Attempt { product: product.clone(), open, compared_lanes })
 }
 
 fn discharge(rules: &mut Rules, mode: Mode) -> Vec<Open> {
@@ -120,7 +95,10 @@ fn discharge(rules: &mut Rules, mode: Mode) -> Vec<Open> {
         let is_listed = open.last().is_some_and(|it| {
             (it.obligation.insts, it.obligation.node) == (obligation.insts, obligation.node)
         });
-        match obligation.pair.map(|pair| prover.failure(rules, Goal { pair, place, is_probe })) {
+        match obligation
+            .pair
+            .map(|pair| prover.failure(rules, Goal { is_probe, ..Goal::new(pair, place) }))
+        {
             Some(Ok(None)) => continue,
             _ if is_listed => continue,
             None => open.push(unexplained(obligation)),

@@ -1,5 +1,7 @@
 //! The limit on work. It counts steps and not time, so that a verdict is the same on every machine.
 
+use crate::exec::program::Program;
+
 /// The work limit was reached.
 #[derive(Debug)]
 pub struct Exhausted;
@@ -11,7 +13,8 @@ impl Budget {
     const PER_INSTRUCTION: usize = 500;
 
     /// `effort` times the usual.
-    pub fn for_instructions(count: usize, effort: u32) -> Self {
+    pub fn for_programs(programs: &[Program], effort: u32) -> Self {
+        let count: usize = programs.iter().map(|program| program.code.len()).sum();
         Self((Self::BASE + Self::PER_INSTRUCTION * count).saturating_mul(effort as usize))
     }
 

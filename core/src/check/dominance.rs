@@ -19,7 +19,7 @@ pub struct Dominance {
 impl Dominance {
     pub fn compute(product: &Product, budget: &mut Budget) -> Result<Self, Exhausted> {
         let mut edges = product.nodes.iter().flat_map(|(from, data)| {
-            data.successors.iter().map(move |(to, _)| (from.index(), to.index()))
+            data.successors.iter().map(move |to| (from.index(), to.node.index()))
         });
         let tree = DominatorTree::new(product.nodes.len(), Node::ENTRY.index(), &mut edges);
         let parent = |node: Node| tree.parent(node.index()).map(Node::new);

@@ -44,7 +44,9 @@ pub fn unjustified(rules: &mut Rules, prover: &mut Prover) -> Result<Vec<Obligat
             let mut latest: Option<Vec<Node>> = None;
             for spot in spots(rules, touch) {
                 let fits = |it: &&(Node, Term)| {
-                    it.1 == touch.guard || rules.terms.as_constant(it.1) == Some(1)
+                    it.1 == touch.guard
+                        || rules.terms.implied_value(it.1, touch.guard) == Some(true)
+                        || rules.terms.as_constant(it.1) == Some(1)
                 };
                 let nodes: Vec<Node> =
                     touched.get(&spot).into_iter().flatten().filter(fits).map(|it| it.0).collect();
@@ -119,7 +121,18 @@ fn is_on_every_path(
             rules.budget.spend(1)?;
             let data = &rules.product.nodes[at];
             let next: Vec<Node> = if is_forward {
-                data.successors.iter().map(|it| it.0).collect()
+                // A predicated load may stand for one behind the next branch.
+                let facts = |way: usize| rules.record.facts[at].get(way).into_iter().flatten();
+                let is_open = |way: usize| {
+                    facts(way)
+                        .all(|&fact| rules.terms.implied_value(fact, touch.guard) != Some(false))
+                };
+                data.successors
+                    .iter()
+                    .enumerate()
+                    .filter(|way| is_open(way.0))
+                    .map(|way| way.1.node)
+                    .collect()
             } else {
                 data.predecessors.clone()
             };
@@ -150,7 +163,7 @@ fn is_same_touch(
         _ => return Ok(false),
     }
     for pair in pairs {
-        if !prover.holds(rules, Goal { pair, place: None, is_probe: false })? {
+        if !prover.holds(rules, Goal::new(pair, None))? {
             return Ok(false);
         }
     }

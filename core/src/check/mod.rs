@@ -13,7 +13,7 @@ mod budget;
 mod decide;
 mod dominance;
 mod faults;
-mod idle;
+mod placement;
 mod prove;
 mod report;
 mod rules;
@@ -24,16 +24,21 @@ mod symbols;
 mod terms;
 mod witness;
 
+use std::rc::Rc;
+
 use lanescope_protocol::check::{CheckOptions, Comparison, Side, Verdict};
 
 use crate::exec::lower::{LowerOptions, Lowered, lower};
+use crate::exec::program::Code;
 use crate::meaning::{Kind, Symbol};
 use crate::mir::Function;
 use aliasing::Aliasing;
-use align::Hints;
+use align::Product;
 use attempt::{Attempt, Mode, attempt};
+use budget::Budget;
 pub use report::Locate;
 use report::Reporter;
+use terms::Terms;
 use witness::Search;
 #[cfg(feature = "session")]
 pub use witness::first_difference;
@@ -55,8 +60,7 @@ pub fn compare(functions: [&Function; 2], options: CheckOptions, locate: Locate)
         lowered.storage.convention.is_big_endian,
         !names_unknown_alias(&lowered),
     );
-    let mut checker =
-        Checker { lowered: &lowered, aliasing: &aliasing, hints: Hints::default(), options };
+    let mut checker = Checker { lowered: &lowered, aliasing: &aliasing, product: None, options };
     let verdict = checker.judge(&mut reporter);
     reporter.finish(verdict)
 }
@@ -64,7 +68,8 @@ pub fn compare(functions: [&Function; 2], options: CheckOptions, locate: Locate)
 struct Checker<'a> {
     lowered: &'a Lowered<'a>,
     aliasing: &'a Aliasing<'a>,
-    hints: Hints,
+    /// The best pairing of the two sides that was found.
+    product: Option<Rc<Product>>,
     options: CheckOptions,
 }
 
@@ -144,39 +149,44 @@ impl Checker<'_> {
         }
     }
 
-    /// A pass may drop a branch that makes no difference. Block numbers suggest which it dropped,
-    /// but the blocks may have other numbers now, and then all such branches go, on both sides.
+    /// Most passes leave the branches as they are, so their shapes are tried before what they test.
     fn first_attempt(&mut self) -> Option<Attempt> {
-        let functions = [0, 1].map(|side| self.lowered.programs[side].function);
-        let all = functions.map(idle::branches);
-        let mut choices = vec![Default::default()];
-        if !all[0].is_empty() {
-            choices.insert(0, [idle::dropped(functions), Default::default()]);
-            choices.extend((all[0].len() > all[1].len()).then_some(all));
-            choices.dedup();
+        let programs = &self.lowered.programs;
+        let is_branch = |code: &&Code| matches!(code, Code::Branch { .. });
+        let [ours, theirs] =
+            [0, 1].map(|side| programs[side].code.iter().filter(is_branch).count());
+        let mut attempt = None;
+        if ours == theirs {
+            self.product = Product::by_shape(programs, &mut self.budget()).ok().map(Rc::new);
+            attempt = self.attempt(false, false);
         }
-        let mut best: Option<(Option<Attempt>, Hints)> = None;
-        for skipped in choices {
-            self.hints = Hints { skipped, ..Hints::default() };
-            let attempt = self.attempt(false, false);
-            let is_paired = |attempt: &Option<Attempt>| {
-                attempt.as_ref().is_some_and(|it| it.product.is_complete())
-            };
-            if is_proof(&attempt) {
-                return attempt;
-            } else if best.as_ref().is_none_or(|best| !is_paired(&best.0) && is_paired(&attempt)) {
-                best = Some((attempt, std::mem::take(&mut self.hints)));
-            }
+        if is_proof(&attempt) || (ours == 0 && theirs == 0) {
+            return attempt;
         }
-        let attempt;
-        (attempt, self.hints) = best?;
-        attempt
+        let mut scouted = self.scout(ours != theirs);
+        if scouted.as_ref().is_none_or(|it| !it.is_complete()) {
+            scouted = self.scout(ours == theirs).filter(Product::is_complete).or(scouted);
+        }
+        if scouted.is_none() || scouted.as_ref() == self.product.as_deref() {
+            return attempt;
+        }
+        self.product = scouted.map(Rc::new);
+        self.attempt(false, false)
+    }
+
+    fn scout(&self, may_restructure: bool) -> Option<Product> {
+        let terms = &mut Terms::new(self.aliasing, true);
+        symbolic::scout::align(self.lowered, terms, may_restructure, &mut self.budget()).ok()
     }
 
     /// Absent if the work ran out before there were goals.
-    fn attempt(&mut self, uses_hardware: bool, is_thorough: bool) -> Option<Attempt> {
+    fn attempt(&self, uses_hardware: bool, is_thorough: bool) -> Option<Attempt> {
         let mode = Mode { uses_hardware, is_thorough, effort: self.effort() };
-        attempt(self.lowered, self.aliasing, &mut self.hints, mode).ok()
+        attempt(self.lowered, self.aliasing, self.product.as_ref()?, mode).ok()
+    }
+
+    fn budget(&self) -> Budget {
+        Budget::for_programs(&self.lowered.programs, self.effort())
     }
 
     fn effort(&self) -> u32 {

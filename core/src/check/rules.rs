@@ -17,6 +17,7 @@ use crate::meaning::Operator;
 const MAX_SHIFTS: [u8; 2] = [32, 1];
 /// Of the branches that lead to a place, only the latest are used.
 const MAX_FACTS: usize = 4;
+const MAX_CASES: u8 = 6;
 
 /// Wherever both terms have a value, every bit that *before* defines is the same in *after*.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -27,6 +28,14 @@ pub struct Goal {
     pub place: Option<Place>,
     /// A probe speaks of the MIR, so bits that only the hardware defines are undefined to it.
     pub is_probe: bool,
+    /// How often it has been split into cases since it last crossed an edge.
+    pub cases: u8,
+}
+
+impl Goal {
+    pub fn new(pair: [Term; 2], place: Option<Place>) -> Self {
+        Self { pair, place, is_probe: false, cases: 0 }
+    }
 }
 
 /// The end of a node, or the edge from there to another.
@@ -38,6 +47,7 @@ pub type Way = SmallVec<[(Goal, Option<[Node; 2]>); 4]>;
 #[derive(Clone, Copy)]
 enum Rule {
     Anywhere,
+    Facts,
     Pieces,
     Phis,
     Inputs,
@@ -48,27 +58,16 @@ enum Rule {
     Narrowed,
     Offset,
     UndefinedArm,
+    Cases,
     Decide,
     Unfold,
 }
 
-const RULES: [Rule; 13] = {
+/// In the order in which they are tried.
+#[rustfmt::skip]
+const RULES: &[Rule] = {
     use Rule::*;
-    [
-        Anywhere,
-        Pieces,
-        Phis,
-        Inputs,
-        Commuted,
-        Stores,
-        StoresInOrder,
-        Load,
-        Narrowed,
-        Offset,
-        UndefinedArm,
-        Decide,
-        Unfold,
-    ]
+    &[Anywhere, Facts, Pieces, Phis, Inputs, Commuted, Stores, StoresInOrder, Load, Narrowed, Offset, UndefinedArm, Decide, Cases, Unfold]
 };
 
 pub struct Rules<'a, 'b> {
@@ -114,6 +113,16 @@ impl Rules<'_, '_> {
                     .place
                     .map(|_| smallvec::smallvec![(Goal { place: None, ..goal }, None)]));
             }
+            Rule::Facts if let Some(place) = goal.place => {
+                let known = self
+                    .facts(place)
+                    .into_iter()
+                    .fold(goal.pair, |pair, fact| pair.map(|it| self.terms.concluding(it, fact)));
+                // Two equalities could undo each other.
+                let is_simpler = known != goal.pair && goal.cases < MAX_CASES;
+                return Ok(is_simpler.then(|| self.cases_of(goal, &[known])));
+            }
+            Rule::Cases if is_thorough && goal.cases < MAX_CASES => return Ok(self.cases(goal)),
             Rule::Pieces if is_divided => Some(self.terms.aligned_pieces(goal.pair)),
             Rule::Pieces if ours == Kind::Implied => {
                 let theirs =
@@ -182,6 +191,23 @@ impl Rules<'_, '_> {
             pairs.map(|pairs| pairs.into_iter().map(|pair| Goal { pair, is_probe, ..goal }));
         Ok(goals
             .map(|goals| goals.filter(|&it| !self.is_trivial(it)).map(|it| (it, None)).collect()))
+    }
+
+    /// The goal where a bit that it depends on is set, and where it is clear.
+    fn cases(&mut self, goal: Goal) -> Option<Way> {
+        let [before, after] = goal.pair;
+        let bits = [self.terms.deciding_bit(before, after), self.terms.deciding_bit(after, before)];
+        let bit = bits.into_iter().flatten().min()?;
+        let pairs = [0, 1].map(|arm| {
+            let fact = self.terms.taking(bit, arm);
+            goal.pair.map(|term| self.terms.concluding(term, fact))
+        });
+        (!pairs.contains(&goal.pair)).then(|| self.cases_of(goal, &pairs))
+    }
+
+    fn cases_of(&self, goal: Goal, pairs: &[[Term; 2]]) -> Way {
+        let goals = pairs.iter().map(|&pair| Goal { pair, cases: goal.cases + 1, ..goal });
+        goals.filter(|&it| !self.is_trivial(it)).map(|it| (it, None)).collect()
     }
 
     /// The same operator of inputs that refine each other.
@@ -259,6 +285,7 @@ impl Rules<'_, '_> {
             match self.terms[term].kind {
                 Kind::Phi(..) => return true,
                 Kind::Apply(Operator::Extract(_) | Operator::SignExtend)
+                | Kind::FromThread
                 | Kind::Implied
                 | Kind::ZeroOrUndefined => {
                     term = self.terms[term].inputs[0];
@@ -286,7 +313,7 @@ impl Rules<'_, '_> {
                 |term| self.shifter.shift(self.terms, term, Edge { phis, number }, self.budget);
             let pair = [shift(goal.pair[0])?, shift(goal.pair[1])?];
             let place = self.decider.is_thorough.then_some((from, Some(phis.node)));
-            let shifted = Goal { pair, place, ..goal };
+            let shifted = Goal { pair, place, cases: 0, ..goal };
             way.extend((!self.is_trivial(shifted)).then_some((shifted, Some([from, phis.node]))));
         }
         Ok(Some(way))
@@ -304,14 +331,12 @@ impl Rules<'_, '_> {
         }
         let mut facts = Vec::new();
         for [from, to] in edges {
-            let arms = &self.product.nodes[from].successors;
-            let conditions = self.record.conditions[from]
-                .filter(|_| arms[0].0 != arms[1].0 && facts.len() < 2 * MAX_FACTS);
-            for condition in conditions.into_iter().flatten() {
-                let fact = if arms[0].0 == to { condition } else { self.terms.not(condition) };
-                facts.extend(
-                    (!self.terms[fact].has_undefined && !facts.contains(&fact)).then_some(fact),
-                );
+            let ways = self.product.nodes[from].successors.iter().zip(&self.record.facts[from]);
+            if let [(_, bits)] = Vec::from_iter(ways.filter(|way| way.0.node == to))[..] {
+                for &fact in bits {
+                    let is_useful = !self.terms[fact].has_undefined && !facts.contains(&fact);
+                    facts.extend((is_useful && facts.len() < 2 * MAX_FACTS).then_some(fact));
+                }
             }
         }
         facts

@@ -83,7 +83,12 @@ pub fn by_place(
         for earlier in matches[..index].iter().filter(|it| order(it, 0) != order(it, 1)) {
             let is_same_base =
                 terms.place(access(earlier).0).base == terms.place(access(later).0).base;
-            if !is_same_base && !terms.are_apart([access(earlier), access(later)], Trust::Offsets) {
+            let [one, other] = [earlier, later].map(|it| terms[lists[0][it.stores[0].0]].inputs[3]);
+            let are_exclusive = terms.implied_value(one, other) == Some(false);
+            if !is_same_base
+                && !are_exclusive
+                && !terms.are_apart([access(earlier), access(later)], Trust::Offsets)
+            {
                 return Ok(None);
             }
         }

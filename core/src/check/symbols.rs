@@ -11,6 +11,8 @@ use crate::mir::{Block, Function, StackObject};
 
 /// Aliases of aliases are followed this far.
 const MAX_ALIASES: usize = 4;
+/// The name of the address that fixed objects, and all of a lowered frame, are offsets from.
+pub const FRAME: &str = "frame";
 
 pub fn address(
     lowered: &Lowered,
@@ -43,7 +45,7 @@ pub fn address(
         }
         Symbol::Stack(slot) if function.stack[*slot].is_fixed => {
             let offset = function.stack[*slot].fields.text("offset").and_then(|it| it.parse().ok());
-            (digest("frame"), Object::Own, offset.unwrap_or(0))
+            (digest(FRAME), Object::Own, offset.unwrap_or(0))
         }
         Symbol::Stack(slot) => {
             (digest(("object", number(functions, &function.stack[*slot]))), Object::Own, 0)
@@ -83,7 +85,7 @@ fn stale_entries(function: &Function, number: u32) -> Vec<u32> {
 }
 
 /// llc closes the gaps between the numbers of stack objects when it reads them.
-fn number(functions: [&Function; 2], object: &StackObject) -> u32 {
+pub fn number(functions: [&Function; 2], object: &StackObject) -> u32 {
     let has_gaps = functions
         .map(|it| it.stack.values().any(|it| !it.is_fixed && it.number != it.written_number));
     if has_gaps == [true, false] { object.number } else { object.written_number }

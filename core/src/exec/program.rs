@@ -202,6 +202,14 @@ impl Program<'_> {
         if let Code::Step(step) = &self.code[position] { Some(step) } else { None }
     }
 
+    /// Where control can go from a position.
+    pub fn successors(&self, position: usize) -> SmallVec<[usize; 2]> {
+        match &self.code[position] {
+            Code::Goto(to) => smallvec::smallvec![*to],
+            code => code.arms().unwrap_or(&[position + 1]).into(),
+        }
+    }
+
     pub fn steps(&self) -> impl Iterator<Item = &Step> {
         (0..self.code.len()).filter_map(|position| self.step(position))
     }

@@ -17,6 +17,10 @@ pub struct Convention {
     /// Where the frame's offset 0 is, from the stack pointer at entry: 8 on x86-64, past the
     /// return address. That place is aligned for every object.
     pub frame_bias: i64,
+    /// In bytes, at a call.
+    pub stack_alignment: u32,
+    /// How many bytes from the stack pointer up belong to a callee, as SystemZ's save area does.
+    pub callee_area: u32,
     /// Besides the registers that the tables and masks list for the C calling convention.
     pub preserved: Vec<PhysReg>,
     /// Registers that the tables list so, but that this function need not hand back.
@@ -72,6 +76,8 @@ impl Convention {
             stack_pointer: None,
             return_address: ReturnAddress::None,
             frame_bias: 0,
+            stack_alignment: pointer_bits / 4,
+            callee_area: 0,
             preserved: Vec::new(),
             unpreserved: Vec::new(),
             float_mode: Vec::new(),

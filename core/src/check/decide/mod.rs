@@ -55,15 +55,14 @@ impl Decider {
         self.work_left == 0
     }
 
-    /// A guess whether one bit is the negation of the other.
-    pub fn look_opposite(&mut self, terms: &Terms, pair: [Term; 2]) -> bool {
+    /// A guess whether one bit is the negation of the other, or the same. Absent if they look unrelated.
+    pub fn look_opposite(&mut self, terms: &Terms, pair: [Term; 2]) -> Option<bool> {
         let [ours, theirs] = pair.map(|term| self.samples.of(terms, term));
-        let is_related = terms[pair[0]].anchor == terms[pair[1]].anchor;
-        is_related
-            && ours
-                .iter()
-                .zip(&theirs)
-                .all(|(a, b)| a.get().zip(b.get()).is_some_and(|(a, b)| a != b))
+        let differ: Vec<bool> =
+            ours.iter().zip(&theirs).filter_map(|(a, b)| Some(a.get()? != b.get()?)).collect();
+        // Samples that an equality passes by chance are few.
+        let most = 2 * differ.iter().filter(|it| **it).count() > differ.len();
+        (differ.iter().filter(|&&it| it != most).count() <= 1 && differ.len() > 2).then_some(most)
     }
 
     /// The first term that was asked about and equals this one. What is computed from equal values

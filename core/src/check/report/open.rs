@@ -69,6 +69,12 @@ impl Reporter<'_> {
             Subject::State(_) => format!("that {part} is the same at {name}"),
             Subject::Branch => format!("that {name} decides as before"),
             Subject::Memory => format!("that memory is the same at {name}"),
+            Subject::StackArgument => format!("that {name} finds the same arguments on the stack"),
+            Subject::StackPointer => {
+                return format!(
+                    "At {name} the stack pointer is not aligned, or leaves a stack object to the callee."
+                );
+            }
             Subject::Fault => format!("that {name} faults only where the code did before the pass"),
             Subject::OtherOperands => {
                 return format!("{name} no longer has the operands that it had.");

@@ -51,6 +51,11 @@ impl Layout {
             .map(move |cell| 1 + 2 * cell as usize + side as usize)
     }
 
+    /// The first bit of a variable's cell.
+    pub fn start_of(self, variable: Variable) -> u32 {
+        (variable as u32 - 1) / 2 * self.bits
+    }
+
     /// The span with the rest of its first and last cells.
     pub fn widened(self, span: Span) -> Span {
         let start = span.start - span.start % self.bits;
@@ -71,6 +76,11 @@ impl Cells {
         Self { layout, state: vec![undefined; layout.variables], undo: Vec::new(), undefined }
     }
 
+    /// How many variables there are.
+    pub fn count(&self) -> usize {
+        self.state.len()
+    }
+
     pub fn get(&self, variable: Variable) -> Slice {
         self.state[variable]
     }
@@ -85,6 +95,18 @@ impl Cells {
     /// A point that [`Self::go_back`] returns to.
     pub fn mark(&self) -> usize {
         self.undo.len()
+    }
+
+    /// The variables that have been set since the mark, with their values now.
+    pub fn changes_since(&self, mark: usize) -> Vec<(Variable, Slice)> {
+        self.undo[mark..].iter().map(|&(variable, _)| (variable, self.state[variable])).collect()
+    }
+
+    /// One more cell on each side, past those of the layout.
+    pub fn add(&mut self) -> Span {
+        let start = (self.state.len() / 2) as u32 * self.layout.bits;
+        self.state.extend([self.undefined; 2]);
+        Span { start, bits: self.layout.bits }
     }
 
     pub fn go_back(&mut self, mark: usize) {

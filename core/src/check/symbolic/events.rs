@@ -2,7 +2,7 @@
 
 use lanescope_protocol::check::Side;
 
-use super::cells::{MEMORY, Slice};
+use super::frame::Arguments;
 use super::{Machine, Subject};
 use crate::check::align::NodeData;
 use crate::check::terms::{Anchor, Kind, Term};
@@ -17,7 +17,8 @@ const MAX_UNPAIRED: usize = 16;
 pub struct Happening {
     pub anchor: Anchor,
     /// For each event of *after*, the number of its counterpart among those of *before*.
-    counterparts: Vec<Option<u32>>,
+    /// Absent if they go together in their order.
+    counterparts: Option<Vec<Option<u32>>>,
     before: Vec<Reading>,
     /// How many *after* has had.
     done: usize,
@@ -29,6 +30,8 @@ struct Reading {
     inputs: Vec<(Role, Option<RegOperand>, Vec<Term>)>,
     guard: Term,
     memory: Term,
+    /// Of a call whose frame is being lowered.
+    stack: Option<Arguments>,
 }
 
 impl Happening {
@@ -45,19 +48,22 @@ impl Happening {
             Some(next as u32 - 1)
         };
         Self {
-            anchor,
-            counterparts: events(Side::After).map(counterpart).collect(),
-            before: Vec::new(),
-            done: 0,
+            counterparts: Some(events(Side::After).map(counterpart).collect()),
+            ..Self::in_order(anchor)
         }
+    }
+
+    pub fn in_order(anchor: Anchor) -> Self {
+        Self { anchor, counterparts: None, before: Vec::new(), done: 0 }
     }
 
     /// Of the next event of the side. It is the same for both of a pair.
     fn number(&self, side: Side) -> u32 {
-        match side {
-            Side::Before => self.before.len() as u32,
-            Side::After => {
-                self.counterparts.get(self.done).copied().flatten().unwrap_or(!(self.done as u32))
+        match (side, &self.counterparts) {
+            (Side::Before, _) => self.before.len() as u32,
+            (Side::After, None) => self.done as u32,
+            (Side::After, Some(all)) => {
+                all.get(self.done).copied().flatten().unwrap_or(!(self.done as u32))
             }
         }
     }
@@ -95,7 +101,8 @@ impl Machine<'_, '_> {
             inst: step.inst,
             inputs,
             guard: self.guard(event.guard),
-            memory: self.cells.get(MEMORY).0,
+            memory: self.memory,
+            stack: (event.kind == EventKind::Call).then(|| self.stack_arguments(side)).flatten(),
         };
         if side == Side::Before {
             let is_value = |role: &Role, operand: &Option<_>| {
@@ -113,13 +120,12 @@ impl Machine<'_, '_> {
             }
         }
         if event.changes_memory {
-            let renewed = self.terms.anchored(Kind::Renewed((node, number)), 0, happening.anchor);
-            self.cells.set(MEMORY, Slice(renewed, 0));
+            self.memory = self.terms.anchored(Kind::Renewed((node, number)), 0, happening.anchor);
         }
     }
 
     pub(super) fn report_unpaired(&mut self, happening: &Happening) {
-        let mut paired = happening.counterparts.iter().flatten().peekable();
+        let mut paired = happening.counterparts.iter().flatten().flatten().peekable();
         for (reading, number) in happening.before.iter().zip(0..) {
             if paired.next_if_eq(&&number).is_none() {
                 self.require(happening.anchor.node, Subject::Unpaired, [reading.inst, None], None);
@@ -133,9 +139,16 @@ impl Machine<'_, '_> {
         if event.sees_memory {
             self.require(node, Subject::Memory, insts, Some([ours.memory, theirs.memory]));
         }
+        let stacks = ours.stack.as_ref().zip(theirs.stack.as_ref());
+        if let Some((ours, theirs)) = stacks {
+            self.compare_stack_arguments([ours, theirs], node, insts);
+        }
+        let stack_pointer =
+            stacks.and(self.lowered.storage.convention.stack_pointer).map(Role::Preserved);
         let mut operands = theirs.inputs.iter().filter(|it| it.0 == Role::Operand);
         for (role, operand, values) in &ours.inputs {
             let other = match role {
+                _ if Some(*role) == stack_pointer => continue,
                 Role::Operand => operands.next(),
                 Role::Passed(_) => {
                     self.compare_passed(*operand, values, theirs, insts, happening);

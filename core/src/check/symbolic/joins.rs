@@ -38,6 +38,18 @@ impl Join {
         Self { guesses: vec![Guess::default(); variables.len()], variables, ..Self::default() }
     }
 
+    /// Says whether it is new.
+    pub fn add(&mut self, variable: Variable) -> bool {
+        let is_new = !self.variables.contains(&variable);
+        self.variables.extend(is_new.then_some(variable));
+        is_new
+    }
+
+    /// Forgets what it has learnt.
+    pub fn guess_afresh(&mut self) {
+        self.guesses = vec![Guess::default(); self.variables.len()];
+    }
+
     pub fn size(&self) -> usize {
         self.variables.len()
     }
@@ -52,15 +64,23 @@ impl Join {
             Some(self.variables.iter().map(|&variable| cells.get(variable)).collect());
     }
 
-    pub fn enter(&mut self, anchor: Anchor, cells: &mut Cells, terms: &mut Terms) {
+    pub fn enter(
+        &mut self,
+        anchor: Anchor,
+        cells: &mut Cells,
+        terms: &mut Terms,
+        is_likely_invariant: impl Fn(&Terms, Variable, Slice) -> bool,
+    ) {
         self.back_edges =
             (0..self.incoming.len()).filter(|&edge| self.incoming[edge].is_none()).collect();
         let mut shared: FxHashMap<(u32, Column), Slice> = FxHashMap::default();
         for (index, &variable) in self.variables.iter().enumerate() {
             let column: Column =
                 self.incoming.iter().flatten().map(|values| values[index]).collect();
-            let is_settled =
-                self.back_edges.is_empty() || self.guesses[index].is_invariant == Some(true);
+            let guess =
+                || column.first().is_some_and(|&it| is_likely_invariant(terms, variable, it));
+            let is_settled = self.back_edges.is_empty()
+                || self.guesses[index].is_invariant.unwrap_or_else(guess);
             let value = match column[..] {
                 [first, ..] if is_settled && column.iter().all(|&it| it == first) => first,
                 _ => *shared.entry((self.guesses[index].class, column)).or_insert_with(|| {

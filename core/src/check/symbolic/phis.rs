@@ -5,7 +5,7 @@ use lanescope_protocol::check::Side;
 use smallvec::SmallVec;
 
 use super::cells::{Layout, MEMORY, Variable};
-use crate::check::align::{Node, Product};
+use crate::check::align::{Move, Node, Product};
 use crate::check::budget::{Budget, Exhausted};
 use crate::check::dominance::Dominance;
 use crate::exec::program::{Code, Effect, Program};
@@ -60,7 +60,22 @@ pub fn place(
     uses.reaches[MEMORY] = Reach::Anywhere;
     for (node, data) in product.nodes.iter() {
         for side in [Side::Before, Side::After] {
-            for step in data.steps(programs, side) {
+            let (program, mut nesting) = (&programs[side as usize], 0);
+            for &next in &data.traces[side as usize] {
+                let step = match next {
+                    Move::At(position) if let Some(step) = program.step(position) => step,
+                    Move::Then(position)
+                        if let Code::Branch { condition, .. } = program.code[position] =>
+                    {
+                        uses.read(node, side, condition);
+                        nesting += 1;
+                        continue;
+                    }
+                    _ => {
+                        nesting -= u32::from(next == Move::Merge);
+                        continue;
+                    }
+                };
                 budget.spend(1 + step.effects.len() / 4)?;
                 for read in &step.nodes {
                     if let Kind::Read(start) = read.kind {
@@ -74,7 +89,8 @@ pub fn place(
                     match *effect {
                         Effect::Write { to: span, guard, .. }
                         | Effect::Forget { span, guard, .. } => {
-                            if guard.is_some_and(|it| keeps_old(step, it))
+                            if nesting > 0
+                                || guard.is_some_and(|it| keeps_old(step, it))
                                 || layout.widened(span) != span
                             {
                                 uses.read(node, side, span);

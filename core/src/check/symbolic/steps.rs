@@ -2,10 +2,9 @@
 
 use lanescope_protocol::check::Side;
 
-use super::cells::{MEMORY, Slice};
 use super::events::Happening;
 use super::{Machine, Touch};
-use crate::check::symbols;
+
 use crate::check::terms::{Kind, Term, Trust};
 use crate::exec::narrow;
 use crate::exec::program::{Effect, EventKind, Step};
@@ -39,17 +38,23 @@ impl Machine<'_, '_> {
                     self.write(side, to, value, guard);
                 }
                 Effect::Forget { span, guard, .. } => match self.write_guard(step, guard) {
-                    None => self.cells.forget(self.terms, side, span),
+                    None => self.forget(side, span),
                     guard => narrow(span).for_each(|part| {
                         let undefined = self.terms.undefined(part.bits);
                         self.write(side, part, undefined, guard);
                     }),
                 },
                 Effect::Store { address, value, guard } => {
-                    let (address, value, guard) =
-                        (self.canonical(address), self.canonical(value), self.guard(guard));
-                    let inputs = [self.cells.get(MEMORY).0, address, value, guard];
-                    self.cells.set(MEMORY, Slice(self.terms.raw(Kind::Store, 0, &inputs), 0));
+                    let (address, value) = (self.canonical(address), self.canonical(value));
+                    let (written, guard) = (self.write_guard(step, guard), self.guard(guard));
+                    if self.store_privately(side, address, value, written) {
+                        continue;
+                    }
+                    let guard = self.on_path(guard);
+                    let [address, value] =
+                        [address, value].map(|it| self.terms.assuming(it, guard));
+                    self.memory =
+                        self.terms.make(Kind::Store, 0, &[self.memory, address, value, guard]);
                     let touch = Touch {
                         inst: step.inst,
                         address: Some(address),
@@ -63,13 +68,9 @@ impl Machine<'_, '_> {
                         .extend([address, value].into_iter().filter(|_| side == Side::Before));
                 }
                 Effect::Trap { guard } => {
-                    let touch = Touch {
-                        inst: step.inst,
-                        address: None,
-                        bits: 8,
-                        guard: self.guard(Some(guard)),
-                        is_store: false,
-                    };
+                    let guard = self.on_path(self.values[guard.index()]);
+                    let touch =
+                        Touch { inst: step.inst, address: None, bits: 8, guard, is_store: false };
                     self.record.touches[node][side as usize].push(touch);
                 }
             }
@@ -87,19 +88,24 @@ impl Machine<'_, '_> {
         use meaning::Kind as Meant;
         let (bits, site) = (node.bits, self.terms.site);
         let kind = match node.kind {
-            Meant::Read(start) => return self.cells.read(self.terms, side, Span { start, bits }),
+            Meant::Read(start) => {
+                let (storage, term) = (
+                    &self.lowered.storage,
+                    self.cells.read(self.terms, side, Span { start, bits }),
+                );
+                if storage.convention.wave.is_some() && !storage.is_per_thread(start) {
+                    self.terms.uniform.insert(term);
+                }
+                return term;
+            }
             Meant::Constant(value) => return self.terms.constant(value, bits),
             Meant::Address(ref symbol) => {
-                return symbols::address(self.lowered, self.terms, side, symbol, bits);
+                return self.address(side, symbol, bits);
             }
             Meant::Result(key) => return self.result(side, key, bits, happening),
             Meant::Memory => {
                 let anywhere = self.terms.raw(Kind::Incoming(u32::MAX), 64, &[]);
-                return self.terms.seen_by(
-                    self.cells.get(MEMORY).0,
-                    (anywhere, 8, site),
-                    Trust::Offsets,
-                );
+                return self.terms.seen_by(self.memory, (anywhere, 8, site), Trust::Offsets);
             }
             Meant::Load if step.event.as_ref().is_some_and(|it| it.kind == EventKind::Access) => {
                 let earlier = step.nodes[..index].iter().filter(|it| it.kind == Meant::Load);
@@ -110,10 +116,15 @@ impl Machine<'_, '_> {
                 let guard = self
                     .write_guard(step, Some(node.inputs[1]))
                     .unwrap_or_else(|| self.guard(None));
+                if let Some(value) = self.load_privately(side, address, bits) {
+                    return value;
+                }
+                let guard = self.on_path(guard);
+                let touched = Some(self.terms.assuming(address, guard));
                 let touch =
-                    Touch { inst: step.inst, address: Some(address), bits, guard, is_store: false };
+                    Touch { inst: step.inst, address: touched, bits, guard, is_store: false };
                 self.record.touches[happening.anchor.node][side as usize].push(touch);
-                return self.terms.load(self.cells.get(MEMORY).0, address, bits, Trust::Offsets);
+                return self.terms.load(self.memory, address, bits, Trust::Offsets);
             }
             Meant::IsOn if !self.lowered.is_masked => return self.terms.constant(1, 1),
             Meant::IsOn | Meant::ThreadBit => Kind::ThreadBit,
@@ -133,7 +144,8 @@ impl Machine<'_, '_> {
             if is_uninterpreted { self.canonical(input) } else { self.values[input.index()] }
         };
         let inputs: smallvec::SmallVec<[Term; 4]> = node.inputs.iter().map(input).collect();
-        self.terms.make(kind, bits, &inputs)
+        let term = self.terms.make(kind, bits, &inputs);
+        self.unscaled(term)
     }
 
     /// The first term that was shown to have the same value.
@@ -161,7 +173,12 @@ impl Machine<'_, '_> {
         }
     }
 
-    fn write(&mut self, side: Side, to: Span, value: Term, guard: Option<Term>) {
+    pub(super) fn forget(&mut self, side: Side, span: Span) {
+        self.written.extend(self.path.map(|_| span));
+        self.cells.forget(self.terms, side, span);
+    }
+
+    pub(super) fn write(&mut self, side: Side, to: Span, value: Term, guard: Option<Term>) {
         let value = guard.map_or(value, |guard| {
             let old = self.cells.read(self.terms, side, to);
             let pairs = self.terms.aligned_pieces([value, old]);
@@ -173,6 +190,7 @@ impl Machine<'_, '_> {
             };
             self.terms.concat(&pieces)
         });
+        self.written.extend(self.path.map(|_| to));
         self.cells.write(self.terms, side, to, value);
     }
 
@@ -194,11 +212,7 @@ impl Machine<'_, '_> {
         if step.nodes.iter().any(is_across) || !step.effects.iter().all(is_guarded) {
             return None;
         }
-        let spans = storage.file.known_spans(wave.mask);
-        let halves: Vec<Term> =
-            spans.iter().map(|&span| self.cells.read(self.terms, side, span)).collect();
-        let mask = self.terms.concat(&halves);
-        let mask = self.terms.resize(mask, wave.size);
+        let mask = self.register(side, wave.mask, wave.size);
         Some(self.terms.make(Kind::ThreadBit, 1, &[mask]))
     }
 

@@ -27,6 +27,13 @@ impl Terms<'_> {
         if operator.commutes() && rank(inputs[0]) > rank(inputs[1]) {
             inputs.swap(0, 1);
         }
+        if inputs.iter().all(|&it| self.bits(it) == 1)
+            && let Some(bit) = self.logic(operator, &inputs)
+        {
+            return bit;
+        } else if let Some(chosen) = self.chosen_constant(operator, bits, &inputs) {
+            return chosen;
+        }
         let simpler = match inputs[..] {
             [condition, a, b] if operator == Operator::Select => {
                 self.simpler_select(condition, a, b)
@@ -35,6 +42,19 @@ impl Terms<'_> {
             _ => None,
         };
         simpler.unwrap_or_else(|| self.raw(Kind::Apply(operator), bits, &inputs))
+    }
+
+    /// `(c ? 1 : 2) + 4` is `c ? 5 : 6`.
+    fn chosen_constant(&mut self, operator: Operator, bits: u32, inputs: &[Term]) -> Option<Term> {
+        let &[choice, constant] = inputs else { return None };
+        let [condition, a, b] = self[choice].inputs[..] else { return None };
+        if !self.is(choice, Operator::Select)
+            || [a, b, constant].iter().any(|&it| self.as_constant(it).is_none())
+        {
+            return None;
+        }
+        let [a, b] = [a, b].map(|arm| self.apply(operator, bits, &[arm, constant]));
+        Some(self.select(condition, a, b))
     }
 
     pub fn binary(&mut self, operator: Operator, a: Term, b: Term) -> Term {
@@ -112,7 +132,7 @@ impl Terms<'_> {
         } else if operator != Operator::Xor {
             return None;
         }
-        // A signed comparison is read from the flags as `sign ^ overflow`.
+        // `(x ^ y) ^ y` is `x`.
         for (pair, other) in [(a, b), (b, a)] {
             if self.is(pair, operator)
                 && !self[other].has_undefined
@@ -201,19 +221,20 @@ impl Terms<'_> {
 
     fn simpler_select(&mut self, condition: Term, a: Term, b: Term) -> Option<Term> {
         let (plain, is_negated) = self.split_constant(Operator::Xor, condition);
-        let arm = |term: Term, position: usize| match self[term].inputs.first() {
-            Some(&inner) if inner == condition && self.is(term, Operator::Select) => {
-                self[term].inputs[position]
-            }
-            _ => term,
-        };
-        let (x, y) = (arm(a, 1), arm(b, 2));
         match self.as_constant(condition) {
             Some(0) => Some(b),
             Some(_) => Some(a),
             None if a == b => Some(a),
             None if is_negated == 1 => Some(self.select(plain, b, a)),
-            None => ((x, y) != (a, b)).then(|| self.select(condition, x, y)),
+            None => {
+                let opposite = self.not(condition);
+                let (x, y) = (self.assuming(a, condition), self.assuming(b, opposite));
+                Some(if x == y {
+                    x
+                } else {
+                    self.raw(Kind::Apply(Operator::Select), self.bits(x), &[condition, x, y])
+                })
+            }
         }
     }
 

@@ -68,6 +68,7 @@ impl Terms<'_> {
             Kind::Apply(operator)
                 if depth < MAX_DEPTH
                     && (inputs.iter().any(is_simple)
+                        || (operator == Operator::Select && (has_constant || bits == 1))
                         || (operator.is_bitwise() && has_constant))
                     && let Some(narrow) = self.narrow_within(term, offset, bits, depth + 1) =>
             {

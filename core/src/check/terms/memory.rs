@@ -32,6 +32,10 @@ impl Place {
         (self.base == other.base).then(|| crate::meaning::sign_extended(distance, self.bits) as i64)
     }
 
+    pub fn signed_offset(self) -> i64 {
+        crate::meaning::sign_extended(self.offset.into(), self.bits) as i64
+    }
+
     pub fn plus(self, bytes: u32) -> Self {
         Self { offset: self.offset.wrapping_add(bytes.into()) & mask(self.bits) as u64, ..self }
     }

@@ -5,13 +5,15 @@
 
 mod algebra;
 mod bits;
+mod cases;
+mod logic;
 mod memory;
 
 use std::ops::Index;
 
 use cranelift_entity::PrimaryMap;
 use lanescope_protocol::check::Side;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 pub use memory::{Place, Trust};
@@ -119,6 +121,13 @@ pub struct Terms<'a> {
     pub uses_hardware: bool,
     /// The mask of threads at entry. Those that it has on are all the threads there are.
     pub all_threads: Option<Term>,
+    /// Terms that have been in a register which all threads share.
+    pub uniform: FxHashSet<Term>,
+    truths: FxHashMap<Term, logic::Truth>,
+    by_truth: FxHashMap<logic::Truth, Term>,
+    cases: FxHashMap<(Term, cases::Knowledge), Term>,
+    /// How far down [`cases`] is.
+    depth: u32,
 }
 
 impl Index<Term> for Terms<'_> {
@@ -131,6 +140,7 @@ impl Index<Term> for Terms<'_> {
 impl<'a> Terms<'a> {
     pub fn new(aliasing: &'a Aliasing<'a>, uses_hardware: bool) -> Self {
         let (data, known, names, phi_operands, site, all_threads) = Default::default();
+        let (uniform, truths, by_truth, cases, depth) = Default::default();
         Self {
             data,
             known,
@@ -141,6 +151,11 @@ impl<'a> Terms<'a> {
             shifts: 0,
             uses_hardware,
             all_threads,
+            uniform,
+            truths,
+            by_truth,
+            cases,
+            depth,
         }
     }
 
@@ -206,6 +221,8 @@ impl<'a> Terms<'a> {
             Kind::Implied => self.implied(inputs[0]),
             Kind::ZeroOrUndefined => self.zero_or_undefined(inputs[0]),
             Kind::ThreadBit => self.thread_bit(inputs[0], 0),
+            Kind::FromThread => self.in_thread(inputs[0], inputs[1]),
+            Kind::Store if self.as_constant(inputs[3]) == Some(0) => inputs[0],
             Kind::Named(name) => {
                 let count = usize::from(self.names[name as usize].commuting);
                 let mut inputs = Inputs::from(inputs);
@@ -216,6 +233,27 @@ impl<'a> Terms<'a> {
                 self.raw(kind, bits, &inputs)
             }
             _ => self.raw(kind, bits, inputs),
+        }
+    }
+
+    /// `value` as the thread with this number has it.
+    fn in_thread(&mut self, mut value: Term, thread: Term) -> Term {
+        // A write of one thread's lane is a select on its number.
+        while let [condition, if_set, if_clear] = self[value].inputs[..]
+            && self.is(value, Operator::Select)
+            && self.is(condition, Operator::Eq)
+            && let [own, number] = self[condition].inputs[..]
+            && self[own].kind == Kind::ThreadId
+            && let Some((written, read)) = self.as_constant(number).zip(self.as_constant(thread))
+        {
+            value = if written == read { if_set } else { if_clear };
+        }
+        let is_uniform = self.uniform.contains(&value)
+            || matches!(self[value].kind, Kind::Constant(_) | Kind::Undefined);
+        if is_uniform {
+            value
+        } else {
+            self.raw(Kind::FromThread, self.bits(value), &[value, thread])
         }
     }
 

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use crate::check::align::Product;
 use crate::check::attempt::Open;
 use crate::exec::machine::Watcher;
-use crate::exec::program::{Code, EventKind, Program};
+use crate::exec::program::{EventKind, Program};
 use crate::exec::seeds::Seed;
 
 /// Of a longer way, only the ends are followed.
@@ -36,9 +36,8 @@ impl<'a> Route<'a> {
             nodes.drain(MAX_WAYPOINTS / 2..nodes.len() - MAX_WAYPOINTS / 2);
         }
         let mut earlier: Vec<Vec<usize>> = vec![Vec::new(); program.code.len() + 1];
-        for (position, code) in program.code.iter().enumerate() {
-            let next = [if let Code::Goto(to) = code { *to } else { position + 1 }];
-            code.arms().unwrap_or(&next).iter().for_each(|&to| earlier[to].push(position));
+        for position in 0..program.code.len() {
+            program.successors(position).into_iter().for_each(|to| earlier[to].push(position));
         }
         let returns = |&position: &usize| {
             let event = program.step(position).and_then(|step| step.event.as_ref());
@@ -47,7 +46,7 @@ impl<'a> Route<'a> {
             })
         };
         let waypoints =
-            nodes.into_iter().filter_map(|node| product.nodes[node].traces[0].first().copied());
+            nodes.into_iter().filter_map(|node| product.nodes[node].traces[0].first()?.position());
         let mut distances: Vec<_> =
             waypoints.map(|it| (Some(it), distances_to(&earlier, vec![it]))).collect();
         distances.push((

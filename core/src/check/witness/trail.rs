@@ -5,7 +5,7 @@
 
 use super::differences::{Difference, What, lost};
 use super::recording::Recording;
-use crate::check::align::{Node, Product};
+use crate::check::align::{Node, Product, Successor};
 use crate::exec::lower::Lowered;
 use crate::exec::program::{Cause, Code, Effect, Program};
 use crate::meaning::{Bits, Kind, Operator, Value, mask};
@@ -174,14 +174,15 @@ fn common_way(
         else {
             return (at, None);
         };
-        match [0, 1].map(|side| sides[side].recording.moments[next[side]].arm) {
-            [Some(ours), Some(theirs)] if ours != theirs ^ usize::from(data.is_crossed) => {
-                return (at, Some(next));
-            }
-            [Some(arm), Some(_)] => (node, at) = (data.successors[arm].0, next.map(|it| it + 1)),
-            [None, None] if data.successors.len() == 1 => (node, at) = (data.successors[0].0, next),
-            _ => return (at, None),
-        }
+        let arms = [0, 1].map(|side| sides[side].recording.moments[next[side]].arm);
+        let fits = |it: &&Successor| {
+            (0..2).all(|side| it.arms[side].is_none_or(|arm| arms[side] == Some(arm)))
+        };
+        let Some(taken) = data.successors.iter().find(fits) else {
+            return (at, Some(next).filter(|_| !arms.contains(&None)));
+        };
+        (node, at) =
+            (taken.node, [0, 1].map(|side| next[side] + usize::from(taken.arms[side].is_some())));
     }
 }
 

@@ -43,6 +43,8 @@ pub fn convention(function: &Function) -> Convention {
         stack_pointer: reg("r15d"),
         return_address: reg("r14d").map_or(ReturnAddress::None, ReturnAddress::Register),
         frame_bias: SAVE_AREA.into(),
+        stack_alignment: 8,
+        callee_area: SAVE_AREA as u32,
         float_mode: Vec::from_iter(reg("fpc").map(|reg| (reg, 0))),
         ..Convention::new(64)
     }

@@ -1,0 +1,105 @@
+//! A term where something is known. Where `c` is set, `c ? x : y` is `x`, and a store under `!c` is none.
+
+use super::{Inputs, Kind, Term, Terms, Trust};
+use crate::meaning::Operator;
+
+/// How far down a term is looked into. A store costs one level, and any other operator more.
+const MAX_DEPTH: u32 = 96;
+const OPERATOR_DEPTH: u32 = 6;
+
+/// What is known: that a bit is set, or that a term has another's value.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Knowledge {
+    Set(Term),
+    Equal(Term, Term),
+}
+
+impl Terms<'_> {
+    /// The bit that is set when a branch on `condition` takes this arm.
+    pub fn taking(&mut self, condition: Term, arm: usize) -> Term {
+        if arm == 0 { condition } else { self.not(condition) }
+    }
+
+    /// The term where the bit `fact` is set.
+    pub fn assuming(&mut self, term: Term, fact: Term) -> Term {
+        match self.atoms(fact).first() {
+            Some(&oldest) if !self[fact].has_undefined => {
+                self.knowing(term, Knowledge::Set(fact), oldest)
+            }
+            _ => term,
+        }
+    }
+
+    /// The same, and also with what an equality among the fact's atoms says.
+    pub fn concluding(&mut self, mut term: Term, fact: Term) -> Term {
+        term = self.assuming(term, fact);
+        for atom in self.atoms(fact) {
+            if let [a, b] = self[atom].inputs[..]
+                && self.is(atom, Operator::Eq)
+                && self.implied_value(atom, fact) == Some(true)
+            {
+                let is_mask = self.all_threads.is_some_and(|all| self.bits(all) == self.bits(a));
+                if is_mask && self.as_constant(b) == Some(0) {
+                    let is_on = self.make(Kind::ThreadBit, 1, &[a]);
+                    let is_off = self.not(is_on);
+                    term = self.assuming(term, is_off);
+                }
+                let (from, to) = if self.as_constant(b).is_some() { (a, b) } else { (b, a) };
+                term = self.knowing(term, Knowledge::Equal(from, to), from);
+            }
+        }
+        term
+    }
+
+    /// No term that is older than `oldest` can change.
+    fn knowing(&mut self, term: Term, knowledge: Knowledge, oldest: Term) -> Term {
+        let kind = self[term].kind;
+        if term < oldest || self.depth > MAX_DEPTH {
+            return term;
+        } else if let Some(&known) = self.cases.get(&(term, knowledge)) {
+            return known;
+        }
+        match knowledge {
+            Knowledge::Equal(from, to) if from == term => return to,
+            Knowledge::Set(fact)
+                if self.bits(term) == 1
+                    && let Some(value) = self.implied_value(term, fact) =>
+            {
+                return self.constant(value.into(), 1);
+            }
+            // What one thread knows does not hold in the others.
+            _ if matches!(kind, Kind::Ballot | Kind::FromThread) => return term,
+            _ => {}
+        }
+        let (outer, site) = (self.depth, self.site);
+        self.depth += if kind == Kind::Store { 1 } else { OPERATOR_DEPTH };
+        let mut inputs: Inputs = self[term].inputs.clone();
+        // A load also sees what other threads have stored.
+        let kept = usize::from(kind == Kind::Load && self.all_threads.is_some());
+        inputs[kept..].iter_mut().for_each(|it| *it = self.knowing(*it, knowledge, oldest));
+        let trust = if self[term].shifts == 0 { Trust::Offsets } else { Trust::Objects };
+        let shifts = std::mem::replace(&mut self.shifts, self.data[term].shifts);
+        let simpler =
+            if inputs == self[term].inputs { term } else { self.rebuild(term, &inputs, trust) };
+        (self.depth, self.site, self.shifts) = (outer, site, shifts);
+        self.cases.insert((term, knowledge), simpler);
+        simpler
+    }
+
+    /// A bit on which it depends what the term is: the condition of a select, or the guard of a
+    /// store that is newer than `other`.
+    pub fn deciding_bit(&self, mut term: Term, other: Term) -> Option<Term> {
+        let is_open = |bit: &Term| self.as_constant(*bit).is_none() && !self[*bit].has_undefined;
+        while self[term].kind == Kind::Store && term != other {
+            if is_open(&self[term].inputs[3]) {
+                return Some(self[term].inputs[3]);
+            }
+            term = self[term].inputs[0];
+        }
+        let mut near = std::iter::once(term).chain(self[term].inputs.iter().copied());
+        near.find_map(|it| {
+            let whole = self.source(it).0;
+            self.is(whole, Operator::Select).then(|| self[whole].inputs[0]).filter(is_open)
+        })
+    }
+}
