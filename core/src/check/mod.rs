@@ -10,6 +10,7 @@ mod aliasing;
 mod align;
 mod attempt;
 mod budget;
+mod colouring;
 mod decide;
 mod dominance;
 mod faults;

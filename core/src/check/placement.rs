@@ -78,11 +78,13 @@ impl Placement {
         Some(self.objects.get(&slot)?.start)
     }
 
+    pub fn is_own(&self, bytes: Range<i64>) -> bool {
+        self.own.start <= bytes.start && bytes.end <= self.own.end
+    }
+
     /// Whether the bytes are the function's own, and in no object.
     pub fn is_private(&self, bytes: Range<i64>) -> bool {
-        self.own.start <= bytes.start
-            && bytes.end <= self.own.end
-            && !self.objects.values().any(|it| overlap(it, &bytes))
+        self.is_own(bytes.clone()) && !self.objects.values().any(|it| overlap(it, &bytes))
     }
 
     /// With the stack pointer at the offset `top`.

@@ -56,6 +56,8 @@ pub struct Storage<'a> {
     pub inputs: Vec<(Rc<str>, Span)>,
     /// What calls have done to the floating-point mode.
     pub environment: Span,
+    /// The count of a hardware loop that has no register yet.
+    pub loop_counter: Span,
     widths: FxHashSet<u32>,
     /// In rising order, without the physical registers.
     per_thread: Vec<Span>,
@@ -87,6 +89,7 @@ impl<'a> Storage<'a> {
         Self {
             widths: used.map(|reg| file.bits(reg)).collect(),
             environment: file.add(32),
+            loop_counter: file.add(64),
             subtarget,
             convention: convention.into(),
             file,

@@ -21,6 +21,7 @@ pub trait Registers {
     fn is_written_in_bundle(&self, register: &RegOperand) -> bool;
     /// Zero, unless a call has changed the floating-point mode.
     fn float_environment(&self) -> Value;
+    fn loop_counter(&self) -> Value;
 }
 
 /// Each happens only if its guard, one bit, is set.
@@ -42,6 +43,8 @@ pub enum Action {
         transfer: Transfer,
         guard: Value,
     },
+    /// Sets the count of a hardware loop that has no register yet.
+    Count(Value),
     /// Something observable that is no access of memory.
     SideEffect {
         name: String,
@@ -269,6 +272,14 @@ impl<'a> Context<'a> {
     /// Writes some bits of a register, and keeps the others.
     pub fn set_field(&self, place: impl Place, offset: u32, value: Value) {
         self.write(place.register(self), Some(offset), value);
+    }
+
+    pub fn loop_counter(&self, bits: u32) -> Value {
+        self.registers.loop_counter().low(bits)
+    }
+
+    pub fn set_loop_counter(&self, count: Value) {
+        self.act(Action::Count(count));
     }
 
     fn write(&self, register: Option<RegOperand>, offset: Option<u32>, value: Value) {

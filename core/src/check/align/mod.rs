@@ -145,6 +145,15 @@ impl Product {
         self.nodes.values().all(|node| !node.is_mismatch)
     }
 
+    /// Whether each fork of one side goes with a fork of the other.
+    pub fn is_in_lockstep(&self) -> bool {
+        self.is_complete()
+            && self.nodes.values().all(|node| {
+                node.successors.iter().all(|it| it.arms[0].is_some() == it.arms[1].is_some())
+                    && node.traces.iter().flatten().all(|it| it.position().is_some())
+            })
+    }
+
     /// Each node after its successors, except along back edges.
     pub fn post_order(&self) -> Vec<Node> {
         let mut graph = DiGraph::<(), ()>::new();

@@ -8,16 +8,17 @@
 use std::collections::BTreeMap;
 
 use lanescope_protocol::check::Side;
+use rustc_hash::FxHashMap;
 
 use super::{Machine, Subject};
 use crate::check::align::Node;
 use crate::check::placement::Placement;
-use crate::check::symbols;
 use crate::check::terms::{Kind, Object, Term, Terms};
+use crate::check::{colouring, symbols};
 use crate::exec::lower::Lowered;
 use crate::exec::seeds::digest;
 use crate::meaning::{Operator, Span, Symbol, cut};
-use crate::mir::Inst;
+use crate::mir::{Inst, StackSlot};
 
 pub struct Frame {
     /// Offset 0 of the frame.
@@ -27,6 +28,7 @@ pub struct Frame {
     /// The stack pointer of a *before* that is not lowered, plain and scaled.
     outgoing: [Term; 2],
     placement: Option<Placement>,
+    shared_objects: FxHashMap<StackSlot, StackSlot>,
     /// For each side, by their offsets.
     cells: [BTreeMap<i64, Span>; 2],
 }
@@ -58,6 +60,9 @@ impl Frame {
             scaled,
             outgoing: [outgoing, scaled_outgoing],
             placement,
+            shared_objects: colouring::shared_objects(
+                [0, 1].map(|side| lowered.programs[side].function),
+            ),
             cells: Default::default(),
         }
     }
@@ -117,6 +122,18 @@ impl Machine<'_, '_> {
                     && let Some(offset) = placement.offset(*slot) =>
             {
                 self.terms.with_constant(Operator::Add, self.frame.base, offset as u128)
+            }
+            (Symbol::Stack(slot), _)
+                if side == Side::Before
+                    && let Some(&shared) = self.frame.shared_objects.get(slot) =>
+            {
+                symbols::address(
+                    self.lowered,
+                    self.terms,
+                    Side::After,
+                    &Symbol::Stack(shared),
+                    bits,
+                )
             }
             _ => symbols::address(self.lowered, self.terms, side, symbol, bits),
         }
@@ -196,7 +213,7 @@ impl Machine<'_, '_> {
         guard: Option<Term>,
     ) -> bool {
         let Some(offset) = self.private_offset(side, address, self.terms.bits(value)) else {
-            return false;
+            return self.only_allocates(address, value);
         };
         let mut taken = 0;
         for span in self.private_spans(side, offset, self.terms.bits(value)) {
@@ -205,6 +222,16 @@ impl Machine<'_, '_> {
             taken += span.bits;
         }
         true
+    }
+
+    /// A push of an undefined value makes room for objects, which are undefined until they are stored to.
+    fn only_allocates(&self, address: Term, value: Term) -> bool {
+        let place = self.terms.place(address);
+        let end = place.signed_offset().saturating_add((self.terms.bits(value) / 8).into());
+        self.frame.placement.as_ref().is_some_and(|it| it.is_own(place.signed_offset()..end))
+            && place.base.0 == Some(self.frame.base)
+            && self.terms[value].kind == Kind::Undefined
+            && self.terms[self.memory].kind == Kind::InitialMemory
     }
 
     /// Absent unless the frame is being lowered and the stack pointer is at a known offset.

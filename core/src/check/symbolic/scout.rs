@@ -172,6 +172,9 @@ impl<'a> Scout<'a, '_> {
         let Machine { decider, terms, .. } = &mut self.machine;
         let by_shape = || walks[0].is_negated() ^ walks[1].is_negated();
         let is_crossed = match conditions {
+            [Some(ours), Some(theirs)] if ours == theirs || ours == terms.not(theirs) => {
+                ours != theirs
+            }
             [Some(ours), Some(theirs)] => {
                 decider.look_opposite(terms, [ours, theirs]).unwrap_or_else(by_shape)
             }

@@ -93,6 +93,15 @@ impl Terms<'_> {
             (Or, Some(value)) if value == mask(bits) => b,
             (ULt, Some(0)) => self.constant(0, 1),
             (SLt, Some(0)) => self.extract(a, bits - 1, 1),
+            (ULt, Some(1)) => self.with_constant(Eq, a, 0),
+            // `c < x` is `!(x < c + 1)`.
+            (ULt | SLt, None) if let Some(value) = self.as_constant(a) => {
+                if value == mask(bits - u32::from(operator == SLt)) {
+                    return Some(self.constant(0, 1));
+                }
+                let is_below = self.with_constant(operator, b, value.wrapping_add(1));
+                self.not(is_below)
+            }
             (Sub, Some(value)) => self.with_constant(Add, a, value.wrapping_neg()),
             (Mul, Some(value)) if value.is_power_of_two() => {
                 self.shifted(Shl, a, value.ilog2().into())

@@ -6,12 +6,26 @@ use crate::meaning::Operator;
 /// How far down a term is looked into. A store costs one level, and any other operator more.
 const MAX_DEPTH: u32 = 96;
 const OPERATOR_DEPTH: u32 = 6;
+/// How many terms one question looks into, with all that simplifying them asks in turn.
+const MAX_VISITS: u32 = 400;
 
 /// What is known: that a bit is set, or that a term has another's value.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Knowledge {
     Set(Term),
     Equal(Term, Term),
+}
+
+/// Which terms a piece of knowledge can change.
+#[derive(Clone, Copy)]
+struct Reach {
+    oldest: Term,
+    /// They have one of these [`super::TermData::tests`].
+    tests: Option<u64>,
+}
+
+pub fn test_mark(bit: Term) -> u64 {
+    1 << (bit.as_u32().wrapping_mul(0x9e37_79b9) >> 26)
 }
 
 impl Terms<'_> {
@@ -22,9 +36,11 @@ impl Terms<'_> {
 
     /// The term where the bit `fact` is set.
     pub fn assuming(&mut self, term: Term, fact: Term) -> Term {
-        match self.atoms(fact).first() {
+        let atoms = self.atoms(fact);
+        match atoms.first() {
             Some(&oldest) if !self[fact].has_undefined => {
-                self.knowing(term, Knowledge::Set(fact), oldest)
+                let tests = atoms.iter().fold(0, |all, &atom| all | test_mark(atom));
+                self.knowing(term, Knowledge::Set(fact), Reach { oldest, tests: Some(tests) })
             }
             _ => term,
         }
@@ -45,22 +61,49 @@ impl Terms<'_> {
                     term = self.assuming(term, is_off);
                 }
                 let (from, to) = if self.as_constant(b).is_some() { (a, b) } else { (b, a) };
-                term = self.knowing(term, Knowledge::Equal(from, to), from);
+                term = self.equating(term, from, to);
             }
         }
         term
     }
 
-    /// No term that is older than `oldest` can change.
-    fn knowing(&mut self, term: Term, knowledge: Knowledge, oldest: Term) -> Term {
+    /// The term where `from` has the value of `to`.
+    fn equating(&mut self, term: Term, from: Term, to: Term) -> Term {
+        let oldest = self.source(from).0;
+        self.knowing(term, Knowledge::Equal(from, to), Reach { oldest, tests: None })
+    }
+
+    /// The offset at which `part` is a slice of `whole`.
+    fn offset_in(&mut self, part: Term, whole: Term) -> Option<u32> {
+        let bits = self.bits(part);
+        let spare = self.bits(whole).checked_sub(bits).filter(|_| bits > 0)?;
+        let ((source, start), (other, first)) = (self.source(part), self.source(whole));
+        if source == other {
+            return start.checked_sub(first).filter(|&offset| offset <= spare);
+        }
+        // A slice of a load is a narrower load.
+        let are_loads = [part, whole].iter().all(|&it| self[it].kind == Kind::Load);
+        [0, spare]
+            .into_iter()
+            .find(|&offset| are_loads && self.extract(whole, offset, bits) == part)
+    }
+
+    fn knowing(&mut self, term: Term, knowledge: Knowledge, reach: Reach) -> Term {
         let kind = self[term].kind;
-        if term < oldest || self.depth > MAX_DEPTH {
+        if self.depth == 0 {
+            self.visits = 0;
+        }
+        let is_untouched =
+            term < reach.oldest || reach.tests.is_some_and(|it| it & self[term].tests == 0);
+        if is_untouched || self.depth > MAX_DEPTH || self.visits > MAX_VISITS {
             return term;
         } else if let Some(&known) = self.cases.get(&(term, knowledge)) {
             return known;
         }
         match knowledge {
-            Knowledge::Equal(from, to) if from == term => return to,
+            Knowledge::Equal(from, to) if let Some(offset) = self.offset_in(term, from) => {
+                return self.extract(to, offset, self.bits(term));
+            }
             Knowledge::Set(fact)
                 if self.bits(term) == 1
                     && let Some(value) = self.implied_value(term, fact) =>
@@ -72,11 +115,12 @@ impl Terms<'_> {
             _ => {}
         }
         let (outer, site) = (self.depth, self.site);
+        self.visits += 1;
         self.depth += if kind == Kind::Store { 1 } else { OPERATOR_DEPTH };
         let mut inputs: Inputs = self[term].inputs.clone();
         // A load also sees what other threads have stored.
         let kept = usize::from(kind == Kind::Load && self.all_threads.is_some());
-        inputs[kept..].iter_mut().for_each(|it| *it = self.knowing(*it, knowledge, oldest));
+        inputs[kept..].iter_mut().for_each(|it| *it = self.knowing(*it, knowledge, reach));
         let trust = if self[term].shifts == 0 { Trust::Offsets } else { Trust::Objects };
         let shifts = std::mem::replace(&mut self.shifts, self.data[term].shifts);
         let simpler =

@@ -105,6 +105,8 @@ pub struct TermData {
     pub site: Option<Site>,
     /// How often PHIs were substituted to make it from a term of the program.
     pub shifts: u8,
+    /// A Bloom filter of the single bits that it is computed from.
+    tests: u64,
 }
 
 pub struct Terms<'a> {
@@ -126,8 +128,9 @@ pub struct Terms<'a> {
     truths: FxHashMap<Term, logic::Truth>,
     by_truth: FxHashMap<logic::Truth, Term>,
     cases: FxHashMap<(Term, cases::Knowledge), Term>,
-    /// How far down [`cases`] is.
+    /// How far down [`cases`] is, and how many terms it has looked into.
     depth: u32,
+    visits: u32,
 }
 
 impl Index<Term> for Terms<'_> {
@@ -156,6 +159,7 @@ impl<'a> Terms<'a> {
             by_truth,
             cases,
             depth,
+            visits: 0,
         }
     }
 
@@ -179,8 +183,10 @@ impl<'a> Terms<'a> {
         *known.entry((kind, bits, inputs.into())).or_insert_with(|| {
             let has_undefined = kind == Kind::Undefined
                 || (kind != Kind::Store && inputs.iter().any(|&input| data[input].has_undefined));
+            let own = if bits == 1 { cases::test_mark(data.next_key()) } else { 0 };
+            let tests = inputs.iter().fold(own, |all, &input| all | data[input].tests);
             let (inputs, site, shifts) = (inputs.into(), *site, *shifts);
-            data.push(TermData { kind, bits, inputs, anchor, has_undefined, site, shifts })
+            data.push(TermData { kind, bits, inputs, anchor, has_undefined, site, shifts, tests })
         })
     }
 

@@ -9,10 +9,11 @@ use crate::check::aliasing::Aliasing;
 use crate::check::attempt::Open;
 use crate::exec::interpreter::{Inputs, Interpreter};
 use crate::exec::lower::Lowered;
-use crate::exec::program::{Code, EventKind, Program, Step};
+use crate::exec::program::{Code, Effect, EventKind, Program, Step};
 use crate::exec::run::{Access, End, Observation, Run};
 use crate::exec::seeds::digest;
-use crate::meaning::{Kind, Operator};
+use crate::exec::storage::Storage;
+use crate::meaning::{Kind, Operator, Symbol};
 use crate::mir::{Inst, InstFlags};
 use crate::targets::{Opcode, OpcodeTrait};
 
@@ -27,6 +28,10 @@ pub struct Doubts<'a> {
     has_same_operators: bool,
     /// Both have the same kinds of branch, so that a branch's number means the same on both sides.
     has_same_forks: bool,
+    /// *After* names a global that *before* does not, as when an operation became a call of the library.
+    has_new_global: bool,
+    /// *Before* copies values that threads may disagree on to registers that they share, and *after* mends that.
+    mends_shared_copies: bool,
     /// For each side, its operators that cannot be run.
     names: [FxHashSet<u64>; 2],
 }
@@ -45,7 +50,14 @@ impl<'a> Doubts<'a> {
                 .values()
                 .zip(&it.addresses.objects)
                 .filter(|it| !it.0.is_spill_slot() && !it.0.is_fixed);
-            (function.is_frame_lowered(), Vec::from_iter(objects.map(|it| it.1.start)))
+            let named = symbols(it.program).filter_map(|symbol| match symbol {
+                Symbol::Stack(slot) if !function.stack[*slot].is_spill_slot() => {
+                    Some(it.addresses.of(symbol))
+                }
+                _ => None,
+            });
+            let starts = Vec::from_iter(objects.map(|it| it.1.start));
+            (function.is_frame_lowered(), starts, FxHashSet::from_iter(named))
         });
         let events = programs.map(|it| {
             FxHashSet::from_iter(
@@ -53,9 +65,16 @@ impl<'a> Doubts<'a> {
             )
         });
         let operators = programs.map(|it| FxHashSet::from_iter(it.steps().filter_map(computation)));
+        let globals = programs.map(|it| {
+            FxHashSet::from_iter(symbols(it).filter(|it| matches!(it, Symbol::Global(_))))
+        });
+        let shared_copies = programs
+            .map(|it| it.steps().map(|step| shared_copies(&lowered.storage, step)).sum::<usize>());
         Self {
             lowered,
             aliasing,
+            has_new_global: !globals[1].is_subset(&globals[0]),
+            mends_shared_copies: shared_copies[1] < shared_copies[0],
             has_other_frame: frames[0] != frames[1],
             has_same_events: events[1].is_subset(&events[0]),
             has_same_operators: operators[1].is_subset(&operators[0]),
@@ -92,8 +111,16 @@ impl<'a> Doubts<'a> {
         let is_misplaced = runs[1].has_strayed && !self.program(0).function.has_module();
         let is_misaligned =
             matches!(runs[1].end, End::Fault(_)) && self.has_misaligned_access(&runs[0]);
+        let calls = |run: &Run| {
+            run.observations
+                .iter()
+                .filter(|it| matches!(it.kind, EventKind::Call | EventKind::TailCall))
+                .count()
+        };
+        let calls_library = self.has_new_global && calls(&runs[1]) > calls(&runs[0]);
         !is_misplaced
             && !is_misaligned
+            && !calls_library
             && (!inputs.allows_opaque || (keeps_opaque(0) && keeps_opaque(1)))
             && self.keeps_memory_promises(&runs[0])
             && !(self.has_other_frame && self.shows_frame_address(inputs))
@@ -152,6 +179,13 @@ impl<'a> Doubts<'a> {
 
     pub fn allows_cause(&self, witness: &Witness) -> bool {
         let is_forced = !witness.options.force_branch.is_empty();
+        // A pass that counts a loop's rounds takes it that no arithmetic on the way wraps.
+        if !self.has_same_forks && witness.recordings[0].breaks_any_flag(self.program(0)) {
+            return false;
+        }
+        if self.mends_shared_copies && self.runs_shared_copy(witness) {
+            return false;
+        }
         let Some(trail) = &witness.trail else { return !is_forced || self.has_same_operators };
         if matches!(
             trail.origins[1],
@@ -212,6 +246,12 @@ impl<'a> Doubts<'a> {
         !is_inexact && !is_poison && !is_regrouped
     }
 
+    fn runs_shared_copy(&self, witness: &Witness) -> bool {
+        let mut steps =
+            witness.recordings[0].moments.iter().filter_map(|it| self.program(0).step(it.position));
+        steps.any(|step| shared_copies(&self.lowered.storage, step) > 0)
+    }
+
     /// A pass may put any register in a placeholder's place.
     fn is_placeholder(&self, origin: &Origin) -> bool {
         let &Origin::Entry(bit) = origin else { return false };
@@ -254,4 +294,27 @@ fn computation(step: &Step) -> Option<u64> {
         step.nodes.iter().map(|node| &node.kind).filter(computes).map(digest).collect();
     kinds.sort_unstable();
     (!kinds.is_empty()).then(|| digest(kinds))
+}
+
+fn symbols<'a>(program: &'a Program) -> impl Iterator<Item = &'a Symbol> {
+    let nodes = program.steps().flat_map(|step| &step.nodes);
+    nodes
+        .filter_map(|node| if let Kind::Address(symbol) = &node.kind { Some(symbol) } else { None })
+}
+
+/// How many of the step's writes give a register that threads share what each thread has its own of.
+fn shared_copies(storage: &Storage, step: &Step) -> usize {
+    if storage.convention.wave.is_none() {
+        return 0;
+    }
+    let mut is_own: Vec<bool> = Vec::new();
+    for node in &step.nodes {
+        is_own.push(match node.kind {
+            Kind::Read(start) => storage.is_per_thread(start),
+            Kind::Ballot | Kind::FromThread => false,
+            _ => node.inputs.iter().any(|it| is_own[it.index()]),
+        });
+    }
+    let is_shared_copy = |effect: &&Effect| matches!(effect, Effect::Write { to, value, .. } if is_own[value.index()] && !storage.is_per_thread(to.start));
+    step.effects.iter().filter(is_shared_copy).count()
 }

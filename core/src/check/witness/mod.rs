@@ -127,7 +127,7 @@ impl<'a> Search<'a> {
             };
             self.try_run(seed(number), &set, None, natural)
         });
-        let may_steer = found.is_none() && self.attempt.product.is_complete();
+        let may_steer = found.is_none() && self.attempt.product.is_in_lockstep();
         let open = self.attempt.open.iter().filter(|it| may_steer && self.doubts.may_force(it));
         let routes: Vec<Route> = open
             .take(8)

@@ -129,33 +129,43 @@ impl Recording {
         let mut pending = vec![(at, 0)];
         while let Some((at, depth)) = pending.pop() {
             let step = self.step(program, at);
-            let flags = step.inst.map_or(InstFlags::empty(), |inst| {
-                let instruction = &program.function[inst];
-                match program.function.isa().has_disjoint_inputs(instruction.opcode) {
-                    true => instruction.flags | InstFlags::DISJOINT,
-                    false => instruction.flags,
-                }
-            });
-            for node in &step.nodes {
-                match (&node.kind, &node.inputs[..]) {
-                    (&Kind::Read(start), _) if depth < FLAG_DEPTH => {
-                        let is_move = step.nodes.iter().all(|it| it.inputs.len() < 2);
-                        pending.extend(
-                            self.last_write(program, at, start)
-                                .map(|it| (it.0, depth + u32::from(!is_move))),
-                        );
-                    }
-                    (&Kind::Apply(operator), &[a, b]) if node.bits <= 64 => {
-                        let inputs = self.value(at, a).get().zip(self.value(at, b).get());
-                        if inputs.is_some_and(|inputs| breaks(operator, inputs, node.bits, flags)) {
-                            return true;
-                        }
-                    }
-                    _ => {}
+            if self.breaks_own_flags(program, step, at) {
+                return true;
+            }
+            let is_move = step.nodes.iter().all(|it| it.inputs.len() < 2);
+            for node in step.nodes.iter().filter(|_| depth < FLAG_DEPTH) {
+                if let Kind::Read(start) = node.kind {
+                    pending.extend(
+                        self.last_write(program, at, start)
+                            .map(|it| (it.0, depth + u32::from(!is_move))),
+                    );
                 }
             }
         }
         false
+    }
+
+    pub fn breaks_any_flag(&self, program: &Program) -> bool {
+        self.moments.iter().enumerate().any(|(at, moment)| {
+            program
+                .step(moment.position)
+                .is_some_and(|step| self.breaks_own_flags(program, step, at))
+        })
+    }
+
+    fn breaks_own_flags(&self, program: &Program, step: &Step, at: usize) -> bool {
+        let Some(instruction) = step.inst.map(|inst| &program.function[inst]) else { return false };
+        let mut flags = instruction.flags;
+        if program.function.isa().has_disjoint_inputs(instruction.opcode) {
+            flags |= InstFlags::DISJOINT;
+        }
+        step.nodes.iter().any(|node| match (&node.kind, &node.inputs[..]) {
+            (&Kind::Apply(operator), &[a, b]) if node.bits <= 64 => {
+                let inputs = self.value(at, a).get().zip(self.value(at, b).get());
+                inputs.is_some_and(|inputs| breaks(operator, inputs, node.bits, flags))
+            }
+            _ => false,
+        })
     }
 }
 
@@ -164,6 +174,7 @@ fn breaks(operator: Operator, (a, b): (u128, u128), bits: u32, flags: InstFlags)
         Operator::Add => a + b,
         Operator::Sub => a - b,
         Operator::Mul => a.saturating_mul(b),
+        Operator::Shl => a.saturating_mul(1 << b.clamp(0, 64)),
         _ => 0,
     };
     let signed = exact(sign_extended(a, bits), sign_extended(b, bits));

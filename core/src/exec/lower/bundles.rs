@@ -5,12 +5,12 @@
 
 use smallvec::SmallVec;
 
-use super::Lowering;
 use super::control::Assembly;
 use super::operands::read_spans;
-use crate::exec::program::Cause;
+use super::{Lowering, as_guard};
+use crate::exec::program::{Cause, Effect};
 use crate::exec::storage::width;
-use crate::meaning::{Span, cut};
+use crate::meaning::{Action, Span, Value, cut};
 use crate::mir::{Inst, Instruction, RegFlags, RegOperand};
 use crate::targets::{Opcode, OpcodeTrait};
 
@@ -20,6 +20,8 @@ pub struct Bundle {
     /// Copies from before the bundle, for the operands that an earlier member overwrites.
     copies: Vec<(Inst, RegOperand, Span)>,
     written: Vec<Span>,
+    /// For each predicated member that kills a register, whether it runs.
+    predicates: Vec<(Inst, Span)>,
 }
 
 impl Bundle {
@@ -32,6 +34,10 @@ impl Bundle {
 
     pub fn has_written(&self, spans: &[Span]) -> bool {
         spans.iter().any(|span| self.written.iter().any(|other| other.overlaps(*span)))
+    }
+
+    pub fn forget_predicate(&mut self, inst: Inst) {
+        self.predicates.retain(|it| it.0 != inst);
     }
 
     pub fn written(&self) -> &[Span] {
@@ -78,10 +84,35 @@ impl Lowering<'_, '_> {
             let killed = function[inst].uses().filter(is_last).filter_map(|it| it.reg.phys());
             let killed = killed.flat_map(|reg| self.storage.borrow_mut().file.spans(reg));
             let killed = self.tracked(killed.flat_map(|span| span.without(&bundle.written)));
+            let predicate = bundle.predicates.iter().find(|it| it.0 == inst).map(|it| it.1);
+            let kill = || match predicate {
+                None => self.forget(killed.clone(), Cause::Killed(inst)),
+                Some(predicate) => {
+                    let (guard, cause) = (Some(read_spans(&[predicate], 1)), Cause::Killed(inst));
+                    killed
+                        .iter()
+                        .for_each(|&span| self.effect(Effect::Forget { span, guard, cause }));
+                }
+            };
             if !killed.is_empty() {
-                assembly
-                    .push(self.plain_step(Some(inst), || self.forget(killed, Cause::Killed(inst))));
+                assembly.push(self.plain_step(Some(inst), kill));
             }
+        }
+    }
+
+    /// An instruction that does not run kills nothing: the other arm of a converted diamond may
+    /// still read the register.
+    pub(super) fn note_predicate(&self, inst: Inst, actions: &[Action]) {
+        let mut guards = actions.iter().map(|action| match *action {
+            Action::Write { guard, .. } | Action::Store { guard, .. } => as_guard(guard),
+            _ => None,
+        });
+        let kills = self.function[inst].uses().any(|it| it.is_killed() && it.reg.phys().is_some());
+        if let Some(Some(guard)) = guards.next().filter(|_| kills && self.convention.wave.is_none())
+            && guards.all(|other| other.map(Value::index) == Some(guard.index()))
+        {
+            let predicate = self.keep(guard);
+            self.bundle.borrow_mut().predicates.push((inst, predicate));
         }
     }
 

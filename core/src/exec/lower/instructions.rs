@@ -40,6 +40,9 @@ impl Lowering<'_, '_> {
                 self.carry_out(inst, actions)
             })
         });
+        if modelled.is_none() {
+            self.bundle.borrow_mut().forget_predicate(inst);
+        }
         if modelled.is_none() && is_move(instruction) {
             return assembly.push(self.plain_step(Some(inst), || self.move_bits(inst)));
         }
@@ -56,6 +59,7 @@ impl Lowering<'_, '_> {
         let instruction = &self.function[inst];
         let does_nothing = actions.is_empty();
         let (mut writes, mut departures, mut stored) = (Vec::new(), Vec::new(), Vec::new());
+        self.note_predicate(inst, &actions);
         for action in actions {
             match action {
                 Action::Write { register, offset, value, guard, is_masked } => {
@@ -66,6 +70,10 @@ impl Lowering<'_, '_> {
                         guard: as_guard(guard),
                         is_masked,
                     });
+                }
+                Action::Count(count) => {
+                    let counter = self.storage.borrow().loop_counter;
+                    self.write(&[counter], count, None);
                 }
                 Action::Store { address, value, guard } => {
                     stored.extend([address, value, guard]);

@@ -137,6 +137,11 @@ impl Registers for Lowering<'_, '_> {
         self.bundle.borrow().has_written(&self.locate(register).spans)
     }
 
+    fn loop_counter(&self) -> Value {
+        let span = self.storage.borrow().loop_counter;
+        read_spans(&[span], span.bits)
+    }
+
     fn float_environment(&self) -> Value {
         let span = self.storage.borrow().environment;
         read_spans(&[span], span.bits)

@@ -124,6 +124,9 @@ fn statement(printer: &Printer, action: &Action, depth: u32) -> (String, Value) 
             };
             (statement, guard)
         }
+        Action::Count(count) => {
+            (format!("count = {}", text(count)), crate::meaning::constant(1, 1))
+        }
         Action::Store { address, value, guard } => (
             format!("mem{}[{}] = {}", value.bits(), printer.address(address, depth), text(value)),
             guard,

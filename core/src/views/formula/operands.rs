@@ -76,6 +76,10 @@ impl Registers for Operands<'_, '_> {
         false
     }
 
+    fn loop_counter(&self) -> Value {
+        Value::node(Kind::Address(crate::meaning::Symbol::Other("count".into())), 64, &[])
+    }
+
     fn float_environment(&self) -> Value {
         constant(0, 8)
     }

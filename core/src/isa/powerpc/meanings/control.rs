@@ -4,8 +4,6 @@ use super::condition::{bit, holds};
 use super::{gpr, width};
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Transfer, Value, constant};
-use crate::mir::Inst;
-use crate::targets::OpcodeTrait;
 
 type Condition = fn(&Context) -> Value;
 
@@ -59,12 +57,15 @@ pub fn define(table: &mut Meanings) {
     table.add("TCRETURNri{,8}", |m| m.transfer(Transfer::TailCall(gpr(m, 0))));
     table.add("TAILB{,8}", |m| tail_branch(m, m.address(0)));
     table.add("TAILBCTR{,8}", |m| tail_branch(m, special(m, counter(m))));
-    table.add("MTCTR{,8}{,loop}", |m| m.set(counter(m), gpr(m, 0)));
+    table.add("MTCTR{,8}", |m| m.set(counter(m), gpr(m, 0)));
+    table.add("MTCTR{,8}loop", |m| set_loop_counter(m, gpr(m, 0)));
     table.add("MFCTR{,8}", |m| m.set(0, special(m, counter(m))));
     table.add("MTLR{,8}", |m| m.set(link(m), gpr(m, 0)));
     table.add("MFLR{,8}", |m| m.set(0, special(m, link(m))));
     table.add("DecreaseCTR{,8}loop", |m| {
-        m.set(0, if keeps_counter(m) { count_down(m, gpr(m, 1)).ne(0) } else { m.unsupported() });
+        let count = m.loop_counter(width(m)) - gpr(m, 1);
+        set_loop_counter(m, count);
+        m.set(0, count.ne(0));
     });
     table.add("MFSPR{,8}", |m| {
         m.set(
@@ -97,26 +98,8 @@ fn tail_branch(m: &Context, callee: Value) {
     }
 }
 
-/// Until `ppc-ctrloops` has run, a loop's counter survives calls. It is really in CTR only if no
-/// block on the way from the loop's setup has one.
-fn keeps_counter(m: &Context) -> bool {
-    let (function, target) = (m.function, m.target());
-    let Some(own) = function.all_insts().find(|&it| std::ptr::eq(&function[it], m.instruction))
-    else {
-        return false;
-    };
-    let counter = target.reg_named(counter(m));
-    let writes_counter = |inst: Inst| function[inst].defs().any(|def| def.reg.phys() == counter);
-    let (mut pending, mut seen) = (vec![function.block_of(own)], rustc_hash::FxHashSet::default());
-    while let Some(block) = pending.pop() {
-        let mut others = function.insts_backward(block).filter(|&inst| inst != own);
-        match others.find(|&inst| function.is(inst, OpcodeTrait::Call) || writes_counter(inst)) {
-            Some(inst) if function.is(inst, OpcodeTrait::Call) => return false,
-            Some(_) => {}
-            None => {
-                pending.extend(function[block].predecessors().iter().filter(|&&it| seen.insert(it)))
-            }
-        }
-    }
-    true
+/// Until `ppc-ctrloops` has run, a loop's count survives calls, which CTR does not.
+fn set_loop_counter(m: &Context, count: Value) {
+    m.set(counter(m), count);
+    m.set_loop_counter(count);
 }

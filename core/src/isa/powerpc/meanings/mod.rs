@@ -42,6 +42,13 @@ pub fn convention(function: &Function) -> Convention {
         unpreserved: Vec::from_iter(
             reg("x2").filter(|_| function.subtarget.has_feature("pcrelative-memops")),
         ),
+        stack_alignment: 16,
+        // The linkage area, where a callee saves the link and condition registers.
+        callee_area: match (is_64_bit, is_big_endian) {
+            (false, _) => 8,
+            (true, false) => 32,
+            (true, true) => 48,
+        },
         extends_arguments: true,
         copies_whole_register: true,
         ..Convention::new(if is_64_bit { 64 } else { 32 })

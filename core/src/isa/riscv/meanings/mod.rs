@@ -27,6 +27,7 @@ pub fn convention(function: &Function) -> Convention {
         return_address: reg("x1").map_or(ReturnAddress::None, ReturnAddress::Register),
         float_mode: Vec::from_iter(reg("frm").map(|reg| (reg, 0))),
         zero_registers: Vec::from_iter(reg("x0")),
+        stack_alignment: if function.subtarget.has_feature("e") { 4 } else { 16 },
         extends_arguments: true,
         scale: vector::scale(&function.subtarget),
         ..Convention::new(if triple.is_64_bit() { 64 } else { 32 })

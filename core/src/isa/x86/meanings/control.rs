@@ -100,7 +100,7 @@ fn define_stack(table: &mut Meanings) {
             let first = 1 + ADDRESS_OPERANDS;
             let is_saved = |&position: &usize| m.reg_name(position).starts_with("xmm");
             let saved = (first..m.instruction.operands.len()).filter(is_saved);
-            let area = aligned_address(m, 1, 128);
+            let area = aligned_address(m, 1, 128) + m.imm(first);
             for (position, offset) in saved.zip((0..).step_by(16)) {
                 m.store(area + offset, m.value(position, 128));
             }

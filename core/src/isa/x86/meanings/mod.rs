@@ -42,6 +42,11 @@ pub fn convention(function: &Function) -> Convention {
     Convention {
         stack_pointer: reg(stack_pointer),
         return_address: ReturnAddress::Stack,
+        stack_alignment: if bits == 32 && function.subtarget.triple.text.contains("windows") {
+            4
+        } else {
+            16
+        },
         frame_bias: i64::from(bits / 8),
         float_mode: values(&[("mxcsr", 0x1f80), ("fpcw", 0x37f)]),
         initial: values(&[("df", 0)]),

@@ -27,11 +27,13 @@ fn defer<T>(parse: impl FnOnce() -> T + Send + 'static) -> Deferred<T> {
 /// The part that the functions of one file share.
 pub struct ModuleData {
     declarations: Arc<Deferred<Declarations>>,
-    globals: Arc<Globals>,
+    /// Absent if the text has no module.
+    globals: Option<Arc<Globals>>,
 }
 
 impl ModuleData {
     pub fn new(module: String, triple: Triple) -> Self {
+        let has_module = !module.trim().is_empty();
         let declarations = Arc::new(defer(move || Declarations::of(&module, &triple)));
         let shared = declarations.clone();
         let globals = defer(move || {
@@ -42,7 +44,7 @@ impl ModuleData {
             };
             shared.globals.iter().enumerate().map(entry).collect()
         });
-        Self { declarations, globals: Arc::new(globals) }
+        Self { declarations, globals: has_module.then(|| Arc::new(globals)) }
     }
 
     /// For a function of a `.mir` file.
@@ -67,7 +69,7 @@ impl ModuleData {
     ) -> StaticData {
         let module = self.declarations.clone();
         StaticData {
-            globals: Some(self.globals.clone()),
+            globals: self.globals.clone(),
             constant_pool: parse.map(|parse| Arc::new(defer(move || parse(&module)))),
         }
     }
