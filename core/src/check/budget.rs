@@ -18,6 +18,11 @@ impl Budget {
         Self((Self::BASE + Self::PER_INSTRUCTION * count).saturating_mul(effort as usize))
     }
 
+    /// For a simplification that may as well fail.
+    pub fn for_a_glance() -> Self {
+        Self(600)
+    }
+
     pub fn spend(&mut self, work: usize) -> Result<(), Exhausted> {
         self.0 = self.0.checked_sub(work).ok_or(Exhausted)?;
         Ok(())

@@ -15,8 +15,11 @@ use crate::meaning::Operator;
 /// Substituting round a loop can make terms grow without end. Past these counts a goal is given up:
 /// if one of its terms is a PHI, and if neither is.
 const MAX_SHIFTS: [u8; 2] = [32, 1];
+const MAX_MASK_SHIFTS: u8 = 4;
 /// Of the branches that lead to a place, only the latest are used.
 const MAX_FACTS: usize = 4;
+/// In levels of the dominator tree.
+const MAX_FACT_DISTANCE: usize = 48;
 const MAX_CASES: u8 = 6;
 
 /// Wherever both terms have a value, every bit that *before* defines is the same in *after*.
@@ -58,6 +61,8 @@ enum Rule {
     Narrowed,
     Offset,
     UndefinedArm,
+    UndefinedThreads,
+    Masks,
     Cases,
     Decide,
     Unfold,
@@ -67,7 +72,7 @@ enum Rule {
 #[rustfmt::skip]
 const RULES: &[Rule] = {
     use Rule::*;
-    &[Anywhere, Facts, Pieces, Phis, Inputs, Commuted, Stores, StoresInOrder, Load, Narrowed, Offset, UndefinedArm, Decide, Cases, Unfold]
+    &[Anywhere, Facts, Pieces, Phis, Inputs, Commuted, Stores, StoresInOrder, Load, Narrowed, Offset, UndefinedArm, UndefinedThreads, Masks, Decide, Cases, Unfold]
 };
 
 pub struct Rules<'a, 'b> {
@@ -106,6 +111,7 @@ impl Rules<'_, '_> {
         let [before, after] = goal.pair;
         let [ours, theirs] = goal.pair.map(|term| self.terms[term].kind);
         let is_thorough = self.decider.is_thorough;
+        let has_threads = self.terms.threads.all.is_some();
         let is_divided = goal.pair.iter().any(|&term| self.terms.is(term, Operator::Concat));
         let pairs = match rule {
             Rule::Anywhere => {
@@ -131,6 +137,12 @@ impl Rules<'_, '_> {
             }
             Rule::Phis if !is_divided && goal.place.is_none() => {
                 return self.split(goal, self.own_phis(goal.pair), MAX_SHIFTS[0]);
+            }
+            Rule::UndefinedThreads if has_threads => {
+                self.terms.where_defined(goal.pair).map(|it| vec![it])
+            }
+            Rule::Masks if has_threads && goal.place.is_none() => {
+                return self.split(goal, self.mask_phis(goal.pair), MAX_MASK_SHIFTS);
             }
             Rule::Unfold
                 if is_thorough
@@ -281,11 +293,28 @@ impl Rules<'_, '_> {
 
     /// If either term is a PHI, the latest PHIs that the two depend on.
     fn own_phis(&self, pair: [Term; 2]) -> Option<Anchor> {
+        self.latest_phis(pair, &pair)
+    }
+
+    /// The same, if logic on masks of threads has a PHI among its atoms.
+    fn mask_phis(&self, pair: [Term; 2]) -> Option<Anchor> {
+        let masks = pair
+            .map(|it| self.terms.source(it).0)
+            .into_iter()
+            .filter(|&it| self.terms.is_logic(it));
+        let atoms: Vec<Term> =
+            masks.flat_map(|it| self.terms.atoms(it)).map(|it| self.terms.pieces(it)[0]).collect();
+        self.latest_phis(pair, &atoms)
+    }
+
+    fn latest_phis(&self, pair: [Term; 2], parts: &[Term]) -> Option<Anchor> {
         let is_phi = |mut term: Term| loop {
             match self.terms[term].kind {
                 Kind::Phi(..) => return true,
                 Kind::Apply(Operator::Extract(_) | Operator::SignExtend)
                 | Kind::FromThread
+                | Kind::ThreadBit
+                | Kind::Ballot
                 | Kind::Implied
                 | Kind::ZeroOrUndefined => {
                     term = self.terms[term].inputs[0];
@@ -293,8 +322,7 @@ impl Rules<'_, '_> {
                 _ => return false,
             }
         };
-        let own =
-            pair.into_iter().filter(|&it| is_phi(it)).map(|it| self.terms[it].anchor).max()?;
+        let own = parts.iter().filter(|&&it| is_phi(it)).map(|&it| self.terms[it].anchor).max()?;
         Some(Some(self.latest(pair)).filter(|it| !it.is_event).unwrap_or(own))
     }
 
@@ -312,7 +340,9 @@ impl Rules<'_, '_> {
             let mut shift =
                 |term| self.shifter.shift(self.terms, term, Edge { phis, number }, self.budget);
             let pair = [shift(goal.pair[0])?, shift(goal.pair[1])?];
-            let place = self.decider.is_thorough.then_some((from, Some(phis.node)));
+            let is_mask =
+                self.terms.threads.all.is_some() && pair.iter().any(|&it| self.terms.is_logic(it));
+            let place = (self.decider.is_thorough || is_mask).then_some((from, Some(phis.node)));
             let shifted = Goal { pair, place, cases: 0, ..goal };
             way.extend((!self.is_trivial(shifted)).then_some((shifted, Some([from, phis.node]))));
         }
@@ -322,8 +352,11 @@ impl Rules<'_, '_> {
     /// Bits that are set at the place, because of the branches that lead there.
     pub fn facts(&mut self, (mut node, next): Place) -> Vec<Term> {
         let mut edges: Vec<[Node; 2]> = Vec::from_iter(next.map(|next| [node, next]));
-        while let Some(parent) = self.dominance.parent(node).filter(|_| edges.len() < 4 * MAX_FACTS)
-        {
+        for _ in 0..MAX_FACT_DISTANCE {
+            let Some(parent) = self.dominance.parent(node).filter(|_| edges.len() < 4 * MAX_FACTS)
+            else {
+                break;
+            };
             edges.extend(
                 (self.product.nodes[node].predecessors.len() == 1).then_some([parent, node]),
             );

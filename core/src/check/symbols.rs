@@ -58,6 +58,9 @@ pub fn address(
                 .next();
             (digest(("block", entry)), Object::Unknown, 0)
         }
+        Symbol::Entry { table, position, .. } => {
+            (digest(("block", Some((*table, *position as usize)))), Object::Unknown, 0)
+        }
         // The entries are compared as the arms of a jump, unless one is no successor of any.
         Symbol::JumpTable(number) => {
             (digest((number, stale_entries(function, *number))), Object::Constant, 0)
@@ -103,7 +106,7 @@ pub fn has_shrunk_object(functions: [&Function; 2]) -> bool {
         |new: Option<u64>, old: Option<u64>| new.zip(old).is_some_and(|(new, old)| new < old);
     objects(0).any(|old| {
         let new = objects(1).find(|new| number(functions, new) == number(functions, old));
-        new.is_some_and(|new| {
+        new.filter(|new| !new.is_dead).is_some_and(|new| {
             is_less(new.size(), old.size()) || is_less(alignment(new), alignment(old))
         })
     })

@@ -148,7 +148,7 @@ impl Addresses {
         }
         let global = if let Symbol::Global(name) = symbol { function.global(name) } else { None };
         let address = match (symbol, global.and_then(|global| global.aliasee.as_ref())) {
-            (Symbol::Block(block), _) => Self::of_block(*block),
+            (Symbol::Block(block) | Symbol::Entry { block, .. }, _) => Self::of_block(*block),
             (_, Some((name, offset))) if depth < MAX_DEPTH => {
                 let aliasee = Symbol::Global(name.as_str().into());
                 self.place(function, convention, &aliasee, depth + 1).wrapping_add_signed(*offset)

@@ -254,6 +254,25 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// The addresses of the blocks in the operand's jump table.
+    pub fn jump_table(&self, position: usize) -> impl Iterator<Item = Value> {
+        let named = self.instruction.operands.get(position);
+        let table = self
+            .function
+            .jump_tables
+            .tables
+            .iter()
+            .find(|it| named == Some(&Operand::JumpTable(it.0)));
+        if table.is_none() {
+            self.unsupported();
+        }
+        table.into_iter().flat_map(move |&(table, ref blocks)| {
+            (0..).zip(blocks).map(move |(position, &block)| {
+                self.symbol(Symbol::Entry { table, position, block })
+            })
+        })
+    }
+
     pub fn symbol(&self, symbol: Symbol) -> Value {
         let bits = match symbol {
             Symbol::Stack(_) => self.convention.stack_bits(),

@@ -67,6 +67,12 @@ pub enum Symbol {
     JumpTable(u32),
     Stack(StackSlot),
     Block(Block),
+    /// The block that a jump table has at a position, which other positions may have too.
+    Entry {
+        table: u32,
+        position: u32,
+        block: Block,
+    },
     /// The place in the global offset table that holds the symbol's address.
     GotEntry(Rc<Symbol>),
     /// What the linker makes of the symbol under these target flags. It is some fixed number.

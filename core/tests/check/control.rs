@@ -187,7 +187,7 @@ fn the_branches_after_a_predicated_one_are_not_taken_for_it() {
          bb.4:; liveins: $r0, $r31; PS_jmpret $r31, implicit-def dead $pc, implicit $r0"
     );
     before("hexagon", &body.replace("; ", "\n"))
-        .expect(Unknown, &[(skip, "$r0 = C2_cmoveit $p0, 1, implicit $r0")]);
+        .expect(Proved, &[(skip, "$r0 = C2_cmoveit $p0, 1, implicit $r0")]);
 }
 
 #[test]
@@ -199,5 +199,5 @@ fn a_branch_that_replaces_a_selection_is_not_taken_for_the_next_one() {
         "bb.0:; liveins: $edi, $esi, $eflags; %1:gr32 = COPY $edi; %2:gr32 = COPY $esi; {select}; \
          CMP32rr %0, %1, implicit-def $eflags; JCC_1 %bb.4, 2, implicit $eflags; bb.3:; RET64; bb.4:; TRAP"
     );
-    before(X86, &body.replace("; ", "\n")).expect(Unknown, &[(select, branch)]);
+    before(X86, &body.replace("; ", "\n")).expect(Proved, &[(select, branch)]);
 }

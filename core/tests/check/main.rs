@@ -1,10 +1,12 @@
 //! The checker's verdicts on pairs of small functions.
 
 mod control;
+mod frames;
 mod memory;
 mod models;
 mod registers;
 mod reports;
+mod selects;
 mod threads;
 mod witnesses;
 mod zeroing;

@@ -48,30 +48,6 @@ fn a_copy_that_misses_threads_in_no_run_that_was_tried_is_a_hazard() {
 }
 
 #[test]
-fn a_value_may_be_dropped_on_a_path_that_no_thread_takes() {
-    before(
-        AMDGPU,
-        "bb.0:
-         liveins: $vgpr0, $vcc
-         %0:vgpr_32 = COPY $vgpr0
-         %1:sreg_64 = SI_IF $vcc, %bb.2, implicit-def $exec, implicit-def $scc, implicit $exec
-         bb.1:
-         bb.2:
-         %2:sreg_64 = SI_ELSE %1, %bb.4, implicit-def $exec, implicit-def $scc, implicit $exec
-         bb.3:
-         S_NOP 0, implicit %0
-         bb.4:",
-    )
-    .expect(
-        Unknown,
-        &[
-            ("bb.2:", "bb.2:; %3:vgpr_32 = PHI %0, %bb.0, undef %0, %bb.1"),
-            ("implicit %0", "implicit %3"),
-        ],
-    );
-}
-
-#[test]
 fn masks_that_are_merged_under_exec_are_not_wrong() {
     let merged = "%2:sreg_64 = S_ANDN2_B64 %1, $exec, implicit-def $scc; \
                   %3:sreg_64 = S_AND_B64 %0, $exec, implicit-def $scc; \
@@ -86,4 +62,88 @@ fn masks_that_are_merged_under_exec_are_not_wrong() {
          S_NOP 1, implicit %1",
     )
     .expect(Unknown, &[("S_NOP 0, implicit %0", merged)]);
+}
+
+fn divergent_loop() -> crate::Before {
+    before(
+        AMDGPU,
+        "bb.0:
+         liveins: $vgpr0, $vcc
+         %0:vgpr_32 = COPY $vgpr0
+         %1:sreg_64 = S_MOV_B64 0
+         %2:sreg_64 = SI_IF $vcc, %bb.3, implicit-def $exec, implicit-def $scc, implicit $exec
+         bb.1:
+         %3:sreg_64 = PHI %1, %bb.0, %5, %bb.1
+         %0 = V_LSHRREV_B32_e32 9, %0, implicit $exec
+         %4:sreg_64 = V_CMP_EQ_U32_e64 0, %0, implicit $exec
+         %5:sreg_64 = SI_IF_BREAK %4, %3, implicit-def $scc
+         SI_LOOP %5, %bb.1, implicit-def $exec, implicit-def $scc, implicit $exec
+         bb.2:
+         SI_END_CF %5, implicit-def $exec, implicit-def $scc, implicit $exec
+         bb.3:
+         SI_END_CF %2, implicit-def $exec, implicit-def $scc, implicit $exec
+         S_NOP 1, implicit %0
+         SI_RETURN",
+    )
+}
+
+#[test]
+fn the_threads_that_leave_a_loop_are_those_that_entered_it() {
+    let test =
+        "%2:sreg_64 = SI_IF $vcc, %bb.3, implicit-def $exec, implicit-def $scc, implicit $exec";
+    let lowered = |saved: &str| {
+        format!(
+            "%2:sreg_64 = {saved}; $exec = S_AND_B64 $exec, $vcc, implicit-def $scc; S_CBRANCH_EXECZ %bb.3, implicit $exec"
+        )
+    };
+    divergent_loop()
+        .expect(Proved, &[(test, &lowered("COPY $exec"))])
+        .expect(Proved, &[(test, &lowered("S_ANDN2_B64 $exec, $vcc, implicit-def $scc"))])
+        .expect(Wrong, &[(test, &lowered("S_AND_B64 $exec, $vcc, implicit-def $scc"))]);
+}
+
+#[test]
+fn a_branch_that_only_skips_code_for_no_thread_may_go() {
+    let body = |inner: &str| {
+        format!(
+            "bb.0:
+             liveins: $vgpr0, $vcc, $sgpr4
+             $sgpr6_sgpr7 = S_AND_SAVEEXEC_B64 $vcc, implicit-def $exec, implicit-def $scc, implicit $exec
+             S_CBRANCH_EXECZ %bb.2, implicit $exec
+             bb.1:
+             liveins: $vgpr0, $sgpr4, $sgpr6_sgpr7
+             {inner}
+             bb.2:
+             liveins: $vgpr0, $sgpr4, $sgpr6_sgpr7
+             $exec = S_OR_B64 $exec, $sgpr6_sgpr7, implicit-def $scc
+             S_NOP 1, implicit $vgpr0, implicit $sgpr4"
+        )
+    };
+    let removed = [("S_CBRANCH_EXECZ %bb.2, implicit $exec; ", "")];
+    before(AMDGPU, &body("$vgpr0 = V_NOT_B32_e32 $vgpr0, implicit $exec")).expect(Proved, &removed);
+    before(AMDGPU, &body("$sgpr4 = S_MOV_B32 5")).expect(Wrong, &removed);
+}
+
+#[test]
+fn a_value_of_the_else_side_may_be_dropped_on_the_then_side() {
+    let function = before(
+        AMDGPU,
+        "bb.0:
+         liveins: $vgpr0, $vcc
+         %0:vgpr_32 = COPY $vgpr0
+         %1:sreg_64 = SI_IF $vcc, %bb.2, implicit-def $exec, implicit-def $scc, implicit $exec
+         bb.1:
+         S_NOP 0, implicit %0
+         bb.2:
+         %2:sreg_64 = SI_ELSE %1, %bb.4, implicit-def $exec, implicit-def $scc, implicit $exec
+         bb.3:
+         S_NOP 1, implicit %0
+         bb.4:
+         SI_END_CF %2, implicit-def $exec, implicit-def $scc, implicit $exec
+         S_NOP 2, implicit %0",
+    );
+    let dropped = ("bb.2:; ", "bb.2:; %3:vgpr_32 = PHI %0, %bb.0, undef %0, %bb.1; ");
+    function
+        .expect(Proved, &[dropped, ("1, implicit %0", "1, implicit %3")])
+        .expect(Wrong, &[dropped, ("2, implicit %0", "2, implicit %3")]);
 }

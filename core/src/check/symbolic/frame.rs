@@ -145,20 +145,28 @@ impl Machine<'_, '_> {
         else {
             return term;
         };
-        let [high, zeros] = self.terms.pieces(term)[..] else { return term };
+        let [high, above] = self.terms.pieces(term)[..] else { return term };
         let ((whole, shift), Frame { base, scaled, outgoing, .. }) =
             (self.terms.source(high), &self.frame);
         let (pointer, offset) = self.terms.split_constant(Operator::Add, whole);
         let is_shift = shift == wave.stack_scale.ilog2()
-            && self.terms.as_constant(zeros) == Some(0)
-            && self.terms.bits(zeros) == shift
-            && self.terms.bits(term) == self.terms.bits(whole);
+            && self.terms.bits(high) + shift == self.terms.bits(whole)
+            && self.terms.bits(term) >= self.terms.bits(whole)
+            && self.terms.as_constant(above).is_some_and(|it| it.trailing_zeros() >= shift);
         match [(*scaled, *base), (outgoing[1], outgoing[0])]
             .into_iter()
             .find(|it| is_shift && it.0 == pointer)
         {
             Some((_, base)) => {
-                self.terms.with_constant(Operator::Add, base, (offset as i32 >> shift) as u128)
+                let address =
+                    self.terms.with_constant(Operator::Add, base, (offset as i32 >> shift) as u128);
+                // The constant may go on, and name an address space.
+                let space = self.terms.bits(above) - shift;
+                if space == 0 {
+                    return address;
+                }
+                let space = self.terms.extract(above, shift, space);
+                self.terms.concat(&[address, space])
             }
             None => term,
         }

@@ -75,7 +75,7 @@ impl Machine<'_, '_> {
 
     /// The guard, on the way through the hammocks that are being run.
     pub(super) fn on_path(&mut self, guard: Term) -> Term {
-        self.path.map_or(guard, |path| self.terms.binary(Operator::And, path, guard))
+        self.path_where(guard).map_or(guard, |path| self.terms.binary(Operator::And, path, guard))
     }
 
     /// A register is merged as it was written, since that is how a select would write it.
@@ -96,9 +96,20 @@ impl Machine<'_, '_> {
         self.cells.go_back(fork.mark);
         fork.first_arm.into_iter().for_each(|(variable, slice)| self.cells.set(variable, slice));
         for ((&piece, if_set), if_clear) in pieces.iter().zip(read(self)).zip(if_clear) {
-            let value = self.terms.select(fork.condition, if_set, if_clear);
+            let value = self.without_skip(fork.condition, piece, [if_set, if_clear]);
+            let value =
+                value.unwrap_or_else(|| self.terms.select(fork.condition, if_set, if_clear));
             self.cells.write(self.terms, side, piece, value);
         }
         self.path = fork.outer;
+    }
+
+    /// If the branch only skips code that no thread runs, and running it gives the same: that value.
+    fn without_skip(&mut self, condition: Term, place: Span, arms: [Term; 2]) -> Option<Term> {
+        let (test, is_negated) = self.terms.split_constant(Operator::Xor, condition);
+        let (idle, busy) = (arms[is_negated as usize], arms[1 - is_negated as usize]);
+        let threads = self.terms.idle_mask(test)?;
+        let is_unseen = self.terms.uses_hardware && self.lowered.storage.is_per_thread(place.start);
+        (is_unseen || self.terms.covers_idle(threads, idle, busy)).then_some(busy)
     }
 }

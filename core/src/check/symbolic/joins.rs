@@ -8,7 +8,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::cells::{Cells, MEMORY, Slice, Variable};
-use crate::check::terms::{Anchor, Kind, Terms};
+use crate::check::terms::{Anchor, Kind, Term, Terms};
+use crate::meaning::Operator;
 
 /// What has been learnt of a variable at a loop's header.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -29,6 +30,8 @@ pub struct Join {
     given: Vec<Slice>,
     /// The edges that had not been run by then.
     back_edges: Vec<usize>,
+    /// An edge that is taken only if a mask of threads is empty, and that mask.
+    idle_edge: Option<(usize, Term)>,
 }
 
 type Column = SmallVec<[Slice; 4]>;
@@ -57,9 +60,15 @@ impl Join {
     pub fn restart(&mut self, edges: usize) {
         self.incoming = vec![None; edges];
         self.given.clear();
+        self.idle_edge = None;
     }
 
-    pub fn arrive(&mut self, edge: usize, cells: &Cells) {
+    pub fn is_complete(&self) -> bool {
+        !self.given.is_empty() && self.incoming.iter().all(Option::is_some)
+    }
+
+    pub fn arrive(&mut self, edge: usize, cells: &Cells, empty_mask: Option<Term>) {
+        self.idle_edge = empty_mask.map(|threads| (edge, threads)).or(self.idle_edge);
         self.incoming[edge] =
             Some(self.variables.iter().map(|&variable| cells.get(variable)).collect());
     }
@@ -83,6 +92,19 @@ impl Join {
                 || self.guesses[index].is_invariant.unwrap_or_else(guess);
             let value = match column[..] {
                 [first, ..] if is_settled && column.iter().all(|&it| it == first) => first,
+                [_, _]
+                    if let Some((edge, threads)) = self
+                        .idle_edge
+                        .filter(|_| self.back_edges.is_empty() && variable != MEMORY)
+                        && let (idle, busy) = (column[edge], column[1 - edge])
+                        && terms.is(busy.0, Operator::Select)
+                        && terms[busy.0].anchor < anchor
+                        && let [old, new] =
+                            [idle, busy].map(|it| cells.term(terms, variable, it))
+                        && terms.covers_idle(threads, old, new) =>
+                {
+                    busy
+                }
                 _ => *shared.entry((self.guesses[index].class, column)).or_insert_with(|| {
                     let bits = if variable == MEMORY { 0 } else { cells.layout.bits };
                     Slice(terms.anchored(Kind::Phi(anchor.node, variable as u32), bits, anchor), 0)
@@ -124,10 +146,16 @@ impl Join {
         }
     }
 
-    /// Records each PHI's operands.
-    pub fn finish(&self, node: crate::check::align::Node, cells: &Cells, terms: &mut Terms) {
+    /// Records the operands of the PHIs of the variables that are `wanted`.
+    pub fn finish(
+        &self,
+        node: crate::check::align::Node,
+        cells: &Cells,
+        terms: &mut Terms,
+        wanted: impl Fn(Variable) -> bool,
+    ) {
         for (index, (&variable, given)) in self.variables.iter().zip(&self.given).enumerate() {
-            if terms[given.0].kind == Kind::Phi(node, variable as u32) {
+            if terms[given.0].kind == Kind::Phi(node, variable as u32) && wanted(variable) {
                 let operand = |edge: &Option<Vec<Slice>>| {
                     edge.as_ref()
                         .map_or(given.0, |values| cells.term(terms, variable, values[index]))

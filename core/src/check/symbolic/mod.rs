@@ -9,6 +9,7 @@ mod nodes;
 mod phis;
 pub mod scout;
 mod steps;
+mod threads;
 
 use cranelift_entity::SecondaryMap;
 use lanescope_protocol::check::Side;
@@ -97,6 +98,8 @@ struct Machine<'a, 'b> {
     cells: Cells,
     frame: Frame,
     record: Record,
+    /// Whether any instruction reads the value of another thread.
+    reads_across_threads: bool,
     /// Of the side that is being run.
     memory: Term,
     /// Inside a hammock: the guard of the arm, and what has been written since its start.
@@ -111,8 +114,23 @@ impl<'a, 'b> Machine<'a, 'b> {
         let cells = Cells::new(Layout::new(&lowered.programs, lowered.storage.file.end()), terms);
         let (frame, memory) = (Frame::new(lowered, terms), terms.raw(Kind::InitialMemory, 0, &[]));
         let (record, path, written, values) = Default::default();
-        let mut machine =
-            Self { lowered, terms, decider, cells, frame, record, memory, path, written, values };
+        let mut nodes =
+            lowered.programs.iter().flat_map(|it| it.steps()).flat_map(|step| &step.nodes);
+        let reads_across_threads =
+            lowered.is_masked && nodes.any(|it| it.kind == crate::meaning::Kind::FromThread);
+        let mut machine = Self {
+            reads_across_threads,
+            lowered,
+            terms,
+            decider,
+            cells,
+            frame,
+            record,
+            memory,
+            path,
+            written,
+            values,
+        };
         machine.start();
         machine
     }
@@ -127,8 +145,7 @@ impl<'a, 'b> Machine<'a, 'b> {
         }
         let zero = self.terms.constant(0, storage.environment.bits);
         self.write_both(storage.environment, zero);
-        self.terms.all_threads =
-            storage.convention.wave.map(|wave| self.register(Side::Before, wave.mask, wave.size));
+        self.terms.threads.all = self.threads_on(Side::Before);
         self.start_frame();
     }
 

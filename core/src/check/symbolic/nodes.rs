@@ -28,6 +28,8 @@ struct Runner<'a, 'b> {
     joins: SecondaryMap<Node, Join>,
     /// *After*'s memory at the start of a node, where it is not yet shown to be *before*'s.
     lagging: SecondaryMap<Node, Option<Term>>,
+    /// A mask of threads that is empty on the only way to a node.
+    empty_masks: SecondaryMap<Node, Option<Term>>,
     /// Which nodes write each cell of the frame. Only a run shows that.
     frame_writers: BTreeMap<Variable, Vec<Node>>,
 }
@@ -51,8 +53,8 @@ pub fn execute<'a>(
         &keeps_old,
         budget,
     )?;
-    let (joins, lagging, frame_writers) = Default::default();
-    let mut runner = Runner { machine, product, joins, lagging, frame_writers };
+    let (joins, lagging, empty_masks, frame_writers) = Default::default();
+    let mut runner = Runner { machine, product, joins, lagging, empty_masks, frame_writers };
     product
         .nodes
         .keys()
@@ -77,13 +79,17 @@ pub fn execute<'a>(
         }
     }
     let Runner { machine, joins, .. } = runner;
-    product.nodes.keys().for_each(|node| joins[node].finish(node, &machine.cells, machine.terms));
+    product
+        .nodes
+        .keys()
+        .for_each(|node| joins[node].finish(node, &machine.cells, machine.terms, |_| true));
     Ok(machine.record)
 }
 
 impl Runner<'_, '_> {
     fn run(&mut self, dominance: &Dominance, budget: &mut Budget) -> Result<(), Exhausted> {
         self.machine.record = Record::default();
+        self.machine.terms.phi_operands.clear();
         for (node, data) in self.product.nodes.iter() {
             self.joins[node].restart(data.predecessors.len());
         }
@@ -132,6 +138,7 @@ impl Runner<'_, '_> {
         };
         let anchor = Anchor { depth, is_event: false, node };
         self.joins[node].enter(anchor, &mut machine.cells, machine.terms, is_likely_invariant);
+        machine.note_mask_phis(node, &self.joins[node]);
         let (mark, shared) = (machine.cells.mark(), machine.cells.get(MEMORY).0);
         let mut happening = Happening::new(Anchor { is_event: true, ..anchor }, data, programs);
         let memories =
@@ -169,13 +176,32 @@ impl Runner<'_, '_> {
         }
         machine.cells.set(MEMORY, Slice(memories[0], 0));
         machine.fork(node, data, insts);
-        data.successors
-            .iter()
-            .for_each(|next| self.joins[next.node].arrive(next.edge, &machine.cells));
+        let empty_mask = self.empty_masks[node].take();
+        for (way, next) in data.successors.iter().enumerate() {
+            let mut facts = machine.record.facts[node].get(way).into_iter().flatten();
+            self.empty_masks[next.node] = facts
+                .find_map(|&it| machine.terms.idle_mask(it))
+                .filter(|_| is_only_way(next.node));
+            self.joins[next.node].arrive(next.edge, &machine.cells, empty_mask);
+            machine.note_mask_phis(next.node, &self.joins[next.node]);
+        }
     }
 }
 
 impl Machine<'_, '_> {
+    /// As soon as they are known, [`Self::settled`] may use the operands of what can hold masks.
+    fn note_mask_phis(&mut self, node: Node, join: &Join) {
+        let (storage, layout) = (&self.lowered.storage, self.cells.layout);
+        if self.lowered.is_masked && join.is_complete() {
+            let is_shared = |it: Variable| {
+                it != MEMORY
+                    && it < layout.variables
+                    && (self.reads_across_threads || !storage.is_per_thread(layout.start_of(it)))
+            };
+            join.finish(node, &self.cells, self.terms, is_shared);
+        }
+    }
+
     /// Requires that every run leaves the node by one of its edges.
     fn fork(&mut self, node: Node, data: &NodeData, insts: [Option<Inst>; 2]) {
         let ends = [0, 1].map(|side| &self.lowered.programs[side].code[data.ends[side]]);

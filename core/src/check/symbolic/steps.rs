@@ -3,7 +3,7 @@
 use lanescope_protocol::check::Side;
 
 use super::events::Happening;
-use super::{Machine, Touch};
+use super::{Machine, Touch, threads};
 
 use crate::check::terms::{Kind, Term, Trust};
 use crate::exec::narrow;
@@ -19,12 +19,25 @@ impl Machine<'_, '_> {
     pub(super) fn step(&mut self, step: &Step, side: Side, happening: &mut Happening) {
         self.terms.site = step.inst.map(|inst| (side, inst));
         self.values.clear();
-        let on = self.own_thread(step, side);
+        let threads = self.threads_on(side).filter(|_| self.lowered.is_masked);
+        let is_on = threads
+            .map(|it| self.terms.thread_bit(it))
+            .filter(|&it| self.terms.as_constant(it).is_none());
+        let own_thread = is_on.map(|is_on| (is_on, threads::matters_when_off(step)));
         for (index, node) in step.nodes.iter().enumerate() {
-            let term = self.evaluate(step, node, index, side, happening);
+            let mut term = self.evaluate(step, node, index, side, happening);
             // The threads that an earlier write left out do not run this instruction either.
-            let is_read = matches!(node.kind, meaning::Kind::Read(_));
-            let term = on.filter(|_| is_read).map_or(term, |on| self.where_set(term, on));
+            let is_input = match node.kind {
+                meaning::Kind::Read(start) => self.lowered.storage.is_per_thread(start),
+                meaning::Kind::ThreadBit => true,
+                _ => false,
+            };
+            if let Some((is_on, matters_when_off)) = &own_thread
+                && is_input
+                && !matters_when_off[index]
+            {
+                term = self.terms.assuming(term, *is_on);
+            }
             self.values.push(term);
         }
         if let Some(event) = &step.event {
@@ -94,7 +107,7 @@ impl Machine<'_, '_> {
                     self.cells.read(self.terms, side, Span { start, bits }),
                 );
                 if storage.convention.wave.is_some() && !storage.is_per_thread(start) {
-                    self.terms.uniform.insert(term);
+                    self.terms.threads.uniform.insert(term);
                 }
                 return term;
             }
@@ -119,12 +132,24 @@ impl Machine<'_, '_> {
                 if let Some(value) = self.load_privately(side, address, bits) {
                     return value;
                 }
-                let guard = self.on_path(guard);
+                let path = self.path_where(self.values[node.inputs[1].index()]);
+                let guard =
+                    path.map_or(guard, |path| self.terms.binary(Operator::And, path, guard));
                 let touched = Some(self.terms.assuming(address, guard));
                 let touch =
                     Touch { inst: step.inst, address: touched, bits, guard, is_store: false };
                 self.record.touches[happening.anchor.node][side as usize].push(touch);
                 return self.terms.load(self.memory, address, bits, Trust::Offsets);
+            }
+            Meant::Ballot
+                if threads::needs_thread_on(step, node.inputs[0])
+                    && let Some(threads) = self.ballot_of_those_on(
+                        side,
+                        self.values[node.inputs[0].index()],
+                        bits,
+                    ) =>
+            {
+                return threads;
             }
             Meant::IsOn if !self.lowered.is_masked => return self.terms.constant(1, 1),
             Meant::IsOn | Meant::ThreadBit => Kind::ThreadBit,
@@ -145,7 +170,8 @@ impl Machine<'_, '_> {
         };
         let inputs: smallvec::SmallVec<[Term; 4]> = node.inputs.iter().map(input).collect();
         let term = self.terms.make(kind, bits, &inputs);
-        self.unscaled(term)
+        let is_union = kind == Kind::Apply(Operator::Or) && self.terms.is_mask(term);
+        if is_union || kind == Kind::FromThread { self.settled(term) } else { self.unscaled(term) }
     }
 
     /// The first term that was shown to have the same value.
@@ -192,41 +218,5 @@ impl Machine<'_, '_> {
         });
         self.written.extend(self.path.map(|_| to));
         self.cells.write(self.terms, side, to, value);
-    }
-
-    /// Whether this thread is on, if the step does nothing for a thread that is off.
-    fn own_thread(&mut self, step: &Step, side: Side) -> Option<Term> {
-        let storage = &self.lowered.storage;
-        let wave = storage
-            .convention
-            .wave
-            .filter(|_| self.lowered.is_masked && !self.terms.uses_hardware)?;
-        let is_across =
-            |node: &Node| matches!(node.kind, meaning::Kind::Ballot | meaning::Kind::FromThread);
-        let is_guarded = |effect: &Effect| match *effect {
-            Effect::Write { guard, .. } | Effect::Store { guard, .. } => {
-                guard.is_some_and(|it| is_only_thread_guard(step, it))
-            }
-            Effect::Forget { .. } | Effect::Trap { .. } => true,
-        };
-        if step.nodes.iter().any(is_across) || !step.effects.iter().all(is_guarded) {
-            return None;
-        }
-        let mask = self.register(side, wave.mask, wave.size);
-        Some(self.terms.make(Kind::ThreadBit, 1, &[mask]))
-    }
-
-    /// The term where the bit `condition` is set.
-    fn where_set(&mut self, term: Term, condition: Term) -> Term {
-        let (plain, is_negated) = self.terms.split_constant(Operator::Xor, condition);
-        let mut pieces = self.terms.pieces(term);
-        for piece in &mut pieces {
-            let (whole, offset) = self.terms.source(*piece);
-            if self.terms.is(whole, Operator::Select) && self.terms[whole].inputs[0] == plain {
-                let arm = self.terms[whole].inputs[1 + is_negated as usize];
-                *piece = self.terms.extract(arm, offset, self.terms.bits(*piece));
-            }
-        }
-        self.terms.concat(&pieces)
     }
 }

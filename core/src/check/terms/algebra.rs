@@ -27,9 +27,7 @@ impl Terms<'_> {
         if operator.commutes() && rank(inputs[0]) > rank(inputs[1]) {
             inputs.swap(0, 1);
         }
-        if inputs.iter().all(|&it| self.bits(it) == 1)
-            && let Some(bit) = self.logic(operator, &inputs)
-        {
+        if let Some(bit) = self.logic(operator, &inputs) {
             return bit;
         } else if let Some(chosen) = self.chosen_constant(operator, bits, &inputs) {
             return chosen;
@@ -207,7 +205,7 @@ impl Terms<'_> {
             let differs = self.binary(Operator::Xor, a, b);
             return Some(self.not(differs));
         }
-        let value = self.as_constant(b)?;
+        let value = self.as_constant(b).filter(|_| !self.is_mask(a))?;
         let inputs = self[a].inputs.clone();
         match (self[a].kind, self.split_constant(Operator::Add, a)) {
             (_, (rest, added @ 1..)) => {

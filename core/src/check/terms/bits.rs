@@ -67,6 +67,7 @@ impl Terms<'_> {
             }
             Kind::Apply(operator)
                 if depth < MAX_DEPTH
+                    && !self.is_mask(term)
                     && (inputs.iter().any(is_simple)
                         || (operator == Operator::Select && (has_constant || bits == 1))
                         || (operator.is_bitwise() && has_constant))
@@ -83,6 +84,10 @@ impl Terms<'_> {
         let ((whole, offset), bits) = (self.source(slice), self.bits(slice));
         if whole == slice {
             return None;
+        } else if self[whole].kind == Kind::Load {
+            let first = offset - offset % 8;
+            let bytes = self.extract(whole, first, (offset + bits).next_multiple_of(8) - first);
+            return Some(self.extract(bytes, offset - first, bits)).filter(|&it| it != slice);
         } else if let Some(narrow) = self.narrow_within(whole, offset, bits, 0) {
             return Some(narrow);
         }

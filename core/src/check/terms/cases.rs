@@ -36,6 +36,45 @@ impl Terms<'_> {
 
     /// The term where the bit `fact` is set.
     pub fn assuming(&mut self, term: Term, fact: Term) -> Term {
+        // With threads every write is a select, and every read has already been seen from its thread.
+        if self.threads.all.is_some() {
+            self.chosen(term, fact)
+        } else {
+            self.assuming_throughout(term, fact)
+        }
+    }
+
+    /// The same, as far as the selects at the top of the term go.
+    pub(super) fn chosen(&mut self, term: Term, fact: Term) -> Term {
+        if self.bits(term) == 1 {
+            return self.restricted(term, fact);
+        }
+        let (mut pieces, mut pending) = (Inputs::new(), Inputs::from_iter([term]));
+        let mut has_chosen = false;
+        while let Some(piece) = pending.pop() {
+            let (whole, offset) = self.source(piece);
+            match self[whole].inputs[..] {
+                [condition, if_set, if_clear]
+                    if self.is(whole, Operator::Select)
+                        && let Some(is_set) = self.implied_value(condition, fact) =>
+                {
+                    has_chosen = true;
+                    pending.push(self.extract(
+                        if is_set { if_set } else { if_clear },
+                        offset,
+                        self.bits(piece),
+                    ));
+                }
+                ref inner if self.is(piece, Operator::Concat) => {
+                    pending.extend(inner.iter().rev().copied())
+                }
+                _ => pieces.push(piece),
+            }
+        }
+        if has_chosen { self.concat(&pieces) } else { term }
+    }
+
+    fn assuming_throughout(&mut self, term: Term, fact: Term) -> Term {
         let atoms = self.atoms(fact);
         match atoms.first() {
             Some(&oldest) if !self[fact].has_undefined => {
@@ -48,17 +87,18 @@ impl Terms<'_> {
 
     /// The same, and also with what an equality among the fact's atoms says.
     pub fn concluding(&mut self, mut term: Term, fact: Term) -> Term {
-        term = self.assuming(term, fact);
+        term = self.assuming_throughout(term, fact);
         for atom in self.atoms(fact) {
             if let [a, b] = self[atom].inputs[..]
                 && self.is(atom, Operator::Eq)
                 && self.implied_value(atom, fact) == Some(true)
             {
-                let is_mask = self.all_threads.is_some_and(|all| self.bits(all) == self.bits(a));
-                if is_mask && self.as_constant(b) == Some(0) {
-                    let is_on = self.make(Kind::ThreadBit, 1, &[a]);
-                    let is_off = self.not(is_on);
-                    term = self.assuming(term, is_off);
+                if let Some(threads) = self.idle_mask(atom) {
+                    let (is_off, others) = (self.is_off(threads), self.not(threads));
+                    term = self.assuming_throughout(term, is_off);
+                    if self.is_mask(term) && self.bits(term) == self.bits(others) {
+                        term = self.restricted(term, others);
+                    }
                 }
                 let (from, to) = if self.as_constant(b).is_some() { (a, b) } else { (b, a) };
                 term = self.equating(term, from, to);
@@ -119,7 +159,7 @@ impl Terms<'_> {
         self.depth += if kind == Kind::Store { 1 } else { OPERATOR_DEPTH };
         let mut inputs: Inputs = self[term].inputs.clone();
         // A load also sees what other threads have stored.
-        let kept = usize::from(kind == Kind::Load && self.all_threads.is_some());
+        let kept = usize::from(kind == Kind::Load && self.threads.all.is_some());
         inputs[kept..].iter_mut().for_each(|it| *it = self.knowing(*it, knowledge, reach));
         let trust = if self[term].shifts == 0 { Trust::Offsets } else { Trust::Objects };
         let shifts = std::mem::replace(&mut self.shifts, self.data[term].shifts);

@@ -6,14 +6,16 @@
 mod algebra;
 mod bits;
 mod cases;
+mod diagrams;
 mod logic;
 mod memory;
+mod threads;
 
 use std::ops::Index;
 
 use cranelift_entity::PrimaryMap;
 use lanescope_protocol::check::Side;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub use memory::{Place, Trust};
@@ -121,12 +123,8 @@ pub struct Terms<'a> {
     pub shifts: u8,
     /// Whether [`Kind::Implied`] is left out.
     pub uses_hardware: bool,
-    /// The mask of threads at entry. Those that it has on are all the threads there are.
-    pub all_threads: Option<Term>,
-    /// Terms that have been in a register which all threads share.
-    pub uniform: FxHashSet<Term>,
-    truths: FxHashMap<Term, logic::Truth>,
-    by_truth: FxHashMap<logic::Truth, Term>,
+    pub threads: threads::Threads,
+    logic: logic::Logic,
     cases: FxHashMap<(Term, cases::Knowledge), Term>,
     /// How far down [`cases`] is, and how many terms it has looked into.
     depth: u32,
@@ -142,8 +140,8 @@ impl Index<Term> for Terms<'_> {
 
 impl<'a> Terms<'a> {
     pub fn new(aliasing: &'a Aliasing<'a>, uses_hardware: bool) -> Self {
-        let (data, known, names, phi_operands, site, all_threads) = Default::default();
-        let (uniform, truths, by_truth, cases, depth) = Default::default();
+        let (data, known, names, phi_operands, site, threads) = Default::default();
+        let (logic, cases, depth) = Default::default();
         Self {
             data,
             known,
@@ -153,10 +151,8 @@ impl<'a> Terms<'a> {
             site,
             shifts: 0,
             uses_hardware,
-            all_threads,
-            uniform,
-            truths,
-            by_truth,
+            threads,
+            logic,
             cases,
             depth,
             visits: 0,
@@ -226,7 +222,8 @@ impl<'a> Terms<'a> {
             Kind::Apply(operator) => self.apply(operator, bits, inputs),
             Kind::Implied => self.implied(inputs[0]),
             Kind::ZeroOrUndefined => self.zero_or_undefined(inputs[0]),
-            Kind::ThreadBit => self.thread_bit(inputs[0], 0),
+            Kind::ThreadBit => self.thread_bit(inputs[0]),
+            Kind::Ballot => self.ballot(inputs[0], bits),
             Kind::FromThread => self.in_thread(inputs[0], inputs[1]),
             Kind::Store if self.as_constant(inputs[3]) == Some(0) => inputs[0],
             Kind::Named(name) => {
@@ -239,49 +236,6 @@ impl<'a> Terms<'a> {
                 self.raw(kind, bits, &inputs)
             }
             _ => self.raw(kind, bits, inputs),
-        }
-    }
-
-    /// `value` as the thread with this number has it.
-    fn in_thread(&mut self, mut value: Term, thread: Term) -> Term {
-        // A write of one thread's lane is a select on its number.
-        while let [condition, if_set, if_clear] = self[value].inputs[..]
-            && self.is(value, Operator::Select)
-            && self.is(condition, Operator::Eq)
-            && let [own, number] = self[condition].inputs[..]
-            && self[own].kind == Kind::ThreadId
-            && let Some((written, read)) = self.as_constant(number).zip(self.as_constant(thread))
-        {
-            value = if written == read { if_set } else { if_clear };
-        }
-        let is_uniform = self.uniform.contains(&value)
-            || matches!(self[value].kind, Kind::Constant(_) | Kind::Undefined);
-        if is_uniform {
-            value
-        } else {
-            self.raw(Kind::FromThread, self.bits(value), &[value, thread])
-        }
-    }
-
-    fn thread_bit(&mut self, threads: Term, depth: u32) -> Term {
-        const MAX_DEPTH: u32 = 8;
-        let TermData { kind, bits, .. } = self[threads];
-        let inputs = self[threads].inputs.clone();
-        match kind {
-            _ if Some(threads) == self.all_threads => self.constant(1, 1),
-            Kind::Constant(_)
-                if let Some(value) =
-                    self.as_constant(threads).filter(|&it| it == 0 || it == mask(bits)) =>
-            {
-                self.constant(value, 1)
-            }
-            Kind::Ballot => inputs[0],
-            Kind::Apply(operator) if operator.is_bitwise() && depth < MAX_DEPTH => {
-                let inputs: Inputs =
-                    inputs.iter().map(|&it| self.thread_bit(it, depth + 1)).collect();
-                self.apply(operator, 1, &inputs)
-            }
-            _ => self.raw(Kind::ThreadBit, 1, &[threads]),
         }
     }
 }

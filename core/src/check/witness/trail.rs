@@ -176,7 +176,12 @@ fn common_way(
         };
         let arms = [0, 1].map(|side| sides[side].recording.moments[next[side]].arm);
         let fits = |it: &&Successor| {
-            (0..2).all(|side| it.arms[side].is_none_or(|arm| arms[side] == Some(arm)))
+            (0..2).all(|side| {
+                it.arms[side].is_none_or(|arm| {
+                    arms[side]
+                        .is_some_and(|taken| sides[side].leads_alike(data.ends[side], [arm, taken]))
+                })
+            })
         };
         let Some(taken) = data.successors.iter().find(fits) else {
             return (at, Some(next).filter(|_| !arms.contains(&None)));
@@ -257,6 +262,14 @@ fn reader(sides: &[Side; 2], cursors: [Cursor; 2]) -> Option<Reader> {
 }
 
 impl Side<'_> {
+    /// Whether two arms of the fork at this position lead to one block.
+    fn leads_alike(&self, position: usize, [one, other]: [usize; 2]) -> bool {
+        match &self.program.code[position] {
+            Code::Switch { blocks, .. } => blocks[one] == blocks[other],
+            _ => one == other,
+        }
+    }
+
     fn condition(&self, at: usize) -> Option<Cursor> {
         match self.program.code[self.recording.moments[at].position] {
             Code::Branch { condition: span, .. } | Code::Switch { address: span, .. } => {

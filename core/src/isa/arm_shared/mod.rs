@@ -7,7 +7,7 @@ pub mod permute;
 
 use std::ops::RangeInclusive;
 
-use crate::meaning::{Context, Symbol, Value, constant, undefined};
+use crate::meaning::{Context, Value, constant, undefined};
 use crate::mir::Operand;
 
 /// An immediate that its encoding limits to `range`.
@@ -35,22 +35,10 @@ pub fn lane_offset(m: &Context, position: usize, bits: u32, width: u32) -> u32 {
     immediate(m, position, 0..=i64::from(width / bits) - 1) as u32 * bits
 }
 
-/// The addresses of the blocks in the operand's jump table.
-pub fn jump_table(m: &Context, position: usize) -> impl Iterator<Item = Value> {
-    let operand = m.instruction.operands.get(position);
-    let mut tables = m.function.jump_tables.tables.iter();
-    let table =
-        tables.find(|it| matches!(operand, Some(Operand::JumpTable(number)) if *number == it.0));
-    if table.is_none() {
-        m.unsupported();
-    }
-    table.into_iter().flat_map(|it| &it.1).map(|block| m.symbol(Symbol::Block(*block)))
-}
-
 /// The address of the block at `index` in the operand's jump table, however entries are encoded.
 pub fn jump_table_entry(m: &Context, position: usize, index: Value) -> Value {
     let outside = undefined(m.convention.pointer_bits);
-    let entries = (0..).zip(jump_table(m, position));
+    let entries = (0..).zip(m.jump_table(position));
     entries.fold(outside, |rest, (at, block): (i64, _)| index.eq(at).select(block, rest))
 }
 

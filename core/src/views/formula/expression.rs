@@ -197,7 +197,9 @@ impl Printer<'_, '_> {
                 let kind = if object.is_fixed { "fixed-stack" } else { "stack" };
                 format!("%{kind}.{}", object.written_number)
             }
-            Symbol::Block(block) => format!("%{}", print::block_name(self.function, *block)),
+            Symbol::Block(block) | Symbol::Entry { block, .. } => {
+                format!("%{}", print::block_name(self.function, *block))
+            }
             Symbol::GotEntry(symbol) => format!("got({})", self.symbol(symbol)),
             Symbol::Relocation(_, symbol) => format!("relocation({})", self.symbol(symbol)),
             Symbol::Other(text) => text.to_string(),

@@ -69,7 +69,7 @@ impl WaveContext for Context<'_> {
     }
 
     fn mask_of(&self, condition: Value) -> Value {
-        condition.ballot(self.wave_size()) & self.exec()
+        (self.is_on() & condition).ballot(self.wave_size())
     }
 
     fn scc(&self) -> Value {

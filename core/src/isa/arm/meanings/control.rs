@@ -5,7 +5,7 @@ use super::memory::load_word;
 use super::predication::cpsr;
 use super::{Predicated, r};
 use crate::isa::arm_shared::flags::{self, Flags};
-use crate::isa::arm_shared::{immediate, jump_table, jump_table_entry};
+use crate::isa::arm_shared::{immediate, jump_table_entry};
 use crate::meaning::{Context, Transfer, constant, undefined};
 
 /// The calls, and the position of the callee.
@@ -54,7 +54,7 @@ fn table_branches(table: &mut Predicated) {
     // In position-independent Thumb-1 code, an earlier instruction has added the table's address.
     table.add("tBR_JTr", move |m| {
         let entry = r(m, 0) - m.address(1);
-        let is_entry = jump_table(m, 1).fold(constant(0, 1), |any, block| any | entry.eq(block));
+        let is_entry = m.jump_table(1).fold(constant(0, 1), |any, block| any | entry.eq(block));
         jump(m, is_entry.select(entry, r(m, 0)));
     });
     // It jumps into a table of branches. The second operand repeats the index, for a later TBB.
