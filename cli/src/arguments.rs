@@ -5,7 +5,8 @@ use lanescope_core::LlcFlags;
 use lanescope_protocol::Diagnostic;
 
 use crate::{
-    Outcome, audit, check, cover, exec, export, input, link, liveness, reduce, run, test, verify,
+    Outcome, audit, check, cover, exec, export, input, link, liveness, reduce, run, serve, test,
+    verify,
 };
 
 const LLC_FLAGS: &str = "\
@@ -46,6 +47,8 @@ pub enum Command {
     /// Runs your llc on files and folders, and checks every step
     #[command(after_help = "Any other flag goes to llc, and wins over the RUN lines'.")]
     Audit(audit::Arguments),
+    /// Serves the playground on this machine, and lets it run your llc
+    Serve(serve::Arguments),
     /// Runs a function, after the passes if any are given, and prints what it did
     #[command(after_help = LLC_FLAGS)]
     Exec(exec::Arguments),

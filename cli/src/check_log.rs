@@ -116,7 +116,7 @@ fn tables(summary: &LogSummary, is_whole_log: bool) -> String {
     let table = |heading: &str, rows: Vec<&(String, StepCounts)>, says_throughout: bool| {
         let width = rows.iter().map(|row| row.0.chars().count().min(40)).max().unwrap_or(0);
         let lines = rows.iter().map(|(name, counts)| {
-            let is_proved = counts.proved > 0 && counts.proved == counts.checked() + counts.unread;
+            let is_proved = counts.is_proved_throughout();
             let remark = if says_throughout && is_proved { "; proved throughout" } else { "" };
             format!("  {name:width$}  {counts}{remark}\n")
         });
@@ -126,7 +126,7 @@ fn tables(summary: &LogSummary, is_whole_log: bool) -> String {
             format!("{heading}:\n{}\n", String::from_iter(lines))
         }
     };
-    let passes = summary.passes.iter().filter(|(_, counts)| counts.checked() + counts.unread > 0);
+    let passes = summary.passes.iter().filter(|(_, counts)| counts.changes() > 0);
     let functions = summary.functions.iter().filter(|row| row.1 != StepCounts::default());
     table("By pass", passes.collect(), false)
         + &table("By function", functions.collect(), is_whole_log)

@@ -15,6 +15,7 @@ mod llc;
 mod own_llc;
 mod reduce;
 mod run;
+mod serve;
 mod test;
 mod verify;
 
@@ -51,6 +52,7 @@ fn execute(Invocation { command, flags }: Invocation) -> Outcome {
         Command::Verify(arguments) => verify::execute(&arguments, &flags),
         Command::Check(arguments) => check::execute(&arguments, &flags),
         Command::Audit(arguments) => audit::execute(&arguments, &flags),
+        Command::Serve(arguments) => serve::execute(&arguments, &flags),
         Command::Exec(arguments) => exec::execute(&arguments, &flags),
         Command::Cover(arguments) => cover::execute(&arguments, &flags),
         Command::Test(arguments) => test::execute(&arguments, &flags),

@@ -1,22 +1,14 @@
 //! `audit`, and `--llc`, with the real llc 22.
 
-use std::path::Path;
+mod harness;
+
 use std::process::Command;
 
-use libtest_mimic::{Arguments, Trial};
+use harness::{SUM, folder, lanescope};
 use serde_json::Value;
-use tempfile::TempDir;
-
-macro_rules! named {
-    ($($test:ident),* $(,)?) => { [$((stringify!($test), $test as fn())),*] };
-}
 
 fn main() {
-    let is_skipped = !cfg!(unix) || Command::new("llc-22").arg("--version").output().is_err();
-    if is_skipped {
-        println!("These tests are skipped: llc-22 is not on the PATH.");
-    }
-    let tests = named![
+    harness::run(harness::named![
         audit_follows_a_run_line_and_blames_one_pass,
         audit_checks_a_pipeline_from_ir_bitcode_or_mir,
         a_finding_has_a_permalink_and_an_annotation,
@@ -28,34 +20,7 @@ fn main() {
         run_and_test_go_through_llc,
         reduce_keeps_what_llc_gets_wrong,
         reduce_takes_a_test_program,
-    ];
-    let trials = tests.map(|(name, test)| {
-        let run = move || {
-            test();
-            Ok(())
-        };
-        Trial::test(name, run).with_ignored_flag(is_skipped)
-    });
-    libtest_mimic::run(&Arguments::from_args(), trials.into()).exit();
-}
-
-const SUM: &str = "\
-target triple = \"aarch64\"
-define i32 @sum(i32 %a, i32 %b) {
-  %sum = add i32 %a, %b
-  ret i32 %sum
-}
-";
-
-/// The exit status, standard output and standard error of a command in `tests/files`.
-fn lanescope(words: &str) -> (i32, String, String) {
-    let output = Command::new(env!("CARGO_BIN_EXE_lanescope"))
-        .args(words.split(' '))
-        .current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/files"))
-        .output()
-        .unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+    ]);
 }
 
 /// The exit status, and each line of `audit --json` as `function pass verdict`.
@@ -72,15 +37,6 @@ fn audit(words: &str) -> (i32, Vec<String>) {
             .into()
     };
     (status, output.lines().map(described).collect())
-}
-
-fn folder(files: &[(&str, &str)]) -> (TempDir, String) {
-    let folder = tempfile::tempdir().unwrap();
-    for (name, text) in files {
-        std::fs::write(folder.path().join(name), text).unwrap();
-    }
-    let path = folder.path().display().to_string();
-    (folder, path)
 }
 
 fn audit_follows_a_run_line_and_blames_one_pass() {

@@ -34,6 +34,8 @@ mod focus;
 #[doc(hidden)]
 pub mod lesson;
 #[doc(hidden)]
+pub mod llc;
+#[doc(hidden)]
 pub mod page;
 #[doc(hidden)]
 mod position;
@@ -48,5 +50,5 @@ mod selection;
 pub use {
     focus::{CellAddress, Focus, LaneOptions},
     position::{LineIndex, Position, TextRange},
-    state::{LoggedStep, Tab},
+    state::{LlcSource, LoggedStep, Tab},
 };

@@ -240,7 +240,18 @@ pub struct StepIndex {
 pub enum LogRequest {
     Open(String),
     Sides(StepIndex),
-    Check { at: StepIndex, settings: Settings, options: CheckOptions },
+    Check {
+        at: StepIndex,
+        settings: Settings,
+        options: CheckOptions,
+    },
+    /// The same for a step of llc's, whose texts the page holds.
+    CheckSides {
+        at: StepIndex,
+        sides: [String; 2],
+        settings: Settings,
+        options: CheckOptions,
+    },
     Close,
 }
 

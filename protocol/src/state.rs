@@ -69,6 +69,23 @@ pub struct State {
     #[serde(skip_serializing_if = "is_default")]
     #[doc(hidden)]
     pub run: RunPlace,
+    #[serde(skip_serializing_if = "is_default")]
+    #[doc(hidden)]
+    pub llc: Option<LlcSource>,
+}
+
+/// What the author's llc made the input and the output from. It names no program.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[doc(hidden)]
+pub struct LlcSource {
+    /// LLVM IR or MIR.
+    pub text: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub flags: String,
+    /// Why llc ended early.
+    #[serde(skip_serializing_if = "is_default")]
+    pub failure: Option<String>,
 }
 
 /// Says that the input and the output are two dumps from a log.
@@ -117,6 +134,33 @@ pub struct Settings {
     /// `-mcp-use-is-copy-instr`
     #[serde(skip_serializing_if = "is_default")]
     pub mcp_use_is_copy_instr: bool,
+}
+
+impl Settings {
+    /// The flags that give these settings.
+    #[doc(hidden)]
+    pub fn llc_flags(&self) -> Vec<String> {
+        let listed = |items: &[String]| (!items.is_empty()).then(|| items.join(","));
+        let valued = [
+            ("mtriple", self.triple.clone()),
+            ("march", self.march.clone()),
+            ("mcpu", self.cpu.clone()),
+            ("mattr", listed(&self.attributes)),
+            ("run-pass", listed(&self.passes).or(Some("none".into()))),
+            ("-variant", listed(&self.variants)),
+            ("enable-subreg-liveness", self.enable_subreg_liveness.map(|on| on.to_string())),
+            ("stress-regalloc", self.stress_regalloc.map(|count| count.to_string())),
+        ];
+        let switches = [
+            ("-simplify-mir", self.simplify_mir),
+            ("-mcp-use-is-copy-instr", self.mcp_use_is_copy_instr),
+        ];
+        let valued =
+            valued.into_iter().filter_map(|(name, value)| Some(format!("-{name}={}", value?)));
+        valued
+            .chain(switches.iter().filter(|switch| switch.1).map(|switch| switch.0.into()))
+            .collect()
+    }
 }
 
 /// The panel under the editors.

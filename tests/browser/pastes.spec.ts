@@ -95,7 +95,15 @@ test("a log opens on its first wrong pass, which a link keeps", async ({ playgro
   for (const [subject, gravest] of [["pass", "join 1 0 0 1"], ["function", "broken 1 0 0 2"]] as const) {
     await expect(page.getByRole("table", { name: `Steps by ${subject}` }).getByRole("row").nth(1)).toHaveAccessibleName(gravest);
   }
-  await page.keyboard.press("Escape");
+  await expect(page.getByText("Functions proved throughout: 1 of 2")).toBeVisible();
+  await expect(page.getByRole("rowheader", { name: "fine proved throughout" })).toBeVisible();
+  const listed = page.getByLabel("Listed steps").getByRole("button");
+  await page.getByLabel("Pass", { exact: true }).selectOption("join");
+  await expect(listed).toHaveText([/^fine:\d join proved/, /^broken:\d join wrong/]);
+  await page.getByLabel("Result").selectOption("wrong");
+  await expect(listed).toHaveText([/^broken:\d join wrong/]);
+  await playground.expectAccessible("#log-report");
+  await listed.click();
 
   await page.getByRole("button", { name: "Previous" }).click();
   await expect(playground.verdict).toContainText("proved");

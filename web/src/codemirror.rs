@@ -25,7 +25,7 @@ extern "C" {
     #[wasm_bindgen(extends = Editor)]
     pub type InputEditor;
     #[wasm_bindgen(constructor)]
-    fn create(parent: &HtmlElement, on_edit: JsValue) -> InputEditor;
+    fn create(parent: &HtmlElement, on_edit: JsValue, is_source: bool) -> InputEditor;
     #[wasm_bindgen(method, js_name = setText)]
     pub fn set_text(this: &InputEditor, text: &str);
 
@@ -44,7 +44,12 @@ extern "C" {
 impl InputEditor {
     /// `on_edit` is also told whether the edit replaced the whole text.
     pub fn new(parent: &HtmlElement, on_edit: impl Fn(String, bool) + 'static) -> Self {
-        Self::create(parent, Closure::<dyn Fn(String, bool)>::new(on_edit).into_js_value())
+        Self::create(parent, Closure::<dyn Fn(String, bool)>::new(on_edit).into_js_value(), false)
+    }
+
+    /// For what llc reads.
+    pub fn for_source(parent: &HtmlElement, on_edit: impl Fn(String, bool) + 'static) -> Self {
+        Self::create(parent, Closure::<dyn Fn(String, bool)>::new(on_edit).into_js_value(), true)
     }
 }
 

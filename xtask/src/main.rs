@@ -4,6 +4,7 @@ mod bench;
 mod compare;
 mod dist;
 mod page_bench;
+mod serve;
 mod size;
 mod split;
 mod tools;
@@ -18,10 +19,7 @@ use xshell::{Shell, cmd};
 #[command(bin_name = "cargo xtask", about)]
 enum Task {
     /// Opens the playground, and rebuilds it when a file changes
-    Serve {
-        #[arg(allow_hyphen_values = true)]
-        trunk_flags: Vec<String>,
-    },
+    Serve(serve::Arguments),
     /// Writes the static site to dist/ and an archive, and checks its size
     Dist,
     /// Runs every test: Rust's, then the browser's
@@ -55,11 +53,12 @@ fn main() -> Result<()> {
     let shell = Shell::new()?;
     shell.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."));
     match Task::parse() {
-        Task::Serve { trunk_flags } => serve(&shell, &trunk_flags),
+        Task::Serve(arguments) => serve::run(&shell, arguments),
         Task::Dist => release(&shell),
         Task::Test => test(&shell),
         Task::Browser { playwright_flags } => {
             tools::find_firefox(&shell)?;
+            cmd!(shell, "cargo build --package lanescope").run()?;
             dist::build(&shell, dist::Profile::Quick)?;
             drive_page(&shell, "tests/browser", &playwright_flags)
         }
@@ -79,11 +78,6 @@ fn main() -> Result<()> {
         }
         Task::Lint => lint(&shell),
     }
-}
-
-fn serve(shell: &Shell, flags: &[String]) -> Result<()> {
-    tools::install_page_tools(shell)?;
-    Ok(cmd!(shell, "trunk serve --open {flags...}").run()?)
 }
 
 fn release(shell: &Shell) -> Result<()> {

@@ -1,7 +1,7 @@
 //! Finds the tools that the tasks need, and installs those of the page that are missing.
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use xshell::{Shell, cmd};
@@ -13,6 +13,7 @@ struct CargoTool {
     package: &'static str,
     version: &'static str,
     install_flags: &'static [&'static str],
+    is_on_conda_forge: bool,
 }
 
 const TRUNK: CargoTool = CargoTool {
@@ -20,6 +21,7 @@ const TRUNK: CargoTool = CargoTool {
     package: "trunk",
     version: "0.21.14",
     install_flags: &["--locked"],
+    is_on_conda_forge: true,
 };
 
 /// The version must equal the `wasm-bindgen` crate's, in the workspace's `Cargo.toml`.
@@ -27,7 +29,9 @@ const WASM_BINDGEN: CargoTool = CargoTool {
     program: "wasm-bindgen",
     package: "wasm-bindgen-cli",
     version: "0.2.130",
-    install_flags: &["--bin", "wasm-bindgen"],
+    // The default features are a TLS library, which only its test runner uses.
+    install_flags: &["--bin", "wasm-bindgen", "--no-default-features"],
+    is_on_conda_forge: false,
 };
 
 pub fn install_page_tools(shell: &Shell) -> Result<()> {
@@ -84,7 +88,7 @@ pub fn find_firefox(shell: &Shell) -> Result<()> {
 }
 
 fn install_cargo_tool(shell: &Shell, tool: &CargoTool) -> Result<()> {
-    let CargoTool { program, package, version, install_flags } = *tool;
+    let CargoTool { program, package, version, install_flags, .. } = *tool;
     let is_usable = || {
         let output = cmd!(shell, "{program} --version").read();
         output.is_ok_and(|output| output.split_whitespace().any(|word| word == version))
@@ -96,12 +100,46 @@ fn install_cargo_tool(shell: &Shell, tool: &CargoTool) -> Result<()> {
     let root = cache.join("lanescope").join(format!("{package}-{version}"));
     prepend_to_path(shell, root.join("bin"))?;
     if !is_usable() {
+        download(shell, tool, &root, is_usable);
+    }
+    if !is_usable() {
+        eprintln!(
+            "Compiling {package} {version}, once. With cargo-binstall, it would be downloaded."
+        );
         // An unoptimised build takes a third of the time, and these tools do little work.
         cmd!(shell, "cargo install {package}@{version} --debug --root {root} {install_flags...}")
             .env("CARGO_PROFILE_DEV_DEBUG", "false")
             .run()?;
     }
     Ok(())
+}
+
+/// Asks each installer that is on the PATH for a ready-built tool, until one has it.
+fn download(shell: &Shell, tool: &CargoTool, root: &Path, is_usable: impl Fn() -> bool) {
+    let CargoTool { package, version, is_on_conda_forge, .. } = *tool;
+    let condas = ["micromamba", "mamba", "conda"].into_iter().filter(|_| is_on_conda_forge);
+    let from_conda = condas.map(|conda| {
+        let channel = ["--override-channels", "--channel", "conda-forge"];
+        (
+            conda,
+            cmd!(
+                shell,
+                "{conda} create --yes --quiet {channel...} --prefix {root} {package}={version}"
+            ),
+        )
+    });
+    // That strategy takes only what the tool's own makers have released.
+    let binstall = ["--no-confirm", "--strategies", "crate-meta-data"];
+    let from_makers = cmd!(shell, "cargo binstall {binstall...} --root {root} {package}@{version}");
+    for (installer, command) in from_conda.chain([("cargo-binstall", from_makers)]) {
+        if which::which(installer).is_ok() {
+            eprintln!("Downloading {package} {version} with {installer}, once.");
+            if command.run().is_ok() && is_usable() {
+                return;
+            }
+            let _ = shell.remove_path(root);
+        }
+    }
 }
 
 fn prepend_to_path(shell: &Shell, folder: PathBuf) -> Result<()> {

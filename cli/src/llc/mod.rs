@@ -8,11 +8,11 @@ mod trouble;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use flags::FlagTable;
-use process::Limits;
+use process::{Limits, Stop};
 pub use trouble::{Trouble, TroubleKind};
 
 #[derive(clap::Args)]
@@ -35,12 +35,14 @@ impl LimitArguments {
     }
 }
 
+#[derive(Clone)]
 pub struct Llc {
     /// As the user gave it.
     pub name: String,
     path: PathBuf,
     limits: Limits,
-    table: OnceLock<FlagTable>,
+    stop: Stop,
+    table: Arc<OnceLock<FlagTable>>,
 }
 
 /// What one run printed, which may be much even if it ended badly.
@@ -62,7 +64,7 @@ impl Llc {
                 std::path::absolute(path).map_err(|error| format!("cannot run {name}: {error}"))?
             }
         };
-        let llc = Self { name, path, limits, table: OnceLock::new() };
+        let llc = Self { name, path, limits, stop: Stop::default(), table: Arc::default() };
         let Run { output, log, trouble } = llc.run(&["--version".into()], b"");
         match trouble {
             Some(Trouble { kind: TroubleKind::CannotStart, message, .. }) => Err(message),
@@ -72,6 +74,11 @@ impl Llc {
         }
     }
 
+    /// The same llc, whose runs end when `stop` is asked.
+    pub fn until(&self, stop: &Stop) -> Self {
+        Self { stop: stop.clone(), ..self.clone() }
+    }
+
     /// Flags that the user did not type must have passed [`FlagTable::admit`].
     pub fn run(&self, flags: &[String], input: &[u8]) -> Run {
         let mut command = Command::new(&self.path);
@@ -79,7 +86,7 @@ impl Llc {
         // Whatever files it writes go away with the folder.
         let finished = tempfile::tempdir().and_then(|folder| {
             command.current_dir(folder.path()).env("TMPDIR", folder.path());
-            process::run(command, input, &self.limits)
+            process::run(command, input, &self.limits, &self.stop)
         });
         match finished {
             Ok(finished) => Run {
@@ -97,7 +104,8 @@ impl Llc {
 
     /// The flags that this llc has.
     pub fn flag_table(&self) -> &FlagTable {
-        let help = || self.run(&["--help-hidden".into()], b"").output;
+        // The table outlasts whoever asked for it, so that one's stop must not cut it short.
+        let help = || self.until(&Stop::default()).run(&["--help-hidden".into()], b"").output;
         self.table.get_or_init(|| FlagTable::from_help(&help()))
     }
 }

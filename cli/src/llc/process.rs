@@ -2,7 +2,8 @@
 
 use std::io::{self, Read, Write};
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::mpsc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -17,10 +18,25 @@ pub struct Limits {
     pub output_bytes: usize,
 }
 
+/// Lets another thread end a run.
+#[derive(Clone, Default)]
+pub struct Stop(Arc<AtomicBool>);
+
+impl Stop {
+    pub fn ask(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_asked(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
 pub enum End {
     Exited(ExitStatus),
     OutOfTime,
     TooMuchOutput,
+    Stopped,
 }
 
 pub struct Finished {
@@ -32,7 +48,15 @@ pub struct Finished {
 /// How long a killed program's pipes get to close.
 const GRACE: Duration = Duration::from_secs(1);
 
-pub fn run(mut command: Command, input: &[u8], limits: &Limits) -> io::Result<Finished> {
+/// How often a run looks at its [`Stop`].
+const GLANCE: Duration = Duration::from_millis(50);
+
+pub fn run(
+    mut command: Command,
+    input: &[u8],
+    limits: &Limits,
+    stop: &Stop,
+) -> io::Result<Finished> {
     let deadline = Instant::now() + limits.time;
     let time_left = || deadline.saturating_duration_since(Instant::now());
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
@@ -58,10 +82,12 @@ pub fn run(mut command: Command, input: &[u8], limits: &Limits) -> io::Result<Fi
 
     let mut streams = [Vec::new(), Vec::new()];
     let end = loop {
-        match closed.recv_timeout(time_left()) {
+        match closed.recv_timeout(time_left().min(GLANCE)) {
             Ok((_, bytes)) if bytes.len() > limits.output_bytes => break End::TooMuchOutput,
             Ok((stream, bytes)) => streams[stream] = bytes,
-            Err(mpsc::RecvTimeoutError::Timeout) => break End::OutOfTime,
+            Err(_) if stop.is_asked() => break End::Stopped,
+            Err(mpsc::RecvTimeoutError::Timeout) if time_left().is_zero() => break End::OutOfTime,
+            Err(mpsc::RecvTimeoutError::Timeout) => {}
             Err(mpsc::RecvTimeoutError::Disconnected) => {
                 break child.wait_timeout(time_left())?.map_or(End::OutOfTime, End::Exited);
             }
@@ -126,8 +152,8 @@ mod tests {
         let mut command = Command::new("sh");
         command.args(["-c", script]);
         let time = Duration::from_secs(seconds);
-        run(command, input, &Limits { time, memory_bytes: Some(64 << 20), output_bytes: 1 << 20 })
-            .unwrap()
+        let limits = Limits { time, memory_bytes: Some(64 << 20), output_bytes: 1 << 20 };
+        run(command, input, &limits, &Stop::default()).unwrap()
     }
 
     #[test]

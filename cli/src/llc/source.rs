@@ -7,6 +7,7 @@ use std::path::Path;
 use lanescope_core::{LlcFlags, MAX_INPUT_BYTES, declared_settings, export_mir, run_lines};
 use lanescope_protocol::Settings;
 use lanescope_protocol::lit::RunLine;
+use lanescope_protocol::llc::is_ir;
 
 use super::flags::{FlagTable, name_of, overridden, shapes_output};
 
@@ -52,18 +53,13 @@ impl Source {
     /// A dump or a fragment becomes a `.mir` file.
     pub fn new(name: String, bytes: Vec<u8>) -> Self {
         let text = String::from_utf8_lossy(&bytes);
-        let has = |starts: &[&str]| {
-            text.lines().any(|line| starts.iter().any(|start| line.starts_with(start)))
-        };
         let is_bitcode =
             [b"BC\xC0\xDE", b"\xDE\xC0\x17\x0B"].iter().any(|it| bytes.starts_with(*it));
         let is_named_ir = name.ends_with(".ll") || name.ends_with(".bc");
-        let (language, exported) = if is_bitcode || is_named_ir {
+        let (language, exported) = if is_bitcode || is_named_ir || is_ir(&text) {
             (Language::Ir, None)
-        } else if has(&["---"]) {
+        } else if text.lines().any(|line| line.starts_with("---")) {
             (Language::Mir, None)
-        } else if has(&["define "]) && !text.contains("# Machine code for") {
-            (Language::Ir, None)
         } else {
             (Language::Mir, export_mir(&text, &Settings::default()).ok())
         };

@@ -3,7 +3,7 @@
 //! Under `-run-pass=a,b`, llc runs three times, with no pass, with `a`, and with both, since a `.mir`
 //! file says more than a dump does. Otherwise it runs once, and writes a log.
 
-use lanescope_core::{Document, Keep, LlcFlags, Log, OpenError};
+use lanescope_core::{Document, Keep, LlcFlags, Log, Numbering, OpenError};
 use lanescope_protocol::Settings;
 use lanescope_protocol::check::{CheckOptions, Comparison, Verdict};
 
@@ -56,10 +56,34 @@ impl Steps {
         };
         let mut steps = Self { settings, ..Self::default() };
         if language == Language::Mir && flags.iter().any(|flag| names_passes(flag)) {
-            steps.run_each_pass(llc, input, &flags);
+            steps.run_each_pass(&flags, |flags| {
+                let run = llc.run(&Language::Mir.piped(flags), input);
+                run.trouble.map_or(Ok(run.output), Err)
+            });
         } else {
             steps.write_log(llc, input, language, flags);
         }
+        steps
+    }
+
+    /// What Lanescope's passes of the same names make of the MIR that llc started from.
+    pub fn by_lanescope(&self, flags: &[String]) -> Self {
+        let refusal = |message| Trouble::new(TroubleKind::Refused, message);
+        let mut steps = Self { settings: self.settings.clone(), ..Self::default() };
+        let Some(start) = self.files.first().map(MirFile::text) else {
+            steps.trouble =
+                Some(refusal("its passes are compared on MIR, under `-run-pass`".into()));
+            return steps;
+        };
+        steps.run_each_pass(flags, |flags| {
+            let settings = LlcFlags::parse(flags.iter().cloned(), |_| false).settings;
+            let document = Document::open(&start, &settings, Keep::LastStage)
+                .map_err(|error| refusal(first_reason(error)))?;
+            match document.diagnostics().iter().find(|it| it.is_error()) {
+                Some(error) => Err(refusal(error.message.clone())),
+                None => Ok(document.last_stage().mir(Numbering::Llc)),
+            }
+        });
         steps
     }
 
@@ -84,6 +108,11 @@ impl Steps {
         Some(after)
     }
 
+    /// Under `-run-pass`, all functions as llc last showed them.
+    pub fn latest_file(&self) -> Option<String> {
+        self.files.last().map(MirFile::text)
+    }
+
     pub fn check(&self, step: &Step, options: CheckOptions) -> Comparison {
         let without_check = |verdict, message: String| Comparison {
             function: step.function.clone(),
@@ -102,15 +131,7 @@ impl Steps {
             (&Place::Logged(function, position), Some(log)) => {
                 log.check(function, position, &self.settings, options).map_err(|it| it.to_string())
             }
-            _ => self.compare_files(step, options).map_err(|error| match error {
-                OpenError::Unusable(errors) => errors
-                    .into_iter()
-                    .filter(|it| it.is_error())
-                    .take(1)
-                    .map(|it| it.message)
-                    .collect(),
-                other => other.to_string(),
-            }),
+            _ => self.compare_files(step, options).map_err(first_reason),
         };
         compared.and_then(|it| it.ok_or("it has no function".into())).unwrap_or_else(|reason| {
             without_check(Verdict::Unknown, format!("llc's output cannot be read: {reason}."))
@@ -127,13 +148,16 @@ impl Steps {
         Ok(before?.last_stage().check_function(0, after?.last_stage(), options))
     }
 
-    fn run_each_pass(&mut self, llc: &Llc, input: &[u8], flags: &[String]) {
+    fn run_each_pass(
+        &mut self,
+        flags: &[String],
+        run: impl Fn(&[String]) -> Result<String, Trouble>,
+    ) {
         let (lists, others): (Vec<_>, Vec<_>) =
             flags.iter().cloned().partition(|it| names_passes(it));
         let print = |passes: &str| {
             let flags = overridden(others.clone(), &[passes, "-simplify-mir"].map(String::from));
-            let run = llc.run(&Language::Mir.piped(&flags), input);
-            run.trouble.map_or_else(|| Ok(MirFile::of(&run.output)), Err)
+            run(&flags).map(|output| MirFile::of(&output))
         };
         match print("-run-pass=none") {
             Ok(file) => self.files.push(file),
@@ -217,6 +241,19 @@ impl MirFile {
             }
         }
         Self { module, functions }
+    }
+
+    fn text(&self) -> String {
+        self.module.clone() + &self.functions.concat()
+    }
+}
+
+pub fn first_reason(error: OpenError) -> String {
+    match error {
+        OpenError::Unusable(errors) => {
+            errors.into_iter().filter(|it| it.is_error()).take(1).map(|it| it.message).collect()
+        }
+        other => other.to_string(),
     }
 }
 

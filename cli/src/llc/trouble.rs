@@ -66,6 +66,7 @@ impl Trouble {
                 let message = format!("llc does not finish in {} s", limits.time.as_secs());
                 return Some(Self::new(TroubleKind::Timeout, message));
             }
+            End::Stopped => return Some(Self::new(TroubleKind::Limit, "it is not wanted".into())),
             End::TooMuchOutput => {
                 let message = format!("llc prints more than {} MB", limits.output_bytes >> 20);
                 return Some(Self::new(TroubleKind::Limit, message));

@@ -4,12 +4,11 @@ use lanescope_protocol::Diagnostic;
 use lanescope_protocol::check::{CheckOptions, Verdict};
 use rayon::prelude::*;
 
-use crate::input::{refuse, unusable};
+use super::obstacle::Obstacle;
 use crate::llc::flags::{is_bound, name_of, names_passes, overridden};
 use crate::llc::source::{Language, Source};
 use crate::llc::steps::Steps;
 use crate::llc::{Llc, TroubleKind};
-use crate::{Outcome, own_llc};
 
 /// No pipeline runs one pass more often.
 const MAX_INSTANCES: usize = 8;
@@ -34,15 +33,16 @@ pub fn finding(
     source: Source,
     flags: Vec<String>,
     options: CheckOptions,
-) -> Outcome<(Source, Vec<String>)> {
+) -> Result<(Source, Vec<String>), Obstacle> {
     if source.language == Language::Mir && flags.iter().any(|flag| names_passes(flag)) {
         return Ok((source, flags));
     }
     let steps = Steps::of(llc, &source.bytes, source.language, &flags);
     let Finding { kind, pass, message, dump } = gravest(&steps, options).ok_or_else(|| {
         let help = "every step of llc's pipeline is proved";
-        let nothing = || refuse(Diagnostic::error("there is no finding to keep").with_help(help));
-        steps.trouble.as_ref().map_or_else(nothing, own_llc::failure)
+        let nothing =
+            || Obstacle::Other(Diagnostic::error("there is no finding to keep").with_help(help));
+        steps.trouble.clone().map_or_else(nothing, Obstacle::Llc)
     })?;
     eprintln!("found in `{pass}`: {message}");
 
@@ -65,7 +65,7 @@ pub fn finding(
             .is_some_and(|it| it.kind == kind)
     };
     candidates.find(shows_it).ok_or_else(|| {
-        unusable(format!(
+        Obstacle::said(format!(
             "`-run-pass={pass}` does not show it on the MIR before that pass; `llvm-reduce` can shrink the IR"
         ))
     })

@@ -1,6 +1,7 @@
 //! `lanescope reduce`
 
 mod isolate;
+mod obstacle;
 mod script;
 
 use std::path::PathBuf;
@@ -8,11 +9,13 @@ use std::path::PathBuf;
 use lanescope_core::{LlcFlags, Reducer};
 use lanescope_protocol::check::CheckOptions;
 
+use self::obstacle::Obstacle;
 use crate::Outcome;
 use crate::input::{self, Input};
+use crate::llc::Llc;
 use crate::llc::flags::{overridden, quoted};
-use crate::llc::source::Language;
-use crate::own_llc::{LlcArguments, OwnLlc};
+use crate::llc::source::{Language, Source};
+use crate::own_llc::LlcArguments;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -30,8 +33,8 @@ pub struct Arguments {
     implicit_def_is_value: bool,
 }
 
-struct Reduction {
-    reducer: Reducer,
+pub struct Reduction {
+    pub reducer: Reducer,
     /// What stays, in words.
     kept: String,
     /// All of them, if the user's llc runs the passes.
@@ -44,7 +47,8 @@ pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
         ..CheckOptions::default()
     };
     let mut reduction = if let Some(own) = arguments.llc.open(flags)? {
-        through_llc(own, arguments, options)?
+        let (source, flags) = own.read(&arguments.file)?;
+        Reduction::through_llc(own.llc, source, flags, options).map_err(Obstacle::report)?
     } else if let Some(program) = &arguments.test {
         let input = Input::read(&arguments.file)?;
         let reducer = script::reducer(program, &input, flags, arguments.llc.limits.limits())?;
@@ -76,36 +80,41 @@ pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
     input::write_output(flags, &reduction.best())
 }
 
-fn through_llc(own: OwnLlc, arguments: &Arguments, options: CheckOptions) -> Outcome<Reduction> {
-    let (source, flags) = own.read(&arguments.file)?;
-    let (source, flags) = isolate::finding(&own.llc, source, flags, options)?;
-    let input = Input { text: source.text().into(), name: source.name };
-    let settings = LlcFlags::parse(flags.iter().cloned(), |_| false).settings;
-    let piped = Language::Mir.piped(&flags);
-    if let Some(trouble) = own.llc.run(&piped, b"").trouble {
-        return Err(input::unusable(format!("llc refuses the flags: {}", trouble.message)));
-    }
-    let reading = overridden(piped.clone(), &["-run-pass=none".into()]);
-    if let Some(trouble) = own.llc.run(&reading, input.text.as_bytes()).trouble {
-        let message = format!("llc cannot read {}: {}", input.name, trouble.message);
-        return Err(input::unusable(message));
-    }
-    let pass = move |mir: &str, _: &_| {
-        let run = own.llc.run(&piped, mir.as_bytes());
-        let Some(trouble) = run.trouble else { return Ok(run.output) };
-        if trouble.message.starts_with("error: <stdin>:") {
-            // llc could not read this candidate, so no pass has run.
-            return Ok(String::new());
-        }
-        Err(trouble.message + &trouble.pass.map(|pass| format!(" in {pass}")).unwrap_or_default())
-    };
-    let reducer =
-        input.accept(Reducer::new(&input.text, &settings, options, Some(Box::new(pass))))?;
-    Ok(Reduction { kept: reducer.progress().finding.clone(), reducer, llc_flags: Some(flags) })
-}
-
 impl Reduction {
-    fn best(&self) -> String {
+    pub fn through_llc(
+        llc: Llc,
+        source: Source,
+        flags: Vec<String>,
+        options: CheckOptions,
+    ) -> Result<Self, Obstacle> {
+        let (source, flags) = isolate::finding(&llc, source, flags, options)?;
+        let input = Input { text: source.text().into(), name: source.name };
+        let settings = LlcFlags::parse(flags.iter().cloned(), |_| false).settings;
+        let piped = Language::Mir.piped(&flags);
+        if let Some(trouble) = llc.run(&piped, b"").trouble {
+            return Err(Obstacle::said(format!("llc refuses the flags: {}", trouble.message)));
+        }
+        let reading = overridden(piped.clone(), &["-run-pass=none".into()]);
+        if let Some(trouble) = llc.run(&reading, input.text.as_bytes()).trouble {
+            let message = format!("llc cannot read {}: {}", input.name, trouble.message);
+            return Err(Obstacle::said(message));
+        }
+        let pass = move |mir: &str, _: &_| {
+            let run = llc.run(&piped, mir.as_bytes());
+            let Some(trouble) = run.trouble else { return Ok(run.output) };
+            if trouble.message.starts_with("error: <stdin>:") {
+                // llc could not read this candidate, so no pass has run.
+                return Ok(String::new());
+            }
+            Err(trouble.message
+                + &trouble.pass.map(|pass| format!(" in {pass}")).unwrap_or_default())
+        };
+        let reducer = Reducer::new(&input.text, &settings, options, Some(Box::new(pass)))
+            .map_err(|error| Obstacle::Input(input, error))?;
+        Ok(Self { kept: reducer.progress().finding.clone(), reducer, llc_flags: Some(flags) })
+    }
+
+    pub fn best(&self) -> String {
         let mir = self.reducer.mir();
         let Some((flags, (_, body))) = self.llc_flags.as_ref().zip(mir.split_once('\n')) else {
             return mir;

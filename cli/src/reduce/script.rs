@@ -11,7 +11,7 @@ use lanescope_protocol::check::CheckOptions;
 use crate::Outcome;
 use crate::input::{self, Input, unusable};
 use crate::llc::flags::quoted;
-use crate::llc::process::{self, End, Limits};
+use crate::llc::process::{self, End, Limits, Stop};
 
 /// To the reducer, the program is a pass that fails with this message on what it accepts.
 const ACCEPTED: &str = "the test accepts it";
@@ -59,5 +59,6 @@ fn accepts(program: &Path, mir: &str, limits: &Limits) -> io::Result<bool> {
     std::fs::write(&path, mir)?;
     let mut command = Command::new(program);
     command.arg(path);
-    Ok(matches!(process::run(command, b"", limits)?.end, End::Exited(status) if status.success()))
+    let finished = process::run(command, b"", limits, &Stop::default())?;
+    Ok(matches!(finished.end, End::Exited(status) if status.success()))
 }

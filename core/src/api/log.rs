@@ -3,7 +3,7 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use lanescope_protocol::check::{CheckOptions, Comparison, Verdict};
-use lanescope_protocol::log::{LogFunction, LogStep, LogSummary, StepCounts};
+use lanescope_protocol::log::{LogFunction, LogStep, LogSummary};
 use lanescope_protocol::{Diagnostic, Settings};
 use rustc_hash::FxHashMap;
 
@@ -107,30 +107,19 @@ impl Log {
         settings: &Settings,
         options: CheckOptions,
     ) -> Result<LogSummary, NeedsTables> {
-        let mut summary = LogSummary::default();
-        let mut passes: FxHashMap<&str, usize> = FxHashMap::default();
+        let mut summary = LogSummary::waiting_for(&self.functions, &is_wanted);
         for (function, logged) in self.functions.iter().enumerate() {
-            let mut own = StepCounts::default();
-            for (position, step) in
-                logged.steps.iter().enumerate().filter(|it| is_wanted(function, it.0))
-            {
-                let checked = self.checked(function, position, settings, options)?;
-                let pass = *passes.entry(&step.pass).or_insert_with(|| {
-                    summary.passes.push((step.pass.clone(), StepCounts::default()));
-                    summary.passes.len() - 1
-                });
-                for counts in [&mut summary.total, &mut own, &mut summary.passes[pass].1] {
-                    *match checked.comparison.verdict {
-                        _ if !step.has_changed => &mut counts.unchanged,
-                        _ if checked.is_unread => &mut counts.unread,
-                        Verdict::Proved => &mut counts.proved,
-                        Verdict::Hazard => &mut counts.hazard,
-                        Verdict::Unknown => &mut counts.unknown,
-                        Verdict::Wrong => &mut counts.wrong,
-                    } += 1;
+            for (position, step) in logged.steps.iter().enumerate() {
+                if step.has_changed && is_wanted(function, position) {
+                    let Checked { comparison, is_unread } =
+                        self.checked(function, position, settings, options)?;
+                    summary.record(
+                        function,
+                        &step.pass,
+                        (!is_unread).then_some(comparison.verdict),
+                    );
                 }
             }
-            summary.functions.push((logged.name.clone(), own));
         }
         Ok(summary)
     }
@@ -184,11 +173,8 @@ impl Log {
                 ..not_compared(name, "The pass changed nothing.")
             });
         }
-        let [before, after] = [step, step + 1].map(|position| self.dump(function, position));
-        let before = Document::open(&before, settings, Keep::LastStage)?;
-        let after =
-            Document::open(&after, &before.settings_for_output(&after, settings), Keep::LastStage)?;
-        let comparison = before.last_stage().check_function(0, after.last_stage(), options);
+        let sides = [step, step + 1].map(|position| self.dump(function, position));
+        let comparison = check_sides(&sides, settings, options)?;
         Ok(comparison.unwrap_or_else(|| not_compared(name, "A dump has no function.")))
     }
 
@@ -197,6 +183,18 @@ impl Log {
         let dump = &function.dumps[position];
         function.ir.clone() + &dump.frame.note() + &log::dump_text(&self.text[dump.bytes.clone()])
     }
+}
+
+/// The verdict on the first function of two texts.
+pub(crate) fn check_sides(
+    [before, after]: &[String; 2],
+    settings: &Settings,
+    options: CheckOptions,
+) -> Result<Option<Comparison>, OpenError> {
+    let before = Document::open(before, settings, Keep::LastStage)?;
+    let after =
+        Document::open(after, &before.settings_for_output(after, settings), Keep::LastStage)?;
+    Ok(before.last_stage().check_function(0, after.last_stage(), options))
 }
 
 fn step_between([before, after]: &[LoggedDump; 2]) -> LogStep {

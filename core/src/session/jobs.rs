@@ -1,10 +1,11 @@
 //! Work that takes many requests, so that others are answered in between: a log, a reduction.
 
+use lanescope_protocol::check::Verdict;
 use lanescope_protocol::page::{LogAnswer, LogRequest, Reduction};
 
 use super::lit::first_reason;
 use super::{Current, NeedsTables};
-use crate::api::{Log, Reducer};
+use crate::api::{Log, OpenError, Reducer, check_sides};
 
 pub fn answer_about_log(
     log: &mut Option<Log>,
@@ -26,6 +27,13 @@ pub fn answer_about_log(
         (LogRequest::Check { at, settings, options }, Some(log)) => log
             .check(at.function, at.step, settings, *options)?
             .map_or(LogAnswer::Closed, |comparison| LogAnswer::Verdict(comparison.verdict)),
+        (LogRequest::CheckSides { sides, settings, options, .. }, _) => {
+            LogAnswer::Verdict(match check_sides(sides, settings, *options) {
+                Ok(Some(comparison)) => comparison.verdict,
+                Err(OpenError::NeedsTables(name)) => return Err(NeedsTables(name)),
+                Ok(None) | Err(OpenError::Unusable(_)) => Verdict::Unknown,
+            })
+        }
         (LogRequest::Close, _) | (_, None) => {
             *log = None;
             LogAnswer::Closed

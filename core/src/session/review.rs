@@ -30,14 +30,9 @@ fn judge(stages: &[Stage], options: CheckOptions) -> Vec<Judgement> {
         let mut comparisons = previous.map_or(Vec::new(), |it| it.check(stage, options));
         let mut compared_with = vec![position.saturating_sub(1); comparisons.len()];
         for (function, step) in comparisons.iter_mut().enumerate() {
-            // A hazard turns into a miscompile by a step that looks right in itself, so only the
-            // input shows it. The input's lines are also those that the reader has in view.
-            let needs_input = match worst_so_far[function] {
-                Verdict::Proved => position > 1 && step.verdict == Verdict::Wrong,
-                Verdict::Hazard | Verdict::Unknown => true,
-                Verdict::Wrong => false,
-            };
-            if needs_input
+            // After proofs, the input shows the same fault, and its lines are those in view.
+            if position > 1
+                && (worst_so_far[function], step.verdict) == (Verdict::Proved, Verdict::Wrong)
                 && let Some(whole) = stages[0].check_function(function, stage, options)
                 && whole.verdict == Verdict::Wrong
             {

@@ -91,26 +91,7 @@ impl LlcFlags {
 
     /// The flags that give `settings`.
     pub fn words(settings: &Settings) -> Vec<String> {
-        let listed = |items: &[String]| (!items.is_empty()).then(|| items.join(","));
-        let valued = [
-            ("mtriple", settings.triple.clone()),
-            ("march", settings.march.clone()),
-            ("mcpu", settings.cpu.clone()),
-            ("mattr", listed(&settings.attributes)),
-            ("run-pass", listed(&settings.passes).or(Some("none".into()))),
-            ("-variant", listed(&settings.variants)),
-            ("enable-subreg-liveness", settings.enable_subreg_liveness.map(|on| on.to_string())),
-            ("stress-regalloc", settings.stress_regalloc.map(|count| count.to_string())),
-        ];
-        let switches = [
-            ("-simplify-mir", settings.simplify_mir),
-            ("-mcp-use-is-copy-instr", settings.mcp_use_is_copy_instr),
-        ];
-        let valued =
-            valued.into_iter().filter_map(|(name, value)| Some(format!("-{name}={}", value?)));
-        valued
-            .chain(switches.iter().filter(|switch| switch.1).map(|switch| switch.0.into()))
-            .collect()
+        settings.llc_flags()
     }
 
     fn apply(

@@ -11,14 +11,14 @@ import { keepInView } from "./subject";
 export class InputEditor extends Editor {
   protected readonly view: EditorView;
 
-  constructor(parent: HTMLElement, onEdit: OnEdit) {
+  constructor(parent: HTMLElement, onEdit: OnEdit, isSource: boolean) {
     super();
     const extensions = [
       lintGutter(),
-      commonExtensions("Input MIR"),
+      commonExtensions(isSource ? "Source for llc" : "Input MIR"),
       editing(onEdit),
       highlightActiveLine(),
-      placeholder("Paste a .mir file, a dump, a diff or a few instructions, or drop a log."),
+      placeholder(isSource ? "Paste LLVM IR or MIR." : "Paste a .mir file, a dump, a diff or a few instructions, or drop a log."),
     ];
     this.view = new EditorView({ parent, extensions });
   }

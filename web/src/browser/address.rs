@@ -130,7 +130,7 @@ impl Address {
     fn keep_draft(self) -> Option<()> {
         let is_saved = self.pending_save.read_value().is_none()
             && self.fragment.get_untracked() == Some(Ok(fragment_in_address()));
-        if is_saved || self.store.peek(|state| state.work().input.is_empty()) {
+        if is_saved || self.store.peek(|state| state.work().is_empty()) {
             return Some(());
         }
         let draft = format!("{} {}", fragment_in_address(), self.encode().ok()?);

@@ -3,6 +3,7 @@
 mod address;
 mod files;
 mod page;
+mod server;
 mod workers;
 
 use gloo::net::http::Request;
@@ -13,6 +14,7 @@ use leptos::task::spawn_local;
 pub use self::address::Address;
 pub use self::files::{Files, download};
 pub use self::page::{EMBED_QUERY, after_render, focus, is_embedded, listen, store_for_offline};
+use self::server::Server;
 use self::workers::Workers;
 use crate::course;
 use crate::store::Store;
@@ -21,6 +23,7 @@ use crate::store::Store;
 pub fn connect(store: Store) -> (Address, Files) {
     let (address, files, workers) =
         (Address::new(store), Files::connect(store), Workers::new(store));
+    let server = Server::connect(store);
     store.perform_with(move |effect| match effect {
         Effect::Ask(worker, request, file) => {
             workers.post(worker, &request, file.map(|id| files.blob(id)))
@@ -28,6 +31,7 @@ pub fn connect(store: Store) -> (Address, Files) {
         Effect::Stop(worker) => workers.stop(worker),
         Effect::Push { left, entry } => address.push(&left, entry),
         Effect::Read(file) => files.read(file),
+        Effect::AskServer(serial, ask) => server.ask(serial, ask),
         Effect::FetchLesson(name) => spawn_local(async move {
             let text = fetch_lesson(&name).await.map_err(String::from);
             store.dispatch(Action::LessonFetched(name, text));

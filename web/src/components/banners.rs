@@ -54,5 +54,14 @@ pub fn Banners() -> impl IntoView {
             view! { <div class="banner waiting" role="status"><progress aria-label="Reading" /> {text}</div> },
         )
     };
-    (link_banner, engine_banner, notice_banner, reading_banner)
+    // A token that is left from an earlier server is no trouble to one who does not ask for llc.
+    let server_error =
+        store.select(|state| state.server().error.clone().filter(|_| state.is_running_llc()));
+    let server_banner = move || {
+        let error = server_error.get()?;
+        Some(
+            view! { <div class="banner" role="alert"><p>"llc cannot run: " {with_code(&error)} "."</p></div> },
+        )
+    };
+    (server_banner, link_banner, engine_banner, notice_banner, reading_banner)
 }

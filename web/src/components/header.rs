@@ -7,6 +7,7 @@ use leptos::html::Input;
 use leptos::prelude::*;
 
 use super::help::Help;
+use super::llc::Runner;
 use super::options::Options;
 use super::share::Share;
 use super::target::TargetPicker;
@@ -18,6 +19,8 @@ use crate::store::Store;
 
 #[component]
 pub fn Header() -> impl IntoView {
+    // llc has its flags in their place.
+    let is_running_llc = expect_context::<Store>().select(State::is_running_llc);
     view! {
         <header class="bar">
             <Name />
@@ -25,8 +28,8 @@ pub fn Header() -> impl IntoView {
             <LessonsMenu />
             <OpenFile />
             <div class="machine">
-                <TargetPicker />
-                <Options />
+                <Show when=move || !is_running_llc.get()><TargetPicker /> <Options /></Show>
+                <Runner />
             </div>
             <Help />
             <Share />

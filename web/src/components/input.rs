@@ -18,6 +18,9 @@ pub fn InputPane() -> impl IntoView {
     let store = expect_context::<Store>();
     let input = store.select(|state| state.work().input.clone());
     let clipboard = Clipboard::for_pane(store);
+    let caption =
+        store.select(|state| Some(format!("before {}", state.work().logged_step.as_ref()?.pass)));
+    let is_of_llc = store.select(|state| state.work().llc.is_some());
     let host = NodeRef::<Div>::new();
 
     Effect::new(move || {
@@ -48,12 +51,12 @@ pub fn InputPane() -> impl IntoView {
         <section class="pane">
             <div class="pane-bar">
                 <h2>"Input"</h2>
-                <span class="caption"></span>
+                <span class="caption">{caption}</span>
                 <Exports clipboard />
                 <RangesSwitch />
             </div>
             {clipboard.caveats()}
-            <div class="editor" node_ref=host></div>
+            <div class="editor" class:result=is_of_llc node_ref=host></div>
             <Assumptions />
         </section>
     }

@@ -1,13 +1,14 @@
-//! The row of a log's steps, which takes the place of the pipeline, and the count of their verdicts.
+//! The row of a log's steps, which takes the place of the pipeline.
 
 use lanescope_protocol::page::StepIndex;
 use lanescope_protocol::review::Kind;
-use lanescope_state::{Action, OpenLog, Tally};
+use lanescope_state::{Action, OpenLog, State};
 use leptos::html::Li;
 use leptos::prelude::*;
 
+use super::log_report::Report;
 use super::widgets::choice::{Choice, Item};
-use super::widgets::messages::{MAX_SHOWN, badge};
+use super::widgets::messages::badge;
 use crate::store::Store;
 
 /// A part of the open log, given the step on show.
@@ -32,8 +33,10 @@ pub fn LogSteps() -> impl IntoView {
     let extent = of_log(|log, at| {
         let (changed, all) =
             (log.changes.get(at.function)?.len(), log.functions[at.function].steps.len());
-        Some(format!("{changed} of {all} passes changed this function"))
+        (changed < all).then(|| format!("{changed} of {all} passes changed this function"))
     });
+    // These steps are of an earlier source.
+    let is_outdated = store.select(State::lacks_llc_result);
     let neighbour = move |label: &'static str,
                           find: fn(&[StepIndex], usize) -> Option<&StepIndex>| {
         let step = move || find(&steps.read(), shown.get().step).copied();
@@ -42,14 +45,14 @@ pub fn LogSteps() -> impl IntoView {
         view! { <button aria-disabled=move || step().is_none().to_string() on:click=go>{label}</button> }
     };
     view! {
-        <nav class="pipeline log" aria-label="Log">
+        <nav class="pipeline log" aria-label="Log" class:outdated=is_outdated inert=is_outdated>
             <div class="log-bar">
                 <FunctionPicker />
                 {neighbour("Previous", |steps, now| steps.iter().rfind(|at| at.step < now))}
                 {neighbour("Next", |steps, now| steps.iter().find(|at| at.step > now))}
                 <span class="hint">{extent}</span>
                 <FirstWrong />
-                <Counts />
+                <Report />
                 <button
                     title="Close the log, and leave this step as a comparison that a link holds"
                     on:click=move |_| store.dispatch(Action::CloseLog)
@@ -66,8 +69,9 @@ pub fn LogSteps() -> impl IntoView {
 fn FunctionPicker() -> impl IntoView {
     let store = expect_context::<Store>();
     let functions = of_log(|log, _| Some(log.functions.clone()));
-    let are_wrong =
-        of_log(|log, _| Some(log.by_function.iter().map(|it| it.wrong > 0).collect::<Vec<_>>()));
+    let are_wrong = of_log(|log, _| {
+        Some(log.summary.functions.iter().map(|it| it.1.wrong > 0).collect::<Vec<_>>())
+    });
     let items = Memo::new(move |_| {
         let functions = functions.read();
         let items =
@@ -99,71 +103,6 @@ fn FirstWrong() -> impl IntoView {
         let show = move |_| store.dispatch(Action::SelectLogStep(at));
         Some(view! { <button class="first-wrong" on:click=show>{text}</button> })
     }
-}
-
-/// How many steps have each verdict: in all, and on a click by pass and by function.
-#[component]
-fn Counts() -> impl IntoView {
-    let total = of_log(|log, _| Some(log.total));
-    let is_open = RwSignal::new(false);
-    let toggled = move |event| {
-        is_open.set(event_target::<web_sys::Element>(&event).matches(":popover-open") == Ok(true));
-    };
-    let tables = || {
-        let passes =
-            of_log(|log, _| Some(gravest_first(log.by_pass.iter().map(|(pass, it)| (pass, *it)))));
-        let functions = of_log(|log, _| {
-            let names = log.functions.iter().map(|function| &function.name);
-            Some(gravest_first(names.zip(log.by_function.iter().copied())))
-        });
-        (move || table("Pass", passes.get()), move || table("Function", functions.get()))
-    };
-    view! {
-        <span class="log-progress">
-            <progress
-                aria-label="Steps checked"
-                hidden=move || total.get().unchecked == 0
-                value=move || total.get().checked()
-                max=move || total.get().checked() + total.get().unchecked
-            />
-            <button class="menu" popovertarget="log-counts" title="Count the verdicts by pass and by function">
-                {move || format!("Steps: {}", total.get())}
-            </button>
-            <div id="log-counts" class="popover" popover="auto" tabindex="0" on:toggle=toggled>
-                <Show when=move || is_open.get()>{tables()}</Show>
-            </div>
-        </span>
-    }
-}
-
-fn gravest_first<'a>(
-    rows: impl Iterator<Item = (&'a String, Tally)> + Clone,
-) -> Vec<(String, Tally)> {
-    let gravest =
-        |tally: &Tally| tally.counts().iter().take_while(|(_, count)| *count == 0).count();
-    let ranks = 0..=Tally::default().counts().len();
-    let sorted =
-        ranks.flat_map(|rank| rows.clone().filter(move |(_, tally)| gravest(tally) == rank));
-    sorted.take(MAX_SHOWN + 1).map(|(name, tally)| (name.clone(), tally)).collect()
-}
-
-fn table(subject: &'static str, mut rows: Vec<(String, Tally)>) -> AnyView {
-    let more =
-        (rows.len() > MAX_SHOWN).then(|| format!("Only the gravest {MAX_SHOWN} are listed."));
-    rows.truncate(MAX_SHOWN);
-    let heading = |(verdict, _)| view! { <th scope="col">{badge(Kind::from(verdict).name())}</th> };
-    let row = |(name, tally): (String, Tally)| {
-        let cell = |(_, count): (_, usize)| view! { <td class:hint=count == 0>{count}</td> };
-        view! { <tr><th scope="row"><code>{name}</code></th> {tally.counts().map(cell)}</tr> }
-    };
-    view! {
-        <table aria-label=format!("Steps by {}", subject.to_ascii_lowercase())>
-            <thead><tr><th scope="col">{subject}</th> {Tally::default().counts().map(heading)}</tr></thead>
-            <tbody>{rows.into_iter().map(row).collect_view()}</tbody>
-        </table>
-        {more.map(|more| view! { <p class="hint">{more}</p> })}
-    }
-    .into_any()
 }
 
 #[component]

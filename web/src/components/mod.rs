@@ -10,7 +10,9 @@ mod input;
 mod intervals;
 mod lit;
 mod liveness;
+mod llc;
 mod log;
+mod log_report;
 mod note;
 mod options;
 mod output;
@@ -33,6 +35,7 @@ use leptos::prelude::*;
 use self::banners::Banners;
 use self::header::{EmbeddedHeader, Header};
 use self::input::InputPane;
+use self::llc::{LlcBar, SourcePane};
 use self::log::LogSteps;
 use self::note::Note;
 use self::output::OutputPane;
@@ -60,6 +63,10 @@ pub fn App() -> impl IntoView {
         Subject::Editors => 70.0,
     });
     let has_log = store.select(|state| state.work().log.is_some());
+    let has_source = store.select(|state| state.work().llc.is_some());
+    let has_passes = store.select(|state| {
+        state.work().log.is_none() && !state.is_running_llc() && !state.lacks_llc_result()
+    });
     let is_busy = store.select(State::is_busy);
     let editors = view! {
         <Split
@@ -73,16 +80,20 @@ pub fn App() -> impl IntoView {
     view! {
         {if is_embedded() { EmbeddedHeader().into_any() } else { Header().into_any() }}
         <Desk>
-            <Show when=move || has_log.get() fallback=Pipeline><LogSteps /></Show>
+            <Show when=move || has_source.get()><LlcBar /></Show>
+            <Show when=move || has_log.get()><LogSteps /></Show>
+            <Show when=move || has_passes.get()><Pipeline /></Show>
             <Banners />
             <Note />
             <VerdictBar />
             <main
                 class:stale=store.is_stale
+                class:with-source=has_source
                 class:slow=store.is_slow
                 class:panel-first=move || matches!(subject.get(), Subject::Panel | Subject::Both)
                 aria-busy=move || is_busy.get().to_string()
             >
+                <Show when=move || has_source.get()><SourcePane /></Show>
                 <Split
                     axis=Axis::Rows
                     label="Resize the panel"

@@ -20,6 +20,8 @@ pub fn OutputPane() -> impl IntoView {
     let output = store.select(|state| state.work().output.clone());
     let diff = store.select(|state| state.work().diff);
     let logged = store.select(|state| Some(state.work().logged_step.as_ref()?.pass.clone()));
+    let is_of_llc = store.select(|state| state.work().llc.is_some());
+    let rival = store.select(|state| state.llc_sides()?.rival.clone());
     let text = move || {
         output.read().as_deref().cloned().unwrap_or_else(|| store.stage.read().text.clone())
     };
@@ -31,7 +33,10 @@ pub fn OutputPane() -> impl IntoView {
         explain_editor(&host, Subject::SelectedStage);
         Effect::new(move |revealed: Option<Option<String>>| {
             let stage = store.stage.read();
-            let original = stage.previous_text.as_deref().filter(|_| diff.get());
+            let rival = rival.read();
+            let original =
+                rival.as_ref().map(|(_, text)| &**text).or(stage.previous_text.as_deref());
+            let original = original.filter(|_| diff.get());
             editor.get_value().show(&text(), original);
             let function = store.selection.get().function.filter(|_| !stage.text.is_empty());
             if let Some(name) = function.as_ref().filter(|_| revealed.flatten() != function) {
@@ -51,7 +56,12 @@ pub fn OutputPane() -> impl IntoView {
     };
     let caption = move || match store.stage.read().stage.checked_sub(1) {
         _ if logged.read().is_some() => {
-            logged.get().map(|pass| format!("after {pass}, from a log"))
+            let origin = match rival.read().as_ref() {
+                Some((name, _)) if diff.get() => format!("against {name}'s"),
+                _ if is_of_llc.get() => "from llc".into(),
+                _ => "from a log".into(),
+            };
+            logged.get().map(|pass| format!("after {pass}, {origin}"))
         }
         _ if output.read().is_some() => Some("yours, compared with the input".to_owned()),
         _ if store.outline.read().is_none() => None,
@@ -82,7 +92,7 @@ pub fn OutputPane() -> impl IntoView {
                 </button>
             </div>
             {clipboard.caveats()}
-            <div class="editor" class:result=move || output.read().is_none() node_ref=host></div>
+            <div class="editor" class:result=move || output.read().is_none() || is_of_llc.get() node_ref=host></div>
             <FirstError />
         </section>
     }

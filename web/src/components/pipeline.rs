@@ -2,14 +2,18 @@
 
 use lanescope_protocol::page::PassOutcome;
 use lanescope_protocol::review::Kind;
-use lanescope_state::{Action, PassEdit, Standing, State};
+use lanescope_state::{Action, LlcAction, PassEdit, Standing, State};
 use leptos::prelude::*;
 
+use super::llc::llc_passes;
 use super::variants::Variants;
 use super::widgets::menu::{Menu, MenuItem};
 use super::widgets::messages::badge;
 use crate::browser::{after_render, focus};
 use crate::store::Store;
+
+/// Sets llc's passes apart from ours of the same name.
+const OF_LLC: &str = "llc ";
 
 #[component]
 pub fn Pipeline() -> impl IntoView {
@@ -20,6 +24,7 @@ pub fn Pipeline() -> impl IntoView {
         let chip = |(index, name)| view! { <PassChip index count name /> };
         passes.get().into_iter().enumerate().map(chip).collect_view()
     };
+    let llcs = llc_passes(store, OF_LLC);
     let available = Signal::derive(move || {
         let catalog = store.catalog.read();
         let passes = catalog.passes.iter();
@@ -28,9 +33,16 @@ pub fn Pipeline() -> impl IntoView {
                 hint: Some(it.summary.clone()),
                 ..MenuItem::new(&it.name, &it.name)
             })
+            .chain(llcs.get())
             .collect()
     });
-    let add = move |name| store.dispatch(Action::EditPasses(PassEdit::Add(name)));
+    let list = Callback::new(move |()| store.dispatch(Action::Llc(LlcAction::ListPasses)));
+    let add = move |name: String| {
+        store.dispatch(match name.strip_prefix(OF_LLC) {
+            Some(pass) => Action::Llc(LlcAction::AddPass(pass.into())),
+            None => Action::EditPasses(PassEdit::Add(name)),
+        });
+    };
 
     let presets = Signal::derive(move || {
         store.catalog.read().presets.iter().map(|it| MenuItem::new(&it.label, &it.label)).collect()
@@ -50,7 +62,7 @@ pub fn Pipeline() -> impl IntoView {
                 <Show when=move || !store.is_comparing.get() fallback=ComparedChip>
                     {chips}
                     <li class="edits">
-                        <Menu id="passes" label="Add pass" items=available on_choose=add searchable=true />
+                        <Menu id="passes" label="Add pass" items=available on_open=list on_choose=add searchable=true />
                         <Menu id="presets" label="Presets" items=presets on_choose=use_preset />
                     </li>
                 </Show>

@@ -13,8 +13,19 @@ pub fn Reducer() -> impl IntoView {
     let is_running = store.select(|state| state.reduction().is_some_and(|it| it.is_running));
     let status =
         store.select(|state| state.reduction().map(|it| it.status.clone()).unwrap_or_default());
-    // Only our own passes can be run again on a smaller input.
+    let has_llc_finding = store.select(|state| {
+        let work = state.work().llc.as_ref().filter(|it| it.may_run && it.is_shown);
+        let total = state.log().map(|log| log.summary.total).unwrap_or_default();
+        work.is_some_and(|it| {
+            it.failure.as_ref().is_some_and(|it| it.is_finding) || total.wrong + total.hazard > 0
+        })
+    });
+    let has_source = store.select(|state| state.work().llc.is_some());
+    // Pasted output cannot be made again from a smaller input.
     let has_finding = move || {
+        if has_source.get() {
+            return has_llc_finding.get();
+        }
         let is_found = store.review.read().stages.iter().any(|stage| {
             matches!(stage.verdict, Some(Verdict::Wrong | Verdict::Hazard)) || !stage.is_valid
         });

@@ -7,6 +7,7 @@ use lanescope_state::{Action, Standing};
 use leptos::prelude::*;
 
 use super::findings::finding_message;
+use super::llc::{failure_message, llc_failure};
 use super::reducer::Reducer;
 use super::run::replay_button;
 use super::widgets::messages::{
@@ -20,20 +21,29 @@ pub fn VerdictBar() -> impl IntoView {
     // That of a pass which stopped with an error.
     let failure =
         Memo::new(move |_| first_error(&store.problems.read()).filter(|_| !store.is_stale.get()));
+    let llc_failure = llc_failure(store);
+    let has_failed = move || failure.read().is_some() || llc_failure.read().is_some();
     // A failure makes a proof of the passes before it beside the point, but not their faults.
     let headline = Memo::new(move |_| {
         let headline = store.review.read().headline.clone();
-        headline.filter(|it| it.verdict != Verdict::Proved || failure.read().is_none())
+        headline.filter(|it| it.verdict != Verdict::Proved || !has_failed())
     });
     let kind = move || match headline.read().as_ref().map(|headline| headline.verdict) {
-        verdict if verdict != Some(Verdict::Wrong) && failure.read().is_some() => Some("failed"),
+        verdict if verdict != Some(Verdict::Wrong) && has_failed() => Some("failed"),
         verdict => verdict.map(|verdict| Kind::from(verdict).name()),
     };
+    let of_llc = store.select(|state| match &state.work().llc {
+        _ if state.awaits_llc() => Some("Running llc…"),
+        Some(llc) if !llc.is_shown => Some("Nothing is checked until llc has run on this source."),
+        Some(_) if state.work().output.is_none() => Some("llc changed no function. Add a pass."),
+        _ => None,
+    });
     let hint = Memo::new(move |_| {
         let has_passes = !store.settings.read().passes.is_empty() || store.is_comparing.get();
         let is_past_input = store.selection.read().stage != Some(0);
         match store.standing.get() {
-            _ if headline.read().is_some() || failure.read().is_some() => None,
+            _ if headline.read().is_some() || has_failed() => None,
+            _ if of_llc.get().is_some() => of_llc.get(),
             Standing::Concealed => None,
             Standing::Unreadable => Some(UNREADABLE),
             Standing::Stopped => Some("Nothing is checked, as the engine has stopped."),
@@ -59,6 +69,7 @@ pub fn VerdictBar() -> impl IntoView {
                 {move || hint.get().map(|hint| view! { <p class="message hint">{hint}</p> })}
                 {move || headline.get().map(|headline| view! { <Told headline /> })}
                 {move || failure.read().as_ref().map(problem_message)}
+                {move || llc_failure.get().map(failure_message)}
                 {move || invalid.get().map(|finding| finding_message(&finding, store.has_several_functions()))}
             </section>
             <div class="verdict-actions edits">

@@ -3,6 +3,7 @@
 use lanescope_protocol::check::Side;
 use lanescope_protocol::choices::Setting;
 use lanescope_protocol::lesson::LessonPlace;
+use lanescope_protocol::llc::{Ask, Reply, Rival, Status};
 use lanescope_protocol::page::{Pane, Place, Request, Response, Selection, StepIndex};
 use lanescope_protocol::run::{Difference, Replay};
 use lanescope_protocol::{State as Link, Tab};
@@ -49,6 +50,7 @@ pub enum Action {
     SelectLogStep(StepIndex),
     /// Leaves the step on show as a comparison of its own.
     CloseLog,
+    Llc(LlcAction),
 
     GoToLessonStep(usize),
     AnswerLesson(Vec<String>),
@@ -89,6 +91,23 @@ pub enum PassEdit {
     Use(Vec<String>),
 }
 
+#[derive(Clone, Debug)]
+pub enum LlcAction {
+    /// Has this llc run on the input, or on the source that a link brought.
+    Use(usize),
+    /// Goes back to Lanescope's passes, with the source as the input.
+    Leave,
+    EditSource(String),
+    SetFlags(String),
+    /// The list takes runs of llc, so it is made only for a menu that is open.
+    ListPasses,
+    AddPass(String),
+    Compare(Option<Rival>),
+    Status(Result<Status, String>),
+    /// Ends the [`Effect::AskServer`] with this number.
+    Reply(u32, Result<Reply, String>),
+}
+
 /// What the browser is to do, in order.
 #[derive(Debug)]
 pub enum Effect {
@@ -102,6 +121,8 @@ pub enum Effect {
         entry: Entry,
     },
     Read(FileId),
+    /// Posts to `lanescope serve`. A run may be dropped for the next.
+    AskServer(u32, Ask),
     /// Fetches a lesson of the course, by name.
     FetchLesson(String),
     Reveal(Place),

@@ -1,6 +1,7 @@
 //! The one function that changes the state.
 
 use lanescope_protocol::choices::{Choices, Setting};
+use lanescope_protocol::llc::is_ir;
 use lanescope_protocol::page::{Pane, Selection};
 use lanescope_protocol::{Focus, LaneOptions, Settings, link};
 
@@ -16,6 +17,7 @@ impl State {
         let (entry, revision, table) = (self.entry(), self.revision, self.shape_of_table());
         self.change(action);
         self.follow_log();
+        self.show_llc_step();
         let premises = self.work.premises();
         if premises != self.premises {
             let typed_since = self.typed_since;
@@ -29,7 +31,8 @@ impl State {
         if entry == self.entry() && (revision, table) != (self.revision, self.shape_of_table()) {
             self.work.quiz = Quiz::default();
         }
-        self.reduction.take_if(|reduction| reduction.revision != self.revision);
+        self.drop_outdated_reduction();
+        self.follow_llc();
         self.follow_lesson();
         if self.is_stage_current() {
             self.effects.extend(self.revealing.take().map(Effect::Reveal));
@@ -56,7 +59,7 @@ impl State {
             Action::StopComparing => {
                 self.checkpoint();
                 let work = &mut self.work;
-                (work.output, work.log, work.logged_step) = (None, None, None);
+                (work.output, work.log, work.logged_step, work.llc) = (None, None, None, None);
                 work.selection.stage = None;
             }
             Action::SetNote(note) => work.note = note,
@@ -91,6 +94,7 @@ impl State {
             Action::SelectLogFunction(function) => self.select_log_function(function),
             Action::SelectLogStep(at) => self.select_log_step(at),
             Action::CloseLog => self.leave_log(),
+            Action::Llc(action) => self.change_llc(action),
 
             Action::GoToLessonStep(step) => self.go_to_lesson_step(step),
             Action::AnswerLesson(answer) => self.answer_lesson(answer),
@@ -116,6 +120,11 @@ impl State {
             Action::FileRead(file, text) => self.receive_file(file, text),
             Action::LessonFetched(name, text) => self.receive_lesson_text(name, text),
         }
+    }
+
+    /// Lanescope's passes have no use for LLVM IR.
+    pub(crate) fn is_for_llc(&self, text: &str) -> bool {
+        !self.llc_names().is_empty() && is_ir(text)
     }
 
     fn shape_of_table(&self) -> (Selection, [bool; 3]) {
@@ -145,7 +154,10 @@ impl State {
 
     /// Pasted output stays, since the two sides of a comparison are pasted one after the other.
     fn replace(&mut self, text: String) {
-        if !self.work.input.is_empty() {
+        if self.is_for_llc(&text) {
+            return self.open_in_llc(text.into(), String::new(), 0);
+        }
+        if !self.work.input.is_empty() || self.work.llc.is_some() {
             self.checkpoint();
         }
         let old = std::mem::take(&mut self.work);

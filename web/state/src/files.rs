@@ -69,9 +69,11 @@ impl State {
         if is_lesson(&text) {
             self.enter_lesson(LessonPlace { text, ..LessonPlace::default() });
         } else if pane == Pane::Output {
-            let mut work = Work { log: None, logged_step: None, ..self.work.clone() };
+            let mut work = Work { log: None, logged_step: None, llc: None, ..self.work.clone() };
             (work.output, work.selection.stage) = (Some(text.into()), None);
             self.open(work);
+        } else if self.is_for_llc(&text) {
+            self.open_in_llc(text.into(), String::new(), 0);
         } else {
             self.open(Work::on(text, self.work.tab));
         }

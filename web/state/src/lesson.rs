@@ -67,7 +67,7 @@ impl State {
         self.checkpoint();
         self.work.is_editing_lesson = true;
         self.work.lesson = LessonPlace { text, ..LessonPlace::default() };
-        self.work.log = None;
+        (self.work.log, self.work.llc) = (None, None);
         (self.lesson.entering, self.lesson.view) = (None, None);
         self.forgive(Worker::Checker);
     }

@@ -14,6 +14,7 @@ mod apply;
 mod files;
 mod history;
 mod lesson;
+mod llc;
 mod log;
 mod log_steps;
 mod queue;
@@ -27,12 +28,15 @@ mod state;
 mod table;
 mod work;
 
-pub use self::action::{Action, Effect, Entry, File, FileId, PassEdit, RunAction, WatchId, Worker};
+pub use self::action::{
+    Action, Effect, Entry, File, FileId, LlcAction, PassEdit, RunAction, WatchId, Worker,
+};
 pub use self::answers::Revision;
 pub use self::files::has_several_dumps;
-pub use self::log::{OpenLog, Tally};
+pub use self::llc::{LlcWork, Server};
+pub use self::log::{OpenLog, StepFilter};
 pub use self::results::Standing;
 pub use self::shared::Shared;
 pub use self::state::{Reduction, State};
 pub use self::table::{Quiz, TableAction};
-pub use self::work::{LogPlace, Work};
+pub use self::work::{LogPlace, Origin, Work};

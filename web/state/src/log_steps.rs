@@ -10,7 +10,7 @@ use crate::action::{FileId, Worker};
 use crate::log::OpenLog;
 use crate::queue::Job;
 use crate::state::State;
-use crate::work::{LogPlace, Work};
+use crate::work::{LogPlace, Origin, Work};
 
 fn about_log(request: LogRequest) -> Request {
     Request::Log(Box::new(request))
@@ -36,36 +36,41 @@ impl State {
 
     /// Back returns to the log.
     pub(crate) fn leave_log(&mut self) {
-        if self.work.log.is_some() {
+        if self.work.log.is_some() || self.work.llc.is_some() {
             self.checkpoint();
-            self.work.log = None;
+            (self.work.log, self.work.llc) = (None, None);
         }
     }
 
     /// Each dump declares its own target, so only the user's choices apply to all of them.
-    fn premises_of_log(&self) -> (Settings, CheckOptions) {
+    pub(crate) fn premises_of_log(&self) -> (Settings, CheckOptions) {
         (self.work.choices.over(&Declared::default()), self.work.check)
     }
 
     /// Keeps the verdicts about the log that the work has, under the work's settings.
     pub(crate) fn follow_log(&mut self) {
-        self.log.take_if(|log| self.work.log.is_none_or(|place| place.file != log.file));
+        self.log.take_if(|log| self.work.log.is_none_or(|place| place.origin != log.origin));
         if let Some(log) = &self.log
             && log.premises != self.premises_of_log()
         {
-            self.log = Some(OpenLog::new(log.file, log.functions.clone(), self.premises_of_log()));
+            self.log =
+                Some(OpenLog::new(log.origin, log.functions.clone(), self.premises_of_log()));
         }
+    }
+
+    fn place_in_file(&self) -> Option<LogPlace> {
+        self.work.log.filter(|place| place.file().is_some())
     }
 
     /// Whether the panes have yet to get the dumps of the step on show.
     pub(crate) fn awaits_dumps(&self) -> bool {
         let in_panes = self.log.as_ref().and_then(|log| log.in_panes).map(|(at, _)| at);
-        self.work.log.is_some_and(|place| in_panes != Some(place.at)) && self.failure().is_none()
+        self.place_in_file().is_some_and(|place| in_panes != Some(place.at))
+            && self.failure().is_none()
     }
 
     pub(crate) fn awaits_verdict_of_log(&self) -> bool {
-        self.work
-            .log
+        self.place_in_file()
             .is_some_and(|place| self.log.as_ref().is_none_or(|log| log.awaits_verdict(place.at)))
     }
 
@@ -76,7 +81,7 @@ impl State {
         if let Some(opening) = self.opening.as_ref().filter(|opening| opening.may_be_log) {
             return open(opening.file.id);
         }
-        let Some(LogPlace { file, at, .. }) = self.work.log else {
+        let Some(LogPlace { origin: Origin::File(file), at, .. }) = self.work.log else {
             return held.map(|_| (about_log(LogRequest::Close), None));
         };
         let Some(log) = self.log.as_ref().filter(|_| held == Some(file)) else { return open(file) };
@@ -85,18 +90,27 @@ impl State {
         (!is_fetched).then(|| (about_log(LogRequest::Sides(at)), Some(file)))
     }
 
-    pub(crate) fn background_log_request(&self) -> Option<(Request, FileId)> {
+    pub(crate) fn background_log_request(&self) -> Option<(Request, Origin)> {
         let log = self.log.as_ref()?;
         let at = log.next_to_check(self.work.log?.at.function)?;
         let (settings, options) = log.premises.clone();
-        Some((about_log(LogRequest::Check { at, settings, options }), log.file))
+        let request = match log.origin {
+            Origin::File(_) => LogRequest::Check { at, settings, options },
+            Origin::Llc(_) => {
+                let sides = self.sides_of(at).map(|it| [it.before.clone(), it.after.clone()])?;
+                LogRequest::CheckSides { at, sides, settings, options }
+            }
+        };
+        Some((about_log(request), log.origin))
     }
 
     pub(crate) fn receive_about_log(&mut self, job: Job, answer: LogAnswer) {
         let Request::Log(request) = job.request else { return };
-        let log = self.log.as_mut().filter(|log| Some(log.file) == job.file);
+        let log = self.log.as_mut().filter(|log| Some(log.origin) == job.origin);
         match (*request, answer, log) {
-            (LogRequest::Open(_), answer, _) => self.receive_index(job.file, answer),
+            (LogRequest::Open(_), answer, _) => {
+                self.receive_index(job.origin.and_then(Origin::file), answer)
+            }
             (LogRequest::Sides(at), LogAnswer::Sides([before, after]), Some(log))
                 if self.work.log.is_some_and(|place| place.at == at) =>
             {
@@ -107,7 +121,8 @@ impl State {
                 self.work.logged_step = Some(LoggedStep { pass, verdict });
             }
             (
-                LogRequest::Check { at, settings, options },
+                LogRequest::Check { at, settings, options }
+                | LogRequest::CheckSides { at, settings, options, .. },
                 LogAnswer::Verdict(verdict),
                 Some(log),
             ) if (&log.premises.0, log.premises.1) == (&settings, options) => {
@@ -130,14 +145,16 @@ impl State {
         };
         let is_log = found.as_ref().is_ok_and(|functions| !functions.is_empty());
         self.queues[Worker::Checker as usize].log = is_log.then_some(file);
-        let is_reopened = self.work.log.is_some_and(|place| place.file == file);
+        let is_reopened = self.work.log.is_some_and(|place| place.file() == Some(file));
         match (self.opening.take_if(|opening| opening.file.id == file), found) {
             (Some(_), Ok(functions)) if is_log => self.begin_log(file, functions),
             (Some(opening), Ok(_)) => self.open_as_text(opening),
             (Some(_), Err(reason)) => self.notice = Some(reason),
             (None, Ok(functions)) if is_reopened && is_log => {
                 let premises = self.premises_of_log();
-                self.log.get_or_insert_with(|| OpenLog::new(file, functions.into(), premises));
+                self.log.get_or_insert_with(|| {
+                    OpenLog::new(Origin::File(file), functions.into(), premises)
+                });
             }
             (None, _) if is_reopened => {
                 self.work.log = None;
@@ -149,9 +166,10 @@ impl State {
     }
 
     fn begin_log(&mut self, file: FileId, functions: Vec<LogFunction>) {
-        let log = OpenLog::new(file, functions.into(), Default::default());
+        let origin = Origin::File(file);
+        let log = OpenLog::new(origin, functions.into(), Default::default());
         let at = log.next_to_check(0).unwrap_or_default();
-        let place = LogPlace { file, at, follows_wrong: true };
+        let place = LogPlace { origin, at, follows_wrong: true };
         self.open(Work { log: Some(place), ..Work::on(String::new(), self.work.tab) });
         self.log = Some(log);
     }
@@ -160,8 +178,10 @@ impl State {
     /// rest on it. A new worker goes on with the other functions.
     pub(crate) fn gives_up_on_log_step(&mut self, job: &Job) -> bool {
         let Request::Log(request) = &job.request else { return false };
-        let LogRequest::Check { at, .. } = **request else { return false };
-        if let Some(log) = self.log.as_mut().filter(|log| Some(log.file) == job.file) {
+        let (LogRequest::Check { at, .. } | LogRequest::CheckSides { at, .. }) = **request else {
+            return false;
+        };
+        if let Some(log) = self.log.as_mut().filter(|log| Some(log.origin) == job.origin) {
             for step in at.step..log.functions[at.function].steps.len() {
                 log.record(StepIndex { step, ..at }, Verdict::Unknown);
             }

@@ -6,6 +6,7 @@ use lanescope_protocol::page::Request;
 
 use crate::action::FileId;
 use crate::answers::{Revision, Topic};
+use crate::work::Origin;
 
 #[derive(Default)]
 pub struct Queue {
@@ -26,7 +27,7 @@ pub struct Job {
     pub revision: Revision,
     pub request: Request,
     /// The file or the log that it is about.
-    pub file: Option<FileId>,
+    pub origin: Option<Origin>,
 }
 
 impl Queue {

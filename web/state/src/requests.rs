@@ -5,10 +5,11 @@
 
 use lanescope_protocol::page::{Export, LogRequest, Request};
 
-use crate::action::{Effect, FileId, WatchId, Worker};
+use crate::action::{Effect, WatchId, Worker};
 use crate::answers::Topic;
 use crate::queue::{Job, Queue};
 use crate::state::State;
+use crate::work::Origin;
 
 fn worker_for(request: &Request) -> Worker {
     match request {
@@ -61,7 +62,7 @@ impl State {
             return self.post(CHECKER, Topic::Lesson, request, None);
         }
         if let Some((request, file)) = self.urgent_log_request() {
-            return self.post(CHECKER, Topic::Log, request, file);
+            return self.post(CHECKER, Topic::Log, request, file.map(Origin::File));
         }
         let is_ready = self.is_read() && !self.awaits_verdict_of_log();
         let query = self.open_queries(CHECKER).into_iter().next();
@@ -71,8 +72,8 @@ impl State {
                 self.post_update(CHECKER);
             }
             self.post(CHECKER, topic, request, None);
-        } else if let Some((request, file)) = self.background_log_request() {
-            self.post(CHECKER, Topic::Log, request, Some(file));
+        } else if let Some((request, origin)) = self.background_log_request() {
+            self.post(CHECKER, Topic::Log, request, Some(origin));
         }
     }
 
@@ -135,7 +136,7 @@ impl State {
             topic: Topic::Update,
             revision: self.revision,
             request,
-            file: None,
+            origin: None,
         });
         self.effects.push(Effect::Ask(
             worker,
@@ -144,11 +145,15 @@ impl State {
         ));
     }
 
-    fn post(&mut self, worker: Worker, topic: Topic, request: Request, file: Option<FileId>) {
-        let job = Job { topic, revision: self.revision, request: request.clone(), file };
+    fn post(&mut self, worker: Worker, topic: Topic, request: Request, origin: Option<Origin>) {
+        let job = Job { topic, revision: self.revision, request: request.clone(), origin };
         self.queues[worker as usize].jobs.push_back(job);
         let is_opening =
             matches!(&request, Request::Log(it) if matches!(**it, LogRequest::Open(_)));
-        self.effects.push(Effect::Ask(worker, request, file.filter(|_| is_opening)));
+        self.effects.push(Effect::Ask(
+            worker,
+            request,
+            origin.and_then(Origin::file).filter(|_| is_opening),
+        ));
     }
 }

@@ -30,7 +30,9 @@ impl State {
 
     /// Of the latest text that the engine has tried to read.
     pub fn summary(&self) -> Option<&Shared<Summary>> {
-        self.summary.as_ref().map(|(_, summary)| summary)
+        // Until llc has given some, that the input has no MIR is no news.
+        let is_blank = self.work.llc.is_some() && self.work.input.is_empty();
+        self.summary.as_ref().map(|(_, summary)| summary).filter(|_| !is_blank)
     }
 
     /// Of the last text that could be read.
@@ -50,11 +52,13 @@ impl State {
             self.summary.as_ref().is_none_or(|(revision, _)| *revision != self.revision);
         (is_unread && self.queue(Worker::Engine).failure_at(self.revision).is_none())
             || self.lesson.entering.is_some()
+            || self.awaits_llc()
     }
 
     /// Whether the output and the tables are those of an earlier text, as this one cannot be read.
     pub fn is_stale(&self) -> bool {
         self.summary().is_some_and(|summary| summary.outline.is_none())
+            || self.lacks_llc_result()
             || self.queue(Worker::Engine).failure_at(self.revision).is_some()
     }
 
@@ -70,6 +74,10 @@ impl State {
     pub fn standing(&self) -> Standing {
         if self.work.lesson.conceals_verdict {
             Standing::Concealed
+        } else if self.lacks_llc_result() {
+            Standing::Unreadable
+        } else if self.awaits_llc() {
+            Standing::Checking
         } else if self.is_answered(Topic::Review, &self.review_request()) {
             Standing::Checked
         } else if self.failure().is_some() {

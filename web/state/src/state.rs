@@ -10,6 +10,7 @@ use lanescope_protocol::{Settings, link};
 use crate::action::{Effect, Entry, File, WatchId, Worker};
 use crate::answers::{Answers, Revision};
 use crate::history::History;
+use crate::llc::Server;
 use crate::log::OpenLog;
 use crate::queue::Queue;
 use crate::shared::Shared;
@@ -39,6 +40,7 @@ pub struct State {
     pub(crate) queues: [Queue; 2],
 
     pub(crate) log: Option<OpenLog>,
+    pub(crate) server: Server,
     pub(crate) lesson: Lesson,
     pub(crate) opening: Option<Opening>,
     pub(crate) reduction: Option<Reduction>,
@@ -72,9 +74,15 @@ pub struct Opening {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+pub enum Subject {
+    Revision(Revision),
+    Source(Shared<String>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
 pub struct Reduction {
-    /// It ends with this revision.
-    pub(crate) revision: Revision,
+    /// It ends with this revision, or through llc with this source.
+    pub(crate) subject: Subject,
     pub(crate) has_begun: bool,
     pub is_running: bool,
     pub status: String,
@@ -130,7 +138,7 @@ impl State {
     /// Replaces the work, in one step of history.
     pub(crate) fn open(&mut self, work: Work) {
         // Back should not return to a page that never had anything on it.
-        if !self.work.input.is_empty() || self.work.output.is_some() {
+        if !self.work.is_empty() {
             self.checkpoint();
         }
         self.load(work);
@@ -150,6 +158,7 @@ impl State {
         let LessonPlace { name, text, .. } = &self.work.lesson;
         self.lesson.view.take_if(|(shown, _)| (&shown.name, &shown.text) != (name, text));
         (self.opening, self.revealing, self.notice, self.link_error) = (None, None, None, None);
+        self.forget_run();
         if let Some(log) = &mut self.log {
             log.in_panes = None;
         }

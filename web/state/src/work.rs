@@ -8,6 +8,7 @@ use lanescope_protocol::run::RunPlace;
 use lanescope_protocol::{Focus, LaneOptions, LoggedStep, Settings, State as Link, Tab};
 
 use crate::action::FileId;
+use crate::llc::LlcWork;
 use crate::shared::Shared;
 use crate::table::Quiz;
 
@@ -38,15 +39,40 @@ pub struct Work {
     /// Set while the two texts are as a log has them.
     pub logged_step: Option<LoggedStep>,
     pub log: Option<LogPlace>,
+    pub llc: Option<LlcWork>,
+}
+
+/// Where a log's steps come from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Origin {
+    /// The checker's worker holds its text.
+    File(FileId),
+    /// The run with this number.
+    Llc(u32),
+}
+
+impl Origin {
+    pub(crate) fn file(self) -> Option<FileId> {
+        match self {
+            Self::File(file) => Some(file),
+            Self::Llc(_) => None,
+        }
+    }
 }
 
 /// An open log, and the step on show.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct LogPlace {
-    pub file: FileId,
+    pub origin: Origin,
     pub at: StepIndex,
     /// Until the user picks a step, the first wrong one is shown as soon as it is found.
     pub follows_wrong: bool,
+}
+
+impl LogPlace {
+    pub(crate) fn file(self) -> Option<FileId> {
+        self.origin.file()
+    }
 }
 
 /// All that results depend on. Each change of these is a new revision.
@@ -83,19 +109,26 @@ impl Work {
         Self { input: text.into(), tab, diff: true, ..Self::default() }
     }
 
+    /// Whether there is nothing to lose.
+    pub fn is_empty(&self) -> bool {
+        self.input.is_empty() && self.output.is_none() && self.llc.is_none()
+    }
+
     pub(crate) fn premises(&self) -> Premises {
         Premises {
             texts: (self.input.clone(), self.output.clone()),
             choices: self.choices.clone(),
             check: self.check,
             pass: self.logged_step.as_ref().map(|step| step.pass.clone()),
-            log_step: self.log.map(|log| (log.file, log.at)),
+            log_step: self.log.and_then(|log| Some((log.file()?, log.at))),
         }
     }
 
     pub fn link(&self) -> Link {
         let declared = self.declared.as_ref().filter(|_| self.choices.is_settled());
         let nothing = Declared::default();
+        // A source must not be linked with what llc made of another.
+        let has_texts = self.llc.as_ref().is_none_or(|llc| llc.is_shown);
         Link {
             settings: self.choices.over(declared.unwrap_or(&nothing)),
             follows_input: declared.is_none() && !self.choices.is_exact(),
@@ -105,13 +138,14 @@ impl Work {
             diff: self.diff,
             lanes: self.lanes.clone(),
             focus: self.focus.clone(),
-            input: self.input.to_string(),
-            output: self.output.as_deref().cloned(),
+            input: if has_texts { self.input.to_string() } else { String::new() },
+            output: self.output.as_deref().filter(|_| has_texts).cloned(),
             implicit_def_is_value: self.check.implicit_def_is_value,
             run_line: self.run_line,
             note: self.note.clone(),
             lesson: self.lesson.clone(),
-            log_step: self.logged_step.clone(),
+            log_step: self.logged_step.clone().filter(|_| has_texts),
+            llc: self.llc.as_ref().map(LlcWork::link),
             run: self.run.clone(),
         }
     }
@@ -124,6 +158,7 @@ impl From<Link> for Work {
             choices.leave_to(&Settings::default());
         }
         Self {
+            llc: link.llc.map(|source| LlcWork::linked(source, !link.input.is_empty())),
             input: link.input.into(),
             output: link.output.map(Shared::from),
             choices,

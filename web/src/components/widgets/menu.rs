@@ -33,6 +33,7 @@ pub fn Menu(
     label: &'static str,
     #[prop(into)] items: Signal<Vec<MenuItem>>,
     #[prop(into)] on_choose: Callback<String>,
+    #[prop(optional)] on_open: Option<Callback<()>>,
     /// Gives a long menu a field that narrows it down.
     #[prop(optional)]
     searchable: bool,
@@ -71,6 +72,7 @@ pub fn Menu(
         list.set_attribute("style", &place).ok();
         is_open.set(list.matches(":popover-open") == Ok(false));
         search.set(String::new());
+        on_open.into_iter().filter(|_| is_open.get_untracked()).for_each(|it| it.run(()));
     };
     let press = move |event: KeyboardEvent| {
         let Some(list) = list.get_untracked() else { return };

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use lanescope_core::Session;
 use lanescope_protocol::check::Verdict;
+use lanescope_protocol::llc::Ask;
 use lanescope_protocol::page::{Export, LogRequest, Pane, Place, Request, Response};
 use lanescope_protocol::{State as Link, link};
 use lanescope_state::{Action, Effect, Entry, File, FileId, PassEdit, State, WatchId, Worker};
@@ -18,6 +19,7 @@ pub struct Page {
     files: Vec<String>,
     pub earlier: Vec<Entry>,
     later: Vec<Entry>,
+    pub asked_of_server: Vec<(u32, Ask)>,
     pub revealed: Option<Place>,
 }
 
@@ -61,6 +63,7 @@ impl Page {
                     self.arriving
                         .push_back(Action::LessonFetched(name, text.ok_or("not found".into())));
                 }
+                Effect::AskServer(serial, ask) => self.asked_of_server.push((serial, ask)),
                 Effect::Reveal(place) => self.revealed = Some(place),
             }
         }

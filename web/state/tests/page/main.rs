@@ -3,6 +3,7 @@
 mod browser;
 mod choices;
 mod lessons;
+mod llc;
 mod opening;
 mod properties;
 mod run;

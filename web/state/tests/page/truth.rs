@@ -3,8 +3,9 @@
 use std::fs;
 
 use lanescope_protocol::check::Verdict;
+use lanescope_protocol::log::StepCounts;
 use lanescope_protocol::page::{Pane, PassOutcome, StepIndex};
-use lanescope_state::{Action, PassEdit, Standing, Tally, Worker};
+use lanescope_state::{Action, PassEdit, Standing, StepFilter, Worker};
 
 use crate::browser::Page;
 use crate::texts::{DEAD_LANES, DEFECT, broken_log, log};
@@ -69,9 +70,18 @@ fn a_log_counts_each_verdict_by_function_and_by_pass() {
     let mut page = Page::on(DEAD_LANES);
     page.open("llc.log", &(unreadable + &broken_log("f")));
     let log = page.state.log().unwrap();
-    assert_eq!(log.total.to_string(), "1 wrong, 1 unknown, 1 proved");
-    assert_eq!(log.by_function[0], Tally { unknown: 1, ..Tally::default() });
-    assert_eq!(log.by_pass["tidy"], Tally { unknown: 1, proved: 1, ..Tally::default() });
+    assert_eq!(log.summary.total.to_string(), "1 proved, 1 unknown, 1 wrong, 1 with no change");
+    assert_eq!(log.summary.functions[0].1, StepCounts { unknown: 1, ..StepCounts::default() });
+    let tidy = StepCounts { unknown: 1, proved: 1, ..StepCounts::default() };
+    assert_eq!(log.summary.passes[0], ("tidy".into(), tidy));
+
+    let listed = |pass: Option<&str>, verdict| {
+        let filter = StepFilter { pass: pass.map(String::from), verdict };
+        Vec::from_iter(log.steps_under(&filter).map(|(at, _)| (at.function, at.step)))
+    };
+    assert_eq!(listed(Some("tidy"), None), [(0, 0), (1, 0)]);
+    assert_eq!(listed(Some("tidy"), Some(Verdict::Proved)), [(1, 0)]);
+    assert_eq!(listed(None, Some(Verdict::Wrong)), [(1, 2)]);
 }
 
 #[test]
@@ -82,7 +92,8 @@ fn a_log_step_that_stops_the_checker_is_unknown() {
     // It is read and indexed, and its first step is fetched.
     assert!(page.deliver_file() && page.reply(Worker::Checker) && page.reply(Worker::Checker));
     page.finish(Action::Reply(Worker::Checker, Err("it gave no answer".into())));
-    assert_eq!(page.state.log().unwrap().total.to_string(), "1 wrong, 2 unknown, 1 proved");
+    let total = page.state.log().unwrap().summary.total;
+    assert_eq!(total.to_string(), "1 proved, 2 unknown, 1 wrong, 2 with no change");
 }
 
 /// The lane that `join` changes was undefined until `forget`, which only the whole log shows.
