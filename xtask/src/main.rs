@@ -39,6 +39,12 @@ enum Task {
         #[arg(allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
+    /// Looks for miscompiles in llc, with random MIR: see docs/hunt.md
+    #[command(disable_help_flag = true)]
+    Hunt {
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
     /// Measures the engine and the page
     Bench {
         /// Only the rows that have all these words, or `page` for the page alone
@@ -73,11 +79,23 @@ fn main() -> Result<()> {
             if words.is_empty() { bench_page(&shell) } else { Ok(()) }
         }
         Task::Meanings { arguments } => {
-            Ok(cmd!(shell, "cargo run --quiet --package lanescope-meanings -- {arguments...}")
+            let folder = build_tools(&shell)?;
+            Ok(cmd!(shell, "{folder}/lanescope-meanings {arguments...}").run()?)
+        }
+        Task::Hunt { arguments } => {
+            let folder = build_tools(&shell)?;
+            Ok(cmd!(shell, "{folder}/lanescope-hunt --lanescope {folder}/lanescope {arguments...}")
                 .run()?)
         }
         Task::Lint => lint(&shell),
     }
+}
+
+/// Returns their folder. Built together, they share one build of core.
+fn build_tools(shell: &Shell) -> Result<String> {
+    cmd!(shell, "cargo build --profile fuzz -p lanescope -p lanescope-hunt -p lanescope-meanings")
+        .run()?;
+    Ok(shell.var("CARGO_TARGET_DIR").unwrap_or_else(|_| "target".into()) + "/fuzz")
 }
 
 fn release(shell: &Shell) -> Result<()> {

@@ -22,8 +22,17 @@ pub struct Step {
 enum Place {
     /// The positions of the function and the step in the log.
     Logged(usize, usize),
-    /// The position of *before* among the files, and of the function in both.
-    Files(usize, usize),
+    /// The positions of both sides among the files, and of the function in them.
+    Files([usize; 2], usize),
+}
+
+impl Step {
+    /// Under `-run-pass`, this pass and all before it as one step.
+    pub fn since_input(&self) -> Option<Self> {
+        let Place::Files([_, after], function) = self.place else { return None };
+        let place = Place::Files([0, after], function);
+        Some(Self { function: self.function.clone(), pass: self.pass.clone(), place, ..*self })
+    }
 }
 
 #[derive(Default)]
@@ -93,9 +102,23 @@ impl Steps {
             Place::Logged(function, position) => {
                 self.log.as_ref().and_then(|log| log.sides(function, position)).unwrap_or_default()
             }
-            Place::Files(before, function) => [before, before + 1]
-                .map(|at| self.files[at].module.clone() + &self.files[at].functions[function]),
+            Place::Files(sides, function) => {
+                sides.map(|at| self.files[at].module.clone() + &self.files[at].functions[function])
+            }
         }
+    }
+
+    /// The step's pass and those that a log has before it, latest first, each with its input.
+    pub fn passes_up_to(&self, step: &Step) -> impl Iterator<Item = (String, String)> {
+        let (function, count) = match step.place {
+            Place::Logged(function, position) => (function, position + 1),
+            Place::Files(..) => (0, 0),
+        };
+        (0..count).rev().map_while(move |position| {
+            let log = self.log.as_ref()?;
+            let [before, _] = log.sides(function, position)?;
+            Some((log.functions()[function].steps[position].pass.clone(), before))
+        })
     }
 
     /// A function as it was when llc last showed it.
@@ -176,7 +199,7 @@ impl Steps {
                 function: function_name(before).into(),
                 pass: pass.clone(),
                 has_changed: before != after,
-                place: Place::Files(at, function),
+                place: Place::Files([at, at + 1], function),
             }));
             self.files.push(after);
         }
@@ -184,6 +207,10 @@ impl Steps {
 
     fn write_log(&mut self, llc: &Llc, input: &[u8], language: Language, flags: Vec<String>) {
         let mut module = String::new();
+        let first =
+            flags.iter().find(|flag| name_of(flag) == "start-before").and_then(|it| value_of(it));
+        let first =
+            first.and_then(|it| it.split(',').next()).map(|pass| format!("-print-before={pass}"));
         let printing = match language {
             // The module names the target, and each function's CPU and features.
             Language::Ir => ["-print-changed", "-print-before=pre-isel-intrinsic-lowering"],
@@ -200,7 +227,9 @@ impl Steps {
                 module.extend(
                     lines.lines().filter_map(|it| it.strip_prefix("  ")).flat_map(|it| [it, "\n"]),
                 );
-                ["-print-before-all", "-print-after-all"]
+                first
+                    .as_ref()
+                    .map_or(["-print-before-all", "-print-after-all"], |it| ["-print-changed", it])
             }
         };
         let run_with = |printing: &[&str]| {

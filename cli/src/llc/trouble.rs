@@ -91,6 +91,8 @@ impl Trouble {
             line.split_once("Running pass '")?.1.strip_suffix('\'')?.split_once("' on function '@")
         });
         let (pass, function) = running.map(|(pass, name)| (pass.into(), name.into())).unzip();
-        Some(Self { kind, message, pass, function })
+        let verified =
+            || Some(lines().find_map(|it| it.strip_prefix("- function:"))?.trim().into());
+        Some(Self { kind, message, pass, function: function.or_else(verified) })
     }
 }

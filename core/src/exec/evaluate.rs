@@ -101,6 +101,8 @@ impl Machine<'_> {
         {
             first.swap_with_slice(second);
         }
+        // A strict form has one more input, the floating-point environment, which is zero by default.
+        inputs.truncate(inputs.iter().rposition(|&input| input != 0).map_or(0, |last| last + 1));
         let half = |which: u8| u128::from(self.seed.random((name, which, &inputs)));
         Bits::known((half(0) | half(1) << 64) & mask(node.bits))
     }

@@ -1,4 +1,4 @@
-//! What `tools/meanings` needs of the engine, as plain data. It may change in any release.
+//! What `tools/meanings` and `tools/hunt` need of the engine, as plain data. It may change in any release.
 
 mod running;
 mod tables;

@@ -259,8 +259,8 @@ pub struct Census {
 }
 
 /// Of the first function in `text`.
-pub fn census(text: &str) -> Result<Census, String> {
-    let document = open(text, &Settings::default())?;
+pub fn census(text: &str, settings: &Settings) -> Result<Census, String> {
+    let document = open(text, settings)?;
     let function = &document.last_stage().file.functions[0];
     let lowered = lower(&[function], LowerOptions::default());
     let name = |&inst: &Inst| function[inst].name(function.target()).into();

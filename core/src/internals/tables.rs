@@ -28,6 +28,23 @@ pub struct Description {
     pub accesses_memory: bool,
 }
 
+impl Description {
+    /// An instruction of this opcode, as MIR.
+    pub fn spelled(
+        &self,
+        explicit: impl IntoIterator<Item = String>,
+        implicit_defs: &[&str],
+        implicit_uses: &[&str],
+    ) -> String {
+        let mut defs = Vec::from_iter(explicit);
+        let mut rest = defs.split_off(self.def_count.min(defs.len()));
+        rest.extend(implicit_defs.iter().map(|name| format!("implicit-def ${name}")));
+        rest.extend(implicit_uses.iter().map(|name| format!("implicit ${name}")));
+        let equals = if defs.is_empty() { "" } else { " = " };
+        format!("{}{equals}{} {}", defs.join(", "), self.name, rest.join(", "))
+    }
+}
+
 pub struct OperandDescription {
     pub class: Option<&'static str>,
     pub tied_to: Option<usize>,
@@ -88,6 +105,26 @@ impl Tables {
         let held = Vec::from_iter(holders.iter().flat_map(|name| spans(name)));
         let is_held = |name: &&str| spans(name).iter().all(|span| span.without(&held).is_empty());
         candidates.iter().copied().filter(is_held).collect()
+    }
+
+    /// The bytes of `holder` that belong to `other` too.
+    pub fn shared_bytes(&mut self, holder: &str, other: &str) -> Option<std::ops::Range<usize>> {
+        let (holder, other) = self.pair(holder, other)?;
+        let (holder, other) = (*self.file.spans(holder).first()?, self.file.spans(other));
+        let shared = other.iter().filter(|span| span.overlaps(holder));
+        let start = shared.clone().map(|span| span.start).min()?.saturating_sub(holder.start);
+        let end = shared.map(|span| span.end()).max()? - holder.start;
+        Some(start as usize / 8..(end as usize).div_ceil(8))
+    }
+
+    pub fn is_return(&self, opcode: &str) -> bool {
+        let target = self.subtarget.target;
+        target.opcode_named(opcode).is_some_and(|it| target.info(it).is(OpcodeTrait::Return))
+    }
+
+    pub fn named_operand(&self, description: &Description, name: &str) -> Option<usize> {
+        let target = self.subtarget.target;
+        target.info(target.opcode_named(description.name)?).named_operand(name)
     }
 
     pub fn overlap(&self, first: &str, second: &str) -> bool {

@@ -13,6 +13,9 @@ pub type Meaning = Arc<dyn Fn(&Context) + Send + Sync>;
 pub struct Meanings {
     pub target: &'static Target,
     rows: Vec<Option<Meaning>>,
+    /// Each pattern, with an opcode that got its meaning from it.
+    #[cfg(test)]
+    pub caught: Vec<(String, Opcode)>,
 }
 
 impl Meanings {
@@ -20,7 +23,12 @@ impl Meanings {
         static TABLES: [OnceLock<Meanings>; Arch::ALL.len()] =
             [const { OnceLock::new() }; Arch::ALL.len()];
         TABLES[target.arch as usize].get_or_init(|| {
-            let mut table = Self { target, rows: vec![None; target.opcodes().count()] };
+            let mut table = Self {
+                target,
+                rows: vec![None; target.opcodes().count()],
+                #[cfg(test)]
+                caught: Vec::new(),
+            };
             super::of(target).define_meanings(&mut table);
             super::generic::define(&mut table);
             table
@@ -67,6 +75,8 @@ impl Meanings {
         for opcode in families::members(self.target, patterns) {
             if let Some(row @ None) = self.rows.get_mut(opcode.index()) {
                 *row = meaning(self.target.opcode_name(opcode));
+                #[cfg(test)]
+                self.caught.extend(row.is_some().then(|| (patterns.into(), opcode)));
             }
         }
     }

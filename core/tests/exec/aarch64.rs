@@ -98,3 +98,28 @@ body: |
 ";
     assert_eq!(result("aarch64", text, &[0x81, 3]), 0x183);
 }
+
+#[test]
+fn a_strict_operator_equals_a_plain_one_in_the_default_environment() {
+    use lanescope_core::{Document, Keep};
+    use lanescope_protocol::exec::ExecOptions;
+
+    let returned = |opcode: &str| {
+        let text = format!(
+            "# RUN: llc -mtriple=aarch64 -mattr=+sve
+---
+name: f
+body: |
+  bb.0:
+    liveins: $z0
+    $p0 = PTRUE_D 31, implicit $vg
+    $z0 = {opcode} $p0, $z0, 0
+    RET_ReallyLR implicit $z0
+"
+        );
+        let document = Document::open(&text, &Default::default(), Keep::LastStage).unwrap();
+        let options = ExecOptions { opaque: true, ..ExecOptions::default() };
+        document.last_stage().exec(0, &options).unwrap().returned
+    };
+    assert_eq!(returned("FMAX_ZPZI_D_UNDEF"), returned("FMAX_ZPmI_D"));
+}

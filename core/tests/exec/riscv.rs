@@ -50,3 +50,19 @@ body: |
     assert_eq!(result("riscv64", text, &[3]), 36);
     assert_eq!(result("riscv64", text, &[100]), 46);
 }
+
+#[test]
+fn a_branch_that_is_never_taken_is_no_free_choice() {
+    let test = |number: usize| {
+        format!(
+            "  bb.{number}:\n    successors: %bb.{}, %bb.17\n    BNE $x0, $x0, %bb.17\n",
+            number + 1
+        )
+    };
+    let exit = |number, value| {
+        format!("  bb.{number}:\n    $x10 = ADDI $x0, {value}\n    PseudoRET implicit $x10\n")
+    };
+    let tests: String = (0..16).map(test).collect();
+    let text = format!("\nname: f\nbody: |\n{tests}{}{}", exit(16, 1), exit(17, 2));
+    assert_eq!(result("riscv64", &text, &[]), 1);
+}

@@ -194,7 +194,7 @@ pub const DIALECTS: &[Dialect] = &[
         add: "{d} = AGR {a}, {b}, implicit-def dead $cc",
         subtract: "{d} = SGR {a}, {b}, implicit-def dead $cc",
         condition: "$cc",
-        branch: "BRC 14, 8, {to}, implicit {a}",
+        branch: "BRC 15, 8, {to}, implicit {a}",
         jump: "J {to}",
         exit: "Return",
     },

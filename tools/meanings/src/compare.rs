@@ -21,6 +21,7 @@ pub fn differences(machine: &Machine, trial: &Trial, real: &State, has_floats: b
             );
         }
     };
+    let mut registers = Vec::new();
     for (position, (slot, field)) in machine.fields().enumerate() {
         let computed = trial.expected.registers.iter().find(|it| it.0 == position);
         if computed.is_none() && real.slots[slot] == trial.input.slots[slot] {
@@ -35,7 +36,20 @@ pub fn differences(machine: &Machine, trial: &Trial, real: &State, has_floats: b
         {
             *byte = Byte { value: byte.value & mask, defined: byte.defined | !mask };
         }
-        compare(&format!("${}", field.register), &expected, &real);
+        registers.push((position, &field.register, expected, real));
+    }
+    let mut rest = &registers[..];
+    while let [(position, name, expected, real), others @ ..] = rest {
+        rest = others;
+        // A double may lie in a pair of registers, where neither half looks like a NaN.
+        if let [(next, _, high, real_high), others @ ..] = rest
+            && (*next, real.len(), real_high.len()) == (position + 1, 4, 4)
+            && agree(&[&expected[..], high].concat(), &[&real[..], real_high].concat(), has_floats)
+        {
+            rest = others;
+        } else {
+            compare(&format!("${name}"), expected, real);
+        }
     }
     if trial.expected.stored.is_empty() && real.buffer == trial.input.buffer {
         return text;

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use lanescope_core::{Log, internals};
+use lanescope_core::{LlcFlags, Log, internals};
 
 const LISTED_OPCODES: usize = 25;
 
@@ -16,19 +16,23 @@ struct Tally {
     without_meaning: BTreeMap<String, usize>,
 }
 
-/// It counts each function's first dump, and each that a pass changed.
+/// It counts each function's first dump, and each that a pass changed. `NAME.flags` may give
+/// the target of `NAME.log`.
 pub fn of_logs(paths: &[PathBuf]) -> Result<String> {
     let (mut tallies, mut unread) = (BTreeMap::<_, Tally>::new(), 0);
     for path in paths {
         let name = || path.display().to_string();
         let text = std::fs::read_to_string(path).with_context(name)?;
+        let flags = std::fs::read_to_string(path.with_extension("flags")).unwrap_or_default();
+        let settings =
+            LlcFlags::parse(flags.split_whitespace().map(String::from), |_| false).settings;
         let log =
             Log::open(&text).ok().flatten().with_context(|| format!("{} is not a log", name()))?;
         for (number, function) in log.functions().iter().enumerate() {
             let changed = function.steps.iter().enumerate().filter(|step| step.1.has_changed);
             for (step, side) in [(0, 0)].into_iter().chain(changed.map(|step| (step.0, 1))) {
                 let sides = log.sides(number, step).with_context(name)?;
-                let Ok(census) = internals::census(&sides[side]) else {
+                let Ok(census) = internals::census(&sides[side], &settings) else {
                     unread += 1;
                     continue;
                 };

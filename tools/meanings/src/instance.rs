@@ -46,6 +46,16 @@ pub enum Operand {
     Text(String),
 }
 
+impl Operand {
+    fn text(&self) -> String {
+        match self {
+            Self::Register(name) => format!("${name}"),
+            Self::Immediate(value) => value.to_string(),
+            Self::Text(text) => text.clone(),
+        }
+    }
+}
+
 #[derive(Clone)]
 pub struct Instance<'a> {
     pub description: &'a Description,
@@ -170,17 +180,31 @@ impl Instance<'_> {
     }
 
     fn with_defs(&self, implicit_defs: &[&str]) -> String {
-        let explicit = self.operands.iter().map(|operand| match operand {
-            Operand::Register(name) => format!("${name}"),
-            Operand::Immediate(value) => value.to_string(),
-            Operand::Text(text) => text.clone(),
+        self.description.spelled(
+            self.operands.iter().map(Operand::text),
+            implicit_defs,
+            &self.implicit_uses,
+        )
+    }
+
+    /// With `%:class` for each register, if it could stand in SSA form and touches nothing else.
+    pub fn form(&self) -> Option<String> {
+        let description = self.description;
+        let operands = self.operands.iter().zip(&description.operands).map(|pair| match pair {
+            (Operand::Register(name), OperandDescription { class: Some(class), .. })
+                if *name != "noreg" =>
+            {
+                Some(format!("%:{class}"))
+            }
+            (other, _) => {
+                Some(other.text()).filter(|text| !text.replace("$noreg", "").contains('$'))
+            }
         });
-        let defs = implicit_defs.iter().map(|name| format!("implicit-def ${name}"));
-        let uses = self.implicit_uses.iter().map(|name| format!("implicit ${name}"));
-        let operands = Vec::from_iter(explicit.chain(defs).chain(uses));
-        let (defs, rest) = operands.split_at(self.description.def_count.min(self.operands.len()));
-        let equals = if defs.is_empty() { "" } else { " = " };
-        format!("{}{equals}{} {}", defs.join(", "), self.description.name, rest.join(", "))
+        let operands: Vec<String> = operands.collect::<Option<_>>()?;
+        let is_plain =
+            self.prelude.is_none() && !description.accesses_memory && !description.is_branch;
+        is_plain
+            .then(|| description.spelled(operands, &description.implicit_defs, &self.implicit_uses))
     }
 
     /// A function with the instruction alone, which runs off its end.

@@ -11,6 +11,7 @@ mod instance;
 mod llc;
 pub mod machine;
 pub mod machines;
+pub mod pair;
 mod process;
 pub mod report;
 mod state;

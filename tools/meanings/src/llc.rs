@@ -171,7 +171,7 @@ fn culprit(errors: &str, input: &str) -> Option<usize> {
         .or_else(at_line)
 }
 
-fn complaint(errors: &str) -> &str {
+pub fn complaint(errors: &str) -> &str {
     let after = |mark| errors.lines().find_map(|line| line.split_once(mark)).map(|it| it.1);
     let found = ["Bad machine code: ", "LLVM ERROR: ", "error: "].into_iter().find_map(after);
     found.map_or("it crashes", |text| {
@@ -179,9 +179,9 @@ fn complaint(errors: &str) -> &str {
     })
 }
 
-fn functions(assembly: &str) -> impl Iterator<Item = (usize, Encoded)> {
+pub fn functions(assembly: &str) -> impl Iterator<Item = (usize, Encoded)> {
     let function = |text: &str| {
-        let body = text.split_once("%bb.0:")?.1.split(".Lfunc_end").next()?;
+        let body = text.split_once("%bb.")?.1.split_once('\n')?.1.split(".Lfunc_end").next()?;
         Some((number_after(text, "f")?, code(body)))
     };
     assembly.split("-- Begin function ").skip(1).filter_map(function)

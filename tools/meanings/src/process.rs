@@ -96,7 +96,8 @@ fn assembly(machine: &Machine, number: usize, code: &Code) -> String {
     _ = match &code.bytes {
         Some(bytes) => {
             let bytes: String = bytes.iter().map(|byte| format!(".byte {byte}\n")).collect();
-            writeln!(text, "{bytes}{}\n.section .checked,\"ax\"\n{lines}", machine.jump_back)
+            // The assembler must not take the next instance to follow a prefix in this one.
+            writeln!(text, "{bytes}{}\n.section .checked,\"ax\"\n{lines}\nnop", machine.jump_back)
         }
         None => writeln!(text, "{lines}\n{}", machine.jump_back),
     };

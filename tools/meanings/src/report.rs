@@ -6,6 +6,8 @@ use std::fmt::Write;
 pub struct Finding {
     pub opcode: &'static str,
     pub outcome: Outcome,
+    /// The instances that agreed and that touch only registers, with `%:class` for each of those.
+    pub forms: Vec<String>,
 }
 
 /// An opcode has the greatest outcome of its instances.
@@ -48,7 +50,7 @@ impl Outcome {
 /// Each mismatch, and then the opcodes by outcome: all of them if `is_verbose`, and else a few.
 pub fn details(machine: &str, findings: &[Finding], is_verbose: bool) -> String {
     let (mut text, mut groups) = (String::new(), BTreeMap::<_, Vec<_>>::new());
-    for Finding { opcode, outcome } in findings {
+    for Finding { opcode, outcome, .. } in findings {
         if let Outcome::Differs(how) = outcome {
             _ = writeln!(text, "{machine}: MISMATCH {how}");
         }

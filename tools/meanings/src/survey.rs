@@ -43,6 +43,7 @@ struct Progress<'a> {
     /// How many more instances should run.
     wanted: usize,
     model: Option<Instance<'a>>,
+    forms: Vec<String>,
 }
 
 struct Survey<'a> {
@@ -80,7 +81,7 @@ pub fn survey(machine: &Machine, pattern: &str, options: &Options) -> Result<Vec
             Some(&reason) => (Outcome::NotRun(reason.into()), 0),
             None => (Outcome::NotUnderstood, wanted),
         };
-        Progress { description, outcome, attempts: 0, wanted, model: None }
+        Progress { description, outcome, attempts: 0, wanted, model: None, forms: Vec::new() }
     }));
     for round in 0..ROUNDS {
         let mut batch = Vec::new();
@@ -103,7 +104,11 @@ pub fn survey(machine: &Machine, pattern: &str, options: &Options) -> Result<Vec
             }
         }
     }
-    let finding = |it: Progress| Finding { opcode: it.description.name, outcome: it.outcome };
+    let finding = |it: Progress| Finding {
+        opcode: it.description.name,
+        outcome: it.outcome,
+        forms: it.forms,
+    };
     Ok(opcodes.into_iter().map(finding).collect())
 }
 
@@ -128,6 +133,7 @@ impl Survey<'_> {
             let opcode = &mut opcodes[number];
             let has_immediates = instance.immediates().next().is_some();
             if outcome == Outcome::Agrees {
+                opcode.forms.extend(instance.form());
                 (opcode.wanted, opcode.model) = (opcode.wanted.saturating_sub(1), Some(instance));
             } else if outcome.has_failed()
                 || (opcode.model.is_none() && (is_final || !has_immediates && opcode.attempts > 1))

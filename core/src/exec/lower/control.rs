@@ -182,8 +182,11 @@ impl Lowering<'_, '_> {
         self.take_pending(assembly);
 
         // A reduction may list successors that no branch names. The way to them is a free choice.
+        // A branch that is never taken has no edge, but it names its block.
+        let branches = function.insts(block).filter(|&inst| function.is(inst, OpcodeTrait::Branch));
+        let named = branches.flat_map(|inst| &function[inst].operands).filter_map(|it| it.block());
         let reached: FxHashSet<Block> =
-            assembly.edges[first_edge..].iter().map(|edge| edge.3).collect();
+            assembly.edges[first_edge..].iter().map(|edge| edge.3).chain(named).collect();
         let next = function.next_block(block).filter(|&next| !function[next].is_landing_pad());
         let is_left = |&to: &Block| !reached.contains(&to) || Some(to) == next;
         let mut left: Vec<Block> = function[block].successors().filter(is_left).collect();

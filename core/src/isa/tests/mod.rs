@@ -2,4 +2,5 @@
 
 mod boundary;
 mod hooks;
+mod meanings;
 pub mod snapshot;

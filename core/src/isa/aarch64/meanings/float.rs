@@ -16,7 +16,7 @@ const SIZES: [(char, u32); 3] = [('H', 16), ('S', 32), ('D', 64)];
 /// Every arrangement of floats. LLVM spells some of them with `i`.
 const SHAPES: &str = "v{1,2,4,8}{f,i}{16,32,64}";
 
-const BINARY: [(&str, Binary); 20] = [
+pub const BINARY: [(&str, Binary); 20] = [
     ("FADD", float::add),
     ("FSUB", float::subtract),
     ("FMUL", float::multiply),
@@ -39,7 +39,7 @@ const BINARY: [(&str, Binary); 20] = [
     ("FACGE", |unit, a, b| float::greater_or_equal(unit, magnitude(a), magnitude(b))),
 ];
 
-const UNARY: [(&str, Unary); 8] = [
+pub const UNARY: [(&str, Unary); 8] = [
     ("FABS", |_, a| magnitude(a)),
     ("FNEG", |_, a| negate(a)),
     ("FSQRT", |unit, a| unit.exact(Float::Sqrt, &[a])),

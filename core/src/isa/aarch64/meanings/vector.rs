@@ -63,7 +63,7 @@ const LONG: [Row; 12] = [
     ("SQDMLSLv{2,4,8}i*", DOUBLING_MULTIPLY, Some(SATURATING_SUBTRACT)),
 ];
 
-const NARROW: [(&str, Lane, Narrow); 13] = [
+pub const NARROW: [(&str, Lane, Narrow); 13] = [
     ("XTNv*", |a, _, _| a, TRUNCATE),
     ("{S,U}QXTNv*", |a, _, _| a, SATURATE),
     ("SQXTUNv*", |a, _, _| a, SATURATE_UNSIGNED),
@@ -79,7 +79,7 @@ const NARROW: [(&str, Lane, Narrow); 13] = [
     ("RSUBHNv*", SUBTRACT, ROUNDED_HIGH_HALF),
 ];
 
-const UNARY: [(&str, Unary); 8] = [
+pub const UNARY: [(&str, Unary); 8] = [
     ("NEGv*", NEGATE),
     ("ABSv*", Value::abs),
     ("SQNEGv*", SATURATING_NEGATE),

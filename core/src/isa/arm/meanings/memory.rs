@@ -131,7 +131,8 @@ impl Access {
         first: usize,
         new_base: usize,
     ) -> impl Iterator<Item = (usize, Value)> {
-        if matches!(self.offset, Mode3) {
+        // Allocation may give a plain `LDRD` any two registers. `arm-ldst-opt` then splits it.
+        if matches!(self.offset, Mode3) && self.indexing != Plain {
             require_run(m, first..first + self.count, 1);
         }
         let base = self.count + usize::from(self.indexing != Plain);
