@@ -1,12 +1,14 @@
 //! The command line. llc's flags are taken out first, because clap cannot spell `-mtriple`.
 
+use std::path::PathBuf;
+
 use clap::{CommandFactory, Parser, Subcommand};
 use lanescope_core::LlcFlags;
 use lanescope_protocol::Diagnostic;
 
 use crate::{
-    Outcome, audit, check, cover, exec, export, input, link, liveness, reduce, run, serve, test,
-    verify,
+    Outcome, audit, check, cover, exec, export, input, link, liveness, reduce, run, serve, tables,
+    test, verify,
 };
 
 const LLC_FLAGS: &str = "\
@@ -28,6 +30,9 @@ Exit status: 0 fine, 1 a finding, 2 unusable input or flags.";
 struct Arguments {
     #[command(subcommand)]
     command: Command,
+    /// Target tables from your own LLVM, in place of LLVM 22's
+    #[arg(long, global = true, value_name = "FILE")]
+    tables: Option<PathBuf>,
 }
 
 #[derive(Subcommand)]
@@ -80,7 +85,7 @@ impl Invocation {
             .get_subcommands()
             .flat_map(clap::Command::get_arguments)
             .filter_map(clap::Arg::get_long);
-        let own: Vec<&str> = own.chain(["help", "h", "version", "V"]).collect();
+        let own: Vec<&str> = own.chain(["tables", "help", "h", "version", "V"]).collect();
         let words = std::env::args_os().map(|word| word.to_string_lossy().into_owned());
         let mut flags = LlcFlags::parse(words, |name| own.contains(&name));
         if flags.rest.iter().any(|word| word == "--llc" || word.starts_with("--llc=")) {
@@ -88,6 +93,8 @@ impl Invocation {
             flags.diagnostics.retain(Diagnostic::is_error);
         }
         input::report_plain(&flags.diagnostics)?;
-        Ok(Self { command: Arguments::parse_from(&flags.rest).command, flags })
+        let Arguments { command, tables } = Arguments::parse_from(&flags.rest);
+        flags.settings.tables = tables.as_deref().map(tables::install).transpose()?;
+        Ok(Self { command, flags })
     }
 }

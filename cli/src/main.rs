@@ -16,6 +16,7 @@ mod own_llc;
 mod reduce;
 mod run;
 mod serve;
+mod tables;
 mod test;
 mod verify;
 

@@ -37,7 +37,8 @@ pub struct OwnLlc {
 impl LlcArguments {
     pub fn open(&self, flags: &LlcFlags) -> Outcome<Option<OwnLlc>> {
         let Some(path) = &self.llc else { return Ok(None) };
-        let llc = Llc::open(path, self.limits.limits()).map_err(unusable)?;
+        let llc = Llc::open(path, self.limits.limits(), flags.settings.tables.clone())
+            .map_err(unusable)?;
         let typed = [typed_flags(&llc, flags)?, self.llc_flag.clone()].concat();
         Ok(Some(OwnLlc { llc, typed }))
     }

@@ -37,6 +37,7 @@ pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
             continue;
         }
         line.settings.variants.extend_from_slice(&flags.settings.variants);
+        line.settings.tables.clone_from(&flags.settings.tables);
         let result = match (&own, &line.obstacle, &output) {
             (Some(own), ..) => through_llc(own, &input, &line),
             (_, Some(obstacle), _) => Err(obstacle.clone()),

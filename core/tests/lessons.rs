@@ -10,7 +10,7 @@ use lanescope_protocol::page::{Request, Response, Selection, Update};
 use lanescope_protocol::{LaneOptions, State, Tab, link};
 
 /// Worked out from each question's MIR, and in the order of the course.
-const SOLUTIONS: [&str; 11] = [
+const SOLUTIONS: [&str; 13] = [
     "0xFC",
     "%0.sub0 + %0.sub2",
     "[16r,32r:1)[64r,80r:0)",
@@ -22,6 +22,8 @@ const SOLUTIONS: [&str; 11] = [
     "proved",
     "hazard",
     "proved",
+    "%0.zsub0 + %1.zsub1",
+    "%0 + %3",
 ];
 
 const PAIR: &str = "# Lesson: Pair
@@ -78,7 +80,7 @@ fn explore(state: &State, query: Query) -> Option<Answer> {
 #[test]
 fn what_the_course_claims_holds_in_the_engine() {
     let faults = course().into_iter().map(|lesson| problems(&lesson)).collect::<Vec<_>>();
-    assert_eq!(faults, vec![Vec::<String>::new(); 11]);
+    assert_eq!(faults, vec![Vec::<String>::new(); 13]);
     for step in course().iter().flat_map(|lesson| lesson.split("\n## ")) {
         for verdict in ["proved", "hazard", "wrong", "unknown"] {
             let is_claimed = step.contains(&format!("`{verdict}`"));

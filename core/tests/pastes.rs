@@ -426,3 +426,16 @@ fn braces_may_share_a_line_with_instructions() {
     assert_eq!(read(&spread.replace('\n', " ")), read(spread));
     assert!(read(spread).ends_with("}\n  S_NOP 1\n"));
 }
+
+#[test]
+fn a_target_is_guessed_only_if_one_fits_well() {
+    let first_line = |input| read(input).lines().next().unwrap().to_owned();
+    let inputs = [
+        "%0:gpr = ADDI_D $r0, 1\n$r4 = COPY %0\nPseudoRET implicit $r4",
+        "%0:ld8 = LDIRdK 1\n$r24 = COPY %0",
+        "%0:gpr = COPY $r4\n$r5 = COPY %0",
+        "%0:wide = ZORK_ADD $zz1, $zz2\n$zz3 = ZORK_MUL %0, $r1",
+        "%0 = COPY %1",
+    ];
+    expect![[""]].assert_eq(&inputs.map(first_line).join("\n"));
+}

@@ -30,10 +30,11 @@ pub enum Setting {
     SimplifyMir(bool),
     StressRegalloc(Option<u32>),
     McpUseIsCopyInstr(bool),
+    Tables(Option<String>),
 }
 
 impl Setting {
-    fn all_of(settings: &Settings) -> [Self; 9] {
+    fn all_of(settings: &Settings) -> [Self; 10] {
         let Settings {
             triple,
             march,
@@ -45,6 +46,7 @@ impl Setting {
             simplify_mir,
             stress_regalloc,
             mcp_use_is_copy_instr,
+            tables,
         } = settings.clone();
         [
             Self::Target { triple, march },
@@ -56,6 +58,7 @@ impl Setting {
             Self::SimplifyMir(simplify_mir),
             Self::StressRegalloc(stress_regalloc),
             Self::McpUseIsCopyInstr(mcp_use_is_copy_instr),
+            Self::Tables(tables),
         ]
     }
 
@@ -70,6 +73,7 @@ impl Setting {
             Self::SimplifyMir(is_on) => settings.simplify_mir = is_on,
             Self::StressRegalloc(count) => settings.stress_regalloc = count,
             Self::McpUseIsCopyInstr(is_on) => settings.mcp_use_is_copy_instr = is_on,
+            Self::Tables(tables) => settings.tables = tables,
         }
     }
 
@@ -149,6 +153,8 @@ impl Choices {
         let holds = |setting: &&Setting| match setting {
             // A defect that outlived its example would make correct code `wrong`.
             Setting::Variants(_) => earlier == declared && !passes.is_empty(),
+            // They are for the user's LLVM, whichever text comes from it.
+            Setting::Tables(_) => true,
             _ if earlier == declared => true,
             Setting::Passes(_) => declared.takes_passes,
             _ => setting.is_about_target() && triple.is_none() && march.is_none(),

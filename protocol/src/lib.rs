@@ -17,6 +17,7 @@ pub mod lit;
 pub mod log;
 pub mod reduce;
 mod state;
+pub mod tables;
 
 pub use diagnostic::{Diagnostic, Severity, Span};
 pub use state::{Settings, State};

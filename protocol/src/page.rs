@@ -87,6 +87,7 @@ pub struct Catalog {
 pub struct TargetEntry {
     pub label: String,
     pub triple: String,
+    pub has_meanings: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

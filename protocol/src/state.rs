@@ -134,6 +134,9 @@ pub struct Settings {
     /// `-mcp-use-is-copy-instr`
     #[serde(skip_serializing_if = "is_default")]
     pub mcp_use_is_copy_instr: bool,
+    /// `--tables`: the [name](crate::tables::Header::name) of tables to use in place of LLVM 22's.
+    #[serde(skip_serializing_if = "is_default")]
+    pub tables: Option<String>,
 }
 
 impl Settings {

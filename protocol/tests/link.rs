@@ -20,6 +20,7 @@ fn every_field() -> State {
             simplify_mir: true,
             stress_regalloc: Some(3),
             mcp_use_is_copy_instr: true,
+            tables: None,
         },
         stage: Some(1),
         function: Some("f".into()),
@@ -33,7 +34,9 @@ fn every_field() -> State {
 
 #[test]
 fn a_link_restores_every_field() {
-    for state in [State::default(), every_field()] {
+    let mut with_tables = every_field();
+    with_tables.settings.tables = Some("avr-19.1.7-502bc80d".into());
+    for state in [State::default(), every_field(), with_tables] {
         assert_eq!(decode(&encode(&state).unwrap()), Ok(state));
     }
 }

@@ -74,3 +74,28 @@ for (const { file, target, output, instruction, lanes } of cases) {
     await context.close();
   });
 }
+
+test("own tables: refused if cut short, remembered, and asked for by a link", async ({ playground, page, browser }) => {
+  const tables = readFileSync(new URL("../../cli/tests/files/avr-19.tables", import.meta.url));
+  const name = /^avr-19\.\d+\.\d+-[0-9a-f]{8}$/;
+  await playground.open();
+  await playground.openFile("avr.tables", tables.subarray(0, 5000));
+  await expect(page.getByRole("alert")).toContainText("the checksum fails");
+  await playground.openFile("avr.tables", tables);
+  await expect(playground.target).toHaveText(name);
+  await playground.paste("%0:ld8 = LDIRdK 1\n$r24 = COPY %0\n");
+  await expect(playground.liveness).toContainText("LDIRdK");
+  const link = await playground.share();
+  await page.reload();
+  await expect(playground.liveness).toContainText("LDIRdK");
+  await expect(playground.target).toHaveText(name);
+
+  const context = await browser.newContext();
+  const reader = new Playground(await context.newPage());
+  await reader.page.goto(link);
+  await expect(reader.page.getByRole("alert")).toContainText("needs the target tables avr-19");
+  await reader.openFile("avr.tables", tables);
+  await expect(reader.liveness).toContainText("LDIRdK");
+  await expect(reader.page.getByRole("alert")).toHaveCount(0);
+  await context.close();
+});

@@ -1,24 +1,22 @@
 // Opcodes: their static descriptions, and how they commute.
 #include "extract.h"
 #include "llvm/CodeGen/MachineInstrBuilder.h"
-#include <numeric>
 
 using namespace llvm;
 
 static uint64_t packOperand(const MCInstrDesc &desc, unsigned position) {
   const MCOperandInfo &operand = desc.operands()[position];
-  return uint64_t(operand.RegClass + 1) | operand.isLookupRegClassByHwMode() << 11 | operand.isPredicate() << 12 |
+  return uint64_t(operand.RegClass + 1) | hasClassByMode(operand) << 11 | operand.isPredicate() << 12 |
          operand.isOptionalDef() << 13 | (desc.getOperandConstraint(position, MCOI::EARLY_CLOBBER) >= 0) << 14 |
          (desc.getOperandConstraint(position, MCOI::TIED_TO) + 1) << 16 | uint64_t(operand.OperandType) << 24;
 }
 
 // An instruction with fresh virtual registers, and with immediates `first`, `first + step`, ...
 static MachineInstr *sample(MachineFunction &function, const MCInstrDesc &desc, int first, int step) {
-  const TargetInstrInfo &info = *function.getSubtarget().getInstrInfo();
   const TargetRegisterInfo &registers = *function.getSubtarget().getRegisterInfo();
   MachineInstrBuilder builder = BuildMI(&function.front(), DebugLoc(), desc);
   for (auto [position, operand] : enumerate(desc.operands())) {
-    const TargetRegisterClass *rc = registers.getAllocatableClass(info.getRegClass(desc, position));
+    const TargetRegisterClass *rc = registers.getAllocatableClass(operandClass(function, desc, position));
     if (rc)
       builder.addReg(function.getRegInfo().createVirtualRegister(rc), getDefRegState(position < desc.getNumDefs()));
     else if (operand.RegClass >= 0 || (operand.isPredicate() && position && desc.operands()[position - 1].isPredicate()))
@@ -103,15 +101,50 @@ static uint64_t keptTargetFlags(const Triple &triple) {
   return triple.isAMDGCN() || triple.isRISCV() || triple.isARM() ? ~0ull : 0;
 }
 
+// The shared opcodes that the engine knows by number, as in core/src/targets/opcodes.rs.
+static const std::map<std::string, unsigned> fixedNumbers = {
+    {"PHI", 0}, {"INLINEASM", 1}, {"INLINEASM_BR", 2}, {"CFI_INSTRUCTION", 3}, {"EH_LABEL", 4}, {"GC_LABEL", 5},
+    {"ANNOTATION_LABEL", 6}, {"KILL", 7}, {"EXTRACT_SUBREG", 8}, {"INSERT_SUBREG", 9}, {"IMPLICIT_DEF", 10}, {"INIT_UNDEF", 11},
+    {"SUBREG_TO_REG", 12}, {"DBG_VALUE", 14}, {"DBG_PHI", 17}, {"DBG_LABEL", 18}, {"REG_SEQUENCE", 19}, {"COPY", 20},
+    {"BUNDLE", 22}, {"LIFETIME_START", 23}, {"LIFETIME_END", 24}, {"PSEUDO_PROBE", 25}, {"PATCHPOINT", 29}, {"STATEPOINT", 33},
+    {"LOCAL_ESCAPE", 34}, {"FAULTING_OP", 35}, {"FAKE_USE", 44}, {"JUMP_TABLE_DEBUG_INFO", 46}, {"G_PHI", 74},
+    {"G_INVOKE_REGION_START", 134}, {"DBG_VALUE_LIST", 15}, {"DBG_INSTR_REF", 16},};
+static const unsigned absent = -1;
+
+// LLVM's opcodes in our order, and how many of them are shared.
+static std::pair<std::vector<unsigned>, unsigned> orderOpcodes(const TargetInstrInfo &info) {
+  std::vector<unsigned> order;
+  std::vector<bool> isTaken;
+  for (const auto &[name, number] : fixedNumbers) {
+    order.resize(std::max<size_t>(order.size(), number + 1), absent);
+    isTaken.resize(order.size());
+    isTaken[number] = true;
+  }
+  size_t next = 0;
+  for (unsigned opcode = 0; opcode <= TargetOpcode::GENERIC_OP_END; ++opcode) {
+    if (auto fixed = fixedNumbers.find(info.getName(opcode).str()); fixed != fixedNumbers.end()) {
+      order[fixed->second] = opcode;
+      continue;
+    }
+    while (next < isTaken.size() && isTaken[next])
+      ++next;
+    order.resize(std::max(order.size(), next + 1));
+    order[next++] = opcode;
+  }
+  unsigned sharedCount = order.size();
+  for (unsigned opcode = TargetOpcode::GENERIC_OP_END + 1; opcode < info.getNumOpcodes(); ++opcode)
+    order.push_back(opcode);
+  std::sort(order.begin() + sharedCount, order.end(), [&](unsigned a, unsigned b) { return info.getName(a) < info.getName(b); });
+  return {order, sharedCount};
+}
+
 OpcodeNumbers extractOpcodes(Blob &blob, MachineFunction &function) {
   const TargetInstrInfo &info = *function.getSubtarget().getInstrInfo();
-  const unsigned sharedCount = TargetOpcode::GENERIC_OP_END + 1;
-  std::vector<unsigned> order(info.getNumOpcodes());
-  std::iota(order.begin(), order.end(), 0);
-  std::sort(order.begin() + sharedCount, order.end(), [&](unsigned a, unsigned b) { return info.getName(a) < info.getName(b); });
-  OpcodeNumbers numbers(order.size());
+  auto [order, sharedCount] = orderOpcodes(info);
+  OpcodeNumbers numbers(info.getNumOpcodes());
   for (auto [number, opcode] : enumerate(order))
-    numbers[opcode] = number;
+    if (opcode != absent)
+      numbers[opcode] = number;
 
   uint64_t targetFlags = keptTargetFlags(function.getTarget().getTargetTriple());
   std::vector<Row> operandNames = extractOperandNames(blob, function);
@@ -121,18 +154,19 @@ OpcodeNumbers extractOpcodes(Blob &blob, MachineFunction &function) {
     if (opcode < numbers.size())
       blob.add("opcode.call_frame", numbers[opcode]);
   for (unsigned opcode : order) {
-    const MCInstrDesc &desc = info.get(opcode);
+    // What this LLVM lacks has no name, so any description will do.
+    const MCInstrDesc &desc = info.get(opcode == absent ? unsigned(TargetOpcode::KILL) : opcode);
     Row operands;
     for (unsigned position = 0; position < desc.getNumOperands(); ++position)
       operands.push_back(packOperand(desc, position));
-    blob.addText("opcode.name", info.getName(opcode).str());
+    blob.addText("opcode.name", opcode == absent ? "" : info.getName(opcode).str());
     blob.addShared("opcode.description",
                    {blob.intern("opcode_flags", {desc.getFlags(), desc.TSFlags & targetFlags}), desc.getNumDefs(),
                     blob.intern("opcode_operands", operands),
                     blob.intern("opcode_registers", Row(desc.implicit_defs().begin(), desc.implicit_defs().end())),
                     blob.intern("opcode_registers", Row(desc.implicit_uses().begin(), desc.implicit_uses().end())),
                     blob.intern("opcode_commutations", commutations(function, desc, numbers)),
-                    blob.intern("opcode_operand_names", operandNames[opcode])});
+                    blob.intern("opcode_operand_names", operandNames[desc.getOpcode()])});
   }
   blob.packAsEdits("opcode.name");
   blob.packAsSteps("opcode.description.rows");

@@ -8,12 +8,14 @@ using namespace llvm;
 Probe::Probe(const std::string &tripleName, const std::string &cpu, const std::string &features) {
   Triple triple(Triple::normalize(tripleName));
   std::string error;
-  const Target *target = TargetRegistry::lookupTarget(triple, error);
+  const Target *target = TargetRegistry::lookupTarget(asArgument(triple), error);
   if (!target)
-    report_fatal_error(error.c_str());
-  machine.reset(target->createTargetMachine(triple, cpu, features, TargetOptions(), std::nullopt));
+    report_fatal_error(error.c_str(), false);
+  machine.reset(static_cast<CodeGenMachine *>(target->createTargetMachine(asArgument(triple), cpu, features, TargetOptions(), std::nullopt)));
+  // The default handler would exit on an error.
+  context.setDiagnosticHandlerCallBack([](const DiagnosticInfo *, void *) {});
   module = std::make_unique<Module>("probe", context);
-  module->setTargetTriple(triple);
+  module->setTargetTriple(asArgument(triple));
   module->setDataLayout(machine->createDataLayout());
   moduleInfo = std::make_unique<MachineModuleInfo>(machine.get());
 }
@@ -33,5 +35,8 @@ MachineFunction &Probe::newFunction(CallingConv::ID convention, const std::map<s
 
 bool survives(function_ref<void()> question) {
   CrashRecoveryContext::Enable();
-  return CrashRecoveryContext().RunSafely(question);
+  install_fatal_error_handler([](void *, const char *, bool) { abort(); });
+  bool hasFinished = CrashRecoveryContext().RunSafely(question);
+  remove_fatal_error_handler();
+  return hasFinished;
 }

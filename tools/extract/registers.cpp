@@ -36,7 +36,7 @@ static void extractPhysical(Blob &blob, const TargetRegisterInfo &info) {
     blob.addShared("register.sub_registers", subRegisters);
     blob.addShared("register.units", units);
     blob.addStep("register.first_unit", firstUnit);
-    blob.add("register.flags", reg ? info.isConstantPhysReg(reg) | info.isArtificial(reg) << 1 |
+    blob.add("register.flags", reg ? info.isConstantPhysReg(reg) | isArtificial(info, reg) << 1 |
                                          info.isInAllocatableClass(reg) << 2
                                    : 0);
   }

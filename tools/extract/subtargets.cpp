@@ -1,19 +1,11 @@
-// CPUs, features, and one profile of register facts for each triple, CPU and feature set probed.
+// One profile of register facts for each triple, CPU and feature set probed.
 #include "extract.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
-#include "llvm/TargetParser/AArch64TargetParser.h"
-#include <map>
+#include "llvm/CodeGen/TargetFrameLowering.h"
+#include "llvm/CodeGen/TargetLowering.h"
 
 using namespace llvm;
-
-static Row featureBytes(const FeatureBitset &features) {
-  Row bytes;
-  for (unsigned bit = 0; bit < features.size(); ++bit)
-    if (features[bit])
-      setBit(bytes, bit);
-  return bytes;
-}
 
 static Row reservedBytes(const MachineFunction &function) {
   Row bytes;
@@ -49,13 +41,19 @@ static bool isAbsentOnPowerPc(const TargetSubtargetInfo &subtarget, StringRef na
   return (name.contains("ACC") || name.contains("VSRp") || name.contains("FpRC")) && !subtarget.checkFeatures("+mma");
 }
 
+// A target that keeps its virtual registers to the end has no hooks for spills.
+static bool hasStack(const MachineFunction &function) {
+  const Triple &triple = function.getTarget().getTargetTriple();
+  return function.getTarget().usesPhysRegsForValues() && !triple.isNVPTX() && triple.getArch() != Triple::r600;
+}
+
 // The opcode of a spill or reload, then a kind and a value for each operand. Empty unless it is one instruction.
 static Row spillTemplate(MachineFunction &function, const TargetRegisterClass *rc, bool isStore, const OpcodeNumbers &opcodes) {
   enum Kind { Value, Slot, Immediate, Physical, Def = 8, Implicit = 16 };
   const TargetInstrInfo &info = *function.getSubtarget().getInstrInfo();
   const TargetRegisterInfo &registers = *function.getSubtarget().getRegisterInfo();
   Row row;
-  if (!canSpill(registers, *rc) || isAbsentOnPowerPc(function.getSubtarget(), registers.getRegClassName(rc)))
+  if (!hasStack(function) || !canSpill(registers, *rc) || isAbsentOnPowerPc(function.getSubtarget(), registers.getRegClassName(rc)))
     return row;
   MachineBasicBlock *block = function.CreateMachineBasicBlock();
   function.push_back(block);
@@ -63,9 +61,9 @@ static Row spillTemplate(MachineFunction &function, const TargetRegisterClass *r
   int slot = function.getFrameInfo().CreateSpillStackObject(registers.getSpillSize(*rc), registers.getSpillAlign(*rc));
   bool answered = survives([&] {
     if (isStore)
-      info.storeRegToStackSlot(*block, block->end(), value, false, slot, rc, Register());
+      info.storeRegToStackSlot(*block, block->end(), value, false, slot, SPILLED_CLASS(rc, &registers), Register());
     else
-      info.loadRegFromStackSlot(*block, block->end(), value, slot, rc, Register());
+      info.loadRegFromStackSlot(*block, block->end(), value, slot, SPILLED_CLASS(rc, &registers), Register());
   });
   if (!answered || block->size() != 1 || block->front().getOpcode() >= opcodes.size() ||
       block->front().getOpcode() <= TargetOpcode::GENERIC_OP_END)
@@ -105,14 +103,20 @@ static void extractClassFacts(Blob &blob, MachineFunction &function, const Opcod
   blob.addShared("profile.spills", spills);
 }
 
-static Row classesByMode(const TargetInstrInfo &info) {
+static Row classesByMode(MachineFunction &function) {
+  const TargetInstrInfo &info = *function.getSubtarget().getInstrInfo();
   Row classes;
   for (unsigned opcode = 0; opcode < info.getNumOpcodes(); ++opcode) {
     for (const MCOperandInfo &operand : info.get(opcode).operands()) {
-      if (!operand.isLookupRegClassByHwMode())
+      if (!hasClassByMode(operand))
         continue;
       classes.resize(std::max<size_t>(classes.size(), operand.RegClass + 1));
+#if LLVM_VERSION_MAJOR >= 22
+      // X86's `getRegClass` narrows the class for some opcodes.
       classes[operand.RegClass] = info.getOpRegClassID(operand) + 1;
+#else
+      classes[operand.RegClass] = function.getSubtarget().getRegisterInfo()->getPointerRegClass(function, operand.RegClass)->getID() + 1;
+#endif
     }
   }
   return classes;
@@ -137,6 +141,22 @@ static Row indexStandIns(const TargetRegisterInfo &info, const TargetRegisterInf
   return pairs;
 }
 
+// The opcode that `insertUnconditionalBranch` inserts, if it takes a block and nothing else. Otherwise 0.
+static unsigned jumpOpcode(MachineFunction &function, const OpcodeNumbers &opcodes) {
+  MachineBasicBlock *block = function.CreateMachineBasicBlock();
+  function.push_back(block);
+  bool answered = survives([&] { function.getSubtarget().getInstrInfo()->insertUnconditionalBranch(*block, block, DebugLoc()); });
+  return answered && block->size() == 1 && block->front().getNumExplicitOperands() == 1 ? opcodes[block->front().getOpcode()] : 0;
+}
+
+static void extractFrame(Blob &blob, MachineFunction &function) {
+  const TargetSubtargetInfo &subtarget = function.getSubtarget();
+  const TargetFrameLowering &frame = *subtarget.getFrameLowering();
+  blob.add("profile.stack_pointer", subtarget.getTargetLowering()->getStackPointerRegisterToSaveRestore().id());
+  blob.add("profile.return_address", subtarget.getRegisterInfo()->getRARegister().id());
+  blob.add("profile.local_area", uint16_t(frame.getOffsetOfLocalArea()));
+}
+
 static void extractProfile(Blob &blob, Probe &probe, const TargetRegisterInfo &usual, const OpcodeNumbers &opcodes) {
   MachineFunction &callable = probe.newFunction();
   const TargetSubtargetInfo &subtarget = callable.getSubtarget();
@@ -146,7 +166,7 @@ static void extractProfile(Blob &blob, Probe &probe, const TargetRegisterInfo &u
   MachineFunction &function = probe.newFunction(convention);
 
   Row calleeSaved, indexBits, limits;
-  for (const MCPhysReg *reg = info.getCalleeSavedRegs(&callable); *reg; ++reg)
+  for (const MCPhysReg *reg = info.getCalleeSavedRegs(&callable); reg && *reg; ++reg)
     calleeSaved.push_back(*reg);
   for (unsigned index = 0; index < info.getNumSubRegIndices(); ++index)
     indexBits.insert(indexBits.end(), {uint16_t(index ? info.getSubRegIdxOffset(index) : 0), uint16_t(index ? info.getSubRegIdxSize(index) : -1)});
@@ -161,54 +181,34 @@ static void extractProfile(Blob &blob, Probe &probe, const TargetRegisterInfo &u
   blob.addShared("profile.index_bits", indexBits);
   blob.addShared("profile.index_stand_ins", indexStandIns(info, usual));
   blob.addShared("profile.pressure_limits", limits);
-  blob.addShared("profile.classes_by_mode", classesByMode(*subtarget.getInstrInfo()));
+  blob.addShared("profile.classes_by_mode", classesByMode(function));
+  blob.add("profile.jump", jumpOpcode(function, opcodes));
+  extractFrame(blob, function);
   extractClassFacts(blob, function, opcodes);
 }
 
 void extractSubtargets(Blob &blob, const TargetPlan &plan, const OpcodeNumbers &opcodes) {
   Probe first(plan.triples.front(), "", "");
   const TargetSubtargetInfo &tables = first.newFunction().getSubtarget();
-  for (const SubtargetFeatureKV &feature : tables.getAllProcessorFeatures()) {
-    blob.addText("feature.name", feature.Key);
-    blob.add("feature.bit", feature.Value);
-    blob.addShared("feature.implies", featureBytes(feature.Implies.getAsBitset()));
-    blob.add("feature.is_probed", any_of(plan.featureSets, [&](const std::string &set) {
-               return any_of(split(set, ','), [&](StringRef item) { return !item.empty() && item.drop_front() == feature.Key; });
-             }));
-  }
-  blob.addColumn("feature_defaults", {});
-  blob.addColumn("feature_defaults.lengths", {});
-  for (const FeatureDefault &rule : plan.featureDefaults)
-    for (const std::string &name : {rule.ifPresent, rule.unlessRequested, rule.enabled, rule.disabled})
-      blob.addText("feature_defaults", name);
   Strings cpus = {""};
-  std::map<std::string, Row> cpuFeatures;
-  for (const SubtargetSubTypeKV &cpu : tables.getAllProcessorDescriptions()) {
-    cpuFeatures[cpu.Key] = featureBytes(cpu.Implies.getAsBitset());
-    if (plan.probeEveryCpu)
+  append_range(cpus, plan.cpus);
+  if (plan.probeEveryCpu)
+    for (const SubtargetSubTypeKV &cpu : tables.getAllProcessorDescriptions())
       cpus.push_back(cpu.Key);
-  }
-  // AArch64 resolves names such as `apple-m1` before it looks in that table.
-  if (tables.getTargetTriple().isAArch64())
-    for (const AArch64::Alias &alias : AArch64::CpuAliases)
-      cpuFeatures[alias.AltName.str()] = cpuFeatures.at(alias.Name.str());
-  for (const auto &[name, features] : cpuFeatures) {
-    blob.addText("cpu.name", name);
-    blob.addShared("cpu.features", features);
-  }
   for (auto [number, triple] : enumerate(plan.triples)) {
     blob.addText("triple.name", triple);
     for (const std::string &cpu : cpus) {
       for (const std::string &features : plan.featureSets) {
         // Never freed: a hook that aborted may have left a function half built.
-        auto *probe = new Probe(triple, cpu, features);
+        Probe *probe = nullptr;
         const TargetSubtargetInfo *subtarget = nullptr;
-        if (!survives([&] { subtarget = &probe->newFunction().getSubtarget(); }))
+        if (!survives([&] { subtarget = &(probe = new Probe(triple, cpu, features))->newFunction().getSubtarget(); }))
           continue;
         if (cpu.empty() && features.empty()) {
           // What the triple turns on whichever CPU is named is what the default CPU does not explain.
           MCSubtargetInfo cpuAlone = *subtarget;
           cpuAlone.setDefaultFeatures(subtarget->getCPU(), subtarget->getCPU(), "");
+          blob.addText("triple.data_layout", probe->newFunction().getDataLayout().getStringRepresentation());
           blob.addShared("triple.default_features", featureBytes(subtarget->getFeatureBits()));
           blob.addShared("triple.forced_features", featureBytes(subtarget->getFeatureBits() & ~cpuAlone.getFeatureBits()));
         }

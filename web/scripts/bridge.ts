@@ -10,6 +10,7 @@ export { loadGraphLayout } from "./lanes/graph";
 export { drawRows } from "./lanes/rows";
 export { isEmbedded } from "./embedding";
 export { storeForOffline } from "./offline";
+export { storedTableNames, storeTables } from "./stored-tables";
 
 export function assetAddress(name: string): string {
   return asset(name).href;

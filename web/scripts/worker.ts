@@ -2,6 +2,7 @@
 // Requests are answered in order. The page replaces this worker after a failure.
 
 import { Parts } from "./parts";
+import { storedTables } from "./stored-tables";
 import { download, loadWasm } from "./wasm";
 
 /** See `web/worker/src/main.rs`. */
@@ -50,7 +51,9 @@ async function answer(request: unknown, file?: Blob): Promise<object> {
     if (response !== undefined) return response;
     tell("Downloading");
     const target = engine.wantedTables();
-    const [tables] = await Promise.all([download(`data/${target}.bin`), parts.load(target)]);
+    // The user's own are named like `avr-19.1.7-502bc80d`.
+    const file = target.includes("-") ? storedTables(target) : download(`data/${target}.bin`);
+    const [tables] = await Promise.all([file, parts.load(target)]);
     engine.addTables(new Uint8Array(tables));
   }
 }

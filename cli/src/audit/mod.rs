@@ -89,7 +89,9 @@ struct Auditor<'a> {
 }
 
 pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
-    let open = |path: &PathBuf| Llc::open(path, arguments.limits.limits()).map_err(unusable);
+    let open = |path: &PathBuf| {
+        Llc::open(path, arguments.limits.limits(), flags.settings.tables.clone()).map_err(unusable)
+    };
     let auditor = Auditor {
         arguments,
         llc: open(&arguments.llc)?,

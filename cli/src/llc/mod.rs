@@ -39,6 +39,8 @@ impl LimitArguments {
 pub struct Llc {
     /// As the user gave it.
     pub name: String,
+    /// The name of its tables, if they are not LLVM 22's.
+    pub tables: Option<String>,
     path: PathBuf,
     limits: Limits,
     stop: Stop,
@@ -55,7 +57,7 @@ pub struct Run {
 
 impl Llc {
     /// The error says why `path` is not a working llc.
-    pub fn open(path: &Path, limits: Limits) -> Result<Self, String> {
+    pub fn open(path: &Path, limits: Limits, tables: Option<String>) -> Result<Self, String> {
         let name = path.display().to_string();
         // llc runs in a folder of its own. A bare name is looked up on the PATH.
         let path = match path.components().count() {
@@ -64,7 +66,7 @@ impl Llc {
                 std::path::absolute(path).map_err(|error| format!("cannot run {name}: {error}"))?
             }
         };
-        let llc = Self { name, path, limits, stop: Stop::default(), table: Arc::default() };
+        let llc = Self { name, tables, path, limits, stop: Stop::default(), table: Arc::default() };
         let Run { output, log, trouble } = llc.run(&["--version".into()], b"");
         match trouble {
             Some(Trouble { kind: TroubleKind::CannotStart, message, .. }) => Err(message),

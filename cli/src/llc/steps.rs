@@ -61,6 +61,7 @@ impl Steps {
         // llc writes the rest into the module that it prints.
         let settings = Settings {
             enable_subreg_liveness: given.enable_subreg_liveness,
+            tables: llc.tables.clone(),
             ..Settings::default()
         };
         let mut steps = Self { settings, ..Self::default() };

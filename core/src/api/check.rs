@@ -82,7 +82,7 @@ impl<'a> Pair<'a> {
             return not_compared(&before.name, "There is no function of this name after the pass.");
         };
         let after = &self.stages[1].file.functions[other];
-        if before.target().arch != after.target().arch {
+        if before.target() != after.target() {
             return not_compared(&before.name, "The two sides are for different targets.");
         }
         let locate = |side: Side, inst| self.locate(side, [position, other][side as usize], inst);

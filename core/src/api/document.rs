@@ -13,8 +13,8 @@ use crate::text::{self, MirFile, Outline};
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum OpenError {
-    /// Give `core/data/NAME.bin` to [`crate::install_tables`] and try again. This happens only
-    /// without the feature `embedded-tables`.
+    /// Give `core/data/NAME.bin`, or the file that [`Settings::tables`] names, to
+    /// [`crate::install_tables`] and try again. The feature `embedded-tables` has all of the former.
     #[error("the tables `{0}` are not installed")]
     NeedsTables(&'static str),
     /// The input or the settings cannot be used. At least one of these is an error.

@@ -3,21 +3,25 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
-use lanescope_protocol::{Diagnostic, Settings};
+use lanescope_protocol::{Diagnostic, Settings, tables};
 
 use super::OpenError;
+use crate::isa::guessing::NoGuess;
 use crate::mir::IrFunction;
 use crate::passes::{self, Pass};
-use crate::targets::{Arch, MACHINE_NAMES, Subtarget, Target, Triple};
+use crate::targets::{Arch, OwnTables, Subtarget, Target, Triple};
 use crate::text::Pasted;
 use crate::text::llc_flags::LlcFlags;
 use crate::text::{Outline, did_you_mean};
 
-/// Hands over the table file that [`OpenError::NeedsTables`] named. It is kept for good.
+/// Hands over a table file, which is kept for good: the one that [`OpenError::NeedsTables`] named,
+/// or one from another LLVM under its [name](tables::Header::name), for [`Settings::tables`].
 pub fn install_tables(name: &str, bytes: Vec<u8>) -> Result<(), Diagnostic> {
-    let arch = Arch::ALL.into_iter().find(|arch| arch.table_name() == name);
-    let arch = arch.ok_or_else(|| Diagnostic::error(format!("there is no target `{name}`")))?;
-    Target::install(arch, &bytes).map(drop).map_err(|error| Diagnostic::error(error.to_string()))
+    let installed = match Arch::with_tables(name) {
+        Some(arch) => Target::install(arch, &bytes).map(drop),
+        None => OwnTables::install(name, &bytes),
+    };
+    installed.map_err(|error| Diagnostic::error(error.to_string()))
 }
 
 /// What the input asks for by itself: the flags of its first llc RUN line, and its module's triple.
@@ -66,17 +70,44 @@ fn adopt_guess(outline: &Outline, settings: &mut Settings) -> Option<Diagnostic>
     if settings.triple.is_some() || settings.march.is_some() {
         return None;
     }
-    let guess = outline.guess_target()?;
+    let guess = outline.guess_target().ok()?;
     settings.triple = Some(guess.triple.into());
     settings.cpu = settings.cpu.take().or(guess.cpu.map(String::from));
-    let evidence: Vec<String> =
-        guess.evidence.iter().take(3).map(|name| format!("`{name}`")).collect();
-    let message =
-        format!("the target is taken to be `{}`, from {}", guess.triple, evidence.join(", "));
+    let message = format!(
+        "the target is taken to be `{}`, from {}",
+        guess.triple,
+        quoted(&guess.evidence, 3)
+    );
     Some(
         Diagnostic::note(message)
             .with_help("choose another, or give it with `-mtriple=` and `-mcpu=`"),
     )
+}
+
+/// For an input that names no target, and whose names point to none.
+fn ask_for_target(outline: &Outline) -> Diagnostic {
+    let mut help =
+        String::from("choose one, or give it with `-mtriple=` in the flags or in a RUN line");
+    let reason = match outline.guess_target() {
+        Ok(_) | Err(NoGuess::NoEvidence) => String::new(),
+        Err(NoGuess::Tie(triples)) => {
+            format!(", and its names fit these equally: {}", quoted(&triples, usize::MAX))
+        }
+        Err(NoGuess::PoorFit(closest, lacking)) => {
+            help += "; for a target of your own LLVM, give its tables with `--tables`";
+            let closest = closest.map_or(String::new(), |it| format!(", `{it}`,"));
+            format!(
+                ", and its names fit none well: the closest{closest} has no {}",
+                quoted(&lacking, 3)
+            )
+        }
+    };
+    Diagnostic::error(format!("the input does not say which target it is for{reason}"))
+        .with_help(help)
+}
+
+fn quoted(names: &[impl AsRef<str>], most: usize) -> String {
+    Vec::from_iter(names.iter().take(most).map(|name| format!("`{}`", name.as_ref()))).join(", ")
 }
 
 /// What the input says outright.
@@ -98,6 +129,7 @@ pub fn stated(outline: &Outline) -> Settings {
 
 #[derive(PartialEq)]
 struct Recipe {
+    target: &'static Target,
     triple: Triple,
     cpu: String,
     features: Vec<String>,
@@ -106,11 +138,12 @@ struct Recipe {
 
 impl Recipe {
     /// A subtarget remembers its slow searches, so the last one is kept for the next edit.
-    fn make(self, target: &'static Target) -> Arc<Subtarget> {
+    fn make(self) -> Arc<Subtarget> {
         thread_local!(static LAST: Cell<Option<(Recipe, Arc<Subtarget>)>> = const { Cell::new(None) });
         let kept = LAST.take().filter(|(last, _)| *last == self).map(|(_, made)| made);
         let made = kept.unwrap_or_else(|| {
-            let mut made = Subtarget::new(target, self.triple.clone(), &self.cpu, &self.features);
+            let mut made =
+                Subtarget::new(self.target, self.triple.clone(), &self.cpu, &self.features);
             made.tracks_lanes = self.tracks_lanes.unwrap_or(made.tracks_lanes);
             Arc::new(made)
         });
@@ -135,17 +168,18 @@ impl<'a> Subtargets<'a> {
         let mut declared = stated(outline);
         // Flags that name a target replace the RUN line's, as they would on llc's command line.
         let names_target = settings.triple.is_some() || settings.march.is_some();
-        let guessed = if names_target { None } else { adopt_guess(outline, &mut declared) };
-        let declared_triple = triple_of(&declared, None);
-        let triple = match triple_of(settings, declared.triple.as_deref())? {
+        let own = settings.tables.as_deref().map(own_target).transpose()?;
+        let needs_guess = !names_target && own.is_none();
+        let guessed = if needs_guess { adopt_guess(outline, &mut declared) } else { None };
+        let declared_triple = triple_of(&declared, None, own);
+        let triple = match triple_of(settings, declared.triple.as_deref(), own)? {
             Some(triple) => triple,
-            None => declared_triple.clone()?.ok_or_else(|| {
-                let help = "choose one, or give it with `-mtriple=` in the flags or in a RUN line";
-                Diagnostic::error("the input does not say which target it is for").with_help(help)
-            })?,
+            None => (declared_triple.clone()?)
+                .or_else(|| own?.triples().next().map(Triple::parse_any))
+                .ok_or_else(|| ask_for_target(outline))?,
         };
-        let target =
-            Target::get(triple.arch).ok_or(OpenError::NeedsTables(triple.arch.table_name()))?;
+        let target = own.or_else(|| Target::get(triple.arch));
+        let target = target.ok_or(OpenError::NeedsTables(triple.arch.table_name()))?;
         let is_for_this_target = declared_triple
             .is_ok_and(|declared| declared.is_none_or(|declared| declared.arch == triple.arch));
         let fallback =
@@ -189,15 +223,31 @@ impl<'a> Subtargets<'a> {
         }
         let tracks_lanes = settings.enable_subreg_liveness.or(fallback.enable_subreg_liveness);
         let recipe = Recipe {
+            target: self.target,
             triple: self.triple.clone(),
             cpu: cpu.into(),
             features: features.clone(),
             tracks_lanes,
         };
-        let subtarget = recipe.make(self.target);
+        let subtarget = recipe.make();
         self.warn_of_unknown_names(&subtarget.cpu);
+        self.note_ignored_features(&subtarget, &features);
         self.made.push((features, subtarget.clone()));
         subtarget
+    }
+
+    fn note_ignored_features(&mut self, subtarget: &Subtarget, features: &[String]) {
+        let is_ignored =
+            |it: &&String| subtarget.ignores_feature(it.trim_start_matches(['+', '-']));
+        for feature in features.iter().filter(is_ignored) {
+            let note = Diagnostic::note(format!(
+                "in LLVM, `{feature}` changes which registers are reserved, saved or allocated; here it does not"
+            ))
+            .with_help("tables that are extracted with it have its effect; give them with `--tables`");
+            if !self.warnings.contains(&note) {
+                self.warnings.push(note);
+            }
+        }
     }
 
     fn warn_of_unknown_names(&mut self, cpu: &str) {
@@ -207,7 +257,8 @@ impl<'a> Subtargets<'a> {
                 return;
             }
             let warning = Diagnostic::warning(format!(
-                "this target has no {kind} `{name}` in LLVM 22; it is ignored"
+                "this target has no {kind} `{name}` in {}; it is ignored",
+                target.llvm()
             ));
             let warning = Diagnostic { help: did_you_mean(name, known), ..warning };
             if !self.warnings.contains(&warning) {
@@ -225,13 +276,33 @@ impl<'a> Subtargets<'a> {
     }
 }
 
+fn own_target(name: &str) -> Result<&'static Target, OpenError> {
+    if !tables::is_name(name) || Arch::with_tables(name).is_some() {
+        return Err(Diagnostic::error("the settings name tables that no file can hold").into());
+    }
+    OwnTables::named(name).target().map_err(OpenError::NeedsTables)
+}
+
 /// `-march` alone changes the machine of the triple that the input states.
-fn triple_of(settings: &Settings, stated: Option<&str>) -> Result<Option<Triple>, Diagnostic> {
+fn triple_of(
+    settings: &Settings,
+    stated: Option<&str>,
+    own: Option<&Target>,
+) -> Result<Option<Triple>, Diagnostic> {
     let parse = |text: &str| {
-        let help = format!("the targets are {MACHINE_NAMES}");
-        Triple::parse(text).ok_or_else(|| {
-            Diagnostic::error(format!("the target `{text}` is not supported")).with_help(help)
-        })
+        match own {
+        None => Triple::parse(text).ok_or_else(|| {
+            let known = Arch::ALL.iter().flat_map(|arch| arch.offered_triples()).map(|it| it.1);
+            let known = Vec::from_iter(known).join(", ");
+            Diagnostic::error(format!("the target `{text}` is not supported")).with_help(format!(
+                "for a target of your own LLVM, give its tables with `--tables`; LLVM 22's are {known}"
+            ))
+        }),
+        Some(own) => Some(Triple::parse_any(text)).filter(|it| own.is_for(it)).ok_or_else(|| {
+            let made_for = own.triples().next().unwrap_or_default();
+            Diagnostic::error(format!("the tables in use are for `{made_for}`, not for `{text}`"))
+        }),
+    }
     };
     let Some(march) = settings.march.as_deref().map(parse).transpose()? else {
         return settings.triple.as_deref().map(parse).transpose();

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::machine::{Flow, Machine};
 use super::program::{ENVIRONMENT_RESULT, Step, UNWIND_RESULT};
 use super::seeds::digest;
-use crate::meaning::{Bits, Kind, Node, Operator, Span, mask};
+use crate::meaning::{Bits, Kind, Name, Node, Operator, Span, mask};
 
 /// One call in this many unwinds, if it can.
 const UNWIND_ODDS: u64 = 3;
@@ -46,6 +46,7 @@ impl Machine<'_> {
             Kind::Address(ref symbol) => Bits::known(self.interpreter.addresses.of(symbol).into()),
             Kind::Memory | Kind::Result(ENVIRONMENT_RESULT) => Bits::known(0),
             Kind::Result(key) => self.result(step, key, bits, thread),
+            Kind::Named(ref name) if &*name.text == Name::FEARED => Bits::known(0),
             Kind::Named(ref name) => {
                 self.opaque(digest((&name.text, name.part)), name.commuting.into(), node, thread)
             }

@@ -1,11 +1,9 @@
 //! How blocks end: reading their branches, removing them, and writing new ones.
 
-use std::sync::OnceLock;
-
 use super::build;
 use crate::isa;
 use crate::mir::{Block, Function, Inst, InstFlags, Instruction, Operand, Position};
-use crate::targets::{Arch, Opcode, OpcodeTrait, Subtarget, Target};
+use crate::targets::{Opcode, OpcodeTrait, Subtarget, Target};
 
 /// When a block's first exit is taken. Each test is a conditional branch whose destination does
 /// not matter. A comparison of floats can need two.
@@ -172,7 +170,22 @@ pub fn canonical(target: &'static Target, branch: &Instruction) -> (Instruction,
 /// The branch to the same block that is taken exactly when this one is not.
 pub fn inverted(target: &'static Target, branch: &Instruction) -> Option<Instruction> {
     let is_plain = is_conditional(target, branch) && !branch.flags.contains(InstFlags::OPAQUE);
-    is_plain.then(|| isa::of(target).reverse_branch_condition(branch))?
+    is_plain.then(|| isa::of(target).reverse_branch_condition(target, branch))?
+}
+
+/// The default of [`isa::Isa::reverse_branch_condition`].
+pub(super) fn listed_opposite(
+    target: &'static Target,
+    branch: &Instruction,
+) -> Option<Instruction> {
+    target.info(branch.opcode).opposites().find_map(|opposite| {
+        let changed = match opposite.code {
+            Some((at, code, _)) if branch.imm(at) != Some(code) => return None,
+            Some((at, _, code)) => with_code(branch, at, code),
+            None => branch.clone(),
+        };
+        Some(Instruction { opcode: opposite.opcode, ..changed })
+    })
 }
 
 /// A new branch with the explicit operands of `test`, but to another block.
@@ -211,10 +224,7 @@ pub(super) fn is_plain_jump(target: &'static Target, opcode: Opcode) -> bool {
         && info.operands().map(|operand| operand.is_register()).eq([false])
 }
 
-pub(super) fn first_plain_jump(subtarget: &Subtarget, to: Block) -> Option<Instruction> {
-    static FIRST: [OnceLock<Option<Opcode>>; Arch::ALL.len()] = [const { OnceLock::new() }; _];
-    let target = subtarget.target;
-    let find = || target.opcodes().find(|&opcode| is_plain_jump(target, opcode));
-    let opcode = (*FIRST[target.arch as usize].get_or_init(find))?;
+pub(super) fn listed_jump(subtarget: &Subtarget, to: Block) -> Option<Instruction> {
+    let opcode = subtarget.jump_opcode().filter(|&it| is_plain_jump(subtarget.target, it))?;
     Some(build::described(subtarget, opcode, [Operand::Block(to)]))
 }

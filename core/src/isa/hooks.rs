@@ -2,7 +2,7 @@
 
 use super::branches::{self, Exit};
 use super::coalescing::{Proposal, WidenedWeights};
-use super::guessing::{Cues, GuessedTarget};
+use super::guessing::GuessedTarget;
 use super::meanings::Meanings;
 use super::merging::LoadStoreMerger;
 use super::spelling::NameKind;
@@ -27,7 +27,7 @@ pub trait Isa: Sync {
     fn define_meanings(&self, table: &mut Meanings) {}
 
     fn convention(&self, function: &Function) -> Convention {
-        Convention::new(if function.subtarget.triple.is_64_bit() { 64 } else { 32 })
+        Convention { is_assumed: true, ..Convention::from_tables(&function.subtarget) }
     }
 
     /// Whether the opcode promises, as the flag `disjoint` does, that its inputs have no bit in common.
@@ -50,7 +50,7 @@ pub trait Isa: Sync {
 
     /// The instruction that `insertUnconditionalBranch` inserts.
     fn unconditional_branch(&self, subtarget: &Subtarget, to: Block) -> Option<Instruction> {
-        branches::first_plain_jump(subtarget, to)
+        branches::listed_jump(subtarget, to)
     }
 
     /// The instruction that `insertBranch` inserts for the condition of the branch `test`.
@@ -64,8 +64,12 @@ pub trait Isa: Sync {
     }
 
     /// Of a conditional branch: the one that is taken exactly when it is not.
-    fn reverse_branch_condition(&self, branch: &Instruction) -> Option<Instruction> {
-        None
+    fn reverse_branch_condition(
+        &self,
+        target: &'static Target,
+        branch: &Instruction,
+    ) -> Option<Instruction> {
+        branches::listed_opposite(target, branch)
     }
 
     /// Whether a conditional branch may be removed and written anew.
@@ -355,7 +359,7 @@ pub trait Isa: Sync {
     }
 
     fn pointer_size_in_bits(&self, subtarget: &Subtarget, address_space: u64) -> u64 {
-        if subtarget.triple.is_64_bit() { 64 } else { 32 }
+        subtarget.pointer_bits(address_space).into()
     }
 
     fn load_store_merger(&self) -> Option<&'static dyn LoadStoreMerger> {
@@ -411,11 +415,6 @@ pub trait Isa: Sync {
     /// The registers that `machineFunctionInfo` would name, by key, for a dump that leaves it out.
     fn guess_function_info(&self, function: &Function) -> Vec<(&'static str, PhysReg)> {
         Vec::new()
-    }
-
-    /// How to tell that text with no triple is for this target. Without cues it is never guessed.
-    fn cues(&self) -> Option<Cues> {
-        None
     }
 
     /// Picks a closer triple or a CPU, given all the `names` in the text.

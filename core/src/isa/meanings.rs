@@ -1,10 +1,10 @@
 //! The table from a target's opcodes to their meanings, resolved on first use.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::families;
 use crate::meaning::Context;
-use crate::targets::{Arch, Opcode, Target};
+use crate::targets::{Opcode, Target};
 
 /// Says what one instruction does.
 pub type Meaning = Arc<dyn Fn(&Context) + Send + Sync>;
@@ -20,19 +20,22 @@ pub struct Meanings {
 
 impl Meanings {
     pub fn of(target: &'static Target) -> &'static Self {
-        static TABLES: [OnceLock<Meanings>; Arch::ALL.len()] =
-            [const { OnceLock::new() }; Arch::ALL.len()];
-        TABLES[target.arch as usize].get_or_init(|| {
-            let mut table = Self {
-                target,
-                rows: vec![None; target.opcodes().count()],
-                #[cfg(test)]
-                caught: Vec::new(),
-            };
-            super::of(target).define_meanings(&mut table);
-            super::generic::define(&mut table);
-            table
-        })
+        static TABLES: Mutex<Vec<&'static Meanings>> = Mutex::new(Vec::new());
+        let mut tables = TABLES.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(table) = tables.iter().find(|table| table.target == target) {
+            return table;
+        }
+        let mut table = Self {
+            target,
+            rows: vec![None; target.familiar_opcode_count()],
+            #[cfg(test)]
+            caught: Vec::new(),
+        };
+        super::of(target).define_meanings(&mut table);
+        super::generic::define(&mut table);
+        let table = Box::leak(Box::new(table));
+        tables.push(table);
+        table
     }
 
     pub fn get(&self, opcode: Opcode) -> Option<&Meaning> {

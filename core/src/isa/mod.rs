@@ -8,11 +8,16 @@ mod aarch64;
 mod amdgpu;
 mod arm;
 mod arm_shared;
+mod avr;
 mod generic;
 mod hexagon;
+mod loongarch;
+mod mips;
 mod powerpc;
 mod riscv;
+mod sparc;
 mod systemz;
+mod webassembly;
 mod x86;
 
 pub mod aliasing;
@@ -21,10 +26,10 @@ pub mod build;
 pub mod coalescing;
 pub mod commute;
 pub mod copies;
-pub mod data_layout;
 pub mod families;
 pub mod guessing;
 mod hooks;
+mod ieee;
 pub mod meanings;
 pub mod merging;
 pub mod moves;
@@ -52,10 +57,15 @@ fn of_arch(arch: Arch) -> &'static dyn Isa {
         (Arch::AArch64, &aarch64::AArch64),
         (Arch::Amdgpu, &amdgpu::Amdgpu),
         (Arch::Arm, &arm::Arm),
+        (Arch::Avr, &avr::Avr),
         (Arch::Hexagon, &hexagon::Hexagon),
+        (Arch::LoongArch, &loongarch::LoongArch),
+        (Arch::Mips, &mips::Mips),
         (Arch::PowerPc, &powerpc::PowerPc),
         (Arch::RiscV, &riscv::RiscV),
+        (Arch::Sparc, &sparc::Sparc),
         (Arch::SystemZ, &systemz::SystemZ),
+        (Arch::WebAssembly, &webassembly::WebAssembly),
         (Arch::X86, &x86::X86),
     ];
     folders.into_iter().find(|entry| entry.0 == arch).map_or(&TablesOnly, |entry| entry.1)

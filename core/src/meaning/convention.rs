@@ -1,7 +1,7 @@
 //! What a function may assume of its caller and its machine, and owes them in return.
 
 use crate::mir::{Instruction, RegOperand};
-use crate::targets::{PhysReg, Target};
+use crate::targets::{PhysReg, Subtarget, Target};
 
 /// Memory that a wave's threads share, and no other wave sees, is this plus a 32-bit address.
 pub const LOCAL_BASE: u64 = 0x0001_0000 << 32;
@@ -43,6 +43,9 @@ pub struct Convention {
     /// How many times its least size a register has in a run: 1 unless it is scalable.
     pub scale: fn(&Target, PhysReg) -> u32,
     pub wave: Option<Wave>,
+    /// Only the tables stand behind it, and they do not say who saves what: BPF's loader saves
+    /// `$r6`, and SPARC's prologue renames the arguments. So no witness may rest on a frame.
+    pub is_assumed: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -89,6 +92,25 @@ impl Convention {
             has_packets: false,
             scale: |_, _| 1,
             wave: None,
+            is_assumed: false,
+        }
+    }
+
+    /// As much as the tables say.
+    pub fn from_tables(subtarget: &Subtarget) -> Self {
+        // Some targets name a register that has nothing to do with calls.
+        let is_link = |reg: &PhysReg| {
+            subtarget.offset_of_local_area() == 0
+                && (subtarget.reserved(false).contains(*reg)
+                    || subtarget.callee_saved().any(|it| it == *reg))
+        };
+        let link = subtarget.return_address().filter(is_link);
+        Self {
+            return_address: link.map_or(ReturnAddress::Stack, ReturnAddress::Register),
+            frame_bias: -subtarget.offset_of_local_area(),
+            is_big_endian: subtarget.data_layout.is_big_endian,
+            stack_pointer: subtarget.stack_pointer(),
+            ..Self::new(subtarget.pointer_bits(0))
         }
     }
 

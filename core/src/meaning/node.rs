@@ -59,6 +59,12 @@ pub struct Name {
     pub commuting: u8,
 }
 
+impl Name {
+    /// Of an input that an instruction is only feared to read. A proof must allow for it. A run
+    /// takes it for zero, since a difference that came of it would show nothing.
+    pub const FEARED: &str = "what may be kept of";
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Symbol {
     /// `@name` or `&name`, without the sign.

@@ -88,14 +88,18 @@ impl RegisterFile {
             let is_small = |child: &(SubIndex, _)| {
                 matches!(file.subtarget.index_bits(child.0).1, Some(8 | 16))
             };
-            if children.len() == 1 || children.iter().all(is_small) {
-                for (_, child) in children {
-                    // PowerPC's `$r3` is in `$x3`, and in SPE's `$s3`, which has a unit more.
-                    let wider = file.wider.entry(child).or_insert(reg);
-                    if target.units(reg).len() < target.units(*wider).len() {
-                        *wider = reg;
-                    }
-                }
+            // PowerPC's `$r3` is in `$x3`, and in SPE's `$s3`, which has a unit more. AVR's `$r9` is
+            // in `$r9r8`, so `$r10r9` is a tuple.
+            let is_free = |child: &(SubIndex, PhysReg)| {
+                file.wider(child.1).is_none_or(|other| {
+                    target.units(reg).len() < target.units(other).len()
+                        && file.children(other).len() == 1
+                })
+            };
+            if (children.len() == 1 || children.iter().all(is_small))
+                && children.iter().all(is_free)
+            {
+                file.wider.extend(children.iter().map(|child| (child.1, reg)));
             }
         }
         file
@@ -188,12 +192,16 @@ impl RegisterFile {
     fn children(&self, reg: PhysReg) -> Vec<(SubIndex, PhysReg)> {
         let target = self.subtarget.target;
         let mut children: Vec<_> = target.sub_regs(reg).collect();
+        let count = children.len();
+        let all = children.iter().fold(LaneMask::NONE, |all, it| all | target.index_lanes(it.0));
         children.retain(|child| !target.is_artificial_reg(child.1));
         children.sort_by_cached_key(|&(index, child)| {
             let (offset, size) = self.subtarget.index_bits(index);
-            // A size with no offset is of a part with gaps.
-            let has_gaps = size.is_some() && offset.is_none();
             let depth = target.sub_regs(child).count();
+            // A size with no offset is of a part with gaps. Mips's `$ac0` has both, and all the
+            // lanes of `$ac0_64`, but it lacks `$lo0_64`.
+            let has_gaps = (size.is_some() && offset.is_none())
+                || (target.index_lanes(index) == all && depth + 1 < count);
             (has_gaps, Reverse((target.index_lanes(index).count(), size, depth)))
         });
         let mut taken = LaneMask::NONE;
@@ -209,5 +217,37 @@ impl RegisterFile {
             (self.subtarget.index_bits(index).0, is_high, lane)
         });
         children
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::targets::{Arch, Triple};
+
+    #[test]
+    fn registers_that_share_a_unit_share_bits() {
+        // The look-up of a register's size scans all registers.
+        const MOST_REGISTERS: usize = 1200;
+        let mut apart = Vec::new();
+        for arch in Arch::ALL {
+            let target = Target::get(arch).unwrap();
+            if target.phys_regs().count() > MOST_REGISTERS {
+                continue;
+            }
+            let triple = Triple::parse_any(arch.offered_triples()[0].1);
+            let mut file =
+                RegisterFile::new(Subtarget::new(target, triple, "", &[]).into(), |_, _| 1);
+            for reg in target.phys_regs().filter(|&reg| !target.is_artificial_reg(reg)) {
+                let spans = file.spans(reg);
+                let roots = target.units(reg).map(|unit| target.unit_root(unit));
+                for root in roots.filter(|&root| !target.is_artificial_reg(root)) {
+                    if file.spans(root).iter().all(|it| it.without(&spans)[..] == [*it]) {
+                        apart.push((arch, target.reg_name(reg), target.reg_name(root)));
+                    }
+                }
+            }
+        }
+        assert_eq!(apart, []);
     }
 }

@@ -5,7 +5,7 @@ use lanescope_protocol::page::{
 };
 
 use crate::passes;
-use crate::targets::{OFFERED_TRIPLES, Target, Triple};
+use crate::targets::{Arch, Target, Triple};
 
 /// Each preset's label and last pass. All start where llc starts to leave SSA form.
 const PRESETS: [(&str, &str); 3] = [
@@ -21,8 +21,13 @@ fn preset((label, last): (&str, &str)) -> Option<Preset> {
 }
 
 pub fn catalog() -> Catalog {
-    let target =
-        |(label, triple): (&str, &str)| TargetEntry { label: label.into(), triple: triple.into() };
+    let targets = |arch: Arch| {
+        arch.offered_triples().iter().map(move |&(label, triple)| TargetEntry {
+            label: label.into(),
+            triple: triple.into(),
+            has_meanings: arch.has_meanings(),
+        })
+    };
     let variant = |variant: &passes::Variant| VariantEntry {
         name: variant.name.into(),
         summary: variant.summary.into(),
@@ -33,17 +38,15 @@ pub fn catalog() -> Catalog {
         variants: pass.variants.iter().map(variant).collect(),
     };
     Catalog {
-        targets: OFFERED_TRIPLES.map(target).into(),
+        targets: Arch::ALL.into_iter().flat_map(targets).collect(),
         passes: passes::REGISTRY.iter().map(pass).collect(),
         presets: PRESETS.into_iter().filter_map(preset).collect(),
     }
 }
 
 /// The entry that is closest to `triple`, with its CPUs.
-pub fn target_in_use(target: &Target, triple: &Triple) -> Option<TargetInUse> {
-    let entries = OFFERED_TRIPLES.iter().filter_map(|(_, triple)| Triple::parse(triple));
-    let closest = entries
-        .filter(|entry| entry.arch == triple.arch)
-        .max_by_key(|entry| triple.likeness(entry))?;
-    Some(TargetInUse { triple: closest.text, cpus: target.cpu_names().map(String::from).collect() })
+pub fn target_in_use(target: &Target, triple: &Triple) -> TargetInUse {
+    let entries = triple.arch.offered_triples().iter().map(|entry| Triple::parse_any(entry.1));
+    let closest = entries.max_by_key(|entry| triple.likeness(entry)).unwrap_or(triple.clone());
+    TargetInUse { triple: closest.text, cpus: target.cpu_names().map(String::from).collect() }
 }

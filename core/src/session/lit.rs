@@ -19,7 +19,11 @@ impl Current {
             return view;
         };
         let result = match self.compared_text() {
-            Some(output) => check_output(&self.input, line, output),
+            Some(output) => {
+                let settings =
+                    Settings { tables: self.settings.tables.clone(), ..line.settings.clone() };
+                check_output(&self.input, &RunLine { settings, ..line.clone() }, output)
+            }
             None => {
                 run_test(&self.input, &RunLine { settings: self.settings.clone(), ..line.clone() })
             }

@@ -109,7 +109,7 @@ impl Session {
         let declared = declared_by(&source);
         let settings = &update.choices.over(&declared);
         let target = match Subtargets::new(&source, settings) {
-            Ok(subtargets) => catalog::target_in_use(subtargets.target, &subtargets.triple),
+            Ok(subtargets) => Some(catalog::target_in_use(subtargets.target, &subtargets.triple)),
             Err(OpenError::NeedsTables(name)) => return Err(NeedsTables(name)),
             Err(OpenError::Unusable(_)) => None,
         };

@@ -132,7 +132,7 @@ impl Current {
         let candidates = &stages[earlier].file.functions;
         let is_only_pair = candidates.len() == 1 && stages[stage].file.functions.len() == 1;
         let before = candidates.iter().position(|it| {
-            (it.name == after.name || is_only_pair) && it.target().arch == after.target().arch
+            (it.name == after.name || is_only_pair) && it.target() == after.target()
         });
         let before = before.filter(|_| stage > 0).map(|function| (earlier, function));
         Some(before.into_iter().chain([(stage, position)]).collect())

@@ -3,14 +3,19 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
+use lanescope_protocol::tables::Error;
+
 use super::table_file::{self, StoredColumn};
 
-/// A table file that was cut short, or that another version of the extractor wrote.
-#[derive(Debug, thiserror::Error)]
-#[error("the target's tables are damaged or from another release (at `{0}`)")]
-pub struct DamagedTables(String);
+pub type Loaded<T> = Result<T, Error>;
 
-pub type Loaded<T> = Result<T, DamagedTables>;
+pub fn damaged(column: &str) -> Error {
+    Error::Damaged(format!("the column `{column}` does not fit the others"))
+}
+
+fn unreadable() -> Error {
+    Error::Damaged("the file is cut short, or its columns are malformed".into())
+}
 
 pub struct Blob {
     columns: Vec<StoredColumn<'static>>,
@@ -19,47 +24,51 @@ pub struct Blob {
 impl Blob {
     /// Keeps the unpacked bytes for ever.
     pub fn unpack(file: &[u8]) -> Loaded<Self> {
-        Self::open(table_file::unpack(file).ok_or_else(|| DamagedTables("the end".into()))?.leak())
+        Self::open(table_file::unpack(file).ok_or_else(unreadable)?.leak())
     }
 
     pub fn open(unpacked: &'static [u8]) -> Loaded<Self> {
-        let columns = table_file::columns(unpacked);
-        Ok(Self { columns: columns.ok_or_else(|| DamagedTables("the end".into()))? })
+        let blob = Self { columns: table_file::columns(unpacked).ok_or_else(unreadable)? };
+        // This column comes last, and is never empty.
+        if blob.column("unit_lanes").len() == 0 { Err(unreadable()) } else { Ok(blob) }
     }
 
-    pub fn column(&self, name: &str) -> Loaded<Column> {
+    /// The file leaves out a column that is empty.
+    pub fn column(&self, name: &str) -> Column {
         let found = self.columns.iter().find(|column| column.name == name.as_bytes());
-        let StoredColumn { bytes, width, .. } = found.ok_or_else(|| DamagedTables(name.into()))?;
-        Ok(Column { bytes, shift: width.trailing_zeros() as u8 })
+        found.map_or(Column::EMPTY, |it| Column {
+            bytes: it.bytes,
+            shift: it.width.trailing_zeros() as u8,
+        })
     }
 
     /// A column that was stored as the steps between its values.
-    pub fn sums(&self, name: &str) -> Loaded<Vec<u16>> {
+    pub fn sums(&self, name: &str) -> Vec<u16> {
         let mut sum = 0u16;
         let add = |step: u64| {
             sum = sum.wrapping_add(step as u16);
             sum
         };
-        Ok(self.column(name)?.iter().map(add).collect())
+        self.column(name).iter().map(add).collect()
     }
 
     pub fn lists(&self, name: &str) -> Loaded<Lists> {
-        let (items, lengths) = (self.column(name)?, self.column(&format!("{name}.lengths"))?);
+        let (items, lengths) = (self.column(name), self.column(&format!("{name}.lengths")));
         let mut starts = Vec::with_capacity(lengths.len() + 1);
         let mut end = 0u32;
         starts.push(end);
         starts.extend(lengths.iter().map(|length| {
-            end = end.saturating_add(length as u32);
+            end = end.saturating_add(length.try_into().unwrap_or(u32::MAX));
             end
         }));
         if end as usize != items.len() {
-            return Err(DamagedTables(name.into()));
+            return Err(damaged(name));
         }
         Ok(Lists { items, starts })
     }
 
     pub fn shared(&self, name: &str) -> Loaded<SharedLists> {
-        Ok(SharedLists { numbers: self.column(name)?, rows: self.lists(&format!("{name}.rows"))? })
+        Ok(SharedLists { numbers: self.column(name), rows: self.lists(&format!("{name}.rows"))? })
     }
 }
 
@@ -86,6 +95,11 @@ impl Column {
             2 => u32::from_le_bytes(self.bytes.as_chunks().0[position]).into(),
             _ => u64::from_le_bytes(self.bytes.as_chunks().0[position]),
         }
+    }
+
+    #[inline]
+    pub fn try_get(self, position: usize) -> Option<u64> {
+        (position < self.len()).then(|| self.get(position))
     }
 
     /// A value that is itself a position in a table.

@@ -1,5 +1,7 @@
 //! The lanes of a class as people see them.
 
+use std::cmp::Reverse;
+
 use super::{LaneMask, RegClass, SubIndex, Subtarget};
 
 /// LLVM's lanes, plus one for each stretch of bits that has none: `sub_32bit` has every lane of
@@ -60,7 +62,17 @@ impl<'a> LaneLayout<'a> {
             })
     }
 
-    /// Named parts that make up the register: its words, or smaller pieces where a mask in `cuts` divides one.
+    /// Whether an operand may use the index. AArch64's `dsub_hi` only gives some bits a lane.
+    fn is_real(&self, index: SubIndex) -> bool {
+        let target = self.subtarget.target;
+        let part = target.members(self.class).find_map(|reg| target.sub_reg(reg, index));
+        part.is_some_and(|part| !target.is_artificial_reg(part))
+    }
+
+    /// Named parts that make up the register, or smaller pieces where a mask in `cuts` divides one.
+    ///
+    /// A part is as large as it can be without being a tuple of words. AMDGPU's `sub0_sub1` is such a
+    /// tuple. AArch64's `qsub1` is not, as no operand can name the bits above its `dsub1`.
     pub fn parts(&self, cuts: &[LaneMask]) -> Vec<(LaneMask, String)> {
         const WORD_BITS: u32 = 32;
         let target = self.subtarget.target;
@@ -75,15 +87,21 @@ impl<'a> LaneLayout<'a> {
         let is_word = |index: SubIndex| {
             self.subtarget.index_bits(index).1.is_none_or(|bits| bits >= WORD_BITS)
         };
-        if !indexes.iter().any(|&index| is_word(index)) && is_uncut(self.all()) {
+        let has_words = own_lanes.count() > 1 && indexes.iter().any(|&index| is_word(index));
+        if !has_words && is_uncut(self.all()) {
             return vec![(self.all(), String::new())];
         }
-        // The smallest words, then the largest pieces of what is left.
+        let words = indexes.iter().filter(|&&index| is_word(index) && self.is_real(index));
+        let words: Vec<LaneMask> = words.map(|&index| self.lanes(index)).collect();
+        let is_tuple = |lanes: LaneMask| {
+            let inside = words.iter().filter(|&&word| word != lanes && lanes.covers(word));
+            inside.fold(LaneMask::NONE, |all, &word| all | word) == lanes
+        };
+        indexes.retain(|&index| !is_tuple(self.lanes(index)));
         indexes.sort_by_cached_key(|&index| {
-            let count = self.lanes(index).count() as i32;
             (
                 !is_word(index),
-                if is_word(index) { count } else { -count },
+                Reverse(self.lanes(index).count()),
                 target.sub_index_name(index).len(),
             )
         });

@@ -119,7 +119,7 @@ pub(super) struct IndexTables {
 
 impl IndexTables {
     pub fn load(blob: &Blob) -> Loaded<Self> {
-        let lanes: Vec<_> = blob.column("index.lanes")?.iter().map(LaneMask).collect();
+        let lanes: Vec<_> = blob.column("index.lanes").iter().map(LaneMask).collect();
         Ok(Self {
             names: blob.lists("index.name")?,
             lane_counts: lanes.iter().map(|lanes| lanes.count()).collect(),

@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use super::blob::{Blob, Column, Lists, Loaded, SharedLists, partition_point, search};
+use super::inheritance::Inheritance;
 use super::{PhysReg, Target};
 
 /// An opcode of one target. Those that all targets share have the same number in each.
@@ -14,7 +15,6 @@ macro_rules! shared_opcodes {
         impl Opcode {
             $(pub const $name: Self = Self($number);)*
 
-            #[cfg(test)]
             pub(super) const SHARED: &[(Self, &str)] = &[$((Self::$name, stringify!($name))),*];
         }
     };
@@ -80,6 +80,8 @@ pub enum OpcodeTrait {
     Branch = 10,
     IndirectBranch = 11,
     MoveRegister = 14,
+    /// The next instruction runs before it takes effect.
+    DelaySlot = 17,
     MayLoad = 19,
     MayStore = 20,
     MayRaiseFpException = 21,
@@ -144,6 +146,14 @@ pub struct Commutation {
     pub companions: Option<(usize, usize)>,
 }
 
+/// What LLVM's `reverseBranchCondition` makes of a conditional branch.
+#[derive(Clone, Copy)]
+pub struct Opposite {
+    pub opcode: Opcode,
+    /// The position of the condition code, the code that this is the answer for, and the new one.
+    pub code: Option<(usize, i64, i64)>,
+}
+
 /// One of LLVM's tables from an opcode to another.
 #[derive(Clone, Copy)]
 pub enum Relation {
@@ -175,7 +185,8 @@ impl OpcodeInfo {
     /// LLVM's `TSFlags`: all of them for AMDGPU, RISC-V and ARM. For X86, those of `LOCK` and `REP`,
     /// the encoding, the vector length, masking, broadcast, rounding and `NF`. Zero elsewhere.
     pub fn target_flags(self) -> u64 {
-        self.row.map_or(0, |row| self.tables.flags.get(2 * row.index(0) + 1))
+        let known = self.in_llvm_22();
+        known.row.map_or(0, |row| known.tables.flags.get(2 * row.index(0) + 1))
     }
 
     pub fn def_count(self) -> usize {
@@ -195,15 +206,17 @@ impl OpcodeInfo {
     /// LLVM's `getNamedOperandIdx`: the position of `src0`, `offset`, ... among the explicit
     /// operands. AMDGPU names most of them, and RISC-V those of floating-point arithmetic.
     pub fn named_operand(self, name: &str) -> Option<usize> {
+        let known = self.in_llvm_22();
         let is_named =
-            |number: u64| self.tables.operand_names.bytes(number as usize) == name.as_bytes();
-        self.list(&self.tables.names_of_operands, 6).iter().position(is_named)
+            |number: u64| known.tables.operand_names.bytes(number as usize) == name.as_bytes();
+        known.list(&known.tables.names_of_operands, 6).iter().position(is_named)
     }
 
     pub fn related(self, relation: Relation) -> Option<Opcode> {
-        let (steps, at) = (self.tables.relations[relation as usize], self.opcode.index());
+        let (steps, at) =
+            (self.in_llvm_22().tables.relations[relation as usize], self.opcode.index());
         let step = (at < steps.len()).then(|| steps.get(at) as u16).filter(|step| *step != 0)?;
-        Some(Opcode(self.opcode.0.wrapping_add(step)))
+        Some(Opcode(self.opcode.0.wrapping_add(step))).filter(|&it| self.tables.row(it).is_some())
     }
 
     pub fn implicit_defs(self) -> impl ExactSizeIterator<Item = PhysReg> + Clone {
@@ -222,11 +235,30 @@ impl OpcodeInfo {
                 opcode: match opcode {
                     0 => None,
                     1 => Some(self.opcode),
-                    other => Some(Opcode(other as u16)),
+                    other => Some(self.tables.opcode(other as usize)),
                 },
                 companions: (c != d).then_some((c as usize, d as usize)),
             }
         })
+    }
+
+    pub fn opposites(self) -> impl Iterator<Item = Opposite> {
+        let Self { tables, opcode, .. } = self;
+        let own =
+            tables.opposites.records().filter(move |row| tables.opcode(row[0] as usize) == opcode);
+        own.map(|[_, position, code, opposite, new_code]| Opposite {
+            opcode: tables.opcode(opposite as usize),
+            code: position.checked_sub(1).map(|at| (at as usize, code as i64, new_code as i64)),
+        })
+    }
+
+    /// The hooks know only LLVM 22's flags, operand names and relations.
+    #[inline]
+    fn in_llvm_22(self) -> Self {
+        match &self.tables.inheritance {
+            Some(Inheritance { base, .. }) if self.row.is_some() => base.info(self.opcode),
+            _ => self,
+        }
     }
 
     fn list(self, lists: &Lists, field: usize) -> Column {
@@ -249,24 +281,41 @@ pub(super) struct OpcodeTables {
     names_of_operands: Lists,
     relations: [Column; 2],
     call_frame: Column,
+    opposites: Column,
+    /// Without it, an opcode is the number of its row.
+    pub inheritance: Option<Inheritance>,
 }
 
 impl OpcodeTables {
     pub fn load(blob: &Blob) -> Loaded<Self> {
         Ok(Self {
             names: blob.lists("opcode.name")?,
-            shared_count: blob.column("opcode.shared_count")?.iter().sum::<u64>() as usize,
+            shared_count: blob.column("opcode.shared_count").iter().sum::<u64>() as usize,
             shared_by_name: OnceLock::new(),
+            inheritance: None,
             descriptions: blob.shared("opcode.description")?,
-            flags: blob.column("opcode_flags")?,
+            flags: blob.column("opcode_flags"),
             operands: blob.lists("opcode_operands")?,
             registers: blob.lists("opcode_registers")?,
             commutations: blob.lists("opcode_commutations")?,
-            call_frame: blob.column("opcode.call_frame")?,
+            call_frame: blob.column("opcode.call_frame"),
+            opposites: blob.column("opcode.opposites"),
             operand_names: blob.lists("operand_name")?,
             names_of_operands: blob.lists("opcode_operand_names")?,
-            relations: [blob.column("opcode.unfolded")?, blob.column("opcode.three_address")?],
+            relations: [blob.column("opcode.unfolded"), blob.column("opcode.three_address")],
         })
+    }
+
+    #[inline]
+    fn row(&self, opcode: Opcode) -> Option<usize> {
+        match &self.inheritance {
+            None => Some(opcode.index()).filter(|&row| row < self.names.len()),
+            Some(inheritance) => inheritance.row(opcode),
+        }
+    }
+
+    pub fn opcode(&self, row: usize) -> Opcode {
+        self.inheritance.as_ref().map_or(Opcode(row as u16), |it| it.opcode(row))
     }
 
     fn shared_by_name(&self) -> &[usize] {
@@ -279,8 +328,14 @@ impl OpcodeTables {
 }
 
 impl Target {
-    pub fn opcodes(&self) -> impl Iterator<Item = Opcode> + use<> {
-        (0..self.opcodes.names.len() as u16).map(Opcode)
+    pub fn opcodes(&self) -> impl Iterator<Item = Opcode> {
+        (0..self.opcodes.names.len()).map(|row| self.opcodes.opcode(row))
+    }
+
+    /// Opcodes from this number on are new or changed in the user's LLVM. Nothing is to be
+    /// concluded from their names.
+    pub fn familiar_opcode_count(&self) -> usize {
+        self.opcodes.inheritance.as_ref().map_or(self, |it| it.base).opcodes.names.len()
     }
 
     pub fn opcode_named(&self, name: &str) -> Option<Opcode> {
@@ -289,7 +344,7 @@ impl Target {
         let compare = |at: usize| names.bytes(at).cmp(name.as_bytes());
         search(*shared_count..names.len(), compare)
             .or_else(|| search(0..shared.len(), |at| compare(shared[at])).map(|at| shared[at]))
-            .map(|number| Opcode(number as u16))
+            .map(|row| self.opcodes.opcode(row))
             .or((name == "INPUT").then_some(Opcode::INPUT))
     }
 
@@ -302,7 +357,9 @@ impl Target {
         let shared = self.opcodes.shared_by_name();
         let shared = &shared[shared.partition_point(|&at| names.bytes(at) < prefix.as_bytes())..];
         let shared = shared.iter().copied().take_while(has_prefix);
-        shared.chain((first..names.len()).take_while(has_prefix)).map(|at| Opcode(at as u16))
+        shared
+            .chain((first..names.len()).take_while(has_prefix))
+            .map(|row| self.opcodes.opcode(row))
     }
 
     /// Empty for [`Opcode::UNKNOWN`].
@@ -310,23 +367,26 @@ impl Target {
         match opcode {
             Opcode::UNKNOWN => "",
             Opcode::INPUT => "INPUT",
-            _ => self.opcodes.names.text(opcode.0.into()),
+            _ => match (self.opcodes.row(opcode), &self.opcodes.inheritance) {
+                (None, Some(inheritance)) => inheritance.base.opcode_name(opcode),
+                (row, _) => row.map_or("", |row| self.opcodes.names.text(row)),
+            },
         }
     }
 
     /// Whether the opcode is one of those that every target has, such as `COPY` or `G_ADD`.
     pub fn is_shared_opcode(&self, opcode: Opcode) -> bool {
-        usize::from(opcode.0) < self.opcodes.shared_count
+        self.opcodes.row(opcode).is_some_and(|row| row < self.opcodes.shared_count)
     }
 
     /// LLVM's `isFrameInstr`: whether the opcode sets up or destroys the frame of a call.
     pub fn is_frame_opcode(&self, opcode: Opcode) -> bool {
-        self.opcodes.call_frame.iter().any(|number| number == u64::from(opcode.0))
+        self.opcodes.call_frame.iter().any(|row| self.opcodes.opcode(row as usize) == opcode)
     }
 
     #[inline]
     pub fn info(&'static self, opcode: Opcode) -> OpcodeInfo {
-        let row = (opcode < Opcode::INPUT).then(|| self.opcodes.descriptions.get(opcode.0.into()));
+        let row = self.opcodes.row(opcode).map(|row| self.opcodes.descriptions.get(row));
         OpcodeInfo { tables: &self.opcodes, opcode, row }
     }
 }

@@ -57,6 +57,12 @@ impl RegSet {
     }
 }
 
+impl Extend<PhysReg> for RegSet {
+    fn extend<I: IntoIterator<Item = PhysReg>>(&mut self, registers: I) {
+        self.0.extend(registers.into_iter().map(PhysReg::index));
+    }
+}
+
 impl FromIterator<PhysReg> for RegSet {
     fn from_iter<I: IntoIterator<Item = PhysReg>>(registers: I) -> Self {
         Self(registers.into_iter().map(PhysReg::index).collect())
@@ -79,33 +85,32 @@ pub(super) struct RegisterTables {
     pressure_set_names: Lists,
     mask_names: Lists,
     mask_preserved: SharedLists,
-    /// Absent on targets without GlobalISel.
-    bank_names: Option<Lists>,
+    bank_names: Lists,
 }
 
 impl RegisterTables {
     pub fn load(blob: &Blob) -> Loaded<Self> {
         let (unit_rows, rows) = blob.shared("register.units")?.into_parts();
-        let lanes = blob.column("unit_lanes")?;
+        let lanes = blob.column("unit_lanes");
         let unit =
             |[distance, mask]: [u64; 2]| (distance as u16, LaneMask(lanes.get(mask as usize)));
         let units: Vec<_> =
             (0..rows.len()).map(|row| rows.get(row).records().map(unit).collect()).collect();
         Ok(Self {
             names: blob.lists("register.name")?,
-            by_name: blob.sums("register.by_name")?,
-            flags: blob.column("register.flags")?,
+            by_name: blob.sums("register.by_name"),
+            flags: blob.column("register.flags"),
             sub_registers: blob.shared("register.sub_registers")?,
-            first_units: blob.sums("register.first_unit")?,
+            first_units: blob.sums("register.first_unit"),
             unit_rows,
             units: units.leak(),
-            unit_roots: blob.sums("unit.root")?,
-            unit_weights: blob.column("unit.weight")?,
+            unit_roots: blob.sums("unit.root"),
+            unit_weights: blob.column("unit.weight"),
             unit_pressure_sets: blob.shared("unit.pressure_sets")?,
             pressure_set_names: blob.lists("pressure_set.name")?,
             mask_names: blob.lists("mask.name")?,
             mask_preserved: blob.shared("mask.preserved")?,
-            bank_names: blob.lists("bank.name").ok(),
+            bank_names: blob.lists("bank.name")?,
         })
     }
 }
@@ -258,6 +263,6 @@ impl Target {
 
     /// The names of GlobalISel's register banks.
     pub fn bank_names(&self) -> impl Iterator<Item = &'static str> {
-        self.registers.bank_names.iter().flat_map(Lists::texts)
+        self.registers.bank_names.texts()
     }
 }

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::blob::{Bits, Blob, Column, Lists, Loaded, SharedLists};
 use super::joining::KnownJoins;
 use super::lane_layout::Narrowings;
-use super::{Opcode, OperandInfo, PhysReg, RegClass, RegSet, SubIndex, Target, Triple};
+use super::{DataLayout, Opcode, OperandInfo, PhysReg, RegClass, RegSet, SubIndex, Target, Triple};
 
 pub struct Subtarget {
     pub target: &'static Target,
@@ -21,8 +21,11 @@ pub struct Subtarget {
     pub cpu: String,
     /// Whether live intervals have subranges. The target decides, unless a flag overrides it.
     pub tracks_lanes: bool,
+    pub data_layout: DataLayout,
     features: FixedBitSet,
     profile: usize,
+    /// By those features that do nothing else to registers, as `+reserve-x20`.
+    reserved_by_features: Vec<PhysReg>,
     pub(super) known_joins: Mutex<KnownJoins>,
     /// By class.
     pub(super) narrowings: Vec<OnceLock<Narrowings>>,
@@ -50,22 +53,25 @@ impl Subtarget {
     pub fn new(target: &'static Target, triple: Triple, cpu: &str, features: &[String]) -> Self {
         let tables = &target.subtargets;
         let likeness = |&number: &usize| {
-            (
-                Triple::parse(tables.triples.text(number)).map(|known| triple.likeness(&known)),
-                Reverse(number),
-            )
+            (triple.likeness(&Triple::parse_any(tables.triples.text(number))), Reverse(number))
         };
         let known_triple = (0..tables.triples.len()).max_by_key(likeness).unwrap_or(0);
         let features = resolve_features(target, known_triple, cpu, features);
         let profile = tables.closest_profile(known_triple, &features);
+        let enabled = (0..tables.feature_bits.len())
+            .filter(|&at| features.contains(tables.feature_bits.index(at)));
+        let reserved = enabled.flat_map(|at| tables.feature_reserves.get(at).iter());
+        let reserved_by_features = reserved.map(|reg| PhysReg(reg as u16)).collect();
         let tracks_lanes = tables.flags.get(profile) & 1 != 0;
         Self {
             target,
+            data_layout: DataLayout::new(tables.data_layouts.text(known_triple), &triple),
             triple,
             cpu: cpu.into(),
             tracks_lanes,
             features,
             profile,
+            reserved_by_features,
             known_joins: Mutex::default(),
             narrowings: target.classes().map(|_| OnceLock::new()).collect(),
         }
@@ -85,7 +91,46 @@ impl Subtarget {
         let tables = self.tables();
         let sets =
             if has_frame_pointer { &tables.reserved_with_frame_pointer } else { &tables.reserved };
-        RegSet::from_column(sets.get(self.profile))
+        let mut reserved = RegSet::from_column(sets.get(self.profile));
+        reserved.extend(self.reserved_by_features.iter().copied());
+        reserved
+    }
+
+    /// Whether the feature changes registers in LLVM, in a way that the profile does not show.
+    pub fn ignores_feature(&self, name: &str) -> bool {
+        let tables = self.tables();
+        let Some(feature) = tables.feature_named(name) else { return false };
+        let bit = tables.feature_bits.index(feature);
+        let is_in_profile = tables.profile_features.get(self.profile).bits().contains(bit);
+        is_in_profile != self.features.contains(bit)
+            && (tables.feature_needs_profile.get(feature) != 0
+                || (is_in_profile && tables.feature_reserves.get(feature).len() > 0))
+    }
+
+    /// What `insertUnconditionalBranch` inserts, if that takes a block and nothing else.
+    pub fn jump_opcode(&self) -> Option<Opcode> {
+        let row = self.tables().jumps.index(self.profile);
+        (row != 0).then(|| self.target.opcodes.opcode(row))
+    }
+
+    pub fn stack_pointer(&self) -> Option<PhysReg> {
+        Some(PhysReg(self.tables().stack_pointers.get(self.profile) as u16)).filter(|it| it.0 != 0)
+    }
+
+    /// LLVM's `getRARegister`. Where a call pushes the return address, this is the program counter.
+    pub fn return_address(&self) -> Option<PhysReg> {
+        Some(PhysReg(self.tables().return_addresses.get(self.profile) as u16))
+            .filter(|it| it.0 != 0)
+    }
+
+    /// LLVM's `getOffsetOfLocalArea`. A dump counts stack objects' offsets from there, and a file from 0.
+    pub fn offset_of_local_area(&self) -> i64 {
+        (self.tables().local_areas.get(self.profile) as i16).into()
+    }
+
+    pub fn pointer_bits(&self, address_space: u64) -> u32 {
+        let bytes = self.data_layout.pointer(address_space).map_or(8, |(size, _)| size);
+        8 * bytes.clamp(1, 32) as u32
     }
 
     /// Under the C calling convention.
@@ -102,7 +147,9 @@ impl Subtarget {
         if operand.0 >> 11 & 1 == 0 {
             return Some(class);
         }
-        RegClass::from_optional(self.tables().classes_by_mode.get(self.profile).get(class.index()))
+        RegClass::from_optional(
+            self.tables().classes_by_mode.get(self.profile).try_get(class.index())?,
+        )
     }
 
     /// For a scalable class, the least size.
@@ -178,7 +225,7 @@ impl Subtarget {
             }
         };
         Some(SpillTemplate {
-            opcode: Opcode(opcode as u16),
+            opcode: self.target.opcodes.opcode(opcode as usize),
             stack_id: stack_id as u8,
             operands: pairs.map(operand).collect(),
         })
@@ -190,6 +237,11 @@ impl Subtarget {
 }
 
 impl Target {
+    /// Those that LLVM was asked about. There is at least one.
+    pub fn triples(&self) -> impl Iterator<Item = &'static str> {
+        self.subtargets.triples.texts()
+    }
+
     pub fn cpu_names(&self) -> impl Iterator<Item = &'static str> {
         self.subtargets.cpu_names.texts()
     }
@@ -236,16 +288,23 @@ pub(super) struct SubtargetTables {
     features_by_bit: FxHashMap<usize, usize>,
     feature_implies: SharedLists,
     feature_is_probed: Column,
+    feature_needs_profile: Column,
+    feature_reserves: SharedLists,
     /// Four names for each of the extractor's `FeatureDefault`s.
     feature_defaults: Lists,
     cpu_names: Lists,
     cpu_features: SharedLists,
     triples: Lists,
+    data_layouts: Lists,
     default_features: SharedLists,
     forced_features: SharedLists,
     profile_triples: Column,
     profile_features: SharedLists,
     flags: Column,
+    jumps: Column,
+    stack_pointers: Column,
+    return_addresses: Column,
+    local_areas: Column,
     reserved: SharedLists,
     reserved_with_frame_pointer: SharedLists,
     callee_saved: SharedLists,
@@ -263,22 +322,29 @@ pub(super) struct SubtargetTables {
 
 impl SubtargetTables {
     pub fn load(blob: &Blob) -> Loaded<Self> {
-        let feature_bits = blob.column("feature.bit")?;
+        let feature_bits = blob.column("feature.bit");
         Ok(Self {
             feature_names: blob.lists("feature.name")?,
             feature_bits,
             features_by_bit: feature_bits.iter().map(|bit| bit as usize).zip(0..).collect(),
             feature_implies: blob.shared("feature.implies")?,
-            feature_is_probed: blob.column("feature.is_probed")?,
+            feature_is_probed: blob.column("feature.is_probed"),
+            feature_needs_profile: blob.column("feature.needs_profile"),
+            feature_reserves: blob.shared("feature.reserves")?,
             feature_defaults: blob.lists("feature_defaults")?,
             cpu_names: blob.lists("cpu.name")?,
             cpu_features: blob.shared("cpu.features")?,
             triples: blob.lists("triple.name")?,
+            data_layouts: blob.lists("triple.data_layout")?,
             default_features: blob.shared("triple.default_features")?,
             forced_features: blob.shared("triple.forced_features")?,
-            profile_triples: blob.column("profile.triple")?,
+            profile_triples: blob.column("profile.triple"),
             profile_features: blob.shared("profile.features")?,
-            flags: blob.column("profile.flags")?,
+            flags: blob.column("profile.flags"),
+            jumps: blob.column("profile.jump"),
+            stack_pointers: blob.column("profile.stack_pointer"),
+            return_addresses: blob.column("profile.return_address"),
+            local_areas: blob.column("profile.local_area"),
             reserved: blob.shared("profile.reserved")?,
             reserved_with_frame_pointer: blob.shared("profile.reserved_with_frame_pointer")?,
             callee_saved: blob.shared("profile.callee_saved")?,
@@ -295,10 +361,13 @@ impl SubtargetTables {
         })
     }
 
-    fn feature_bit(&self, name: &str) -> Option<usize> {
+    fn feature_named(&self, name: &str) -> Option<usize> {
         let names = &self.feature_names;
-        let found = super::blob::search(0..names.len(), |at| names.bytes(at).cmp(name.as_bytes()));
-        found.map(|feature| self.feature_bits.index(feature))
+        super::blob::search(0..names.len(), |at| names.bytes(at).cmp(name.as_bytes()))
+    }
+
+    fn feature_bit(&self, name: &str) -> Option<usize> {
+        self.feature_named(name).map(|feature| self.feature_bits.index(feature))
     }
 
     /// Each feature's bit, with the bits that it implies directly.

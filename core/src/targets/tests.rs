@@ -113,3 +113,43 @@ fn opcodes_are_related_as_in_llvm() {
     let untied = related(Arch::Amdgpu, "V_MFMA_F32_32X32X1F32_mac_e64", Relation::ThreeAddress);
     assert_eq!(untied, Some("V_MFMA_F32_32X32X1F32_e64"));
 }
+
+#[test]
+fn a_feature_that_reserves_a_register_has_its_effect() {
+    let is_reserved = |triple, features: &[&str], name| {
+        let subtarget = subtarget(triple, "", features);
+        subtarget.reserved(false).contains(subtarget.target.reg_named(name).unwrap())
+    };
+    for (triple, feature, name) in [
+        ("aarch64", "+reserve-x20", "x20"),
+        ("aarch64", "+reserve-x20", "w20"),
+        ("riscv64", "+reserve-x9", "x9"),
+        ("sparc", "+reserve-l3", "l3"),
+        ("armv7a", "+reserve-r9", "r9"),
+    ] {
+        assert!(is_reserved(triple, &[feature], name), "{triple} {feature}");
+        assert!(!is_reserved(triple, &[], name), "{triple} {name}");
+    }
+}
+
+#[test]
+fn parts_have_the_names_that_operands_use() {
+    let parts = |triple, class, cut: Option<&str>| {
+        let subtarget = subtarget(triple, "", &[]);
+        let target = subtarget.target;
+        let layout = LaneLayout::new(&subtarget, target.class_named(class).unwrap());
+        let cuts = Vec::from_iter(cut.map(|it| layout.lanes(target.sub_index_named(it).unwrap())));
+        let mut names = Vec::from_iter(layout.parts(&cuts).into_iter().map(|part| part.1));
+        names.sort();
+        names.join(" ")
+    };
+    assert_eq!(parts("aarch64", "zpr2", None), "zsub0 zsub1");
+    assert_eq!(parts("aarch64", "qqq", None), "qsub0 qsub1 qsub2");
+    assert_eq!(parts("aarch64", "dd", None), "dsub0 dsub1");
+    assert_eq!(parts("aarch64", "qq", Some("dsub")), "dsub dsub_hi qsub1");
+    assert_eq!(parts("amdgcn", "vreg_96", None), "sub0 sub1 sub2");
+    assert_eq!(parts("amdgcn", "vreg_64", Some("lo16")), "hi16 lo16 sub1");
+    assert_eq!(parts("riscv64", "vrm2", None), "sub_vrm1_0 sub_vrm1_1");
+    assert_eq!(parts("riscv64", "gpr", None), "");
+    assert_eq!(parts("avr", "dregs", Some("sub_lo")), "sub_hi sub_lo");
+}

@@ -1,57 +1,6 @@
 //! Target triples, as far as they decide anything about registers.
 
-/// A family of machines that share one set of tables.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Arch {
-    Amdgpu,
-    X86,
-    Hexagon,
-    AArch64,
-    RiscV,
-    Arm,
-    PowerPc,
-    SystemZ,
-}
-
-impl Arch {
-    pub const ALL: [Arch; 8] = [
-        Self::Amdgpu,
-        Self::X86,
-        Self::Hexagon,
-        Self::AArch64,
-        Self::RiscV,
-        Self::Arm,
-        Self::PowerPc,
-        Self::SystemZ,
-    ];
-
-    /// The name of the table file, without `.bin`.
-    pub fn table_name(self) -> &'static str {
-        ["amdgpu", "x86", "hexagon", "aarch64", "riscv", "arm", "powerpc", "systemz"][self as usize]
-    }
-}
-
-/// The label and triple of each target that a menu offers.
-#[cfg(feature = "session")]
-pub const OFFERED_TRIPLES: [(&str, &str); 13] = [
-    ("AMDGPU", "amdgcn"),
-    ("X86", "x86_64"),
-    ("X86 (32-bit)", "i386"),
-    ("Hexagon", "hexagon"),
-    ("AArch64", "aarch64"),
-    ("RISC-V", "riscv64"),
-    ("RISC-V (32-bit)", "riscv32"),
-    ("ARM", "armv7a"),
-    ("Thumb", "thumbv7m"),
-    ("PowerPC", "powerpc64le"),
-    ("PowerPC (big-endian)", "powerpc64"),
-    ("PowerPC (32-bit)", "powerpc"),
-    ("SystemZ", "s390x"),
-];
-
-/// For messages: the first components of triples, and one to give as an example.
-pub const MACHINE_NAMES: &str = "amdgcn, x86_64, i386, hexagon, aarch64, riscv32, riscv64, arm, thumb, powerpc, powerpc64 and s390x";
-pub const EXAMPLE_TRIPLE: &str = "amdgcn";
+use super::Arch;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum System {
@@ -76,12 +25,33 @@ pub struct Triple {
 
 impl Triple {
     pub fn parse(text: &str) -> Option<Self> {
+        Some(Self::parse_any(text)).filter(|triple| triple.arch != Arch::Other)
+    }
+
+    /// Also takes a machine that LLVM 22 lacks.
+    pub fn parse_any(text: &str) -> Self {
         let (first, rest) = match text {
             "x86-64" => ("x86_64", ""),
             _ => text.split_once('-').unwrap_or((text, "")),
         };
-        let (arch, machine) = machine_named(first)?;
-        Some(Self { arch, text: text.into(), machine, system: system_named(rest) })
+        let (arch, machine) = machine_named(first).unwrap_or((Arch::Other, first.into()));
+        Self { arch, text: text.into(), machine, system: system_named(rest) }
+    }
+
+    pub fn machine(&self) -> &str {
+        &self.machine
+    }
+
+    /// What the machine's spelling changes in the data layout of the closest triple in the tables.
+    pub(super) fn layout_changes(&self) -> impl Iterator<Item = &'static str> {
+        let spelled = self.text.split('-').next().filter(|_| self.arch != Arch::Other);
+        let spelled = spelled.unwrap_or_default();
+        let changes = [
+            (spelled.contains("eb") || spelled.ends_with("be"), "E"),
+            (spelled.ends_with("el") || spelled.ends_with("le"), "e"),
+            (spelled.ends_with("_32") || self.text.ends_with("x32"), "p:32:32"),
+        ];
+        changes.into_iter().filter(|change| change.0).map(|change| change.1)
     }
 
     /// After LLVM 22, an AMDGPU triple may name the CPU: `amdgpu9.0a` is `gfx90a`.
@@ -92,7 +62,9 @@ impl Triple {
     }
 
     pub fn is_64_bit(&self) -> bool {
-        self.machine.contains("64") || matches!(self.arch, Arch::Amdgpu | Arch::SystemZ)
+        self.machine.contains("64")
+            || self.machine == "sparcv9"
+            || matches!(self.arch, Arch::Amdgpu | Arch::SystemZ | Arch::Bpf | Arch::Ve)
     }
 
     /// What `-march` does to a triple: it replaces the machine, unless it is of that kind already.
@@ -111,7 +83,15 @@ impl Triple {
         let pairs = self.machine.bytes().zip(other.machine.bytes());
         let common_prefix = pairs.take_while(|(a, b)| a == b).count();
         let same_machine = self.machine == other.machine;
-        (common_prefix, same_machine, self.system == other.system, other.system == System::Other)
+        let is_n32 = |triple: &Triple| triple.text.ends_with("abin32");
+        let same_abi = is_n32(self) == is_n32(other);
+        (
+            common_prefix,
+            same_machine,
+            same_abi,
+            self.system == other.system,
+            other.system == System::Other,
+        )
     }
 }
 
@@ -126,6 +106,27 @@ fn machine_named(name: &str) -> Option<(Arch, String)> {
         "powerpc64" | "ppc64" => (Arch::PowerPc, "powerpc64"),
         "powerpc" | "powerpcle" | "powerpcspe" | "ppc" | "ppc32" | "ppc32le" => {
             (Arch::PowerPc, "powerpc")
+        }
+        "loongarch32" | "loongarch64" => (Arch::LoongArch, name),
+        "sparc" | "sparcel" => (Arch::Sparc, name),
+        "sparcv9" | "sparc64" => (Arch::Sparc, "sparcv9"),
+        "bpf" | "bpfel" | "bpf_le" => (Arch::Bpf, "bpfel"),
+        "bpfeb" | "bpf_be" => (Arch::Bpf, "bpfeb"),
+        "nvptx" | "nvptx64" => (Arch::Nvptx, name),
+        "wasm32" | "wasm64" => (Arch::WebAssembly, name),
+        "avr" => (Arch::Avr, name),
+        "msp430" => (Arch::Msp430, name),
+        "m68k" => (Arch::M68k, name),
+        "ve" => (Arch::Ve, name),
+        "xcore" => (Arch::XCore, name),
+        "xtensa" => (Arch::Xtensa, name),
+        "lanai" => (Arch::Lanai, name),
+        "r600" => (Arch::R600, name),
+        _ if name.starts_with("spirv") => (Arch::SpirV, name.split("v1.").next()?),
+        _ if name.starts_with("mips") => {
+            let bits = if name.contains("64") || name.contains("n32") { "64" } else { "" };
+            let order = if name.ends_with("el") { "el" } else { "" };
+            return Some((Arch::Mips, format!("mips{bits}{order}")));
         }
         _ if name == "amdgcn" || name.starts_with("amdgpu") => (Arch::Amdgpu, "amdgcn"),
         _ if name.starts_with("aarch64") || name.starts_with("arm64") => (Arch::AArch64, "aarch64"),

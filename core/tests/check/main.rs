@@ -7,6 +7,7 @@ mod models;
 mod registers;
 mod reports;
 mod selects;
+mod tables_alone;
 mod threads;
 mod witnesses;
 mod zeroing;

@@ -16,12 +16,14 @@ use lanescope_core::LlcFlags;
 use lanescope_protocol::State;
 
 use crate::corpus::Corpus;
-use crate::{Arguments, Target};
+use crate::{Arguments, Target, tables};
 
 #[global_allocator]
 static MEMORY: Cap<std::alloc::System> = Cap::new(std::alloc::System, 1 << 30);
 
 const HANG: Duration = Duration::from_secs(5);
+/// The engine keeps every table file, so a child that went on would run out of memory.
+const TABLES_FOR_A_CHILD: usize = 1000;
 const FINDINGS: &str = "target/fuzz/findings";
 
 /// Where the last panic was, and its message.
@@ -39,7 +41,7 @@ pub fn supervise(arguments: &Arguments) -> u64 {
             .stdout(Stdio::piped())
             .spawn()
             .unwrap();
-        let earlier = seconds;
+        let (earlier, first_seed) = (seconds, seed);
         for line in BufReader::new(child.stdout.take().unwrap()).lines().map_while(Result::ok) {
             let (outcome, used) = line.split_once(' ').unwrap();
             accepted += u64::from(outcome == "accepted");
@@ -47,10 +49,18 @@ pub fn supervise(arguments: &Arguments) -> u64 {
             (seed, seconds) = (seed + 1, earlier + used.parse::<f64>().unwrap());
         }
         if child.wait().unwrap().success() {
-            break;
+            match seed - first_seed == TABLES_FOR_A_CHILD as u64 {
+                true => continue,
+                false => break,
+            }
         }
         let case = arguments.target.case(&Corpus::load(&arguments.folders), seed);
-        save(&format!("seed-{seed}"), "a hang, or too much memory or stack", &case);
+        save(
+            arguments.target,
+            &format!("seed-{seed}"),
+            "a hang, or too much memory or stack",
+            &case,
+        );
         (seed, failures) = (seed + 1, failures + 1);
     }
     let (cases, minutes) = (seed - arguments.seed, seconds / 60.0);
@@ -68,7 +78,9 @@ pub fn work(Arguments { target, minutes, seed, folders, .. }: &Arguments) {
     }));
     std::thread::spawn(|| exit_on_hang(&CURRENT));
     let (start, mut places) = (ProcessTime::now(), HashSet::new());
-    for seed in (*seed..).take_while(|_| start.elapsed().as_secs_f64() < minutes * 60.0) {
+    let most = if matches!(target, Target::Tables) { TABLES_FOR_A_CHILD } else { usize::MAX };
+    for seed in (*seed..).take(most).take_while(|_| start.elapsed().as_secs_f64() < minutes * 60.0)
+    {
         CURRENT.store(seed, Ordering::Relaxed);
         // Making a case runs the engine on a sample, which may be what fails.
         let case = catch_unwind(|| target.case(&corpus, seed));
@@ -79,7 +91,7 @@ pub fn work(Arguments { target, minutes, seed, folders, .. }: &Arguments) {
                 let (place, message) = PANIC.lock().unwrap().clone();
                 if places.insert(place.clone()) {
                     let case = shrunk(*target, case.unwrap_or_default(), &place, &CURRENT);
-                    save(&place.replace(['/', '\\', ':', '.'], "-"), &message, &case);
+                    save(*target, &place.replace(['/', '\\', ':', '.'], "-"), &message, &case);
                 }
                 "panicked"
             }
@@ -119,14 +131,16 @@ fn shrunk(target: Target, mut case: State, place: &str, progress: &AtomicU64) ->
     case
 }
 
-fn save(name: &str, message: &str, case: &State) {
+fn save(target: Target, name: &str, message: &str, case: &State) {
     let folder = Path::new(FINDINGS).join(name);
     std::fs::create_dir_all(&folder).unwrap();
     let flags = LlcFlags::words(&case.settings).join(" ");
-    let other = case.output.as_deref().unwrap_or_default();
-    for (file, text) in
-        [("failure", message), ("flags", &flags), ("input", &case.input), ("other", other)]
-    {
+    let other = match target {
+        Target::Tables => tables::file_of(case),
+        _ => case.output.clone().unwrap_or_default().into_bytes(),
+    };
+    std::fs::write(folder.join("other"), other).unwrap();
+    for (file, text) in [("failure", message), ("flags", &flags), ("input", &case.input)] {
         std::fs::write(folder.join(file), text).unwrap();
     }
     eprintln!("{}", folder.display());

@@ -1,5 +1,5 @@
-//! Whatever is done to a text or a link, the result is an answer or an error: never a panic, a hang
-//! or a blow-up of memory. See `docs/fuzzing.md`.
+//! Whatever is done to a text, a link or a table file, the result is an answer or an error: never a
+//! panic, a hang or a blow-up of memory. See `docs/fuzzing.md`.
 
 mod campaign;
 mod corpus;
@@ -7,6 +7,7 @@ mod links;
 mod matcher;
 mod mutate;
 mod readers;
+mod tables;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -37,6 +38,7 @@ enum Target {
     Readers,
     Matcher,
     Links,
+    Tables,
 }
 
 impl Target {
@@ -46,6 +48,7 @@ impl Target {
             Self::Readers => readers::make(corpus, random),
             Self::Matcher => matcher::make(corpus, random),
             Self::Links => links::make(corpus, random),
+            Self::Tables => tables::make(corpus, random),
         }
     }
 
@@ -55,6 +58,7 @@ impl Target {
             Self::Readers => readers::run(case),
             Self::Matcher => matcher::run(case),
             Self::Links => links::run(case),
+            Self::Tables => tables::run(case),
         }
     }
 }
@@ -78,7 +82,7 @@ fn assert_within(text: &str, span: Option<Span>, what: &str) {
 fn a_short_run_finds_nothing() {
     const CASES: u64 = 200;
     let corpus = Corpus::load(&[]);
-    for target in [Target::Readers, Target::Matcher, Target::Links] {
+    for target in [Target::Readers, Target::Matcher, Target::Links, Target::Tables] {
         let accepted = (0..CASES).filter(|&seed| {
             let case = target.case(&corpus, seed);
             std::panic::catch_unwind(|| target.run(&case))

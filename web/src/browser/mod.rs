@@ -4,6 +4,7 @@ mod address;
 mod files;
 mod page;
 mod server;
+mod tables;
 mod workers;
 
 use gloo::net::http::Request;
@@ -32,6 +33,7 @@ pub fn connect(store: Store) -> (Address, Files) {
         Effect::Push { left, entry } => address.push(&left, entry),
         Effect::Read(file) => files.read(file),
         Effect::AskServer(serial, ask) => server.ask(serial, ask),
+        Effect::StoreTables(file) => tables::add(store, files.blob(file)),
         Effect::FetchLesson(name) => spawn_local(async move {
             let text = fetch_lesson(&name).await.map_err(String::from);
             store.dispatch(Action::LessonFetched(name, text));
@@ -42,6 +44,7 @@ pub fn connect(store: Store) -> (Address, Files) {
         }
     });
     address.connect();
+    tables::list(store);
     (address, files)
 }
 

@@ -1,5 +1,6 @@
 //! Trouble that is not in the user's MIR: a link or a file that does not open, an engine that stopped.
 
+use lanescope_protocol::choices::Setting;
 use lanescope_state::{Action, State};
 use leptos::prelude::*;
 
@@ -20,9 +21,23 @@ pub fn Banners() -> impl IntoView {
         Some(view! { <div class="banner" role="alert"><p>{error.to_string()} "."</p></div> })
     };
     let clipboard = Clipboard::default();
+    let missing_tables = store.select(State::missing_tables);
+    let tables_banner = move || {
+        let text = format!(
+            "This needs the target tables `{}`. Open that file, or drop it on the page.",
+            missing_tables.get()?
+        );
+        let do_without = move |_| store.dispatch(Action::Choose(Setting::Tables(None)));
+        Some(view! {
+            <div class="banner" role="alert">
+                <p>{with_code(&text)}</p>
+                <button on:click=do_without>"Try LLVM 22's"</button>
+            </div>
+        })
+    };
     let failure = store.select(|state| state.failure().map(String::from));
     let engine_banner = move || {
-        let failure = failure.get()?;
+        let failure = failure.get().filter(|_| missing_tables.read().is_none())?;
         let report = format!("Lanescope {VERSION} stopped: {failure}");
         let copy_report = move |_| {
             let link = address.save().unwrap_or("(The input is too large for a link.)".into());
@@ -63,5 +78,5 @@ pub fn Banners() -> impl IntoView {
             view! { <div class="banner" role="alert"><p>"llc cannot run: " {with_code(&error)} "."</p></div> },
         )
     };
-    (server_banner, link_banner, engine_banner, notice_banner, reading_banner)
+    (server_banner, link_banner, tables_banner, engine_banner, notice_banner, reading_banner)
 }

@@ -93,7 +93,7 @@ fn OpenFile() -> impl IntoView {
     };
     view! {
         <button
-            title="A .mir file, a dump, a lesson, or a log from -print-after-all. Nothing is uploaded"
+            title="A .mir file, a dump, a lesson, a log from -print-after-all, or target tables. Nothing is uploaded"
             on:click=move |_| picker.get().into_iter().for_each(|picker| picker.click())
         >
             "Open…"

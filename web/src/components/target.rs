@@ -18,19 +18,32 @@ pub fn TargetPicker() -> impl IntoView {
         None => earlier.cloned().flatten(),
     });
 
-    let triple = Memo::new(move |_| {
-        target.read().as_ref().map(|target| target.triple.clone()).unwrap_or_default()
+    // The name of the user's own tables, or else a triple of the catalog.
+    let chosen = Memo::new(move |_| {
+        let triple = || target.read().as_ref().map(|target| target.triple.clone());
+        store.settings.read().tables.clone().or_else(triple).unwrap_or_default()
+    });
+    let own = store.select(|state| {
+        Vec::from_iter(state.stored_tables().cloned().chain(state.missing_tables()))
     });
     let targets = Memo::new(move |_| {
-        let unset = triple.read().is_empty().then(|| Item::new("", "Choose…"));
+        let unset = chosen.read().is_empty().then(|| Item::new("", "Choose…"));
+        let own = own.get().into_iter();
+        let own =
+            own.map(|name| Item { group: "Your own tables", ..Item::new(name.clone(), name) });
         let catalog = store.catalog.read();
-        let targets = catalog.targets.iter().map(|entry| Item::new(&entry.triple, &entry.label));
-        unset.into_iter().chain(targets).collect()
+        let built_in = catalog.targets.iter().map(|entry| Item {
+            group: if entry.has_meanings { "With meanings" } else { "From tables alone" },
+            ..Item::new(&entry.triple, &entry.label)
+        });
+        unset.into_iter().chain(own).chain(built_in).collect()
     });
-    let choose_target = move |triple: String| {
-        non_empty(triple)
-            .into_iter()
-            .for_each(|triple| store.dispatch(Action::ChooseTarget(triple)));
+    let choose_target = move |value: String| {
+        if own.read_untracked().contains(&value) {
+            store.dispatch(Action::ChooseTables(value));
+        } else if !value.is_empty() {
+            store.dispatch(Action::ChooseTarget(value));
+        }
     };
 
     let cpu = Memo::new(move |_| store.settings.read().cpu.clone().unwrap_or_default());
@@ -44,7 +57,7 @@ pub fn TargetPicker() -> impl IntoView {
     let choose_cpu = move |cpu| store.dispatch(Action::Choose(Setting::Cpu(non_empty(cpu))));
 
     view! {
-        <Choice label="Target" items=targets value=triple on_choose=choose_target />
+        <Choice label="Target" items=targets value=chosen on_choose=choose_target />
         <Choice label="CPU" items=cpus value=cpu on_choose=choose_cpu />
     }
 }

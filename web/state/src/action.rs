@@ -32,6 +32,8 @@ pub enum Action {
     Choose(Setting),
     /// By its triple in the catalog.
     ChooseTarget(String),
+    /// By the name of some that the browser has stored.
+    ChooseTables(String),
     ChooseRunLine(usize),
     EditPasses(PassEdit),
     SwitchVariant(String, bool),
@@ -78,6 +80,10 @@ pub enum Action {
     Overdue(Worker),
     /// Ends an [`Effect::Read`]. There is no text if the browser could not read it.
     FileRead(FileId, Option<String>),
+    /// Ends an [`Effect::StoreTables`], with their name or why they cannot be used.
+    TablesStored(Result<String, String>),
+    /// The names of the tables that the browser has from earlier visits.
+    TablesListed(Vec<String>),
     /// Ends an [`Effect::FetchLesson`], with the text or why there is none.
     LessonFetched(String, Result<String, String>),
 }
@@ -123,6 +129,8 @@ pub enum Effect {
     Read(FileId),
     /// Posts to `lanescope serve`. A run may be dropped for the next.
     AskServer(u32, Ask),
+    /// Stores a file of target tables where the workers and later visits find it.
+    StoreTables(FileId),
     /// Fetches a lesson of the course, by name.
     FetchLesson(String),
     Reveal(Place),

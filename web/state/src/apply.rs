@@ -66,6 +66,7 @@ impl State {
 
             Action::Choose(setting) => work.choices.choose(setting),
             Action::ChooseTarget(triple) => self.choose_target(triple),
+            Action::ChooseTables(name) => self.choose_tables(name),
             Action::ChooseRunLine(line) => self.choose_run_line(line),
             Action::EditPasses(edit) => self.edit_passes(edit),
             Action::SwitchVariant(name, is_on) => {
@@ -118,6 +119,8 @@ impl State {
             Action::Reply(worker, reply) => self.receive(worker, reply),
             Action::Overdue(worker) => self.queues[worker as usize].is_overdue = true,
             Action::FileRead(file, text) => self.receive_file(file, text),
+            Action::TablesStored(name) => self.receive_tables(name),
+            Action::TablesListed(names) => self.stored_tables.get_or_insert_default().extend(names),
             Action::LessonFetched(name, text) => self.receive_lesson_text(name, text),
         }
     }
@@ -198,12 +201,14 @@ impl State {
         for setting in earlier.map_or(fresh, |(_, settings)| settings) {
             work.choices.choose(setting);
         }
+        work.choices.choose(Setting::Tables(None));
         work.target = Some(triple);
     }
 
     fn choose_run_line(&mut self, position: usize) {
         let Some(line) = self.test().and_then(|test| test.run_lines.get(position)) else { return };
         let mut settings = line.settings.clone();
+        settings.tables = self.settings().tables;
         let work = &mut self.work;
         let declared = work.declared.clone().unwrap_or_default().settings;
         // The line may leave the target to the input's module.

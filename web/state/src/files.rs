@@ -1,7 +1,8 @@
-//! Opening a file, which may be MIR, a lesson or a log.
+//! Opening a file, which may be MIR, a lesson, a log or target tables.
 
 use lanescope_protocol::lesson::{LessonPlace, is_lesson};
 use lanescope_protocol::page::Pane;
+use lanescope_protocol::tables;
 
 use crate::action::{Effect, File, FileId, Worker};
 use crate::state::{Opening, State};
@@ -47,6 +48,9 @@ impl State {
         match text {
             None => self.notice = Some(format!("`{}` could not be read", file.name)),
             Some(text) if text.starts_with(GZIP_MAGIC) => self.notice = Some(compressed(&file)),
+            Some(text) if text.starts_with(tables::MAGIC) => {
+                self.effects.push(Effect::StoreTables(id))
+            }
             Some(text)
                 if file.bytes <= SMALL_BYTES && !is_lesson(&text) && has_several_dumps(&text) =>
             {
@@ -75,7 +79,7 @@ impl State {
         } else if self.is_for_llc(&text) {
             self.open_in_llc(text.into(), String::new(), 0);
         } else {
-            self.open(Work::on(text, self.work.tab));
+            self.open(self.work_with_same_tables(text));
         }
     }
 }

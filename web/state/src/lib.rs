@@ -26,6 +26,7 @@ mod run;
 mod shared;
 mod state;
 mod table;
+mod target_tables;
 mod work;
 
 pub use self::action::{

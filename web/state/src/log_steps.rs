@@ -170,7 +170,7 @@ impl State {
         let log = OpenLog::new(origin, functions.into(), Default::default());
         let at = log.next_to_check(0).unwrap_or_default();
         let place = LogPlace { origin, at, follows_wrong: true };
-        self.open(Work { log: Some(place), ..Work::on(String::new(), self.work.tab) });
+        self.open(Work { log: Some(place), ..self.work_with_same_tables(String::new()) });
         self.log = Some(log);
     }
 

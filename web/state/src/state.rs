@@ -1,6 +1,6 @@
 //! The state itself, and the two ways in which its work is replaced.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use lanescope_protocol::choices::Declared;
 use lanescope_protocol::lesson::{LessonPlace, LessonView};
@@ -32,6 +32,8 @@ pub struct State {
     pub(crate) typed_since: Revision,
 
     pub(crate) catalog: Shared<Catalog>,
+    /// Absent until the browser has said which it has.
+    pub(crate) stored_tables: Option<BTreeSet<String>>,
     pub(crate) summary: Option<(Revision, Shared<Summary>)>,
     /// Of the last text that could be read.
     pub(crate) outline: Option<Outline>,

@@ -36,8 +36,8 @@ const CHECKER_MODULES: [&str; 14] = [
     "views::run",
 ];
 
-/// The hooks that are asked before the target is known, to guess which one a text is for.
-const ASKED_OF_ALL: [&str; 2] = ["::cues", "::refine_guess"];
+/// Asked while the target is guessed, before its part is fetched along with its tables.
+const ASKED_EARLY: &str = "::refine_guess";
 
 /// The compiler merges like functions under the name of one, so a short one may be anyone's.
 const SHORT_BYTES: usize = 120;
@@ -103,7 +103,7 @@ fn movable(module: &Module, paths: &[String]) -> Vec<u32> {
     let is_movable = |&function: &u32| {
         is_own(function)
             && !module.exported.contains(&function)
-            && !ASKED_OF_ALL.iter().any(|hook| module.name(function).contains(hook))
+            && !module.name(function).contains(ASKED_EARLY)
             && (is_distinct(function) || module.callees(function).any(is_distinct))
     };
     (module.imported..module.function_types.len() as u32).filter(is_movable).collect()

@@ -13,7 +13,7 @@ use crate::exec::program::{Code, Effect, EventKind, Program, Step};
 use crate::exec::run::{Access, End, Observation, Run};
 use crate::exec::seeds::digest;
 use crate::exec::storage::Storage;
-use crate::meaning::{Kind, Operator, Symbol};
+use crate::meaning::{Kind, Name, Operator, Symbol};
 use crate::mir::{Inst, InstFlags};
 use crate::targets::{Opcode, OpcodeTrait};
 
@@ -34,6 +34,7 @@ pub struct Doubts<'a> {
     mends_shared_copies: bool,
     /// For each side, its operators that cannot be run.
     names: [FxHashSet<u64>; 2],
+    touched: [FxHashSet<Inst>; 2],
 }
 
 impl<'a> Doubts<'a> {
@@ -79,6 +80,7 @@ impl<'a> Doubts<'a> {
             has_same_events: events[1].is_subset(&events[0]),
             has_same_operators: operators[1].is_subset(&operators[0]),
             has_same_forks: forks(programs[0]) == forks(programs[1]),
+            touched: super::unmodelled::touched(programs),
             names: programs.map(|it| it.steps().flat_map(names).collect()),
         }
     }
@@ -105,7 +107,8 @@ impl<'a> Doubts<'a> {
                 .program(side)
                 .steps()
                 .filter(|step| step.inst.is_some_and(|it| ran.contains(&it)));
-            steps.flat_map(names).all(|name| self.names[1 - side].contains(&name))
+            ran.is_disjoint(&self.touched[side])
+                && steps.flat_map(names).all(|name| self.names[1 - side].contains(&name))
         };
         // A dump does not say where a pass has put objects that it reaches from one base register.
         let is_misplaced = runs[1].has_strayed && !self.program(0).function.has_module();
@@ -123,6 +126,7 @@ impl<'a> Doubts<'a> {
             && !calls_library
             && (!inputs.allows_opaque || (keeps_opaque(0) && keeps_opaque(1)))
             && self.keeps_memory_promises(&runs[0])
+            && !super::unmodelled::rests_on_assumed_frame(self.lowered, runs, self.has_other_frame)
             && !(self.has_other_frame && self.shows_frame_address(inputs))
     }
 
@@ -274,9 +278,9 @@ fn forks(program: &Program) -> FxHashSet<Opcode> {
     insts.map(|inst| program.function[inst].opcode).collect()
 }
 
-fn names(step: &Step) -> impl Iterator<Item = u64> {
+pub(super) fn names(step: &Step) -> impl Iterator<Item = u64> {
     let named = step.nodes.iter().filter_map(|node| match &node.kind {
-        Kind::Named(name) => Some(digest(&name.text)),
+        Kind::Named(name) if &*name.text != Name::FEARED => Some(digest(&name.text)),
         Kind::Apply(operator @ Operator::Float(_)) => Some(digest(operator)),
         _ => None,
     });

@@ -9,6 +9,7 @@ mod doubts;
 mod recording;
 mod steering;
 mod trail;
+mod unmodelled;
 
 use lanescope_protocol::exec::ExecOptions;
 

@@ -66,6 +66,8 @@ impl Lowering<'_, '_> {
             members
                 .sort_by_key(|&inst| self.leaves(inst) || function.is(inst, OpcodeTrait::Branch));
         }
+        // What is in a delay slot runs before the branch or the call takes effect.
+        members.sort_by_key(|&inst| function.is(inst, OpcodeTrait::DelaySlot));
         if members.len() > 1 {
             assembly.push(self.plain_step(Some(head), || self.copy_overwritten_reads(&members)));
         }

@@ -24,6 +24,9 @@ impl Write {
     }
 }
 
+/// Marks the key of a result that goes to a register which the opcode fixes.
+pub const FIXED_RESULT: u64 = 1 << 30;
+
 /// Gives a def its value, from a number that names the def on both sides of a pass, and a width.
 pub type Source<'a> = &'a dyn Fn(u64, u32) -> Value;
 
@@ -50,7 +53,10 @@ impl Lowering<'_, '_> {
         let instruction = &self.function[inst];
         let count = if instruction.is_phi() { 1 } else { usize::MAX };
         let defs = instruction.regs().take(count).filter(|it| it.is_def());
-        let defs = defs.filter(|def| !self.convention.is_zero_register(def));
+        let is_constant = |reg| self.function.target().is_constant_reg(reg);
+        let defs = defs.filter(|def| {
+            !self.convention.is_zero_register(def) && !def.reg.phys().is_some_and(is_constant)
+        });
         let defs: SmallVec<[(&RegOperand, Location); 2]> =
             defs.map(|def| (def, self.locate(def))).collect();
         if let Some(others) = others {
@@ -144,7 +150,7 @@ impl Lowering<'_, '_> {
             let mut start = span.start;
             while let Some((reg, root)) = root_at(start).filter(|_| start < span.end()) {
                 let end = span.end().min(root.end());
-                let whole = source(thread | 1 << 30 | (reg.index() as u64) << 8, root.bits);
+                let whole = source(thread | FIXED_RESULT | (reg.index() as u64) << 8, root.bits);
                 pieces.push(whole.slice(start - root.start, end - start));
                 start = end;
             }

@@ -4,7 +4,7 @@
 use std::fmt::Write as _;
 
 use super::Lowering;
-use super::defs::{Others, Write, results};
+use super::defs::{FIXED_RESULT, Others, Write, results};
 use super::instructions::{Departure, Destination};
 use super::operands::read_spans;
 use crate::analysis::effects;
@@ -19,6 +19,8 @@ use crate::targets::{Opcode, OpcodeTrait, Relation};
 struct Form {
     name: String,
     inputs: Vec<Input>,
+    /// The old values of its implicit defs, which can show only in those.
+    kept: Vec<Input>,
     /// Whether the first two inputs may change places.
     commutes: bool,
 }
@@ -52,7 +54,8 @@ impl Lowering<'_, '_> {
         {
             return always(Destination::Return(None));
         } else if acts {
-            let Form { name, inputs, .. } = self.form(inst, instruction, None);
+            let Form { name, mut inputs, kept, .. } = self.form(inst, instruction, None);
+            inputs.extend(kept);
             let touches_memory = is(OpcodeTrait::MayLoad)
                 || is(OpcodeTrait::MayStore)
                 || is(OpcodeTrait::SideEffects);
@@ -161,7 +164,8 @@ impl Lowering<'_, '_> {
 
     /// The result that `key` names, as an unknown function of all that the instruction reads.
     pub(super) fn opaque_result(&self, inst: Inst, key: u64, bits: u32) -> Value {
-        let Form { name, inputs, commutes } = self.canonical_form(inst);
+        let Form { name, mut inputs, kept, commutes } = self.canonical_form(inst);
+        inputs.extend(kept.into_iter().filter(|_| key & FIXED_RESULT != 0));
         let commuting = if commutes { inputs[0].values.len() as u8 } else { 0 };
         let mut inputs: Vec<Value> = inputs.into_iter().flat_map(|input| input.values).collect();
         let reads_memory = self.function.is(inst, OpcodeTrait::MayLoad)
@@ -254,12 +258,26 @@ impl Lowering<'_, '_> {
         let state = state.filter(|it| !function.isa().is_ignorable_use(function, inst, it));
         let is_passed = |_: &RegOperand| function.is(inst, OpcodeTrait::Return);
         let extras = self.extra_uses(inst).into_iter().filter(|it| !is_passed(it));
-        let kept = instruction.defs().filter(|def| self.may_keep(instruction, def));
-        let kept = kept.map(|def| RegOperand::read(def.reg).part(def.sub));
-        inputs.extend(
-            state.chain(extras).chain(kept).map(|it| self.register_input(Role::Operand, &it)),
-        );
-        Form { name: self.signature(instruction), inputs, commutes }
+        inputs.extend(state.chain(extras).map(|it| self.register_input(Role::Operand, &it)));
+        let mut kept = Vec::new();
+        for def in instruction.defs().filter(|def| self.may_keep(instruction, def)) {
+            let mut old =
+                self.register_input(Role::Operand, &RegOperand::read(def.reg).part(def.sub));
+            if !def.is_implicit() {
+                inputs.extend((!def.is_dead()).then_some(old));
+                continue;
+            }
+            // Either way a run takes it for zero, so a new `dead` flag changes no result.
+            for value in &mut old.values {
+                let name = Name { text: Name::FEARED.into(), part: 0, commuting: 0 };
+                *value = match def.is_dead() {
+                    true => constant(0, value.bits()),
+                    false => Value::node(Kind::Named(name), value.bits(), &[*value]),
+                };
+            }
+            kept.push(old);
+        }
+        Form { name: self.signature(instruction), inputs, kept, commutes }
     }
 
     /// Whether the old value of a def can show in its new one, although no operand reads it.
@@ -268,7 +286,6 @@ impl Lowering<'_, '_> {
         let mut described = self.function.target().info(instruction.opcode).implicit_defs();
         def.reg.phys().is_some_and(|reg| !def.is_implicit() || described.any(|it| it == reg))
             && (def.is_implicit() || self.shared.are_allocated)
-            && !def.is_dead()
             && self.function.isa().may_keep_old_value(self.function, instruction, def)
     }
 

@@ -5,7 +5,6 @@ mod meanings;
 pub mod opcodes;
 
 use super::coalescing::{Proposal, WidenedWeights};
-use super::guessing::Cues;
 use super::meanings::Meanings;
 use super::{Isa, branches, build, moves};
 use crate::meaning::Convention;
@@ -34,7 +33,11 @@ impl Isa for AArch64 {
         build::named(subtarget, "B", [Operand::Block(to)])
     }
 
-    fn reverse_branch_condition(&self, branch: &Instruction) -> Option<Instruction> {
+    fn reverse_branch_condition(
+        &self,
+        _: &'static Target,
+        branch: &Instruction,
+    ) -> Option<Instruction> {
         if opcodes::BRANCHES_ON_CODE.contains(branch.opcode) {
             return branches::with_paired_code(branch, 0, ALWAYS);
         }
@@ -89,14 +92,6 @@ impl Isa for AArch64 {
 
     fn plain_class(&self, target: &Target) -> Option<RegClass> {
         target.class_named("gpr64")
-    }
-
-    fn cues(&self) -> Option<Cues> {
-        Some(Cues {
-            triple: "aarch64",
-            operands: r"\$(?:w\d+|[wx]zr|nzcv|fpcr|wsp|z\d+|[bh]\d+)|gpr(?:32|64)(?:all|sp|common|arg|noip)?|fpr(?:8|128).*|[zp]pr.*|qq+|dd+|sub_32|[bhsdz]sub|[dqz]sub\d|sub[eo](?:32|64)|csr_(?:darwin_)?aarch64.*",
-            opcodes: r"RET_ReallyLR|[A-Z]{3,}[WX](?:r|rr|ri|rs|rx|rrr|i)|(?:LD|ST)(?:R|P|UR)[A-Z]{1,3}(?:u?i|ro[WX]|pre|post)|MOVi(?:32|64)imm|ADRP|[CT]BN?Z[WX]|[A-Za-z]+v\d+[if]\d+.+",
-        })
     }
 }
 

@@ -9,7 +9,7 @@ pub mod opcodes;
 mod phis;
 mod three_address;
 
-use super::guessing::{Cues, GuessedTarget, has_any};
+use super::guessing::{GuessedTarget, has_any};
 use super::meanings::Meanings;
 use super::merging::LoadStoreMerger;
 use super::spelling::NameKind;
@@ -53,7 +53,11 @@ impl Isa for Amdgpu {
         Instruction::new(test.opcode, branches::aimed_at(&test.operands, to))
     }
 
-    fn reverse_branch_condition(&self, branch: &Instruction) -> Option<Instruction> {
+    fn reverse_branch_condition(
+        &self,
+        _: &'static Target,
+        branch: &Instruction,
+    ) -> Option<Instruction> {
         Some(Instruction {
             opcode: opcodes::OPPOSITE_BRANCHES.either_way(branch.opcode)?,
             ..branch.clone()
@@ -262,14 +266,6 @@ impl Isa for Amdgpu {
 
     fn guess_function_info(&self, function: &Function) -> Vec<(&'static str, PhysReg)> {
         function_info::guess_registers(function)
-    }
-
-    fn cues(&self) -> Option<Cues> {
-        Some(Cues {
-            triple: "amdgcn",
-            operands: r"\$(?:[vsa]gpr\d|exec|vcc|scc$|m0$|mode$|ttmp).*|(?:[vsa]gpr|[vsa]reg|av)(?:_.*)?|sub\d+(?:_.*)?|(?:lo|hi)16|csr_amdgpu.*",
-            opcodes: r"(?:[VS]|SI|DS|FLAT|GLOBAL|SCRATCH|T?BUFFER|IMAGE|G_AMDGPU)_[A-Z].*",
-        })
     }
 
     fn refine_guess(&self, guess: &mut GuessedTarget, names: &[String]) {

@@ -6,7 +6,7 @@ pub mod opcodes;
 use rustc_hash::FxHashSet;
 
 use super::coalescing::{Proposal, WidenedWeights};
-use super::guessing::{Cues, GuessedTarget};
+use super::guessing::GuessedTarget;
 use super::meanings::Meanings;
 use super::spelling::NameKind;
 use super::{Isa, branches, build, commute, moves};
@@ -46,7 +46,11 @@ impl Isa for Arm {
         build::named(subtarget, name, operands)
     }
 
-    fn reverse_branch_condition(&self, branch: &Instruction) -> Option<Instruction> {
+    fn reverse_branch_condition(
+        &self,
+        _: &'static Target,
+        branch: &Instruction,
+    ) -> Option<Instruction> {
         opcodes::BRANCHES_ON_CODE.contains(branch.opcode).then_some(())?;
         branches::with_paired_code(branch, 1, ALWAYS)
     }
@@ -162,18 +166,8 @@ impl Isa for Arm {
         target.class_named("gpr")
     }
 
-    fn cues(&self) -> Option<Cues> {
-        Some(Cues {
-            triple: "armv7",
-            operands: r"\$(?:cpsr|itstate|vpr|fpscr.*)|(?:[rt]|tc)gpr.*|gpr(?:nopc|lr|pair).*|[sdq]pr(?:_.*)?|m?q+pr|dpair|[sdqg]sub_\d+|csr_(?:aapcs|ios).*",
-            opcodes: r"t2?[A-Z].*|MVE_.*|BX_RET|(?:LD|ST)RB?i12|MOV[ir](?:16)?|(?:ADD|SUB|CMP|AND|ORR|EOR)r[ir]|V(?:LD|ST)R[DS]",
-        })
-    }
-
     fn refine_guess(&self, guess: &mut GuessedTarget, _: &[String]) {
         let is_thumb = |name: &String| name.starts_with('t') && name.contains(char::is_uppercase);
-        if guess.evidence.iter().any(is_thumb) {
-            guess.triple = "thumbv7";
-        }
+        guess.triple = if guess.evidence.iter().any(is_thumb) { "thumbv7" } else { "armv7" };
     }
 }

@@ -4,7 +4,6 @@ mod meanings;
 pub mod opcodes;
 
 use super::coalescing::{Proposal, WidenedWeights};
-use super::guessing::Cues;
 use super::meanings::Meanings;
 use super::spelling::NameKind;
 use super::{Isa, branches, build, moves};
@@ -53,7 +52,11 @@ impl Isa for Hexagon {
         branch
     }
 
-    fn reverse_branch_condition(&self, branch: &Instruction) -> Option<Instruction> {
+    fn reverse_branch_condition(
+        &self,
+        _: &'static Target,
+        branch: &Instruction,
+    ) -> Option<Instruction> {
         Some(Instruction {
             opcode: opcodes::OPPOSITE_BRANCHES.either_way(branch.opcode)?,
             ..branch.clone()
@@ -104,14 +107,6 @@ impl Isa for Hexagon {
 
     fn plain_class(&self, target: &Target) -> Option<RegClass> {
         target.class_named("intregs")
-    }
-
-    fn cues(&self) -> Option<Cues> {
-        Some(Cues {
-            triple: "hexagon",
-            operands: r"(?:int|double|pred|mod|ctr|vecdbl|vector)regs.*|hvx.*|[iv]sub_(?:lo|hi)|subreg_(?:lo|hi)reg|\$(?:usr.*|[ls][ca][01]|r31)",
-            opcodes: r"[ACFJLMSVY]\d_[a-zA-Z].*|PS_.*|JMPret|ENDLOOP\d+",
-        })
     }
 }
 

@@ -4,7 +4,7 @@ mod meanings;
 pub mod opcodes;
 
 use super::commute::change_immediate;
-use super::guessing::{Cues, GuessedTarget, has_any};
+use super::guessing::{GuessedTarget, has_any};
 use super::meanings::Meanings;
 use super::{Isa, branches, build, moves};
 use crate::meaning::Convention;
@@ -30,7 +30,11 @@ impl Isa for PowerPc {
         build::named(subtarget, "B", [Operand::Block(to)])
     }
 
-    fn reverse_branch_condition(&self, branch: &Instruction) -> Option<Instruction> {
+    fn reverse_branch_condition(
+        &self,
+        _: &'static Target,
+        branch: &Instruction,
+    ) -> Option<Instruction> {
         if opcodes::BRANCHES_ON_CODE.contains(branch.opcode) {
             // Bit 3 says which value of the bit is tested. Bit 0 is the hint, if bit 1 says there is one.
             let code = branch.imm(0)?;
@@ -76,14 +80,6 @@ impl Isa for PowerPc {
 
     fn plain_class(&self, target: &Target) -> Option<RegClass> {
         target.class_named("gprc")
-    }
-
-    fn cues(&self) -> Option<Cues> {
-        Some(Cues {
-            triple: "powerpc64le",
-            operands: r"\$(?:cr\d.*|lr8|rm|carry|ctr8?|zero8?|vs[lx]\d+|vf\d+)|(?:g8|f[48]|cr|crbit|vr|vs|vsf|vss)rc.*|gprc_.*|sub_(?:lt|gt|eq|un|64)|csr_(?:svr4|ppc|aix).*",
-            opcodes: r"BLR8?|BL8.*|BCC|(?:LI|LIS|ADDIS?|OR|ORI|LWZ|STW)8|LIS?|RL[DW]I.*|STD|LWZ|CMPL?[WD]I",
-        })
     }
 
     fn refine_guess(&self, guess: &mut GuessedTarget, names: &[String]) {

@@ -5,7 +5,6 @@ mod meanings;
 pub mod opcodes;
 
 use self::opcodes::Move;
-use super::guessing::Cues;
 use super::meanings::Meanings;
 use super::three_address::Conversion;
 use super::{Isa, branches, build, commute, moves};
@@ -32,7 +31,11 @@ impl Isa for RiscV {
         build::named(subtarget, "PseudoBR", [Operand::Block(to)])
     }
 
-    fn reverse_branch_condition(&self, branch: &Instruction) -> Option<Instruction> {
+    fn reverse_branch_condition(
+        &self,
+        _: &'static Target,
+        branch: &Instruction,
+    ) -> Option<Instruction> {
         Some(Instruction {
             opcode: opcodes::OPPOSITE_BRANCHES.either_way(branch.opcode)?,
             ..branch.clone()
@@ -117,14 +120,6 @@ impl Isa for RiscV {
 
     fn plain_class(&self, target: &Target) -> Option<RegClass> {
         target.class_named("gpr")
-    }
-
-    fn cues(&self) -> Option<Cues> {
-        Some(Cues {
-            triple: "riscv64",
-            operands: r"\$(?:f\d+_[hfd]|vl|vtype|frm|v\d+m\d.*)|vr(?:m\d.*|nov0|n\d.*)?|gpr(?:nox0.*|c|jalr.*|tc)|sub_(?:vrm|gpr_).*|csr_(?:ilp32|lp64).*",
-            opcodes: r"Pseudo[A-Z].*|(?:ADD|AND|X?OR|SLL|SR[LA]|SLT)I[WU]?|LUI|AUIPC|B(?:EQ|NE|LTU?|GEU?)|[LS]W|SD",
-        })
     }
 }
 

@@ -6,7 +6,6 @@ pub mod opcodes;
 use rustc_hash::FxHashSet;
 
 use super::coalescing::{Proposal, WidenedWeights};
-use super::guessing::Cues;
 use super::meanings::Meanings;
 use super::spelling::NameKind;
 use super::three_address::Conversion;
@@ -35,7 +34,11 @@ impl Isa for SystemZ {
     }
 
     /// A condition is two masks: the codes that are possible, and those that are wanted.
-    fn reverse_branch_condition(&self, branch: &Instruction) -> Option<Instruction> {
+    fn reverse_branch_condition(
+        &self,
+        _: &'static Target,
+        branch: &Instruction,
+    ) -> Option<Instruction> {
         opcodes::BRANCHES_ON_MASK.contains(branch.opcode).then_some(())?;
         Some(branches::with_code(branch, 1, branch.imm(0)? ^ branch.imm(1)?))
     }
@@ -77,14 +80,6 @@ impl Isa for SystemZ {
 
     fn plain_class(&self, target: &Target) -> Option<RegClass> {
         target.class_named("gr64bit")
-    }
-
-    fn cues(&self) -> Option<Cues> {
-        Some(Cues {
-            triple: "s390x",
-            operands: r"\$(?:r\d+[dlhq]|f\d+[sdq]|cc|fpc)|(?:grx?h?|addr|fp|vr|vf)\d+bit|subreg_[lh]+\d+|csr_systemz.*",
-            opcodes: r"(?:Call)?BRASL|BRC|LG?HI|Return|[A-Z]+Mux|LGR?|STG|AGHI",
-        })
     }
 }
 

@@ -10,7 +10,7 @@ mod unfold;
 
 use self::opcodes::Immediate;
 use super::branches::{self, Condition, Exit};
-use super::guessing::{Cues, GuessedTarget, has_any};
+use super::guessing::{GuessedTarget, has_any};
 use super::meanings::Meanings;
 use super::spelling::NameKind;
 use super::three_address::Conversion;
@@ -42,9 +42,12 @@ impl Isa for X86 {
         build::named(subtarget, "JMP_1", [Operand::Block(to)])
     }
 
-    fn reverse_branch_condition(&self, branch: &Instruction) -> Option<Instruction> {
-        opcodes::BRANCHES_ON_CODE.contains(branch.opcode).then_some(())?;
-        branches::with_paired_code(branch, 1, 16)
+    fn reverse_branch_condition(
+        &self,
+        _: &'static Target,
+        branch: &Instruction,
+    ) -> Option<Instruction> {
+        opposite(branch)
     }
 
     fn is_analyzable_branch(&self, target: &'static Target, branch: &Instruction) -> bool {
@@ -185,19 +188,16 @@ impl Isa for X86 {
         target.class_named("gr32")
     }
 
-    fn cues(&self) -> Option<Cues> {
-        Some(Cues {
-            triple: "x86_64",
-            operands: r"\$(?:[er]?(?:[abcd]x|[sd]i|bp)|[er][si]p|[abcd][lh]|[sd]il|r(?:[89]|1\d)[bwd]|[xyz]mm\d+|eflags|ssp|mxcsr|fpsw|fpcw)|(?:gr(?:8|16|32|64)|vr(?:64|128|256|512)|fr(?:16|32|64)|vk\d+|rfp\d+)(?:x|wm|_.*)?|sub_(?:\d+bit.*|[xy]mm)|csr_(?:32|64|win64).*",
-            opcodes: r"[A-Z]{2,}(?:8|16|32|64)(?:r|m|rr|rm|mr|r0|[rm]+i\d*|r+8|pcrel32|[rm]+(?:16|32))|J(?:MP|CC)_1|RET(?:[QL]|32|64)?|SETCCr",
-        })
-    }
-
     fn refine_guess(&self, guess: &mut GuessedTarget, names: &[String]) {
         if has_any(names, &["$esp", "RET32", "RETL"]) && !has_any(names, &["$rsp", "gr64"]) {
             guess.triple = "i386";
         }
     }
+}
+
+fn opposite(branch: &Instruction) -> Option<Instruction> {
+    opcodes::BRANCHES_ON_CODE.contains(branch.opcode).then_some(())?;
+    branches::with_paired_code(branch, 1, 16)
 }
 
 /// "Not equal or unordered" and "equal and ordered", always with the equality first.
@@ -215,12 +215,8 @@ fn float_comparison(
     Some(match (first.imm(1)?, second.imm(1)?) {
         (NOT_EQUAL, PARITY) if is_shared => Condition::Either(first.clone(), second.clone()),
         (PARITY, NOT_EQUAL) if is_shared => Condition::Either(second.clone(), first.clone()),
-        (NOT_EQUAL, NO_PARITY) if escapes => {
-            Condition::Both(X86.reverse_branch_condition(first)?, second.clone())
-        }
-        (PARITY, EQUAL) if escapes => {
-            Condition::Both(second.clone(), X86.reverse_branch_condition(first)?)
-        }
+        (NOT_EQUAL, NO_PARITY) if escapes => Condition::Both(opposite(first)?, second.clone()),
+        (PARITY, EQUAL) if escapes => Condition::Both(second.clone(), opposite(first)?),
         _ => return None,
     })
 }

@@ -1,9 +1,14 @@
 //! Telling from its look what a line of a paste is.
 
+use crate::isa::guessing::Name;
 use crate::mir::InstFlags;
+use crate::targets::stems::Kind;
 use crate::text::cursor::{Cursor, is_name_byte};
 use crate::text::line::Line;
 use crate::text::syntax::{is_legacy, starts_register};
+
+/// The first words of the lines about a block, in a dump from before LLVM 6.
+const LEGACY_HEADINGS: [&str; 3] = ["Live", "Successors", "Predecessors"];
 
 /// The line without the slot index that a dump puts before it, and that index.
 pub fn without_slot(line: Line<'_>) -> (Option<u32>, Line<'_>) {
@@ -58,13 +63,17 @@ pub fn is_code(line: Line) -> bool {
 
 /// Whether the line is MIR and could not be LLVM IR or assembly, whose opcodes have no capitals.
 pub fn is_machine_code(line: Line) -> bool {
-    let text = without_slot(line).1.text;
-    let operation = text.split_once(" = ").map_or(text, |(_, operation)| operation);
-    let is_flag = |word: &&str| InstFlags::KEYWORDS.contains(word) || word.contains('-');
-    let word = operation.split_whitespace().find(|word| !is_flag(word)).unwrap_or_default();
+    let word = operation(without_slot(line).1.text);
     let is_opcode = word.starts_with(char::is_alphabetic) && word.contains(char::is_uppercase);
     is_code(line)
         && (is_opcode || ["bb.", "successors:", "liveins:"].iter().any(|it| word.starts_with(it)))
+}
+
+/// The word where an instruction has its opcode.
+fn operation(text: &str) -> &str {
+    let operation = text.split_once(" = ").map_or(text, |(_, operation)| operation);
+    let is_flag = |word: &&str| InstFlags::KEYWORDS.contains(word) || word.contains('-');
+    operation.split_whitespace().find(|word| !is_flag(word)).unwrap_or_default()
 }
 
 /// A sentence that someone wrote between two instructions.
@@ -113,17 +122,33 @@ pub fn is_llvm_ir(line: Line) -> bool {
     (text.starts_with("define ") && text.contains('@')) || text.starts_with("target datalayout")
 }
 
-/// The opcodes, classes, indexes and physical registers that a line names, the last with a `$`.
-pub fn names(line: Line<'_>) -> impl Iterator<Item = String> {
+/// The opcode and the physical registers that a line names, and words that may be classes or indexes.
+pub fn names(line: Line<'_>) -> impl Iterator<Item = Name> {
     let is_old = is_legacy(&line);
-    let code = line.text.split(" :: ").next().unwrap_or_default();
+    let code = without_slot(line).1.text.split(" :: ").next().unwrap_or_default();
     let code = if is_old { code } else { code.split(';').next().unwrap_or_default() };
     let is_part =
         |character: char| character.is_ascii_alphanumeric() || "_$%@&".contains(character);
+    let opcode =
+        Some(operation(code)).filter(|word| word.contains(char::is_uppercase) && is_code(line));
+    let opcode = opcode.map(|word| word.trim_end_matches([',', ';'])).filter(|word| {
+        word.starts_with(char::is_alphabetic)
+            && word.chars().all(is_part)
+            && !LEGACY_HEADINGS.contains(word)
+    });
     let words = code.split(move |character| !is_part(character));
-    words.filter_map(move |word| match word.as_bytes() {
-        [b'%', b'A'..=b'Z', ..] if is_old => Some(word.replacen('%', "$", 1)),
-        [] | [b'%' | b'@' | b'&' | b'0'..=b'9', ..] => None,
-        _ => Some(word.into()),
+    words.filter_map(move |word| {
+        let after = &code[word.as_ptr().addr() - code.as_ptr().addr() + word.len()..];
+        // `i32 5` is a constant with its type, although `i32` is also a class.
+        let is_type = matches!(after.as_bytes(), [b' ', b'0'..=b'9' | b'-', ..]);
+        match word.as_bytes() {
+            _ if opcode == Some(word) => Some((Kind::Opcode, word.into())),
+            [b'%', b'A'..=b'Z', ..] if is_old && !after.starts_with('#') => {
+                Some((Kind::Register, word.replacen('%', "$", 1)))
+            }
+            [b'$', _, ..] => Some((Kind::Register, word.into())),
+            [] | [b'%' | b'@' | b'&' | b'0'..=b'9', ..] => None,
+            _ => (!is_type).then(|| (Kind::Other, word.into())),
+        }
     })
 }

@@ -180,7 +180,8 @@ impl<'a> Builder<'a, '_> {
         if (is_short || is_long) && !instruction.flags.contains(InstFlags::OPAQUE) {
             let name = instruction.name(target);
             let message = format!(
-                "`{name}` takes {described} operands in LLVM 22, not {written}; it is taken to have side effects"
+                "`{name}` takes {described} operands in {}, not {written}; it is taken to have side effects",
+                target.llvm()
             );
             self.diagnostics.push(Diagnostic::warning(message).at(instruction.origin));
             instruction.flags |= InstFlags::OPAQUE;

@@ -60,7 +60,7 @@ pub fn read(
     let shared = std::cell::OnceCell::new();
     let module_data = |function: &Function| {
         shared.get_or_init(|| {
-            ModuleData::new(outline.ir_module.joined(), function.subtarget.triple.clone())
+            ModuleData::new(outline.ir_module.joined(), function.subtarget.data_layout.clone())
         })
     };
     for document in &outline.functions {

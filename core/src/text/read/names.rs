@@ -120,7 +120,8 @@ impl<'a> Builder<'a, '_> {
         let known = self.renamed(NameKind::Opcode, name, span, |name| target.opcode_named(name));
         let opcode = known.unwrap_or_else(|| {
             let message = format!(
-                "LLVM 22 has no opcode `{name}` for this target; it is taken to have side effects"
+                "{} has no opcode `{name}` for this target; it is taken to have side effects",
+                target.llvm()
             );
             let help =
                 self.suggest(name, target.opcodes().map(|opcode| target.opcode_name(opcode)));
@@ -244,7 +245,8 @@ impl<'a> Builder<'a, '_> {
         if name.is_empty() || (is_typed && known.iter().any(|known| is_slip(name, known))) {
             return Err(self.unknown(kind, name, span, known.into_iter()));
         }
-        let message = format!("LLVM 22 has no {kind} `{name}` for this target; {assumption}");
+        let llvm = self.function.target().llvm();
+        let message = format!("{llvm} has no {kind} `{name}` for this target; {assumption}");
         let help = self.suggest(name, known.into_iter());
         self.diagnostics.push(Diagnostic { help, ..Diagnostic::warning(message).at(span) });
         self.foreign_names.insert(name.into());

@@ -5,7 +5,7 @@
 
 use lanescope_protocol::{Diagnostic, Span};
 
-use crate::isa::guessing::{GuessedTarget, guess_target};
+use crate::isa::guessing::{GuessedTarget, NoGuess, guess_target};
 use crate::targets::EXAMPLE_TRIPLE;
 use crate::text::ir::module::IrModule;
 use crate::text::limits::{MAX_FUNCTIONS, MAX_RUN_LINES};
@@ -140,7 +140,7 @@ impl<'a> Outline<'a> {
     }
 
     /// The target that the names in the code point to.
-    pub fn guess_target(&self) -> Option<GuessedTarget> {
+    pub fn guess_target(&self) -> Result<GuessedTarget, NoGuess> {
         const ENOUGH_LINES: usize = 2000;
         const ENOUGH_NAMES: usize = 200;
         let sections = self.functions.iter().flat_map(|function| &function.sections);

@@ -6,7 +6,6 @@ use cranelift_entity::SecondaryMap;
 use lanescope_protocol::Diagnostic;
 
 use super::builder::Builder;
-use crate::isa::data_layout::offset_of_local_area;
 use crate::mir::{
     KeptSection, MemOperand, Operand, Pointer, Properties, StackObject, StackSlot, Yaml,
 };
@@ -127,7 +126,7 @@ impl<'a> Builder<'a, '_> {
     fn frame_object(&mut self, cursor: &mut Cursor) -> Parsed<()> {
         let (is_fixed, id) = self.frame_id(cursor.number::<i32>()?.into());
         cursor.expect(":")?;
-        let origin = offset_of_local_area(&self.function.subtarget.triple);
+        let origin = self.function.subtarget.offset_of_local_area();
         let words = cursor.rest().split([' ', ',']).filter_map(|word| {
             let (key, value) = match word.split_once('=') {
                 Some(("size", bytes)) => ("size", bytes),

@@ -3,6 +3,8 @@
 mod aarch64;
 mod arm;
 mod hexagon;
+mod loongarch;
+mod mips;
 mod powerpc;
 mod riscv;
 mod systemz;
@@ -22,5 +24,8 @@ pub fn all() -> Vec<Machine> {
         powerpc::big_endian(),
         systemz::machine(),
         hexagon::machine(),
+        loongarch::machine(),
+        mips::mips32(),
+        mips::mips64(),
     ]
 }

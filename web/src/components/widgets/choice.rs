@@ -7,15 +7,25 @@ use leptos::prelude::*;
 pub struct Item {
     pub value: String,
     pub label: String,
+    /// The heading over it and its like neighbours, if not empty.
+    pub group: &'static str,
 }
 
 impl Item {
     pub fn new(value: impl Into<String>, label: impl Into<String>) -> Self {
-        Self { value: value.into(), label: label.into() }
+        Self { value: value.into(), label: label.into(), group: "" }
     }
 
     fn into_option(self) -> impl IntoView {
         view! { <option value=self.value>{self.label}</option> }
+    }
+}
+
+fn group(items: &[Item]) -> AnyView {
+    let options = items.iter().cloned().map(Item::into_option).collect_view();
+    match items[0].group {
+        "" => options.into_any(),
+        label => view! { <optgroup label=label>{options}</optgroup> }.into_any(),
     }
 }
 
@@ -37,7 +47,7 @@ pub fn Choice(
                 select.set_value(&value);
             }
         });
-        items.get().into_iter().map(Item::into_option).collect_view()
+        items.read().chunk_by(|a, b| a.group == b.group).map(group).collect_view()
     };
     view! {
         <span class="choice">

@@ -6,6 +6,7 @@ use lanescope_core::Session;
 use lanescope_protocol::check::Verdict;
 use lanescope_protocol::llc::Ask;
 use lanescope_protocol::page::{Export, LogRequest, Pane, Place, Request, Response};
+use lanescope_protocol::tables::Header;
 use lanescope_protocol::{State as Link, link};
 use lanescope_state::{Action, Effect, Entry, File, FileId, PassEdit, State, WatchId, Worker};
 
@@ -58,6 +59,11 @@ impl Page {
                 Effect::Read(id) => {
                     self.arriving.push_back(Action::FileRead(id, Some(self.files[id.0].clone())));
                 }
+                Effect::StoreTables(id) => {
+                    let header = Header::parse(self.files[id.0].as_bytes());
+                    let name = header.map(|it| it.0.name()).map_err(|error| error.to_string());
+                    self.arriving.push_back(Action::TablesStored(name));
+                }
                 Effect::FetchLesson(name) => {
                     let text = (name == "halves").then(|| crate::texts::LESSON.to_owned());
                     self.arriving
@@ -72,8 +78,8 @@ impl Page {
     /// Has a worker answer its oldest request. Returns whether it had one.
     pub fn reply(&mut self, worker: Worker) -> bool {
         let Some(request) = self.posted[worker as usize].pop_front() else { return false };
-        let response = self.sessions[worker as usize].handle(&request).unwrap();
-        self.act(Action::Reply(worker, Ok(response)));
+        let response = self.sessions[worker as usize].handle(&request);
+        self.act(Action::Reply(worker, response.map_err(|lack| format!("{lack:?}"))));
         true
     }
 

@@ -7,5 +7,6 @@ mod llc;
 mod opening;
 mod properties;
 mod run;
+mod target_tables;
 mod texts;
 mod truth;

@@ -1,7 +1,6 @@
 //! Finds the module's globals and a function's constant pool, to be laid out on demand.
 
 mod constant;
-mod layout;
 #[cfg(test)]
 mod tests;
 mod types;
@@ -10,13 +9,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use self::layout::DataLayout;
 use self::types::{Declarations, Parser};
 use super::outline::Section;
 use super::yaml;
-use crate::isa::data_layout::usual_data_layout;
 use crate::mir::{Contents, Deferred, Function, Global, Globals, StaticData};
-use crate::targets::Triple;
+use crate::targets::DataLayout;
 use crate::text::ir::words::words;
 use crate::text::line::Line;
 
@@ -32,9 +29,9 @@ pub struct ModuleData {
 }
 
 impl ModuleData {
-    pub fn new(module: String, triple: Triple) -> Self {
+    pub fn new(module: String, usual: DataLayout) -> Self {
         let has_module = !module.trim().is_empty();
-        let declarations = Arc::new(defer(move || Declarations::of(&module, &triple)));
+        let declarations = Arc::new(defer(move || Declarations::of(&module, usual)));
         let shared = declarations.clone();
         let globals = defer(move || {
             let entry = |(position, (name, _)): (usize, &(String, String))| {
@@ -76,7 +73,7 @@ impl ModuleData {
 }
 
 impl Declarations {
-    fn of(module: &str, triple: &Triple) -> Self {
+    fn of(module: &str, usual: DataLayout) -> Self {
         let (mut layout, mut types, mut globals) = (None, FxHashMap::default(), Vec::new());
         let mut lines = module.lines().map(str::trim);
         while let Some(line) = lines.next() {
@@ -99,7 +96,7 @@ impl Declarations {
                 }
             }
         }
-        let layout = DataLayout::parse(layout.unwrap_or(&usual_data_layout(triple)));
+        let layout = layout.map_or(usual, DataLayout::parse);
         Self { layout, types, globals }
     }
 }

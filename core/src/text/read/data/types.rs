@@ -4,7 +4,7 @@ use std::iter::Peekable;
 
 use rustc_hash::FxHashMap;
 
-use super::layout::DataLayout;
+use crate::targets::DataLayout;
 use crate::text::ir::words::words;
 use crate::text::limits::{MAX_CONSTANT_DEPTH, MAX_CONSTANT_STEPS};
 

@@ -1,7 +1,6 @@
-// Asks libLLVM for each target's tables: extract FOLDER [TARGET]...
+// Writes the tables that Lanescope comes with: built_in FOLDER [TARGET]...
 #include "extract.h"
-#include "llvm/Support/TargetSelect.h"
-#include <fstream>
+#include "llvm/TargetParser/AArch64TargetParser.h"
 
 static Strings product(const Strings &firsts, const Strings &seconds) {
   Strings all;
@@ -29,6 +28,13 @@ static const std::vector<FeatureDefault> amdgpuDefaults = {
     {"gfx10-insts", "wavefrontsize64", "wavefrontsize32", "wavefrontsize64"},
 };
 
+static std::map<std::string, std::string> aarch64Aliases() {
+  std::map<std::string, std::string> aliases;
+  for (const llvm::AArch64::Alias &alias : llvm::AArch64::CpuAliases)
+    aliases[alias.AltName.str()] = alias.Name.str();
+  return aliases;
+}
+
 static const std::vector<TargetPlan> plans = {
     {"amdgpu", {"amdgcn--", "amdgcn-amd-amdhsa"}, {"", "+wavefrontsize64"}, "gfx900", "", true, amdgpuDefaults},
     {"x86",
@@ -40,38 +46,42 @@ static const std::vector<TargetPlan> plans = {
      "+hvxv68,+hvx-length128b"},
     {"aarch64",
      {"aarch64-unknown-linux-gnu", "aarch64-unknown-linux-android", "aarch64-apple-ios", "aarch64-pc-windows-msvc"},
-     {"", "+sve", "+sme", "+sve,+sme", "+reserve-x18"}, "generic", "+sve2"},
+     {"", "+sve", "+sme", "+sve,+sme", "+reserve-x18"}, "generic", "+sve2", false, {}, aarch64Aliases()},
     {"riscv", {"riscv64--", "riscv32--"}, {"", "+c", "+f", "+d", "+d,+c", "+v", "+v,+c", "+e", "+zdinx"}, "", "+m,+d,+v"},
-    {"arm", armTriples(), {"", "+vfp2", "+neon", "+mve", "+reserve-r9", "+neon,+reserve-r9"}, "", "+neon"},
+    {"arm", armTriples(), {"", "+vfp2", "+vfp2,+d32", "+neon", "+mve", "+reserve-r9", "+neon,+reserve-r9"}, "", "+neon"},
     {"powerpc",
      {"powerpc64le-unknown-linux-gnu", "powerpc64-unknown-linux-gnu", "powerpc-unknown-linux-gnu", "powerpc64-ibm-aix",
       "powerpc-ibm-aix"},
      {"", "-altivec", "+altivec,-vsx", "+vsx,-power8-vector", "+power8-vector", "+power9-vector", "+mma"}, "pwr10", ""},
     {"systemz", {"s390x-unknown-linux-gnu", "s390x-ibm-zos"}, {"", "+high-word", "+high-word,+vector"}, "z16", ""},
+    {"loongarch", {"loongarch64-unknown-linux-gnu", "loongarch32-unknown-linux-gnu"}, {"", "+f", "+d", "+lsx", "+lasx"}, "", "+lasx"},
+    {"mips",
+     {"mips-unknown-linux-gnu", "mipsel-unknown-linux-gnu", "mips64-unknown-linux-gnuabin32", "mips64el-unknown-linux-gnuabin32",
+      "mips64-unknown-linux-gnuabi64", "mips64el-unknown-linux-gnuabi64"},
+     {"", "+mips32r2,+fp64", "+mips32r2,+fp64,+msa", "+mips32r2,+micromips", "+mips16", "+single-float", "+nooddspreg"}, "mips32r5", "+fp64,+msa,+dspr2"},
+    {"sparc", {"sparcv9-unknown-linux-gnu", "sparc-unknown-linux-gnu", "sparcel--"}, {"", "+v9"}, "", ""},
+    {"avr", {"avr--"}, {"", "+avrtiny"}, "atmega2560", ""},
+    {"bpf", {"bpfel--", "bpfeb--"}, {""}, "v4", ""},
+    {"msp430", {"msp430--"}, {""}, "", ""},
+    {"m68k", {"m68k-unknown-linux-gnu"}, {""}, "M68040", ""},
+    {"ve", {"ve-unknown-linux-gnu"}, {""}, "", "+vpu"},
+    {"xcore", {"xcore--"}, {""}, "", ""},
+    {"xtensa", {"xtensa--"}, {"", "+windowed"}, "", ""},
+    {"lanai", {"lanai--"}, {""}, "", ""},
+    {"nvptx", {"nvptx64-nvidia-cuda", "nvptx-nvidia-cuda"}, {""}, "", ""},
+    {"webassembly", {"wasm32--", "wasm64--"}, {""}, "", ""},
+    {"r600", {"r600--"}, {""}, "cypress", ""},
+    {"spirv", {"spirv64--", "spirv32--", "spirv--"}, {""}, "", ""},
 };
 
 int main(int count, char **arguments) {
   if (count < 2) {
-    llvm::errs() << "usage: extract FOLDER [TARGET]...\n";
+    llvm::errs() << "usage: built_in FOLDER [TARGET]...\n";
     return 2;
   }
-  llvm::InitializeAllTargetInfos();
-  llvm::InitializeAllTargets();
-  llvm::InitializeAllTargetMCs();
+  initializeLlvm();
   Strings wanted(arguments + 2, arguments + count);
-  for (const TargetPlan &plan : plans) {
-    if (!wanted.empty() && !llvm::is_contained(wanted, plan.name))
-      continue;
-    Blob blob;
-    // Never freed: a hook that aborted may have left the function half built.
-    auto *probe = new Probe(plan.triples.front(), plan.richestCpu, plan.richestFeatures);
-    extractRegisters(blob, probe->newFunction());
-    extractSubtargets(blob, plan, extractOpcodes(blob, probe->newFunction()));
-    std::string path = std::string(arguments[1]) + "/" + plan.name + ".bin";
-    if (!(std::ofstream(path, std::ios::binary) << blob.bytes())) {
-      llvm::errs() << "cannot write " << path << "\n";
+  for (const TargetPlan &plan : plans)
+    if ((wanted.empty() || llvm::is_contained(wanted, plan.name)) && !writeTables(plan, arguments[1] + ("/" + plan.name + ".bin")))
       return 1;
-    }
-    llvm::outs() << path << "\n";
-  }
 }

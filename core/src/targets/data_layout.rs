@@ -1,8 +1,11 @@
 //! A `target datalayout`: byte order, pointer sizes and alignments.
 
+use super::Triple;
+
 /// What LLVM assumes where a layout says nothing.
 const DEFAULTS: &str = "p:64:64-i8:8-i16:16-i32:32-i64:32-f16:16-f32:32-f64:64-f128:128-v64:64";
 
+#[derive(Clone)]
 pub struct DataLayout {
     pub is_big_endian: bool,
     /// Later ones override earlier ones.
@@ -10,6 +13,7 @@ pub struct DataLayout {
 }
 
 /// `i64:32` or `p3:32:32`, with the numbers after the colons in bytes.
+#[derive(Clone)]
 struct Entry {
     kind: char,
     /// A width in bits, or an address space.
@@ -18,6 +22,16 @@ struct Entry {
 }
 
 impl DataLayout {
+    /// `closest` is the layout of the closest triple in the tables.
+    pub(super) fn new(closest: &str, triple: &Triple) -> Self {
+        Self::parse(
+            &Vec::from_iter(
+                std::iter::once(closest).chain(triple.layout_changes().map(|it| it as &str)),
+            )
+            .join("-"),
+        )
+    }
+
     pub fn parse(text: &str) -> Self {
         let entry = |part: &str| {
             let kind = part.chars().next().filter(|kind| "pifv".contains(*kind))?;
@@ -27,7 +41,7 @@ impl DataLayout {
             Some(Entry { kind, key, numbers: numbers.map(|bits| u64::from(bits / 8)).collect() })
         };
         Self {
-            is_big_endian: text.split('-').any(|part| part == "E"),
+            is_big_endian: text.rsplit('-').find(|part| matches!(*part, "e" | "E")) == Some("E"),
             entries: DEFAULTS.split('-').chain(text.split('-')).filter_map(entry).collect(),
         }
     }

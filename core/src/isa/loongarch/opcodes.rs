@@ -1,0 +1,9 @@
+//! LoongArch's opcode families.
+
+use crate::isa::families::{Family, families};
+
+families! {
+    LoongArch;
+    /// With the zero register or the immediate 0, each is as cheap as a move.
+    IMMEDIATE_OPERATIONS: Family = "ADDI_D ORI XORI";
+}

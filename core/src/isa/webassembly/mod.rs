@@ -1,0 +1,19 @@
+//! WebAssembly: `WebAssemblyInstrInfo`.
+
+mod opcodes;
+
+use super::Isa;
+use crate::mir::{Function, Inst, Instruction, RegOperand};
+
+pub struct WebAssembly;
+
+impl Isa for WebAssembly {
+    /// `$arguments` and `$value_stack` hold nothing. They only keep instructions in order.
+    fn may_keep_old_value(&self, _: &Function, _: &Instruction, _: &RegOperand) -> bool {
+        false
+    }
+
+    fn is_rematerializable_impl(&self, function: &Function, inst: Inst) -> bool {
+        opcodes::CONSTANTS.contains(function[inst].opcode)
+    }
+}
