@@ -64,7 +64,9 @@ pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
     if let Some(flag) = flags.written.iter().find(is_flag) {
         return Err(unusable(format!("`serve` has no `{flag}`; llc's flags go in the page")));
     }
-    let runner = Runner::open(&arguments.llc, arguments.limits.limits()).map_err(unusable)?;
+    let tables = flags.settings.tables.as_ref();
+    let runner =
+        Runner::open(&arguments.llc, arguments.limits.limits(), tables).map_err(unusable)?;
     let site = Site::find(arguments.site.as_deref()).map_err(unusable)?;
     let server = Server::http((Ipv4Addr::LOCALHOST, arguments.port)).map_err(|error| {
         let port = arguments.port;

@@ -41,9 +41,13 @@ struct Task {
 }
 
 impl Runner {
-    pub fn open(paths: &[PathBuf], limits: Limits) -> Result<Self, String> {
+    pub fn open(
+        paths: &[PathBuf],
+        limits: Limits,
+        tables: Option<&String>,
+    ) -> Result<Self, String> {
         let open = |path: &PathBuf| {
-            let opened = Mutex::new((build_of(path), Llc::open(path, limits)?));
+            let opened = Mutex::new((build_of(path), Llc::open(path, limits, tables.cloned())?));
             Ok(Program { path: path.clone(), limits, opened })
         };
         let programs = paths.iter().map(open).collect::<Result<_, String>>()?;
@@ -102,7 +106,7 @@ impl Runner {
             self.programs.get(position).ok_or("the server has no such llc")?;
         let (mut opened, build) = (lock(opened), build_of(path));
         if opened.0 != build {
-            *opened = (build, Llc::open(path, *limits)?);
+            *opened = (build, Llc::open(path, *limits, opened.1.tables.clone())?);
         }
         Ok(opened.1.until(stop))
     }

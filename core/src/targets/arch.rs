@@ -6,6 +6,7 @@ macro_rules! targets {
     ($($arch:ident $file:literal: $($label:literal $triple:literal),*;)*) => {
         /// A family of machines that share one set of tables.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[expect(clippy::enum_variant_names, reason = "LoongArch is LLVM's name")]
         pub enum Arch {
             $($arch,)*
             /// One that only the user's own tables describe.
