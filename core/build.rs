@@ -6,7 +6,7 @@ mod stems;
 #[path = "src/targets/table_file.rs"]
 mod table_file;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::{env, fs, io};
 
@@ -16,7 +16,7 @@ use table_file::StoredColumn;
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=data");
     let out_dir = PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets OUT_DIR"));
-    let (mut lines, mut shared) = (BTreeSet::new(), BTreeSet::new());
+    let (mut targets, mut shared) = (BTreeMap::new(), BTreeSet::new());
     for entry in fs::read_dir("data")? {
         let (path, file_name) = entry.map(|entry| (entry.path(), entry.file_name()))?;
         let Some(name) = file_name.to_str().and_then(|it| it.strip_suffix(".bin")) else {
@@ -32,14 +32,34 @@ fn main() -> io::Result<()> {
             column(&columns, "opcode.shared_count").flat_map(|it| it.numbers()).sum();
         shared.extend(opcodes.drain(..shared_count).filter(|name| !name.starts_with("G_")));
         let others = ["class.name", "index.name", "mask.name"].map(texts).concat();
-        let names = Kind::ALL.into_iter().zip([opcodes, texts("register.name"), others]);
-        let stems =
-            names.map(|(kind, names)| joined(names.iter().map(|it| kind.stem(it)).collect()));
-        lines.insert(format!("{name}\t{}\n", Vec::from_iter(stems).join("\t")));
-        fs::write(out_dir.join(file_name), unpacked)?;
+        targets.insert(name.to_owned(), [opcodes, texts("register.name"), others]);
+fs::write(out_dir.join(file_name), unpacked)?;
     }
     fs::write(out_dir.join("shared_opcodes.txt"), joined(shared))?;
-    fs::write(out_dir.join("stems.txt"), String::from_iter(lines))
+    fs::write(out_dir.join("stems.txt"), stem_lines(&targets))
+}
+
+/// Each target has its names in the order of [`Kind::ALL`].
+fn stem_lines(targets: &BTreeMap<String, [Vec<String>; 3]>) -> String {
+let stems = |names: &[Vec<String>; 3], kind: Kind| {
+Vec::from_iter(names[kind as usize].iter().map(|name| kind.stems(name)))
+};
+let mut owners: [BTreeMap<String, BTreeSet<&str>>; 3] = Default::default();
+for (target, names) in targets {
+for kind in Kind::ALL {
+for [short, _] in stems(names, kind) {
+owners[kind as usize].entry(short).or_default().insert(target);
+}
+}
+}
+let line = |(target, names)| {
+let fields = Kind::ALL.map(|kind| {
+let telling = |[short, long]: [String; 2]| if owners[kind as usize][&short].len() == 1 { short } else { long };
+joined(stems(names, kind).into_iter().map(telling).collect())
+});
+format!("{target}\t{}\n", fields.join("\t"))
+};
+targets.iter().map(line).collect()
 }
 
 fn column<'a>(

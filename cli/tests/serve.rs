@@ -179,7 +179,7 @@ fn no_flag_names_a_file_or_loads_code() {
 fn inline_assembly_reads_no_file() {
     let server = Server::start("--llc llc-22");
     let secret = server.folder.path().join("secret");
-    let source = format!("module asm \".include \\22{}\\22\"\n{SUM}", secret.display());
+    let source = format!("{SUM}module asm \".include \\22{}\\22\"\n", secret.display());
     assert_eq!(server.run(job(&source, "-no-integrated-as=0")).unwrap().failure, None);
 }
 
@@ -204,7 +204,7 @@ fn a_crash_a_bad_function_and_a_hang_are_findings() {
     for (source, flags, words) in [
         (&*SUM.replace("@sum", "@crashes"), "", "crashes: llc ends with signal"),
         (&*SUM.replace("@sum", "@hangs"), "", "hangs: llc does not finish in 5 s"),
-        (not_ssa, "-mtriple=x86_64 -run-pass=prologepilog,x86-fixup-LEAs", "`prologepilog`"),
+        (not_ssa, "-mtriple=x86_64 -run-pass=prologepilog,x86-fixup-leas", "`prologepilog`"),
     ] {
         let failure = server.run(job(source, flags)).unwrap().failure.unwrap();
         assert!(failure.is_finding && failure.message.contains(words), "{failure:?}");

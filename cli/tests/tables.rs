@@ -80,6 +80,6 @@ fn a_feature_with_no_effect_here_gets_a_note() {
         let words = format!("run -mtriple=mipsel -mattr={feature} 0");
         lanescope(&words, include_bytes!("../../core/data/mips.bin"), &["$v0 = COPY $a0"]).1
     };
-    assert!(run("+noabicalls").contains("here it does not"), "{}", run("+noabicalls"));
+    assert!(run("+sym32").contains("here it does not"), "{}", run("+sym32"));
     assert!(!run("+nooddspreg").contains("here it does not"));
 }

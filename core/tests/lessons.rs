@@ -23,7 +23,7 @@ const SOLUTIONS: [&str; 13] = [
     "hazard",
     "proved",
     "%0.zsub0 + %1.zsub1",
-    "%0 + %3",
+    "%0 + %3 + $x10",
 ];
 
 const PAIR: &str = "# Lesson: Pair

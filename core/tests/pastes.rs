@@ -81,7 +81,7 @@ bb.0:
   INLINEASM &\"a // b\", 1
 # End machine code for function f.";
     expect![[r#"
-        Note: the target is taken to be `hexagon`, from `intregs`, `A2_tfrsi`, `A2_add`
+        Note: the target is taken to be `hexagon`, from `A2_tfrsi`, `A2_add`, `intregs`
         Note: this is read as a comment
         Note: this is read as a comment
         Note: lines are left out here, so the function is read as a fragment
@@ -137,7 +137,7 @@ fn a_fragment_gets_a_target_classes_and_inputs() {
         $vgpr0 = V_ADD_U32_e32 $vgpr1, %4.sub0, implicit $exec
         S_CBRANCH_SCC1 %bb.7, implicit $scc";
     expect![[r#"
-        Note: the target is taken to be `amdgcn`, from `sub1`, `V_MOV_B32_e32`, `$exec`
+        Note: the target is taken to be `amdgcn`, from `V_MOV_B32_e32`, `$exec`, `vreg_64`
         Warning: this does not look like MIR, and is passed over
         Warning: classes are assumed: `%3:vreg_64`, `%2:vgpr_32`
         Note: taken as inputs of the fragment: `%3`, `%2`
@@ -366,7 +366,7 @@ Function Live Ins: %D0 in %vreg1
 # End machine code for function g.
 ";
     expect![[r#"
-        Note: the target is taken to be `hexagon`, from `DoubleRegs`, `subreg_hireg`, `A2_tfrsi`
+        Note: the target is taken to be `hexagon`, from `DoubleRegs`, `A2_tfrsi`, `S2_storeri_io`
         Warning: `subreg_hireg` is read as LLVM 22's `isub_hi`
         Warning: `subreg_loreg` is read as LLVM 22's `isub_lo`
         Warning: `JMPret` is read as LLVM 22's `PS_jmpret`
@@ -437,5 +437,10 @@ fn a_target_is_guessed_only_if_one_fits_well() {
         "%0:wide = ZORK_ADD $zz1, $zz2\n$zz3 = ZORK_MUL %0, $r1",
         "%0 = COPY %1",
     ];
-    expect![[""]].assert_eq(&inputs.map(first_line).join("\n"));
+    expect![[r#"
+        Note: the target is taken to be `loongarch64`, from `ADDI_D`, `PseudoRET`, `gpr`
+        Note: the target is taken to be `avr`, from `ld8`, `LDIRdK`, `$r24`
+        Error: the input does not say which target it is for, and its names fit these equally: `armv7a`, `bpfel`, `lanai`, `loongarch64`
+        Error: the input does not say which target it is for, and its names fit none well: the closest has no `ZORK_ADD`, `$zz1`, `$zz2`
+        Error: the input does not say which target it is for"#]].assert_eq(&inputs.map(first_line).join("\n"));
 }

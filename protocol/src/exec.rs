@@ -22,6 +22,8 @@ pub struct ExecOptions {
     pub implicit_def_is_value: bool,
     /// Fills [`Outcome::trace`].
     pub trace: bool,
+    /// Gives up after so many instructions, if that is fewer than the limit.
+    pub max_steps: Option<u64>,
 }
 
 impl ExecOptions {

@@ -101,6 +101,12 @@ pub fn run(llc: &Llc, rival: Option<Party>, job: &Job) -> Result<Compilation, St
     Ok(compilation)
 }
 
+/// The lines of a function's code. Parties differ in which keys they print before it, and in blanks.
+fn body(mir: &str) -> impl Iterator<Item = &str> {
+    let code = mir.rsplit_once("\nbody:").map_or(mir, |parts| parts.1);
+    code.lines().map(str::trim).filter(|line| !line.is_empty())
+}
+
 #[derive(Default)]
 struct Listing {
     compilation: Compilation,
@@ -121,7 +127,8 @@ impl Listing {
             // A party that ended early has no result to differ.
             let is_compared = theirs.is_some() || other.trouble.is_none();
             compared += usize::from(is_compared);
-            if !is_compared || theirs.as_ref().is_some_and(|(_, theirs)| theirs[1] == sides[1]) {
+            let is_same = |(_, theirs): &(_, [String; 2])| body(&theirs[1]).eq(body(&sides[1]));
+if !is_compared || theirs.as_ref().is_some_and(is_same) {
                 self.add(step, sides, None, None)?;
                 continue;
             }

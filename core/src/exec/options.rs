@@ -36,7 +36,7 @@ pub fn inputs(lowered: &mut Lowered, options: &ExecOptions) -> Result<Inputs, St
         memory,
         allows_opaque,
         forced,
-        max_steps: max_steps(lowered),
+        max_steps: max_steps(lowered).min(options.max_steps.unwrap_or(u64::MAX)),
         ..Inputs::default()
     })
 }

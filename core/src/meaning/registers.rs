@@ -96,8 +96,12 @@ impl RegisterFile {
                         && file.children(other).len() == 1
                 })
             };
-            if (children.len() == 1 || children.iter().all(is_small))
-                && children.iter().all(is_free)
+            // Mips's `$w0` is the tuple `$d0_64`, and then bits of its own.
+let is_widening = matches!(children[..], [(_, only)] if {
+let inner = file.children(only);
+inner.len() < 2 || inner.iter().all(is_small)
+});
+if (is_widening || children.iter().all(is_small)) && children.iter().all(is_free)
             {
                 file.wider.extend(children.iter().map(|child| (child.1, reg)));
             }
@@ -154,18 +158,22 @@ impl RegisterFile {
                     match spans.last_mut() {
                         Some(last) if last.end() == span.start => last.bits += span.bits,
                         _ => spans.push(span),
-                    }
-                }
-                spans
+}
+}
+let own = bits.saturating_sub(spans.iter().map(|span| span.bits).sum());
+spans.extend((own > 0).then(|| self.add_root(reg, own)));
+spans
             }
-            None => {
-                let span = self.add(bits);
-                self.roots.push((reg, span));
-                smallvec::smallvec![span]
-            }
-        };
-        self.spans.entry(reg).or_insert(spans).clone()
-    }
+            None => smallvec::smallvec![self.add_root(reg, bits)],
+};
+self.spans.entry(reg).or_insert(spans).clone()
+}
+
+fn add_root(&mut self, reg: PhysReg, bits: u32) -> Span {
+let span = self.add(bits);
+self.roots.push((reg, span));
+span
+}
 
     pub fn bits(&mut self, reg: PhysReg) -> u32 {
         if let Some(&bits) = self.sizes.get(&reg) {
@@ -226,7 +234,7 @@ mod tests {
     use crate::targets::{Arch, Triple};
 
     #[test]
-    fn registers_that_share_a_unit_share_bits() {
+    fn a_register_has_the_bits_of_its_sub_registers() {
         // The look-up of a register's size scans all registers.
         const MOST_REGISTERS: usize = 1200;
         let mut apart = Vec::new();
@@ -240,10 +248,9 @@ mod tests {
                 RegisterFile::new(Subtarget::new(target, triple, "", &[]).into(), |_, _| 1);
             for reg in target.phys_regs().filter(|&reg| !target.is_artificial_reg(reg)) {
                 let spans = file.spans(reg);
-                let roots = target.units(reg).map(|unit| target.unit_root(unit));
-                for root in roots.filter(|&root| !target.is_artificial_reg(root)) {
-                    if file.spans(root).iter().all(|it| it.without(&spans)[..] == [*it]) {
-                        apart.push((arch, target.reg_name(reg), target.reg_name(root)));
+                for (_, part) in target.sub_regs(reg).filter(|it| !target.is_artificial_reg(it.1)) {
+if file.spans(part).iter().any(|it| !it.without(&spans).is_empty()) {
+apart.push((arch, target.reg_name(reg), target.reg_name(part)));
                     }
                 }
             }

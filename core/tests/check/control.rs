@@ -1,6 +1,6 @@
 //! Loops, and control flow that differs between the sides.
 
-use lanescope_protocol::check::Verdict::{Proved, Unknown, Wrong};
+use lanescope_protocol::check::Verdict::{Proved, Wrong};
 
 use crate::{AMDGPU, Before, X86, before};
 

@@ -27,6 +27,7 @@ const TARGETS: [(&str, Option<&str>); 8] = [
     ("x86_64-linux-gnu", None),
 ];
 const RUNS: u64 = 4;
+const MAX_STEPS: u64 = 2_000;
 
 fn main() {
     let is_skipped = Command::new("llc-22").arg("--version").output().is_err();
@@ -92,7 +93,7 @@ fn steps(settings: &Settings) -> Vec<Step> {
 fn in_private_address_space(programs: &str) -> String {
     let (others, local) = programs.split_once("define i32 @local").unwrap();
     let local =
-        local.replace("ptr ", "ptr addrspace(5) ").replace("align 4", "align 4, addrspace(5)");
+        local.replace(" ptr ", " ptr addrspace(5) ").replace("(ptr ", "(ptr addrspace(5) ").replace("align 4", "align 4, addrspace(5)");
     format!("{others}define i32 @local{}", local.replace(".p0(", ".p5("))
 }
 
@@ -104,7 +105,8 @@ fn open(text: &str, settings: &Settings) -> Option<Document> {
 }
 
 fn outcome(stage: &Stage, seed: u64) -> Option<Outcome> {
-    let outcome = stage.exec(0, &ExecOptions { seed, ..ExecOptions::default() }).ok()?;
+    let options = ExecOptions { seed, max_steps: Some(MAX_STEPS), ..ExecOptions::default() };
+let outcome = stage.exec(0, &options).ok()?;
     Some(Outcome { steps: 0, ..outcome })
 }
 

@@ -13,7 +13,7 @@ pub const GROUND: Ground = Ground {
         bank(
             "gr64",
             &["rax", "rsi"],
-            &[("sub_32bit", "gr32"), ("sub_16bit", "gr16"), ("sub_8bit", "gr8")],
+            &[("sub_32bit", "gr32"), ("sub_16bit", "gr16")],
         ),
         bank("gr32", &["ecx", "edx"], &[("sub_16bit", "gr16"), ("sub_8bit", "gr8")]),
         bank("gr16", &["r8w", "r10w"], &[]),
