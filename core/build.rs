@@ -33,7 +33,7 @@ fn main() -> io::Result<()> {
         shared.extend(opcodes.drain(..shared_count).filter(|name| !name.starts_with("G_")));
         let others = ["class.name", "index.name", "mask.name"].map(texts).concat();
         targets.insert(name.to_owned(), [opcodes, texts("register.name"), others]);
-fs::write(out_dir.join(file_name), unpacked)?;
+        fs::write(out_dir.join(file_name), unpacked)?;
     }
     fs::write(out_dir.join("shared_opcodes.txt"), joined(shared))?;
     fs::write(out_dir.join("stems.txt"), stem_lines(&targets))
@@ -41,25 +41,27 @@ fs::write(out_dir.join(file_name), unpacked)?;
 
 /// Each target has its names in the order of [`Kind::ALL`].
 fn stem_lines(targets: &BTreeMap<String, [Vec<String>; 3]>) -> String {
-let stems = |names: &[Vec<String>; 3], kind: Kind| {
-Vec::from_iter(names[kind as usize].iter().map(|name| kind.stems(name)))
-};
-let mut owners: [BTreeMap<String, BTreeSet<&str>>; 3] = Default::default();
-for (target, names) in targets {
-for kind in Kind::ALL {
-for [short, _] in stems(names, kind) {
-owners[kind as usize].entry(short).or_default().insert(target);
-}
-}
-}
-let line = |(target, names)| {
-let fields = Kind::ALL.map(|kind| {
-let telling = |[short, long]: [String; 2]| if owners[kind as usize][&short].len() == 1 { short } else { long };
-joined(stems(names, kind).into_iter().map(telling).collect())
-});
-format!("{target}\t{}\n", fields.join("\t"))
-};
-targets.iter().map(line).collect()
+    let stems = |names: &[Vec<String>; 3], kind: Kind| {
+        Vec::from_iter(names[kind as usize].iter().map(|name| kind.stems(name)))
+    };
+    let mut owners: [BTreeMap<String, BTreeSet<&str>>; 3] = Default::default();
+    for (target, names) in targets {
+        for kind in Kind::ALL {
+            for [short, _] in stems(names, kind) {
+                owners[kind as usize].entry(short).or_default().insert(target);
+            }
+        }
+    }
+    let line = |(target, names)| {
+        let fields = Kind::ALL.map(|kind| {
+            let telling = |[short, long]: [String; 2]| {
+                if owners[kind as usize][&short].len() == 1 { short } else { long }
+            };
+            joined(stems(names, kind).into_iter().map(telling).collect())
+        });
+        format!("{target}\t{}\n", fields.join("\t"))
+    };
+    targets.iter().map(line).collect()
 }
 
 fn column<'a>(

@@ -199,12 +199,12 @@ fn ir_gives_the_whole_pipeline_and_an_error_its_line() {
 
 fn a_crash_a_bad_function_and_a_hang_are_findings() {
     let server = Server::start("--llc ./llc-unreliable --timeout 5");
-    let not_ssa = "---\nname: f\ntracksRegLiveness: true\nbody: |\n  bb.0:\n    \
+    let unallocated = "---\nname: f\ntracksRegLiveness: true\nbody: |\n  bb.0:\n    \
         %0:gr32 = MOV32ri 1\n    $eax = COPY %0\n    RET 0, $eax\n...\n";
     for (source, flags, words) in [
         (&*SUM.replace("@sum", "@crashes"), "", "crashes: llc ends with signal"),
         (&*SUM.replace("@sum", "@hangs"), "", "hangs: llc does not finish in 5 s"),
-        (not_ssa, "-mtriple=x86_64 -run-pass=prologepilog,x86-fixup-leas", "`prologepilog`"),
+        (unallocated, "-mtriple=x86_64 -run-pass=virtregrewriter", "`virtregrewriter`"),
     ] {
         let failure = server.run(job(source, flags)).unwrap().failure.unwrap();
         assert!(failure.is_finding && failure.message.contains(words), "{failure:?}");

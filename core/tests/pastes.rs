@@ -211,7 +211,7 @@ fn a_fragment_may_start_and_end_in_the_middle_of_a_block() {
 fn each_target_is_told_from_one_instruction() {
     for (instruction, triple) in [
         ("S_NOP 0", "amdgcn"),
-        ("%1 = ADD32rr %0, %0", "x86_64"),
+        ("%1 = IMUL32rr %0, %0", "x86_64"),
         ("%1 = A2_addi %0, 1", "hexagon"),
         ("%1 = ADDWrr %0, %0", "aarch64"),
         ("%1 = ADDIW %0, 1", "riscv64"),

@@ -128,7 +128,7 @@ impl Listing {
             let is_compared = theirs.is_some() || other.trouble.is_none();
             compared += usize::from(is_compared);
             let is_same = |(_, theirs): &(_, [String; 2])| body(&theirs[1]).eq(body(&sides[1]));
-if !is_compared || theirs.as_ref().is_some_and(is_same) {
+            if !is_compared || theirs.as_ref().is_some_and(is_same) {
                 self.add(step, sides, None, None)?;
                 continue;
             }

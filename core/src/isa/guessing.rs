@@ -75,16 +75,18 @@ fn is_shared((kind, name): &Name) -> bool {
 /// For each target, whether it has the stem of each name.
 fn fits(names: &[&Name]) -> Vec<(Arch, Vec<bool>)> {
     let stems = names.iter().map(|(kind, name)| (*kind, kind.stems(name.trim_start_matches('$'))));
-let stems = Vec::from_iter(stems);
-let wanted: FxHashSet<(Kind, &str)> = stems.iter().flat_map(|(kind, both)| both.iter().map(|it| (*kind, &**it))).collect();
-let fit = |line: &'static str| {
+    let stems = Vec::from_iter(stems);
+    let wanted: FxHashSet<(Kind, &str)> =
+        stems.iter().flat_map(|(kind, both)| both.iter().map(|it| (*kind, &**it))).collect();
+    let fit = |line: &'static str| {
         let mut fields = line.split('\t');
         let arch = Arch::with_tables(fields.next()?)?;
         let own = Kind::ALL.into_iter().zip(fields);
         let own = own.flat_map(|(kind, field)| field.split(' ').map(move |stem| (kind, stem)));
         let found: FxHashSet<_> = own.filter(|stem| wanted.contains(stem)).collect();
-        let has = |(kind, both): &(Kind, [String; 2])| both.iter().any(|it| found.contains(&(*kind, it)));
-Some((arch, stems.iter().map(has).collect()))
+        let has =
+            |(kind, both): &(Kind, [String; 2])| both.iter().any(|it| found.contains(&(*kind, it)));
+        Some((arch, stems.iter().map(has).collect()))
     };
     STEMS.lines().filter_map(fit).collect()
 }

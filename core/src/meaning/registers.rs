@@ -97,12 +97,11 @@ impl RegisterFile {
                 })
             };
             // Mips's `$w0` is the tuple `$d0_64`, and then bits of its own.
-let is_widening = matches!(children[..], [(_, only)] if {
-let inner = file.children(only);
-inner.len() < 2 || inner.iter().all(is_small)
-});
-if (is_widening || children.iter().all(is_small)) && children.iter().all(is_free)
-            {
+            let is_widening = matches!(children[..], [(_, only)] if {
+            let inner = file.children(only);
+            inner.len() < 2 || inner.iter().all(is_small)
+            });
+            if (is_widening || children.iter().all(is_small)) && children.iter().all(is_free) {
                 file.wider.extend(children.iter().map(|child| (child.1, reg)));
             }
         }
@@ -158,22 +157,22 @@ if (is_widening || children.iter().all(is_small)) && children.iter().all(is_free
                     match spans.last_mut() {
                         Some(last) if last.end() == span.start => last.bits += span.bits,
                         _ => spans.push(span),
-}
-}
-let own = bits.saturating_sub(spans.iter().map(|span| span.bits).sum());
-spans.extend((own > 0).then(|| self.add_root(reg, own)));
-spans
+                    }
+                }
+                let own = bits.saturating_sub(spans.iter().map(|span| span.bits).sum());
+                spans.extend((own > 0).then(|| self.add_root(reg, own)));
+                spans
             }
             None => smallvec::smallvec![self.add_root(reg, bits)],
-};
-self.spans.entry(reg).or_insert(spans).clone()
-}
+        };
+        self.spans.entry(reg).or_insert(spans).clone()
+    }
 
-fn add_root(&mut self, reg: PhysReg, bits: u32) -> Span {
-let span = self.add(bits);
-self.roots.push((reg, span));
-span
-}
+    fn add_root(&mut self, reg: PhysReg, bits: u32) -> Span {
+        let span = self.add(bits);
+        self.roots.push((reg, span));
+        span
+    }
 
     pub fn bits(&mut self, reg: PhysReg) -> u32 {
         if let Some(&bits) = self.sizes.get(&reg) {
@@ -249,8 +248,8 @@ mod tests {
             for reg in target.phys_regs().filter(|&reg| !target.is_artificial_reg(reg)) {
                 let spans = file.spans(reg);
                 for (_, part) in target.sub_regs(reg).filter(|it| !target.is_artificial_reg(it.1)) {
-if file.spans(part).iter().any(|it| !it.without(&spans).is_empty()) {
-apart.push((arch, target.reg_name(reg), target.reg_name(part)));
+                    if file.spans(part).iter().any(|it| !it.without(&spans).is_empty()) {
+                        apart.push((arch, target.reg_name(reg), target.reg_name(part)));
                     }
                 }
             }

@@ -92,8 +92,10 @@ fn steps(settings: &Settings) -> Vec<Step> {
 /// AMDGPU's stack has an address space of its own.
 fn in_private_address_space(programs: &str) -> String {
     let (others, local) = programs.split_once("define i32 @local").unwrap();
-    let local =
-        local.replace(" ptr ", " ptr addrspace(5) ").replace("(ptr ", "(ptr addrspace(5) ").replace("align 4", "align 4, addrspace(5)");
+    let local = local
+        .replace(" ptr ", " ptr addrspace(5) ")
+        .replace("(ptr ", "(ptr addrspace(5) ")
+        .replace("align 4", "align 4, addrspace(5)");
     format!("{others}define i32 @local{}", local.replace(".p0(", ".p5("))
 }
 
@@ -106,7 +108,7 @@ fn open(text: &str, settings: &Settings) -> Option<Document> {
 
 fn outcome(stage: &Stage, seed: u64) -> Option<Outcome> {
     let options = ExecOptions { seed, max_steps: Some(MAX_STEPS), ..ExecOptions::default() };
-let outcome = stage.exec(0, &options).ok()?;
+    let outcome = stage.exec(0, &options).ok()?;
     Some(Outcome { steps: 0, ..outcome })
 }
 

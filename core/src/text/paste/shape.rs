@@ -139,12 +139,14 @@ pub fn names(line: Line<'_>) -> impl Iterator<Item = Name> {
     let words = code.split(move |character| !is_part(character));
     words.filter_map(move |word| {
         let (before, rest) = code.split_at(word.as_ptr().addr() - code.as_ptr().addr());
-let after = &rest[word.len()..];
+        let after = &rest[word.len()..];
         // `i32 5` is a constant with its type, although `i32` is also a class.
         let is_type = matches!(after.as_bytes(), [b' ', b'0'..=b'9' | b'-', ..]);
         match word.as_bytes() {
             _ if opcode == Some(word) => Some((Kind::Opcode, word.into())),
-[b'A'..=b'Z', ..] if before.trim_end().ends_with(['{', '}']) => Some((Kind::Opcode, word.into())),
+            [b'A'..=b'Z', ..] if before.trim_end().ends_with(['{', '}']) => {
+                Some((Kind::Opcode, word.into()))
+            }
             [b'%', b'A'..=b'Z', ..] if is_old && !after.starts_with('#') => {
                 Some((Kind::Register, word.replacen('%', "$", 1)))
             }

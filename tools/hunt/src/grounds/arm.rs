@@ -28,7 +28,7 @@ pub const GROUND: Ground = Ground {
 %:rgpr = MOVi <0|1|255|256>, 14, $noreg, $noreg
 %:rgpr = <ADD|SUB|AND|ORR|EOR|BIC>rr %:rgpr, %:rgpr, 14, $noreg, $noreg
 %:rgpr = <ADD|SUB|RSB|AND|ORR>ri %:rgpr, <0|1|255>, 14, $noreg, $noreg
-%:rgpr = <ADC|SBC>rr %:rgpr, %:rgpr, 14, $noreg, $noreg, implicit $cpsr
+%:rgpr = <ADC|SBC>rr %:rgpr, %:rgpr, 14, $noreg, $noreg, implicit-def $cpsr, implicit $cpsr
 CMPrr %:rgpr, %:rgpr, 14, $noreg, implicit-def $cpsr
 CMPri %:rgpr, <0|0|1|255>, 14, $noreg, implicit-def $cpsr
 %:rgpr = MOVCCr %:rgpr, %:rgpr, <0|1|2|3|4|5|6|8|9|10|11|12|13>, $cpsr

@@ -10,11 +10,7 @@ pub const GROUND: Ground = Ground {
     detour: "",
     header: "",
     banks: &[
-        bank(
-            "gr64",
-            &["rax", "rsi"],
-            &[("sub_32bit", "gr32"), ("sub_16bit", "gr16")],
-        ),
+        bank("gr64", &["rax", "rsi"], &[("sub_32bit", "gr32"), ("sub_16bit", "gr16")]),
         bank("gr32", &["ecx", "edx"], &[("sub_16bit", "gr16"), ("sub_8bit", "gr8")]),
         bank("gr16", &["r8w", "r10w"], &[]),
         bank("gr8", &["r9b", "r11b"], &[]),

@@ -82,7 +82,14 @@ pub fn mips64() -> Machine {
         driver: driver!("ld $s1, 0($s0)", 5000, 5001, 5058),
         slots: slots.into_iter().flatten().collect(),
         markers: ["v0_64", "v1_64"],
-        has_opcode: |name| !name.contains("D32"),
+        // The accumulator's words are tested on MIPS32: here they may start with any upper half.
+        has_opcode: |name| {
+            let has_word_accumulator = ["MFHI", "MFLO"].contains(&name)
+                || (name.starts_with("Pseudo")
+                    && !name.starts_with("PseudoD")
+                    && !name.ends_with("64"));
+            !name.contains("D32") && !has_word_accumulator
+        },
         // What an instruction on words makes of any other value is unpredictable.
         legalizers: &[("gpr32", |bytes| {
             let sign = (bytes[3] as i8 >> 7) as u8;
