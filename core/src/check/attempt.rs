@@ -20,6 +20,8 @@ use crate::meaning::Operator;
 const MAX_OPEN_PLACES: usize = 64;
 /// The solver is asked for inputs that reach only so many of them.
 const MAX_SOLVED_PLACES: usize = 3;
+/// The search starts afresh at the next goal until so many have used up its work.
+const MAX_PLACES_AT_LIMIT: usize = 2;
 const LANE_BITS: u32 = 32;
 
 #[derive(Clone, Copy)]
@@ -68,6 +70,7 @@ pub fn attempt<'a>(
     let decider = &mut Decider::new(mode.is_thorough, mode.effort);
     let record = &symbolic::execute(lowered, product, &mut dominance, terms, decider, budget)?;
     let compared_lanes = defined_lanes(terms, record);
+    *budget = Budget::for_goals(&lowered.programs, mode.effort);
     let mut rules = Rules {
         product,
         dominance: &dominance,
@@ -89,6 +92,7 @@ pub fn attempt<'a>(
 fn discharge(rules: &mut Rules, mode: Mode) -> Vec<Open> {
     let (mut prover, mut open) = (Prover::default(), Vec::<Open>::new());
     let limit = if mode.is_thorough { MAX_OPEN_PLACES } else { 1 };
+    let (allowed, mut at_limit) = (rules.budget.clone(), 0);
     for &obligation in &rules.record.obligations {
         let is_probe = matches!(obligation.subject, Subject::Operand { is_probe: true, .. });
         let place = mode.is_thorough.then_some((obligation.node, None));
@@ -108,10 +112,11 @@ fn discharge(rules: &mut Rules, mode: Mode) -> Vec<Open> {
             }
             Some(Err(Exhausted)) => {
                 open.push(Open { is_at_limit: true, ..unexplained(obligation) });
-                return open;
+                (prover, *rules.budget, at_limit) =
+                    (Prover::default(), allowed.clone(), at_limit + 1);
             }
         }
-        if open.len() >= limit {
+        if open.len() >= limit || at_limit == MAX_PLACES_AT_LIMIT {
             return open;
         }
     }

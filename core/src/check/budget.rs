@@ -6,16 +6,26 @@ use crate::exec::program::Program;
 #[derive(Debug)]
 pub struct Exhausted;
 
+#[derive(Clone)]
 pub struct Budget(usize);
 
 impl Budget {
-    const BASE: usize = 500_000;
-    const PER_INSTRUCTION: usize = 500;
+    /// As if each pair had this many more instructions.
+    const BASE: usize = 1000;
 
-    /// `effort` times the usual.
+    /// For pairing the paths and running them on terms, `effort` times the usual.
     pub fn for_programs(programs: &[Program], effort: u32) -> Self {
+        Self::by_size(programs, 500, effort)
+    }
+
+    /// For the search for a proof. One that takes longer is nearly always going round a loop for good.
+    pub fn for_goals(programs: &[Program], effort: u32) -> Self {
+        Self::by_size(programs, 30, effort)
+    }
+
+    fn by_size(programs: &[Program], each: usize, effort: u32) -> Self {
         let count: usize = programs.iter().map(|program| program.code.len()).sum();
-        Self((Self::BASE + Self::PER_INSTRUCTION * count).saturating_mul(effort as usize))
+        Self((each * (Self::BASE + count)).saturating_mul(effort as usize))
     }
 
     /// For a simplification that may as well fail.

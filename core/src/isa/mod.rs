@@ -53,22 +53,22 @@ pub fn of(target: &Target) -> &'static dyn Isa {
 }
 
 fn of_arch(arch: Arch) -> &'static dyn Isa {
-    let folders: [(Arch, &'static dyn Isa); _] = [
-        (Arch::AArch64, &aarch64::AArch64),
-        (Arch::Amdgpu, &amdgpu::Amdgpu),
-        (Arch::Arm, &arm::Arm),
-        (Arch::Avr, &avr::Avr),
-        (Arch::Hexagon, &hexagon::Hexagon),
-        (Arch::LoongArch, &loongarch::LoongArch),
-        (Arch::Mips, &mips::Mips),
-        (Arch::PowerPc, &powerpc::PowerPc),
-        (Arch::RiscV, &riscv::RiscV),
-        (Arch::Sparc, &sparc::Sparc),
-        (Arch::SystemZ, &systemz::SystemZ),
-        (Arch::WebAssembly, &webassembly::WebAssembly),
-        (Arch::X86, &x86::X86),
-    ];
-    folders.into_iter().find(|entry| entry.0 == arch).map_or(&TablesOnly, |entry| entry.1)
+    match arch {
+        Arch::AArch64 => &aarch64::AArch64,
+        Arch::Amdgpu => &amdgpu::Amdgpu,
+        Arch::Arm => &arm::Arm,
+        Arch::Avr => &avr::Avr,
+        Arch::Hexagon => &hexagon::Hexagon,
+        Arch::LoongArch => &loongarch::LoongArch,
+        Arch::Mips => &mips::Mips,
+        Arch::PowerPc => &powerpc::PowerPc,
+        Arch::RiscV => &riscv::RiscV,
+        Arch::Sparc => &sparc::Sparc,
+        Arch::SystemZ => &systemz::SystemZ,
+        Arch::WebAssembly => &webassembly::WebAssembly,
+        Arch::X86 => &x86::X86,
+        _ => &TablesOnly,
+    }
 }
 
 /// A target with no folder.

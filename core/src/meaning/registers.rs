@@ -70,6 +70,8 @@ pub struct RegisterFile {
     wider: FxHashMap<PhysReg, PhysReg>,
     spans: FxHashMap<PhysReg, Spans>,
     sizes: FxHashMap<PhysReg, u32>,
+    /// PowerPC's `$cr0lt` is one bit of `$cr0`, whatever its class says.
+    single_bits: Vec<PhysReg>,
     /// The registers that have bits of their own, in the order of those.
     roots: Vec<(PhysReg, Span)>,
     end: u32,
@@ -79,7 +81,12 @@ impl RegisterFile {
     pub fn new(subtarget: Arc<Subtarget>, scale: fn(&Target, PhysReg) -> u32) -> Self {
         let (target, roots) = (subtarget.target, Vec::new());
         let (wider, spans, sizes) = Default::default();
-        let mut file = Self { subtarget, scale, wider, spans, sizes, roots, end: 0 };
+        let is_bit = |index| subtarget.index_bits(index).1 == Some(1);
+        let has_bits = target.sub_indexes().any(is_bit);
+        let parts =
+            target.phys_regs().take_while(|_| has_bits).flat_map(|reg| target.sub_regs(reg));
+        let single_bits = parts.filter(|part| is_bit(part.0)).map(|part| part.1).collect();
+        let mut file = Self { subtarget, scale, wider, spans, sizes, single_bits, roots, end: 0 };
         let real = |reg| {
             target.units(reg).filter(|&unit| !target.is_artificial_reg(target.unit_root(unit)))
         };
@@ -182,11 +189,9 @@ impl RegisterFile {
         let inner: u32 = children.iter().map(|child| self.bits(child.1)).sum();
         let classes = target.classes().filter(|&class| target.class_contains(class, reg));
         let own = || classes.map(|class| self.subtarget.class_bits(class)).max().unwrap_or(0);
-        // PowerPC's `$cr0lt` is one bit of `$cr0`, whatever its class says.
-        let mut indexes = target.aliases(reg).filter_map(|it| target.index_of_sub_reg(it, reg));
         let bits = match children.len() {
             2.. => inner,
-            0 if indexes.any(|index| self.subtarget.index_bits(index).1 == Some(1)) => 1,
+            0 if self.single_bits.contains(&reg) => 1,
             _ => match own() * (self.scale)(target, reg) {
                 ..8 => inner.max(DEFAULT_BITS),
                 own => inner.max(own),

@@ -36,6 +36,8 @@ const SEEDS_FOR_A_HAZARD: u64 = 6;
 /// In instructions that one thread runs, for the seeded runs and again for the steered ones.
 const WORK: u64 = 600_000;
 const MAX_RUN_STEPS: u64 = 60_000;
+/// An instruction with more nodes than this, as a vector has, counts as several.
+const NODES_PER_STEP: usize = 12;
 /// A wave takes about this many times as long as one thread.
 const WAVE_COST: u64 = 24;
 /// Starting a run takes about as long as this many instructions.
@@ -69,6 +71,8 @@ pub struct Search<'a> {
     doubts: Doubts<'a>,
     implicit_def_is_value: bool,
     effort: u64,
+    /// What one instruction in one thread counts as.
+    step_cost: u64,
 }
 
 /// A register at entry, with its value.
@@ -96,7 +100,10 @@ impl<'a> Search<'a> {
         let scout = |side| Interpreter::new(lowered, side).with_one_thread();
         let scouts = (interpreters[0].threads > 1 && are_independent).then(|| [0, 1].map(scout));
         let doubts = Doubts::new(lowered, aliasing, &interpreters);
+        let before = &lowered.programs[0];
+        let nodes: usize = before.steps().map(|step| step.nodes.len()).sum();
         Self {
+            step_cost: (nodes / before.code.len() / NODES_PER_STEP).max(1) as u64,
             lowered,
             attempt,
             interpreters,
@@ -115,7 +122,10 @@ impl<'a> Search<'a> {
     }
 
     pub fn find(&self) -> Option<Witness> {
-        let allowance = || Allowance { work: WORK * self.effort, rejections: MAX_REJECTED };
+        // A fault mostly makes a goal fail outright.
+        let is_suspect = self.attempt.open.iter().any(|it| !it.is_at_limit);
+        let work = if is_suspect { WORK } else { WORK / 3 } * self.effort;
+        let allowance = || Allowance { work, rejections: MAX_REJECTED };
         let (suggested, constants) = (self.suggestions(), self.constants());
         let natural = &mut allowance();
         let found = (0..SEEDS * self.effort).find_map(|number| {
@@ -179,7 +189,8 @@ impl<'a> Search<'a> {
                 Some(route) => interpreter.run(inputs, &mut route.driver(Seed(seed))),
                 None => interpreter.run(inputs, &mut ()),
             };
-            allowance.work = allowance.work.saturating_sub(cost * (run.steps + RUN_COST));
+            allowance.work =
+                allowance.work.saturating_sub(cost * (self.step_cost * run.steps + RUN_COST));
             run
         };
         // Most runs that are long are endless.

@@ -1,5 +1,9 @@
 //! A run with everything kept that one thread did, so that a value can be followed back.
 
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashSet;
+
 use crate::exec::interpreter::{Inputs, Interpreter};
 use crate::exec::machine::{Machine, Watcher};
 use crate::exec::program::{Code, Effect, Program, Step};
@@ -10,6 +14,8 @@ use crate::targets::PhysReg;
 
 /// How many instructions before a value's own are asked whether they broke a promise.
 const FLAG_DEPTH: u32 = 3;
+/// Moves do not count towards that depth, and a loop may have any number of them.
+const MAX_FLAG_STEPS: usize = 200;
 
 /// One position of the code, as it was run.
 pub struct Moment {
@@ -126,8 +132,11 @@ impl Recording {
     /// Whether the instruction at this moment, or one that it reads from, has `nsw`, `nuw` or
     /// `disjoint` and does not keep that promise.
     pub fn breaks_flags(&self, program: &Program, at: usize) -> bool {
-        let mut pending = vec![(at, 0)];
-        while let Some((at, depth)) = pending.pop() {
+        let (mut pending, mut seen) = (VecDeque::from([(at, 0)]), FxHashSet::default());
+        while let Some((at, depth)) = pending.pop_front().filter(|_| seen.len() < MAX_FLAG_STEPS) {
+            if !seen.insert(at) {
+                continue;
+            }
             let step = self.step(program, at);
             if self.breaks_own_flags(program, step, at) {
                 return true;
