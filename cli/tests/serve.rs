@@ -204,7 +204,7 @@ fn a_crash_a_bad_function_and_a_hang_are_findings() {
     for (source, flags, words) in [
         (&*SUM.replace("@sum", "@crashes"), "", "crashes: llc ends with signal"),
         (&*SUM.replace("@sum", "@hangs"), "", "hangs: llc does not finish in 5 s"),
-        (unallocated, "-mtriple=x86_64 -run-pass=virtregrewriter", "`virtregrewriter`"),
+        (unallocated, "-mtriple=x86_64 -run-pass=postrapseudos", "`postrapseudos`"),
     ] {
         let failure = server.run(job(source, flags)).unwrap().failure.unwrap();
         assert!(failure.is_finding && failure.message.contains(words), "{failure:?}");

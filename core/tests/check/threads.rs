@@ -147,3 +147,18 @@ fn a_value_of_the_else_side_may_be_dropped_on_the_then_side() {
         .expect(Proved, &[dropped, ("1, implicit %0", "1, implicit %3")])
         .expect(Wrong, &[dropped, ("2, implicit %0", "2, implicit %3")]);
 }
+
+#[test]
+fn a_compare_that_only_writes_exec_reads_both_sources() {
+    let wide = "V_CMPX_LT_U32_nosdst_e64 $vgpr0, $vgpr1";
+    before(
+        "amdgcn-- gfx1030",
+        "bb.0:
+         liveins: $vgpr0, $vgpr1, $vgpr2
+         V_CMPX_LT_U32_nosdst_e64 $vgpr0, $vgpr1, implicit-def $exec, implicit $exec
+         $sgpr0 = S_MOV_B32 $exec_lo
+         S_NOP 0, implicit $sgpr0",
+    )
+    .expect(Proved, &[(wide, "V_CMPX_GT_U32_nosdst_e32 $vgpr1, $vgpr0")])
+    .expect(Wrong, &[(wide, "V_CMPX_LT_U32_nosdst_e32 $vgpr2, $vgpr1")]);
+}

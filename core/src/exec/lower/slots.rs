@@ -1,13 +1,12 @@
 //! Spill slots. Nothing but spills and reloads touches one, so it is a register and not memory.
 
 use super::Lowering;
+use crate::exec::addresses::MAX_SCALE;
 use crate::exec::program::{Effect, Step};
 use crate::meaning::{Kind, Node, Operator, Span, Symbol, Value};
 use crate::mir::StackSlot;
 
 const MAX_SLOT_BYTES: u64 = 1 << 12;
-/// No scalable register is more than this many times its least size in a run.
-const MAX_SCALE: u64 = 2;
 
 impl Lowering<'_, '_> {
     /// Absent for a stack object that is memory.

@@ -82,6 +82,8 @@ impl<'a> Alu<'a> {
         let mut sources = Vec::from_iter(names.iter().filter_map(|name| m.position_of(name)));
         sources.sort_unstable();
         if sources.is_empty() {
+            let name = m.target().opcode_name(m.instruction.opcode);
+            m.require(!name.contains("_nosdst"));
             sources.extend(1..m.count());
         }
         // Older LLVMs mark so an instruction whose operands `S_SET_GPR_IDX_ON` displaces.

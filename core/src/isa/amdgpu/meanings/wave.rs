@@ -90,7 +90,18 @@ impl WaveContext for Context<'_> {
     }
 
     fn position_of(&self, name: &str) -> Option<usize> {
-        self.target().info(self.instruction.opcode).named_operand(name)
+        let (target, info) = (self.target(), self.target().info(self.instruction.opcode));
+        if info.def_count() > 0 {
+            return info.named_operand(name);
+        }
+        // LLVM names no operand of a compare that only writes `$exec`, but those of its sibling.
+        let Some((start, end)) = target.opcode_name(self.instruction.opcode).split_once("_nosdst")
+        else {
+            return info.named_operand(name);
+        };
+        let sibling = target.info(target.opcode_named(&format!("{start}{end}"))?);
+        let is_alike = sibling.operands().len() == info.operands().len() + sibling.def_count();
+        sibling.named_operand(name).filter(|_| is_alike)?.checked_sub(sibling.def_count())
     }
 
     fn at(&self, name: &str) -> usize {
