@@ -62,3 +62,9 @@ pub enum CheckOutcome {
     /// An earlier directive under the same label failed.
     NotReached,
 }
+
+/// Whether a text is LLVM IR by itself, and not a `.mir` file or a log that holds some.
+pub fn is_ir(text: &str) -> bool {
+    let has = |start| text.lines().any(|line| line.starts_with(start));
+    has("define ") && !has("---") && !text.contains("# Machine code for")
+}

@@ -110,9 +110,3 @@ pub struct Failure {
     /// In the source, counted from 0.
     pub line: Option<u32>,
 }
-
-/// Whether a text is LLVM IR by itself, and not a `.mir` file or a log that holds some.
-pub fn is_ir(text: &str) -> bool {
-    let has = |start| text.lines().any(|line| line.starts_with(start));
-    has("define ") && !has("---") && !text.contains("# Machine code for")
-}

@@ -75,8 +75,9 @@ fn the_command_uses_no_hidden_item() {
     for (folder, name) in [("core", "lanescope_core"), ("protocol", "lanescope_protocol")] {
         let hidden = &Crate::read(folder).files[&ModulePath::new()].hidden;
         assert!(!hidden.is_empty());
-        let paths = command.files.values().flat_map(|file| &file.paths);
-        for path in paths.filter(|path| path[0] == name) {
+        // `serve` is the page's other half, and they are released together.
+        let files = command.files.iter().filter(|it| !it.0.starts_with(&module_path("serve")));
+        for path in files.flat_map(|it| &it.1.paths).filter(|path| path[0] == name) {
             assert!(!hidden.contains(&path[1]), "the command uses {}", path.join("::"));
         }
     }

@@ -6,8 +6,7 @@ use std::path::Path;
 
 use lanescope_core::{LlcFlags, MAX_INPUT_BYTES, declared_settings, export_mir, run_lines};
 use lanescope_protocol::Settings;
-use lanescope_protocol::lit::RunLine;
-use lanescope_protocol::llc::is_ir;
+use lanescope_protocol::lit::{RunLine, is_ir};
 
 use super::flags::{FlagTable, name_of, overridden, shapes_output};
 

@@ -22,7 +22,7 @@ const FRAME_BYTES: u64 = 1 << 23;
 /// Until the frame is lowered, the stack pointer keeps this far from the incoming arguments.
 const ARGUMENT_BYTES: u64 = 1 << 16;
 /// No scalable register or object is more than this many times its least size in a run.
-pub const MAX_SCALE: u64 = 2;
+pub const MAX_SCALE: u64 = 16;
 const MAX_DATA_BYTES: usize = SYMBOL_BYTES as usize;
 /// Aliases of aliases, and constants that point at constants, are followed this far.
 const MAX_DEPTH: u32 = 4;

@@ -1,7 +1,7 @@
 //! The one function that changes the state.
 
 use lanescope_protocol::choices::{Choices, Setting};
-use lanescope_protocol::llc::is_ir;
+use lanescope_protocol::lit::is_ir;
 use lanescope_protocol::page::{Pane, Selection};
 use lanescope_protocol::{Focus, LaneOptions, Settings, link};
 

@@ -1,80 +1,17 @@
 //! The user's own llc, which `lanescope serve` runs for the page. Its steps open as a log does.
 
 use lanescope_protocol::choices::{Declared, Setting};
-use lanescope_protocol::llc::{Ask, Compilation, Failure, Job, Reply, Rival, Sides, Status};
-use lanescope_protocol::page::{PassEntry, StepIndex};
-use lanescope_protocol::{LlcSource, LoggedStep, Settings};
+use lanescope_protocol::llc::{Ask, Compilation, Failure, Reply, Rival, Sides, Status};
+use lanescope_protocol::page::StepIndex;
+use lanescope_protocol::{LoggedStep, Settings};
 
 use crate::action::{Effect, LlcAction};
+use crate::llc_work::LlcWork;
 use crate::log::OpenLog;
+use crate::server::{Errand, Server};
 use crate::shared::Shared;
 use crate::state::State;
 use crate::work::{LogPlace, Origin, Work};
-
-/// What llc is to run on. The two panes then hold one of its steps.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct LlcWork {
-    pub source: Shared<String>,
-    pub flags: String,
-    pub llc: usize,
-    pub rival: Option<Rival>,
-    /// A link's source waits for a click.
-    pub may_run: bool,
-    /// Whether the panes, and `failure`, came of this source and these flags.
-    pub is_shown: bool,
-    pub failure: Option<Failure>,
-}
-
-/// What the page knows of the server.
-#[derive(Default)]
-pub struct Server {
-    /// The last that it gave.
-    pub status: Option<Status>,
-    /// Why it gives none now.
-    pub error: Option<String>,
-    pub passes: Shared<Vec<PassEntry>>,
-    pub compilation: Option<Shared<Compilation>>,
-    /// The latest run, with the build that it is for.
-    asked: Option<(LlcWork, String)>,
-    /// The run or the reduction that is under way.
-    awaited: Option<(u32, Errand)>,
-    serial: u32,
-    /// Whether the panes are left over from before a run that gave nothing to show.
-    has_no_result: bool,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Errand {
-    Run,
-    Reduce,
-}
-
-impl LlcWork {
-    fn job(&self) -> Job {
-        let Self { source, flags, llc, rival, .. } = self;
-        Job { source: source.to_string(), flags: flags.clone(), llc: *llc, rival: *rival }
-    }
-
-    /// Without what came of it.
-    fn question(&self) -> Self {
-        Self { is_shown: false, failure: None, ..self.clone() }
-    }
-
-    pub(crate) fn link(&self) -> LlcSource {
-        let failure = self.failure.as_ref().filter(|it| it.is_finding && self.is_shown);
-        LlcSource {
-            text: self.source.to_string(),
-            flags: self.flags.clone(),
-            failure: failure.map(|failure| failure.message.clone()),
-        }
-    }
-
-    pub(crate) fn linked(LlcSource { text, flags, failure }: LlcSource, has_texts: bool) -> Self {
-        let is_shown = has_texts || failure.is_some();
-        let failure = failure.map(|message| Failure { message, is_finding: true, line: None });
-        Self { source: text.into(), flags, is_shown, failure, ..Self::default() }
-    }
-}
 
 impl State {
     pub fn server(&self) -> &Server {

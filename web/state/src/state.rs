@@ -10,9 +10,9 @@ use lanescope_protocol::{Settings, link};
 use crate::action::{Effect, Entry, File, WatchId, Worker};
 use crate::answers::{Answers, Revision};
 use crate::history::History;
-use crate::llc::Server;
 use crate::log::OpenLog;
 use crate::queue::Queue;
+use crate::server::Server;
 use crate::shared::Shared;
 use crate::work::{Premises, Work};
 

@@ -8,7 +8,7 @@ use lanescope_protocol::run::RunPlace;
 use lanescope_protocol::{Focus, LaneOptions, LoggedStep, Settings, State as Link, Tab};
 
 use crate::action::FileId;
-use crate::llc::LlcWork;
+use crate::llc_work::LlcWork;
 use crate::shared::Shared;
 use crate::table::Quiz;
 

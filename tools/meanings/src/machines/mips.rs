@@ -88,7 +88,11 @@ pub fn mips64() -> Machine {
                 || (name.starts_with("Pseudo")
                     && !name.starts_with("PseudoD")
                     && !name.ends_with("64"));
-            !name.contains("D32") && !has_word_accumulator
+            // MIPS64 has no pairs of floating-point registers.
+            let has_pair = name.contains("D32")
+                || name.ends_with("F64")
+                || ["DC1", "XC1"].iter().any(|end| name.ends_with(end) && !name.contains('W'));
+            !has_pair && !has_word_accumulator
         },
         // What an instruction on words makes of any other value is unpredictable.
         legalizers: &[("gpr32", |bytes| {

@@ -264,7 +264,7 @@ fn amdgpu_opcodes_tell_theirs() {
         "-mtriple=amdgcn -mcpu=gfx900",
         "$vgpr0 = V_ADD_U32_e32 $vgpr1, $vgpr2, implicit $exec => $vgpr0 = $vgpr1 + $vgpr2
         $sgpr0_sgpr1 = S_AND_SAVEEXEC_B64 $vcc, implicit-def $exec, implicit-def $scc, implicit $exec => $sgpr0_sgpr1 = $exec; $exec = $vcc & $exec; $scc = zext(($vcc & $exec) != 0)
-        V_CMP_LT_U32_e32 $vgpr0, $vgpr1, implicit-def $vcc, implicit $exec => $vcc = ballot($vgpr0 <u $vgpr1) & $exec
+        V_CMP_LT_U32_e32 $vgpr0, $vgpr1, implicit-def $vcc, implicit $exec => $vcc = ballot($exec[thread] & ($vgpr0 <u $vgpr1))
         $vgpr0 = GLOBAL_LOAD_DWORD $vgpr2_vgpr3, 16, 0, implicit $exec => $vgpr0 = mem32[$vgpr2_vgpr3 + 16]
         S_CMP_LT_U32 $sgpr0, 16, implicit-def $scc => $scc = zext($sgpr0 <u 16)
         $sgpr0_sgpr1 = S_BITSET1_B64 3, $sgpr0_sgpr1 => $sgpr0_sgpr1 = $sgpr0_sgpr1 | 8",
