@@ -57,6 +57,7 @@ pub(crate) fn lower_options(function: &Function, options: &ExecOptions) -> Lower
         implicit_def_is_value: options.implicit_def_is_value,
         has_threads_off: wave
             .is_some_and(|wave| set.any(|reg| target.regs_overlap(reg, wave.mask))),
+        has_other_byte_order: false,
     }
 }
 

@@ -134,6 +134,7 @@ struct Recipe {
     cpu: String,
     features: Vec<String>,
     tracks_lanes: Option<bool>,
+    is_guessed: bool,
 }
 
 impl Recipe {
@@ -145,6 +146,7 @@ impl Recipe {
             let mut made =
                 Subtarget::new(self.target, self.triple.clone(), &self.cpu, &self.features);
             made.tracks_lanes = self.tracks_lanes.unwrap_or(made.tracks_lanes);
+            made.is_guessed = self.is_guessed;
             Arc::new(made)
         });
         LAST.set(Some((self, made.clone())));
@@ -157,6 +159,7 @@ pub struct Subtargets<'a> {
     pub target: &'static Target,
     pub triple: Triple,
     pub warnings: Vec<Diagnostic>,
+    is_guessed: bool,
     settings: &'a Settings,
     /// What the RUN line says, if it is for this target.
     fallback: Settings,
@@ -187,6 +190,7 @@ impl<'a> Subtargets<'a> {
         Ok(Self {
             target,
             triple,
+            is_guessed: guessed.is_some(),
             warnings: Vec::from_iter(guessed),
             settings,
             fallback,
@@ -228,6 +232,7 @@ impl<'a> Subtargets<'a> {
             cpu: cpu.into(),
             features: features.clone(),
             tracks_lanes,
+            is_guessed: self.is_guessed,
         };
         let subtarget = recipe.make();
         self.warn_of_unknown_names(&subtarget.cpu);

@@ -46,8 +46,32 @@ pub use witness::first_difference;
 
 /// Both functions are for one target. `locate` finds an instruction in its side's text.
 pub fn compare(functions: [&Function; 2], options: CheckOptions, locate: Locate) -> Comparison {
+    let (seen, subtarget) =
+        (compare_in_order(functions, options, locate, false), &functions[0].subtarget);
+    let is_order_open = subtarget.is_guessed && subtarget.triple.arch.has_either_byte_order();
+    if !is_order_open
+        || seen.verdict == Verdict::Unknown
+        || compare_in_order(functions, options, locate, true).verdict == seen.verdict
+    {
+        return seen;
+    }
+    let message = format!(
+        "This depends on the byte order, and nothing names a triple: give one with `-mtriple=`. For `{}`: {}",
+        subtarget.triple.text, seen.message
+    );
+    Comparison { verdict: Verdict::Unknown, message, witness: None, ..seen }
+}
+
+fn compare_in_order(
+    functions: [&Function; 2],
+    options: CheckOptions,
+    locate: Locate,
+    has_other_byte_order: bool,
+) -> Comparison {
     let implicit_def_is_value = options.implicit_def_is_value;
-    let lowered = lower(&functions, LowerOptions { implicit_def_is_value, has_threads_off: false });
+    let lowering =
+        LowerOptions { implicit_def_is_value, has_threads_off: false, has_other_byte_order };
+    let lowered = lower(&functions, lowering);
     let mut reporter = Reporter::new(&lowered, locate);
     let sides = [Side::Before, Side::After].into_iter();
     if let Some((side, inst)) =

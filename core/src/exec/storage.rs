@@ -67,9 +67,8 @@ pub struct Storage<'a> {
 }
 
 impl<'a> Storage<'a> {
-    pub fn new(functions: &[&'a Function]) -> Self {
-        let (subtarget, convention) =
-            (&functions[0].subtarget, functions[0].isa().convention(functions[0]));
+    pub fn new(functions: &[&'a Function], convention: Convention) -> Self {
+        let subtarget = &functions[0].subtarget;
         let mut file = RegisterFile::new(subtarget.clone(), convention.scale);
         let (mut named, mut written, mut classes) = (state_of(&convention), Vec::new(), Vec::new());
         for function in functions {

@@ -76,6 +76,10 @@ impl Arch {
         self as usize <= Self::Mips as usize
     }
 
+    pub fn has_either_byte_order(self) -> bool {
+        matches!(self, Self::AArch64 | Self::Arm | Self::PowerPc | Self::Mips)
+    }
+
     pub fn with_tables(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|arch| arch.table_name() == name)
     }

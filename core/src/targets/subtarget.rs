@@ -21,6 +21,8 @@ pub struct Subtarget {
     pub cpu: String,
     /// Whether live intervals have subranges. The target decides, unless a flag overrides it.
     pub tracks_lanes: bool,
+    /// Nothing named a triple, and this one was told from the names in the text.
+    pub is_guessed: bool,
     pub data_layout: DataLayout,
     features: FixedBitSet,
     profile: usize,
@@ -72,6 +74,7 @@ impl Subtarget {
             features,
             profile,
             reserved_by_features,
+            is_guessed: false,
             known_joins: Mutex::default(),
             narrowings: target.classes().map(|_| OnceLock::new()).collect(),
         }

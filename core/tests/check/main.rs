@@ -22,7 +22,7 @@ const AARCH64: &str = "aarch64--";
 
 /// A function, which tests edit into the function after some pass.
 struct Before {
-    /// A triple, and perhaps a CPU.
+    /// A triple, and perhaps a CPU. Empty for a guess.
     target: &'static str,
     text: String,
     options: CheckOptions,
@@ -38,7 +38,7 @@ fn before(target: &'static str, body: &str) -> Before {
 
 impl Before {
     fn settings(&self) -> Settings {
-        let mut words = self.target.split(' ').map(String::from);
+        let mut words = self.target.split_whitespace().map(String::from);
         Settings { triple: words.next(), cpu: words.next(), ..Settings::default() }
     }
 

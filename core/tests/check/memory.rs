@@ -116,3 +116,16 @@ fn a_reload_of_several_registers_moves_each_of_them() {
         .expect(Proved, &[(copy, &through_slot)])
         .expect(Wrong, &[(copy, &through_slot), ("%0.dsub_3", "%0.dsub_2")]);
 }
+
+#[test]
+fn with_no_triple_what_depends_on_the_byte_order_is_unknown() {
+    let body = "bb.0:
+         liveins: $x0
+         $w1 = LDRWui $x0, 0 :: (load (s32))
+         $w0 = ANDWri $w1, 7
+         RET_ReallyLR implicit $w0";
+    let narrowed = [("LDRWui $x0, 0 :: (load (s32))", "LDRBBui $x0, 0 :: (load (s8))")];
+    before("aarch64--", body).expect(Proved, &narrowed);
+    before("aarch64_be--", body).expect(Wrong, &narrowed);
+    before("", body).expect(Unknown, &narrowed).expect(Proved, &[("$w0 = AND", "$w0  = AND")]);
+}

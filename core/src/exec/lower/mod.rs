@@ -30,6 +30,7 @@ pub struct LowerOptions {
     pub implicit_def_is_value: bool,
     /// Some threads may be off even if no instruction switches them off.
     pub has_threads_off: bool,
+    pub has_other_byte_order: bool,
 }
 
 /// Where each virtual register of a function lies.
@@ -78,7 +79,9 @@ impl Lowered<'_> {
 }
 
 pub fn lower<'a>(functions: &[&'a Function], options: LowerOptions) -> Lowered<'a> {
-    let storage = RefCell::new(Storage::new(functions));
+    let mut convention = functions[0].isa().convention(functions[0]);
+    convention.is_big_endian ^= options.has_other_byte_order;
+    let storage = RefCell::new(Storage::new(functions, convention));
     let shared = Shared::new(functions, &mut storage.borrow_mut(), options);
     let (mut programs, mut virtuals) = (Vec::new(), Vec::new());
     for &function in functions {

@@ -28,7 +28,10 @@ pub struct Formulas<'a> {
 
 impl<'a> Formulas<'a> {
     pub fn new(function: &'a Function) -> Self {
-        Self { function, storage: Storage::new(&[function]).into() }
+        Self {
+            function,
+            storage: Storage::new(&[function], function.isa().convention(function)).into(),
+        }
     }
 
     /// Absent for an instruction that has no meaning, or that does nothing.
