@@ -1,11 +1,17 @@
-//! Lists `examples/*.mir` and `lessons/*.md`, in file name order, for the page's menus.
+//! Lists the examples and `lessons/*.md`, in file name order, for the page's menus.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
-    let examples = files("examples", "mir")?;
-    write_list("examples.rs", examples.iter().map(|path| format!("include_str!({path:?})")))?;
+    let examples = [files("examples", "mir")?, files("examples/llc", "mir")?].concat();
+    let texts = |path: &PathBuf| match path.with_extension("out") {
+        output if output.exists() => {
+            format!("(include_str!({path:?}), Some(include_str!({output:?})))")
+        }
+        _ => format!("(include_str!({path:?}), None)"),
+    };
+    write_list("examples.rs", examples.iter().map(texts))?;
 
     // A lesson's text is fetched when it is opened, so the page holds only its first line.
     let mut lessons = Vec::new();

@@ -15,8 +15,9 @@ fn main() {
     if is_skipped {
         println!("These tests are skipped: llc-22 or FileCheck-22 is not on the PATH.");
     }
-    let tests: [(&str, fn()); 5] = [
+    let tests: [(&str, fn()); 6] = [
         ("every_example_is_read_and_its_test_passes_or_says_why_not", examples),
+        ("the_examples_of_bugs_hold_what_llc_prints", bugs),
         ("every_stage_is_read", stages),
         ("a_name_may_need_quotes", names),
         ("a_step_of_a_log_becomes_a_test_of_its_pass", log_step),
@@ -66,6 +67,18 @@ fn examples() {
             true => assert!(test.contains("# NOTE: This test may fail"), "{test}"),
             false => assert_runs(&test),
         }
+    }
+}
+
+fn bugs() {
+    let pattern = Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples/llc/*.mir");
+    for path in glob::glob(pattern.to_str().unwrap()).unwrap().map(Result::unwrap) {
+        let [input, kept] =
+            [&path, &path.with_extension("out")].map(|it| std::fs::read_to_string(it).unwrap());
+        let (_title, test) = input.split_once('\n').unwrap();
+        let output = run(&test.replacen(" -o ", " -verify-machineinstrs -simplify-mir -o ", 1));
+        let printed = String::from_utf8(output.stdout).unwrap();
+        assert!(printed.ends_with(&kept), "{}:\n{printed}", path.display());
     }
 }
 

@@ -50,7 +50,7 @@ impl Arena {
     /// Returns a value to go on with.
     pub fn spoil(bits: u32) -> Value {
         ARENA.with_borrow_mut(|arena| arena.is_spoiled = true);
-        undefined(bits.clamp(1, MAX_WIDE_BITS))
+        undefined(bits.clamp(1, MAX_WIDE_BITS - 1))
     }
 }
 
@@ -259,5 +259,17 @@ impl Value {
     /// With its elements of `bits` bits in the opposite order: 8 swaps bytes, 1 reverses bits.
     pub fn reverse(self, bits: u32) -> Self {
         Self::join(self.lanes(bits).rev())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_value_of_no_sensible_width_has_no_meaning() {
+        for bits in [0, MAX_WIDE_BITS, u32::MAX] {
+            assert!(Arena::build(|| undefined(bits)).is_none());
+        }
     }
 }

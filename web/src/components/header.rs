@@ -67,7 +67,10 @@ fn ExamplesMenu() -> impl IntoView {
     let open = move |chosen: String| {
         if let Some(example) = examples().find(|example| example.title == chosen) {
             let entry = store.peek(State::entry);
-            store.dispatch(Action::OpenExample(example.text.into()));
+            store.dispatch(Action::OpenExample(
+                example.text.into(),
+                example.output.map(String::from),
+            ));
             opened.set(store.peek(|state| (state.entry() != entry).then(|| state.revision())));
         }
     };

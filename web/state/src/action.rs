@@ -17,7 +17,8 @@ pub enum Action {
     OpenAddress(String),
     /// Back or Forward has come to an entry of this visit.
     Travel(Entry),
-    OpenExample(String),
+    /// Its text, and llc's output if it comes with one.
+    OpenExample(String, Option<String>),
     OpenFile(File),
     OpenLesson(LessonPlace),
 

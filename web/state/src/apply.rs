@@ -50,7 +50,9 @@ impl State {
                     self.load(work);
                 }
             }
-            Action::OpenExample(text) => self.open(Work::on(text, self.work.tab)),
+            Action::OpenExample(text, output) => {
+                self.open(Work { output: output.map(Into::into), ..Work::on(text, self.work.tab) })
+            }
             Action::OpenFile(file) => self.open_file(file),
             Action::OpenLesson(place) => self.enter_lesson(place),
 

@@ -27,7 +27,7 @@ pub struct Page {
 impl Page {
     pub fn on(text: &str) -> Self {
         let mut page = Self::default();
-        page.finish(Action::OpenExample(text.into()));
+        page.finish(Action::OpenExample(text.into(), None));
         page
     }
 

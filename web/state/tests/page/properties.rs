@@ -26,7 +26,7 @@ fn text(random: &mut Rng) -> String {
 /// One of those that are a step in history.
 fn opening(page: &mut Page, random: &mut Rng) -> Action {
     match random.u8(..6) {
-        0 => Action::OpenExample(pick(random, &[DEAD_LANES, DEFECT]).into()),
+        0 => Action::OpenExample(pick(random, &[DEAD_LANES, DEFECT]).into(), None),
         1 => page.file("own.mir", WINDOWS, pick(random, &[Pane::Input, Pane::Output])),
         2 => page.file("llc.log", &broken_log(pick(random, &["one", "two"])), Pane::Input),
         3 => page.file("lesson.md", LESSON, Pane::Input),

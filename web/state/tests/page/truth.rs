@@ -143,9 +143,13 @@ fn every_line_that_a_verdict_names_is_a_link_to_that_line_on_screen() {
 
 #[test]
 fn an_examples_title_says_what_goes_wrong_in_it() {
-    for entry in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples")).unwrap() {
-        let text = fs::read_to_string(entry.unwrap().path()).unwrap();
-        let page = Page::on(&text);
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples");
+    let entries = [folder.join("llc"), folder].into_iter().flat_map(|it| fs::read_dir(it).unwrap());
+    let paths = entries.map(|entry| entry.unwrap().path());
+    for path in paths.filter(|path| path.extension().is_some_and(|it| it == "mir")) {
+        let (text, mut page) = (fs::read_to_string(&path).unwrap(), Page::default());
+        let output = fs::read_to_string(path.with_extension("out")).ok();
+        page.finish(Action::OpenExample(text.clone(), output));
         let found = match page.verdict() {
             Some(Verdict::Wrong) => Some("miscompile)"),
             _ if page.state.pass_outcomes().unwrap().contains(&PassOutcome::Failed) => {

@@ -8,7 +8,7 @@ use std::cell::Cell;
 use super::wave::{WaveContext, bit};
 use super::{float, threads};
 use crate::isa::generic;
-use crate::meaning::{Context, Value, constant};
+use crate::meaning::{Context, Value, constant, undefined};
 
 pub const NEG: i64 = 1;
 pub const ABS: i64 = 2;
@@ -235,7 +235,9 @@ impl<'a> Alu<'a> {
         let m = self.m;
         if value.bits() == 16 && self.half.is_none() && self.modifiers(0) & OP_SEL_HI != 0 {
             m.require(m.bits(position) == 32 && m.position_of("dpp_ctrl").is_none());
-            return m.set_field(position, 16, value);
+            // Only a tie says that the low half is kept.
+            let old = m.instruction.use_tied_to(position).map(|old| m.field(old, 0, 16));
+            return m.set(position, old.unwrap_or_else(|| undefined(16)).concat(value));
         }
         let mut value = match value.bits() == 16 && m.bits(position) == 32 {
             true if self.zeroes_high_half() => value.zext(32),
