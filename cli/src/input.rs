@@ -1,7 +1,7 @@
 //! Files in, text and diagnostics out.
 
 use std::fs::File;
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, BufWriter, ErrorKind, Read, Write};
 use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
@@ -32,11 +32,16 @@ impl Input {
             _ => (path.display().to_string(), File::open(path).map(|file| Box::new(file) as _)),
         };
         let cannot_read = |reason: String| unusable(format!("cannot read {name}: {reason}"));
-        let mut bytes = Vec::new();
-        let read = source.and_then(|source| source.take(limit as u64 + 1).read_to_end(&mut bytes));
+        // A vector that is full doubles, so what would fill it at the limit is read apart.
+        let (mut bytes, mut last) = (Vec::new(), Vec::new());
+        let read = source.and_then(|mut source| {
+            let count = source.by_ref().take(limit as u64 - 1).read_to_end(&mut bytes)?;
+            Ok(count + if count + 1 == limit { source.take(2).read_to_end(&mut last)? } else { 0 })
+        });
         if read.map_err(|error| cannot_read(error.to_string()))? > limit {
             return Err(cannot_read(format!("it is larger than {} MB", limit >> 20)));
         }
+        bytes.append(&mut last);
         if path.extension().is_some_and(|extension| extension == "gz") {
             return Err(cannot_read("it is compressed with gzip; unpack it with `gunzip`".into()));
         }
@@ -163,12 +168,29 @@ pub fn settings_or_else(
 
 /// Writes to where `-o` says. A reader that stops early, such as `head`, is no error.
 pub fn write_output(flags: &LlcFlags, text: &str) -> Outcome {
+    stream_output(flags, |out| {
+        out(text);
+        Ok(())
+    })
+}
+
+/// `produce` hands over the text piece by piece.
+pub fn stream_output(
+    flags: &LlcFlags,
+    produce: impl FnOnce(&mut dyn FnMut(&str)) -> Outcome,
+) -> Outcome {
     let path = flags.output.as_deref().unwrap_or("-");
-    let written = if path == "-" {
-        io::stdout().write_all(text.as_bytes())
-    } else {
-        std::fs::write(path, text)
+    let opened: io::Result<Box<dyn Write>> = match path {
+        "-" => Ok(Box::new(io::stdout())),
+        _ => File::create(path).map(|file| Box::new(file) as _),
     };
+    let mut writer = opened.map(BufWriter::new);
+    produce(&mut |piece| {
+        if let Ok(Err(error)) = writer.as_mut().map(|it| it.write_all(piece.as_bytes())) {
+            writer = Err(error);
+        }
+    })?;
+    let written = writer.and_then(|mut it| it.flush());
     match written {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             Err(unusable(format!("cannot write {path}: {error}")))

@@ -34,14 +34,20 @@ pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
     let input = Input::read(&arguments.file)?;
     let document = input.open(&input::settings(flags)?, Keep::LastStage)?;
     let stage = document.last_stage();
-    let text = match arguments.format {
-        Format::Llvm => stage.live_intervals(),
-        Format::Table => stage.draw_liveness(LivenessFormat::Text) + &pasted_intervals(stage),
-        Format::Markdown => stage.draw_liveness(LivenessFormat::Markdown),
-        Format::Svg => stage.draw_liveness(LivenessFormat::Svg),
-        Format::Json => stage.draw_liveness(LivenessFormat::Json),
+    let format = match arguments.format {
+        Format::Llvm => return input::write_output(flags, &stage.live_intervals()),
+        Format::Table => LivenessFormat::Text,
+        Format::Markdown => LivenessFormat::Markdown,
+        Format::Svg => LivenessFormat::Svg,
+        Format::Json => LivenessFormat::Json,
     };
-    input::write_output(flags, &text)
+    input::stream_output(flags, |out| {
+        input.accept(stage.write_liveness(format, &mut *out).map_err(Into::into))?;
+        if format == LivenessFormat::Text {
+            out(&pasted_intervals(stage));
+        }
+        Ok(())
+    })
 }
 
 /// LLVM's own intervals, if the input has them, each with ours below it where the two differ.

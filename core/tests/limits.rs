@@ -69,3 +69,15 @@ fn a_costly_check_line_is_refused_in_place() {
         assert!(refusal.0.contains(message) && refusal.1 == check, "{}", refusal.0);
     }
 }
+
+#[test]
+fn too_large_a_table_is_refused_before_any_of_it_is_written() {
+    let lines = |line: fn(usize) -> String| String::from_iter((0..7500).map(line));
+    let input = lines(|it| format!("%{it}:gr32 = MOV32ri 0\n"))
+        + &lines(|it| format!("NOOP implicit %{it}\n"));
+    let settings = Settings { triple: Some("x86_64".into()), ..Settings::default() };
+    let document = Document::open(&input, &settings, Keep::LastStage).unwrap();
+    let format = lanescope_core::LivenessFormat::Text;
+    let error = document.last_stage().write_liveness(format, |_| panic!()).unwrap_err();
+    assert!(error.message.contains("more than 50 million cells"), "{error:?}");
+}

@@ -86,7 +86,14 @@ impl<'a> Pair<'a> {
             return not_compared(&before.name, "The two sides are for different targets.");
         }
         let locate = |side: Side, inst| self.locate(side, [position, other][side as usize], inst);
-        let check = |pair: [&Function; 2]| check::compare(pair, self.options, &locate);
+        let check = |pair: [&Function; 2]| {
+            let mut comparison = check::compare(pair, self.options, &locate);
+            // `exec` runs the first function unless it is told another.
+            if let Some(witness) = comparison.witness.as_mut().filter(|_| position + other > 0) {
+                witness.arguments.insert(0, format!("--function={}", before.name));
+            }
+            comparison
+        };
         if self.stages.iter().any(|stage| stage.source.is_none()) {
             return check([before, after]);
         }

@@ -15,9 +15,11 @@ use crate::text::print::{self, Naming, Style};
 use crate::text::{MirFile, Outline};
 use crate::verify::verify;
 use crate::views::assignment::AssignmentView;
-use crate::views::drawing::{Drawing, LivenessFormat, draw};
+use crate::views::drawing::{Drawing, LivenessFormat, draw, write};
 use crate::views::explore::LaneView;
 use crate::views::pasted_intervals;
+
+const MAX_TABLE_CELLS: usize = 50_000_000;
 
 /// Which numbers virtual registers, blocks and stack objects are printed with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,9 +102,30 @@ impl Stage {
 
     /// Every function's liveness, with a row for each instruction and a column for each lane.
     pub fn draw_liveness(&self, format: LivenessFormat) -> String {
+        draw(&self.drawings(format), format)
+    }
+
+    /// The same, handed to `out` piece by piece, so that it need not fit in memory. Tables of more
+    /// than 50 million cells in all are refused, before anything is written.
+    pub fn write_liveness(
+        &self,
+        format: LivenessFormat,
+        mut out: impl FnMut(&str),
+    ) -> Result<(), Diagnostic> {
+        let drawings = self.drawings(format);
+        let mut counts = drawings.iter().flat_map(Drawing::cell_counts);
+        counts.try_fold(MAX_TABLE_CELLS, usize::checked_sub).ok_or_else(|| {
+            let millions = MAX_TABLE_CELLS / 1_000_000;
+            Diagnostic::error(format!("the tables would have more than {millions} million cells"))
+                .with_help("`--format=llvm` lists the intervals, at any size")
+        })?;
+        write(&drawings, format, &mut out);
+        Ok(())
+    }
+
+    fn drawings(&self, format: LivenessFormat) -> Vec<Drawing<'_>> {
         let options = LaneOptions { unfolded: format != LivenessFormat::Svg, ..Default::default() };
-        let drawing = |function| Drawing::new(function, 0..usize::MAX, &options);
-        draw(&Vec::from_iter(self.file.functions.iter().map(drawing)), format)
+        self.file.functions.iter().map(|it| Drawing::new(it, 0..usize::MAX, &options)).collect()
     }
 
     /// If the function was read from a dump with LLVM's own `INTERVALS` before it: each of their

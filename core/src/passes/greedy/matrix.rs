@@ -162,15 +162,15 @@ impl Matrix {
         let mut add = |span: Span| hull = Some(hull.map_or(span, |hull| hull.hull(span)));
         for (unit, lanes) in self.target.units_with_lanes(phys) {
             for span in clip(&footprint.spans(lanes), bound) {
-                self.fixed_in(footprint, phys, unit, span).for_each(&mut add);
-                self.taken_in(unit, span).for_each(|(taken, _)| add(taken));
+                ends(self.fixed_in(footprint, phys, unit, span)).for_each(&mut add);
+                let first = self.taken_in(unit, span).next().map(|it| it.0);
+                first.into_iter().chain(self.last_taken_in(unit, span)).for_each(&mut add);
             }
         }
         let masks = footprint.masks.iter().map(|&mask| &self.masks[mask]);
         for (_, calls) in masks.filter(|(mask, _)| !mask.preserves(self.target, phys)) {
             for span in clip(&footprint.spans(LaneMask::ALL), bound) {
-                inside(calls, span)
-                    .iter()
+                ends(inside(calls, span).iter())
                     .for_each(|&call| add(Span { start: call, end: call.dead() }));
             }
         }
@@ -197,13 +197,22 @@ impl Matrix {
             .map(move |(&end, &(start, reg))| (Span { start, end }.common(span), reg))
     }
 
+    /// The last that [`Self::taken_in`] gives, without a walk over the others.
+    fn last_taken_in(&self, unit: RegUnit, span: Span) -> Option<Span> {
+        let taken = &self.taken[unit.index()];
+        let around_end = [taken.range(span.end..).next(), taken.range(..span.end).next_back()];
+        let mut spans =
+            around_end.into_iter().flatten().map(|(&end, it)| Span { start: it.0, end });
+        spans.find(|it| it.start < span.end && span.start < it.end).map(|it| it.common(span))
+    }
+
     fn fixed_in(
         &self,
         footprint: &Footprint,
         phys: PhysReg,
         unit: RegUnit,
         span: Span,
-    ) -> impl Iterator<Item = Span> {
+    ) -> impl DoubleEndedIterator<Item = Span> {
         let is_shared = move |overlap: Span, twin: &Twin| {
             overlap.start == twin.span.start
                 && overlap.end <= twin.span.end
@@ -213,6 +222,10 @@ impl Matrix {
         clip(&self.fixed[unit.index()], span)
             .filter(move |&overlap| !footprint.twins.iter().any(|twin| is_shared(overlap, twin)))
     }
+}
+
+fn ends<T>(mut items: impl DoubleEndedIterator<Item = T>) -> impl Iterator<Item = T> {
+    [items.next(), items.next_back()].into_iter().flatten()
 }
 
 /// The slots that lie strictly inside `span`.

@@ -1,30 +1,39 @@
 //! Charts as JSON.
 
-use lanescope_protocol::explore::{Chart, ChartCell, ChartRegister, ChartRow, Mark};
+use lanescope_protocol::explore::{ChartCell, ChartRegister, ChartRow, Mark};
 use serde_json::{Value, json};
 
-use super::Drawing;
+use super::{Drawing, Sink};
 
 /// Spelt out field by field, because scripts rely on this shape and the page's may change.
-pub fn lines(drawings: &[Drawing]) -> String {
-    let mut lines = String::new();
+pub fn lines(drawings: &[Drawing], out: Sink) {
     for drawing in drawings {
-        let peaks = drawing.peaks.iter().map(|(name, peak)| json!({ "name": name, "peak": peak }));
-        let function = json!({
-            "function": drawing.function,
-            "pressure_sets": Value::from_iter(peaks),
-            "tables": Value::from_iter(drawing.charts.iter().map(table_json)),
-        });
-        lines += &format!("{function}\n");
+        let peaks =
+            drawing.tables.peaks().map(|(name, peak)| json!({ "name": name, "peak": peak }));
+        let (function, peaks) = (json!(drawing.function), Value::from_iter(peaks));
+        out(&format!(r#"{{"function":{function},"pressure_sets":{peaks},"tables":["#));
+        for (position, chart) in drawing.charts().enumerate() {
+            let registers = Value::from_iter(chart.registers.iter().map(register_json));
+            out(&format!(r#"{}{{"registers":{registers},"rows":["#, comma(position)));
+            for (position, row) in chart.rows.iter().enumerate() {
+                out(&format!("{}{}", comma(position), row_json(row)));
+            }
+            out("]}");
+        }
+        out("]}\n");
     }
-    lines
 }
 
-fn table_json(chart: &Chart) -> Value {
-    let register = |register: &ChartRegister| {
-        let lanes = Value::from_iter(register.columns.iter().map(|column| &*column.name));
-        json!({ "name": register.name, "class": register.class, "lanes": lanes })
-    };
+fn comma(position: usize) -> &'static str {
+    if position > 0 { "," } else { "" }
+}
+
+fn register_json(register: &ChartRegister) -> Value {
+    let lanes = Value::from_iter(register.columns.iter().map(|column| &*column.name));
+    json!({ "name": register.name, "class": register.class, "lanes": lanes })
+}
+
+fn row_json(row: &ChartRow) -> Value {
     let cell = |cell: &ChartCell| {
         json!({
             "column": cell.column,
@@ -33,18 +42,12 @@ fn table_json(chart: &Chart) -> Value {
             "mark": mark_name(cell.mark),
         })
     };
-    let row = |row: &ChartRow| {
-        json!({
-            "slot": row.slot,
-            "text": row.text,
-            "is_block_label": row.is_block_label,
-            "cells": Value::from_iter(row.cells.iter().map(cell)),
-            "pressure": row.pressure,
-        })
-    };
     json!({
-        "registers": Value::from_iter(chart.registers.iter().map(register)),
-        "rows": Value::from_iter(chart.rows.iter().map(row)),
+        "slot": row.slot,
+        "text": row.text,
+        "is_block_label": row.is_block_label,
+        "cells": Value::from_iter(row.cells.iter().map(cell)),
+        "pressure": row.pressure,
     })
 }
 

@@ -11,7 +11,7 @@ use std::ops::Range;
 use lanescope_protocol::explore::{Chart, ChartRow, Mark};
 use lanescope_protocol::{Focus, LaneOptions};
 
-use super::explore;
+use super::explore::Tables;
 use crate::mir::Function;
 
 /// A chart has columns only for the registers in its rows, so a long function is cut into several.
@@ -38,58 +38,83 @@ pub enum LivenessFormat {
 pub struct Drawing<'a> {
     /// Its name.
     pub function: &'a str,
-    /// Their rows have no origins.
-    pub charts: Vec<Chart>,
-    /// The most that it needs at once of each kind of register.
-    pub peaks: Vec<(&'static str, u32)>,
+    tables: Tables,
+    rows: Range<usize>,
     focus: Focus,
     /// What the selection shows: a headline, and then its reasons.
     answer: Vec<String>,
-    /// How many registers have no columns, for want of room.
-    left_out: usize,
+    /// How many columns there is room for, and the row whose registers get them first.
+    room: Option<(usize, usize)>,
+}
+
+/// Takes the text piece by piece, since the whole can be far larger than the function.
+pub type Sink<'a> = &'a mut dyn FnMut(&str);
+
+pub fn write(drawings: &[Drawing], format: LivenessFormat, out: Sink) {
+    match format {
+        LivenessFormat::Text => text::plain(drawings, out),
+        LivenessFormat::Markdown => text::markdown(drawings, out),
+        LivenessFormat::Svg => svg::picture(drawings, out),
+        LivenessFormat::Json => json::lines(drawings, out),
+    }
 }
 
 pub fn draw(drawings: &[Drawing], format: LivenessFormat) -> String {
-    match format {
-        LivenessFormat::Text => text::plain(drawings),
-        LivenessFormat::Markdown => text::markdown(drawings),
-        LivenessFormat::Svg => svg::picture(drawings),
-        LivenessFormat::Json => json::lines(drawings),
-    }
+    let mut text = String::new();
+    write(drawings, format, &mut |piece| text += piece);
+    text
 }
 
 impl<'a> Drawing<'a> {
     pub(crate) fn new(function: &'a Function, rows: Range<usize>, options: &LaneOptions) -> Self {
-        let run = |first: usize| first..rows.end.min(first + ROWS_A_CHART);
-        let runs = rows.clone().step_by(ROWS_A_CHART).map(run);
-        let (charts, peaks) = explore::tables(function, runs, options);
-        let (focus, answer) = Default::default();
-        Self { function: &function.name, charts, peaks, focus, answer, left_out: 0 }
+        let tables = Tables::new(function, options);
+        let (rows, (focus, answer)) = (tables.existing(rows), Default::default());
+        Self { function: &function.name, tables, rows, focus, answer, room: None }
+    }
+
+    fn runs(&self) -> impl Iterator<Item = Range<usize>> {
+        let run = |first: usize| first..self.rows.end.min(first + ROWS_A_CHART);
+        self.rows.clone().step_by(ROWS_A_CHART).map(run)
+    }
+
+    fn charts(&self) -> impl Iterator<Item = Chart> {
+        self.runs().map(|rows| self.tables.chart(rows))
+    }
+
+    /// For each chart.
+    pub(crate) fn cell_counts(&self) -> impl Iterator<Item = usize> {
+        self.runs().map(|rows| self.tables.cell_count(rows))
     }
 
     /// Says which rows these are, if they are not all.
     fn extent(&self) -> String {
-        let ends = self.charts.first().zip(self.charts.last());
-        let Some((first, last)) = ends else { return String::new() };
-        let (start, end) = (first.first_row, last.first_row + last.rows.len());
-        match end - start == first.row_count {
+        let (Range { start, end }, all) = (&self.rows, self.tables.existing(0..usize::MAX).len());
+        match self.rows.is_empty() || self.rows.len() == all {
             true => String::new(),
-            false => format!(" (rows {} to {end} of {})", start + 1, first.row_count),
+            false => format!(" (rows {} to {end} of {all})", start + 1),
         }
     }
 
     fn peak_pressure(&self) -> Option<String> {
-        let peaks: Vec<String> =
-            self.peaks.iter().map(|(name, peak)| format!("{name} {peak}")).collect();
+        let peaks =
+            Vec::from_iter(self.tables.peaks().map(|(name, peak)| format!("{name} {peak}")));
         (!peaks.is_empty()).then(|| format!("Peak pressure: {}", peaks.join(", ")))
     }
 }
 
-/// The marks that the drawings have, in a legend's order.
-fn marks_in_use(drawings: &[Drawing]) -> impl Iterator<Item = Mark> {
-    let rows = || drawings.iter().flat_map(|it| &it.charts).flat_map(|chart| &chart.rows);
-    let is_used = move |mark: &Mark| rows().flat_map(|row| &row.cells).any(|it| it.mark == *mark);
-    Mark::ALL.into_iter().filter(is_used)
+/// The marks that have been drawn, as a bit for each.
+#[derive(Clone, Copy, Default)]
+struct Legend(u16);
+
+impl Legend {
+    fn note(&mut self, chart: &Chart) {
+        let cells = chart.rows.iter().flat_map(|row| &row.cells);
+        self.0 = cells.fold(self.0, |marks, cell| marks | 1 << cell.mark as u16);
+    }
+
+    fn marks(self) -> impl Iterator<Item = Mark> {
+        Mark::ALL.into_iter().filter(move |&mark| self.0 >> mark as u16 & 1 == 1)
+    }
 }
 
 fn shortened_text(row: &ChartRow) -> String {

@@ -19,34 +19,38 @@ impl Drawing<'_> {
 
     /// Keeps the selected registers, and within `room` columns those named nearest to `centre`.
     pub(crate) fn narrow(&mut self, room: usize, centre: usize) {
+        self.room = Some((room, centre));
+    }
+
+    /// Returns how many registers are left out.
+    pub(super) fn fit(&self, chart: &mut Chart) -> usize {
+        let Some((room, centre)) = self.room else { return 0 };
         let Focus { cell, registers, .. } = &self.focus;
         let is_selected = |register: &ChartRegister| {
             registers.contains(&register.name)
                 || cell.as_ref().is_some_and(|cell| cell.register == register.name)
         };
-        for chart in &mut self.charts {
-            let owners: Vec<usize> = (0..chart.registers.len())
-                .flat_map(|owner| chart.registers[owner].columns.iter().map(move |_| owner))
-                .collect();
-            let mut distances = vec![usize::MAX; chart.registers.len()];
-            for (row, number) in chart.rows.iter().zip(chart.first_row..) {
-                for cell in row.cells.iter().filter(|cell| cell.mark != Mark::Live) {
-                    let distance = &mut distances[owners[cell.column]];
-                    *distance = number.abs_diff(centre).min(*distance);
-                }
+        let owners: Vec<usize> = (0..chart.registers.len())
+            .flat_map(|owner| chart.registers[owner].columns.iter().map(move |_| owner))
+            .collect();
+        let mut distances = vec![usize::MAX; chart.registers.len()];
+        for (row, number) in chart.rows.iter().zip(chart.first_row..) {
+            for cell in row.cells.iter().filter(|cell| cell.mark != Mark::Live) {
+                let distance = &mut distances[owners[cell.column]];
+                *distance = number.abs_diff(centre).min(*distance);
             }
-            let mut by_merit: Vec<usize> = (0..chart.registers.len()).collect();
-            by_merit.sort_by_key(|&at| (!is_selected(&chart.registers[at]), distances[at]));
-            let (mut is_kept, mut used) = (vec![false; by_merit.len()], 0);
-            for at in by_merit {
-                let register = &chart.registers[at];
-                is_kept[at] =
-                    is_selected(register) || used == 0 || used + register.columns.len() <= room;
-                used += if is_kept[at] { register.columns.len() } else { 0 };
-            }
-            self.left_out += is_kept.iter().filter(|is_kept| !**is_kept).count();
-            keep_registers(chart, &owners, &is_kept);
         }
+        let mut by_merit: Vec<usize> = (0..chart.registers.len()).collect();
+        by_merit.sort_by_key(|&at| (!is_selected(&chart.registers[at]), distances[at]));
+        let (mut is_kept, mut used) = (vec![false; by_merit.len()], 0);
+        for at in by_merit {
+            let register = &chart.registers[at];
+            is_kept[at] =
+                is_selected(register) || used == 0 || used + register.columns.len() <= room;
+            used += if is_kept[at] { register.columns.len() } else { 0 };
+        }
+        keep_registers(chart, &owners, &is_kept);
+        is_kept.iter().filter(|is_kept| !**is_kept).count()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use lanescope_protocol::explore::{Chart, ChartCell, ChartRegister, Mark};
 
-use super::{Drawing, marks_in_use, shortened_text};
+use super::{Drawing, Legend, Sink, shortened_text};
 
 const ROW: usize = 22;
 const MARGIN: usize = 16;
@@ -18,37 +18,46 @@ const SELECTION: &str = "#dce4f8";
 const VALUE_COLOURS: [&str; 6] = ["#1a58c0", "#9e4e00", "#096b4f", "#7436c2", "#08687a", "#ad2272"];
 
 /// Grows downwards, a row at a time.
-#[derive(Default)]
-struct Canvas {
-    elements: String,
+struct Canvas<'a> {
+    out: Sink<'a>,
     width: usize,
     /// The top of the row being drawn.
     top: usize,
 }
 
-pub fn picture(drawings: &[Drawing]) -> String {
-    let mut canvas = Canvas { top: MARGIN / 2, ..Canvas::default() };
+pub fn picture(drawings: &[Drawing], out: Sink) {
+    // The size comes first in the file, so all is drawn once to measure it.
+    let (width, height) = elements(drawings, &mut |_| {});
+    out(&format!(
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
+         viewBox=\"0 0 {width} {height}\" role=\"img\" font-size=\"12\" \
+         font-family=\"ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace\">\n\
+         <title>Live lanes</title>\n<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n"
+    ));
+    elements(drawings, out);
+    out("</svg>\n");
+}
+
+/// Returns the width and the height.
+fn elements(drawings: &[Drawing], out: Sink) -> (usize, usize) {
+    let (mut canvas, mut legend) = (Canvas { out, width: 0, top: MARGIN / 2 }, Legend::default());
     for drawing in drawings {
         canvas.line(&format!("{}{}", drawing.function, drawing.extent()), INK);
         for (position, sentence) in drawing.answer.iter().enumerate() {
             canvas.line(&sentence.replace('`', ""), if position == 0 { INK } else { MUTED });
         }
-        drawing.charts.iter().for_each(|chart| canvas.chart(chart, drawing.selected(chart)));
+        for chart in drawing.charts() {
+            legend.note(&chart);
+            canvas.chart(&chart, drawing.selected(&chart));
+        }
         drawing.peak_pressure().inspect(|peaks| canvas.line(peaks, MUTED));
         canvas.top += ROW / 2;
     }
-    canvas.legend(drawings);
-    let (width, height) = (canvas.width + MARGIN, canvas.top + MARGIN / 2);
-    format!(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
-         viewBox=\"0 0 {width} {height}\" role=\"img\" font-size=\"12\" \
-         font-family=\"ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace\">\n\
-         <title>Live lanes</title>\n<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n{}</svg>\n",
-        canvas.elements
-    )
+    canvas.legend(legend);
+    (canvas.width + MARGIN, canvas.top + MARGIN / 2)
 }
 
-impl Canvas {
+impl Canvas<'_> {
     fn chart(&mut self, chart: &Chart, selected: Option<(usize, usize)>) {
         let texts: Vec<String> = chart.rows.iter().map(shortened_text).collect();
         let text_left = MARGIN + SLOT_WIDTH;
@@ -72,12 +81,12 @@ impl Canvas {
         }
         self.top += 2 * ROW;
         if let Some((row, column)) = selected {
-            self.elements += &format!(
+            (self.out)(&format!(
                 "<rect x=\"{}\" y=\"{}\" width=\"{NARROWEST_COLUMN}\" height=\"{ROW}\" \
                  fill=\"{SELECTION}\" stroke=\"{INK}\" stroke-width=\"2\"/>\n",
                 centres[column] - NARROWEST_COLUMN / 2,
                 self.top + row * ROW,
-            );
+            ));
         }
 
         for (row, text) in chart.rows.iter().zip(&texts) {
@@ -102,9 +111,9 @@ impl Canvas {
 
         let (before, after) = (before.unwrap_or(MUTED), after.unwrap_or(MUTED));
         let mut shape = |outline: &str, fill: &str, stroke: &str| {
-            self.elements += &format!(
+            (self.out)(&format!(
                 "<path d=\"M{x} {y}{outline}z\" fill=\"{fill}\" stroke=\"{stroke}\" stroke-width=\"2\"/>\n"
-            );
+            ));
         };
         const CIRCLE: &str = "m-4 0a4 4 0 0 0 8 0a4 4 0 0 0-8 0";
         match cell.mark {
@@ -118,17 +127,17 @@ impl Canvas {
             Mark::LeftUndefined => self.text(x - 4, self.top, "×", MUTED),
         }
         if let Some(value) = cell.new_value() {
-            self.elements += &format!(
+            (self.out)(&format!(
                 "<text x=\"{}\" y=\"{}\" fill=\"{MUTED}\" font-size=\"9\">{value}</text>\n",
                 x + 7,
                 y + 2
-            );
+            ));
         }
     }
 
-    fn legend(&mut self, drawings: &[Drawing]) {
+    fn legend(&mut self, legend: Legend) {
         let mut left = MARGIN;
-        for mark in marks_in_use(drawings) {
+        for mark in legend.marks() {
             if left + width_of(mark.words()) > self.width.max(LEGEND_WIDTH) {
                 (left, self.top) = (MARGIN, self.top + ROW + 4);
             }
@@ -147,17 +156,17 @@ impl Canvas {
     fn text(&mut self, left: usize, top: usize, text: &str, colour: &str) {
         if !text.is_empty() {
             let (baseline, content) = (top + 15, escaped(text));
-            self.elements += &format!(
+            (self.out)(&format!(
                 "<text x=\"{left}\" y=\"{baseline}\" fill=\"{colour}\">{content}</text>\n"
-            );
+            ));
             self.width = self.width.max(left + width_of(text));
         }
     }
 
     fn rectangle(&mut self, x: usize, y: usize, width: usize, height: usize, colour: &str) {
-        self.elements += &format!(
+        (self.out)(&format!(
             "<rect x=\"{x}\" y=\"{y}\" width=\"{width}\" height=\"{height}\" fill=\"{colour}\"/>\n"
-        );
+        ));
         self.width = self.width.max(x + width);
     }
 }

@@ -3,7 +3,7 @@
 use lanescope_protocol::explore::{Chart, ChartRow, Mark};
 
 use super::markdown::{code, code_in_cell, sentence};
-use super::{Drawing, marks_in_use, shortened_text};
+use super::{Drawing, Legend, Sink, shortened_text};
 
 fn character(mark: Mark) -> char {
     match mark {
@@ -29,20 +29,23 @@ fn characters(chart: &Chart, row: &ChartRow) -> Vec<char> {
     characters
 }
 
-fn legend(drawings: &[Drawing], quote: &str) -> String {
+fn legend_text(legend: Legend, quote: &str) -> String {
     let entry = |mark: Mark| format!("{quote}{}{quote} {}", character(mark), mark.words());
-    marks_in_use(drawings).map(entry).collect::<Vec<_>>().join("; ") + "\n"
+    legend.marks().map(entry).collect::<Vec<_>>().join("; ") + "\n"
 }
 
 /// Each register has one character a lane, lowest first; a key under the table names them.
-pub fn plain(drawings: &[Drawing]) -> String {
-    let mut out = String::new();
+pub fn plain(drawings: &[Drawing], out: Sink) {
+    let mut legend = Legend::default();
     for drawing in drawings {
-        out += &format!("{}{}:\n", drawing.function, drawing.extent());
-        out.extend(drawing.charts.iter().map(plain_chart));
-        out.extend(drawing.peak_pressure().map(|peaks| peaks + "\n\n"));
+        out(&format!("{}{}:\n", drawing.function, drawing.extent()));
+        for chart in drawing.charts() {
+            legend.note(&chart);
+            out(&plain_chart(&chart));
+        }
+        out(&drawing.peak_pressure().map_or(String::new(), |peaks| peaks + "\n\n"));
     }
-    out + &legend(drawings, "")
+    out(&legend_text(legend, ""));
 }
 
 fn plain_chart(chart: &Chart) -> String {
@@ -73,24 +76,27 @@ fn indented_text(row: &ChartRow) -> String {
     format!("{}{}", if row.is_block_label { "" } else { "  " }, shortened_text(row))
 }
 
-pub fn markdown(drawings: &[Drawing]) -> String {
-    let mut out = String::new();
+pub fn markdown(drawings: &[Drawing], out: Sink) {
+    let mut legend = Legend::default();
     for drawing in drawings {
-        out += &format!("**{}**{}\n\n", code(drawing.function), drawing.extent());
+        out(&format!("**{}**{}\n\n", code(drawing.function), drawing.extent()));
         if let [headline, reasons @ ..] = &drawing.answer[..] {
-            out += &format!("**{}**\n\n", sentence(headline));
-            out.extend(reasons.iter().map(|reason| format!("- {}\n", sentence(reason))));
-            out.push('\n');
+            out(&format!("**{}**\n\n", sentence(headline)));
+            reasons.iter().for_each(|reason| out(&format!("- {}\n", sentence(reason))));
+            out("\n");
         }
-        out.extend(
-            drawing.charts.iter().map(|chart| markdown_chart(chart, drawing.selected(chart))),
-        );
-        if drawing.left_out > 0 {
-            out += &format!("Registers left out: {}\n\n", drawing.left_out);
+        let mut left_out = 0;
+        for mut chart in drawing.charts() {
+            left_out += drawing.fit(&mut chart);
+            legend.note(&chart);
+            out(&markdown_chart(&chart, drawing.selected(&chart)));
         }
-        out.extend(drawing.peak_pressure().map(|peaks| peaks + "\n\n"));
+        if left_out > 0 {
+            out(&format!("Registers left out: {left_out}\n\n"));
+        }
+        out(&drawing.peak_pressure().map_or(String::new(), |peaks| peaks + "\n\n"));
     }
-    out + &legend(drawings, "`")
+    out(&legend_text(legend, "`"));
 }
 
 /// The selected cell is in brackets.

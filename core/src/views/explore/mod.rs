@@ -12,13 +12,13 @@ mod lane_view;
 mod meaning;
 mod quiz;
 mod sheet;
+mod tables;
 mod why;
 
 use std::cell::OnceCell;
-use std::ops::Range;
 use std::rc::Rc;
 
-use lanescope_protocol::explore::{Answer, Chart, Query, Question};
+use lanescope_protocol::explore::{Answer, Query, Question};
 use lanescope_protocol::{LaneOptions, LineIndex};
 
 use self::chart::Text;
@@ -27,6 +27,7 @@ pub use self::excerpt::Excerpt;
 pub use self::excerpt::Part;
 pub use self::lane_view::LaneView;
 use self::sheet::Sheet;
+pub use self::tables::Tables;
 use crate::analysis::intervals::Lanes;
 use crate::mir::{Function, Inst};
 
@@ -141,17 +142,4 @@ impl Explorer {
         self.recent.push((key, sheets.clone()));
         sheets
     }
-}
-
-/// A chart for each run of rows until the function ends, and its peak pressure on each kind of register.
-pub fn tables(
-    function: &Function,
-    runs: impl Iterator<Item = Range<usize>>,
-    options: &LaneOptions,
-) -> (Vec<Chart>, Vec<(&'static str, u32)>) {
-    let sheets = Sheets::default();
-    let (sheet, no_source) = (sheets.get(function, options.whole), LineIndex::new(""));
-    let charts = runs.map(|rows| chart::plain_table(sheet, rows, options, &no_source));
-    let peaks = sheet.view.pressure.iter().map(|set| (set.name, set.peak()));
-    (charts.take_while(|chart| !chart.rows.is_empty()).collect(), peaks.collect())
 }
