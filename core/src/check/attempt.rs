@@ -26,12 +26,20 @@ const LANE_BITS: u32 = 32;
 
 #[derive(Clone, Copy)]
 pub struct Mode {
-    /// Besides what the MIR states, what the hardware does with the bits above a def, and that
-    /// threads which are off do not matter.
-    pub uses_hardware: bool,
+    pub hardware: Hardware,
     /// Whether to decide what does not hold by its shape, and to list every open place.
     pub is_thorough: bool,
     pub effort: u32,
+}
+
+/// Where a proof may use more than the MIR states.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Hardware {
+    Nowhere,
+    /// What the hardware does with the bits above a def of *before*. *After* may state that.
+    InBefore,
+    /// The same on both sides, and that threads which are off do not matter.
+    Everywhere,
 }
 
 /// Something that was not shown.
@@ -66,7 +74,8 @@ pub fn attempt<'a>(
 ) -> Result<Attempt, Exhausted> {
     let budget = &mut Budget::for_programs(&lowered.programs, mode.effort);
     let mut dominance = Dominance::compute(product, budget)?;
-    let terms = &mut Terms::new(aliasing, mode.uses_hardware);
+    let terms = &mut Terms::new(aliasing, mode.hardware == Hardware::Everywhere);
+    terms.uses_hardware_in_before = mode.hardware == Hardware::InBefore;
     let decider = &mut Decider::new(mode.is_thorough, mode.effort);
     let record = &symbolic::execute(lowered, product, &mut dominance, terms, decider, budget)?;
     let compared_lanes = defined_lanes(terms, record);

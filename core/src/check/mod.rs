@@ -35,7 +35,7 @@ use crate::meaning::{Kind, Symbol};
 use crate::mir::Function;
 use aliasing::Aliasing;
 use align::Product;
-use attempt::{Attempt, Mode, attempt};
+use attempt::{Attempt, Hardware, Mode, attempt};
 use budget::Budget;
 pub use report::Locate;
 use report::Reporter;
@@ -112,16 +112,19 @@ impl Checker<'_> {
         let mut stated = self.first_attempt();
         let mut hardware = None;
         if !is_proof(&stated) && has_unstated_facts {
-            hardware = self.attempt(true, false);
+            hardware = self.attempt(Hardware::Everywhere, false);
         }
         if !is_proof(&stated) && !is_proof(&hardware) {
             // A log has no TBAA tree, so there different tags are taken to be apart.
             self.aliasing.trusts_tags.set(!self.lowered.programs[0].function.has_module());
-            hardware = self.attempt(true, true).or(hardware);
+            hardware = self.attempt(Hardware::Everywhere, true).or(hardware);
             // A proof that follows one thread through `$exec` is found by its shape or not at all.
             if is_proof(&hardware) && !self.lowered.is_masked {
-                stated =
-                    if has_unstated_facts { self.attempt(false, true) } else { hardware.take() };
+                stated = if has_unstated_facts {
+                    self.attempt(Hardware::Nowhere, true)
+                } else {
+                    hardware.take()
+                };
             }
         }
         let verdict = if is_proof(&stated) {
@@ -129,7 +132,7 @@ impl Checker<'_> {
         } else {
             self.without_proof(stated.as_ref(), hardware.as_ref(), reporter)
         };
-        if let Some(proof) = stated.filter(|_| verdict == Verdict::Proved) {
+        if let Some(proof) = stated.filter(|it| it.open.is_empty()) {
             reporter.compared_lanes = proof.compared_lanes;
             reporter.proved();
         }
@@ -166,6 +169,13 @@ impl Checker<'_> {
             Verdict::Wrong
         } else if best.open.is_empty() {
             let run = (!self.lowered.is_masked).then(|| search.without_hardware()).flatten();
+            if run.is_none()
+                && !self.lowered.is_masked
+                && is_proof(&self.attempt(Hardware::InBefore, true))
+            {
+                reporter.proved();
+                return Verdict::Proved;
+            }
             reporter.hazard(stated.and_then(|it| it.open.first()), run.as_ref());
             Verdict::Hazard
         } else {
@@ -183,7 +193,7 @@ impl Checker<'_> {
         let mut attempt = None;
         if ours == theirs {
             self.product = Product::by_shape(programs, &mut self.budget()).ok().map(Rc::new);
-            attempt = self.attempt(false, false);
+            attempt = self.attempt(Hardware::Nowhere, false);
         }
         if is_proof(&attempt) || (ours == 0 && theirs == 0) {
             return attempt;
@@ -196,7 +206,7 @@ impl Checker<'_> {
             return attempt;
         }
         self.product = scouted.map(Rc::new);
-        self.attempt(false, false)
+        self.attempt(Hardware::Nowhere, false)
     }
 
     fn scout(&self, may_restructure: bool) -> Option<Product> {
@@ -205,8 +215,8 @@ impl Checker<'_> {
     }
 
     /// Absent if the work ran out before there were goals.
-    fn attempt(&self, uses_hardware: bool, is_thorough: bool) -> Option<Attempt> {
-        let mode = Mode { uses_hardware, is_thorough, effort: self.effort() };
+    fn attempt(&self, hardware: Hardware, is_thorough: bool) -> Option<Attempt> {
+        let mode = Mode { hardware, is_thorough, effort: self.effort() };
         attempt(self.lowered, self.aliasing, self.product.as_ref()?, mode).ok()
     }
 

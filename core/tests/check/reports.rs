@@ -88,7 +88,8 @@ fn an_output_takes_the_cpu_of_the_function_over_a_guessed_one() {
 
 #[test]
 fn a_witness_names_its_function_unless_that_is_the_first() {
-    let mut two = before(crate::X86, "bb.0:\n liveins: $edi, $esi\n $eax = COPY $edi\n RET 0, $eax");
+    let mut two =
+        before(crate::X86, "bb.0:\n liveins: $edi, $esi\n $eax = COPY $edi\n RET 0, $eax");
     two.text = format!("---\n{}---\n{}", two.text.replace("name: f", "name: g"), two.text);
     let [old, new] = [two.text.clone(), two.text.replace("COPY $edi", "COPY $esi")].map(|text| {
         lanescope_core::Document::open(&text, &two.settings(), lanescope_core::Keep::LastStage)

@@ -162,3 +162,26 @@ fn a_compare_that_only_writes_exec_reads_both_sources() {
     .expect(Proved, &[(wide, "V_CMPX_GT_U32_nosdst_e32 $vgpr1, $vgpr0")])
     .expect(Wrong, &[(wide, "V_CMPX_LT_U32_nosdst_e32 $vgpr2, $vgpr1")]);
 }
+
+#[test]
+fn a_waterfall_loop_may_kill_what_its_later_rounds_read() {
+    let function = before(
+        AMDGPU,
+        "bb.0:
+         liveins: $vgpr0
+         bb.1:
+         liveins: $vgpr0
+         $sgpr0 = V_READFIRSTLANE_B32 $vgpr0, implicit $exec
+         $vcc = V_CMP_EQ_U32_e64 $sgpr0, $vgpr0, implicit $exec
+         $sgpr2_sgpr3 = S_AND_SAVEEXEC_B64 $vcc, implicit-def $exec, implicit-def $scc, implicit $exec
+         S_NOP 0, implicit $sgpr0
+         $vgpr0 = IMPLICIT_DEF
+         $exec = S_XOR_B64_term $exec, $sgpr2_sgpr3, implicit-def $scc
+         S_CBRANCH_EXECNZ %bb.1, implicit $exec
+         bb.2:
+         S_ENDPGM 0",
+    );
+    function
+        .expect(Proved, &[("$sgpr0, $vgpr0", "$sgpr0, killed $vgpr0")])
+        .expect(Wrong, &[("B32 $vgpr0", "B32 killed $vgpr0")]);
+}

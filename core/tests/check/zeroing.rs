@@ -73,3 +73,13 @@ fn an_inserted_byte_keeps_the_zeros_above_its_register() {
     )
     .expect(Proved, &[("%0:gr32 = MOVZX32rr8 $dil", inserted)]);
 }
+
+#[test]
+fn a_pass_may_state_what_only_the_hardware_did() {
+    let implied = "undef %0.sub_32:gpr64sp = COPY $wzr";
+    before(
+        crate::AARCH64,
+        &format!("bb.0:\n{implied}\n$x0 = ADDXri %0, 1, 0\nRET_ReallyLR implicit $x0"),
+    )
+    .expect(Proved, &[(implied, "%0:gpr64sp = COPY $xzr")]);
+}

@@ -158,6 +158,9 @@ impl Machine<'_, '_> {
             Meant::Named(ref name) => {
                 Kind::Named(self.terms.names.insert_full(name.clone()).0 as u32)
             }
+            Meant::Implied if side == Side::Before && self.terms.uses_hardware_in_before => {
+                return self.values[node.inputs[0].index()];
+            }
             Meant::Implied => Kind::Implied,
             Meant::ZeroOrUndefined => Kind::ZeroOrUndefined,
             Meant::ThreadId => Kind::ThreadId,

@@ -123,6 +123,7 @@ pub struct Terms<'a> {
     pub shifts: u8,
     /// Whether [`Kind::Implied`] is left out.
     pub uses_hardware: bool,
+    pub uses_hardware_in_before: bool,
     pub threads: threads::Threads,
     logic: logic::Logic,
     cases: FxHashMap<(Term, cases::Knowledge), Term>,
@@ -151,6 +152,7 @@ impl<'a> Terms<'a> {
             site,
             shifts: 0,
             uses_hardware,
+            uses_hardware_in_before: false,
             threads,
             logic,
             cases,

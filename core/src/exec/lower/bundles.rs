@@ -84,6 +84,7 @@ impl Lowering<'_, '_> {
                 it.is_killed() && reads_outside(it) && !self.is_handed_over(inst, it)
             };
             let killed = function[inst].uses().filter(is_last).filter_map(|it| it.reg.phys());
+            let killed = killed.filter(|&reg| !self.idle_kills.contains(&(inst, reg)));
             let killed = killed.flat_map(|reg| self.storage.borrow_mut().file.spans(reg));
             let killed = self.tracked(killed.flat_map(|span| span.without(&bundle.written)));
             let predicate = bundle.predicates.iter().find(|it| it.0 == inst).map(|it| it.1);

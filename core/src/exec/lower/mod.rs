@@ -6,6 +6,7 @@ mod control;
 mod defs;
 mod events;
 mod instructions;
+mod kills;
 mod moves;
 mod operands;
 mod slots;
@@ -186,6 +187,7 @@ struct Lowering<'a, 'b> {
     shared: &'b Shared,
     /// Flags and live-in lists do not make these undefined.
     untracked: Vec<Span>,
+    idle_kills: FxHashSet<(Inst, PhysReg)>,
     virtuals: RefCell<Virtuals>,
     slots: RefCell<FxHashMap<StackSlot, Span>>,
     leaked_slots: RefCell<FxHashSet<StackSlot>>,
@@ -211,6 +213,7 @@ impl<'a, 'b> Lowering<'a, 'b> {
             let saved = shared.callee_saved.iter();
             untracked.extend(saved.flat_map(|it| storage.borrow_mut().file.spans(it.0)));
         }
+        let mask = storage.borrow().convention.wave.map(|it| it.mask).filter(|_| shared.is_masked);
         Self {
             function,
             convention: storage.borrow().convention.clone(),
@@ -218,6 +221,7 @@ impl<'a, 'b> Lowering<'a, 'b> {
             storage,
             shared,
             untracked,
+            idle_kills: mask.map(|mask| kills::before_a_switch(function, mask)).unwrap_or_default(),
             virtuals: RefCell::default(),
             slots: RefCell::default(),
             leaked_slots: leaked_slots.into(),
