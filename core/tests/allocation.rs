@@ -106,3 +106,15 @@ fn covers_are_asked_for_by_words_or_by_mask() {
     assert!(cover("vreg_128", "3-1").contains("is not a set of lanes"));
     assert_eq!(cover("vreg_129", "0"), "this target has no register class `vreg_129`");
 }
+
+#[test]
+fn a_named_register_keeps_its_assignment_in_the_text() {
+    let run = |text: &str, passes: &[&str]| {
+        let passes = passes.iter().map(|&pass| pass.into()).collect();
+        let settings = Settings { triple: Some("x86_64".into()), passes, ..Settings::default() };
+        Document::open(text, &settings, Keep::LastStage).unwrap().last_stage().mir(Numbering::Llc)
+    };
+    let allocated = run("%sum:gr32 = COPY $edi\nNOOP implicit %sum\n", &["greedy"]);
+    assert!(allocated.contains("id: '%sum', class: gr32, assigned-phys: '$edi'"), "{allocated}");
+    assert!(run(&allocated, &["virtregrewriter"]).contains("NOOP implicit killed $edi"));
+}

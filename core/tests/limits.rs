@@ -61,6 +61,7 @@ fn a_costly_check_line_is_refused_in_place() {
     for (check, message) in [
         ("CHECK: {{((a?){30}){30}b}}".into(), "more work than a test may ask for"),
         ("CHECK: {{((.|[[:space:]]){0,30}){30}b|a}}".into(), "more work than a test may ask for"),
+        ("CHECK: {{((a{90}){90}){90} }}".into(), "exceeded size limit"),
         ("CHECK-COUNT-99999999999: a".into(), "a count must be from 1 to 4294967295"),
         (format!("CHECK: {}", &output[..70_000]), "a pattern may have at most 65536 bytes"),
     ] {

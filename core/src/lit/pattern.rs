@@ -58,7 +58,19 @@ impl Pattern {
                 text = &text[end..];
             }
         }
-        Ok(Self(pieces))
+        let pattern = Self(pieces);
+        pattern.require_usable()?;
+        Ok(pattern)
+    }
+
+    /// What is amiss whatever the variables hold is a fault of the test, and no failure to match.
+    fn require_usable(&self) -> Result<(), String> {
+        let source = String::from_iter(self.0.iter().map(|piece| match piece {
+            Piece::Text(text) => escape(text),
+            Piece::Regex(regex) | Piece::Definition(_, regex, _) => format!("(?:{regex})"),
+            Piece::Use(_) | Piece::Sum(_) => String::new(),
+        }));
+        Search::new(&source, None, false, &mut Budget::for_bytes(source.len())).map(drop)
     }
 
     pub fn has_variables(&self) -> bool {

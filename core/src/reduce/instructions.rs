@@ -2,7 +2,7 @@
 
 use crate::analysis::slots::Slots;
 use crate::mir::{Function, Inst, Operand, RegFlags, RegOperand, VReg};
-use crate::text::standalone::define_as_argument;
+use crate::text::standalone::define_as_arguments;
 
 /// What becomes of the operands that read a register whose defs are all gone. Implicit ones just go.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,7 +46,7 @@ pub fn remove_all(function: &mut Function, insts: &[Inst], orphans: Orphans) -> 
             let users = function.users_and_debug_users(reg).to_vec();
             has_orphans |= !users.is_empty();
             if orphans == Orphans::Arguments && function.users(reg).next().is_some() {
-                define_as_argument(function, reg);
+                define_as_arguments(function, &[reg]);
                 continue;
             }
             for user in users {

@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::file::MirFile;
 use super::ir::words::escaped;
 use crate::isa;
@@ -16,11 +18,10 @@ use crate::targets::{LaneMask, Opcode, OpcodeTrait, PhysReg};
 pub fn make_standalone(file: &mut MirFile) {
     for function in &mut file.functions {
         let is_input = |&inst: &Inst| function[inst].opcode == Opcode::INPUT;
-        for inst in function.all_insts().filter(is_input).collect::<Vec<_>>() {
-            let def = function[inst].reg(0).and_then(|def| def.reg.virt());
-            function.remove(inst);
-            def.inspect(|&reg| define_as_argument(function, reg));
-        }
+        let inputs = Vec::from_iter(function.all_insts().filter(is_input));
+        let regs = Vec::from_iter(inputs.iter().filter_map(|&it| function[it].reg(0)?.reg.virt()));
+        inputs.into_iter().for_each(|inst| function.remove(inst));
+        define_as_arguments(function, &regs);
     }
     if file.ir_module.is_none() {
         file.functions.iter_mut().for_each(forget_ir);
@@ -28,27 +29,29 @@ pub fn make_standalone(file: &mut MirFile) {
     }
 }
 
-/// Gives `reg` a value at the entry, from a register that the function has no other use for.
-pub fn define_as_argument(function: &mut Function, reg: VReg) {
+/// Gives each a value at the entry, from a register that the function has no other use for.
+pub fn define_as_arguments(function: &mut Function, regs: &[VReg]) {
     let Some(entry) = function.entry() else { return };
     let target = function.target();
     let operands = function.all_insts().flat_map(|inst| function[inst].regs());
-    let mut taken: Vec<PhysReg> = operands.filter_map(|operand| operand.reg.phys()).collect();
-    taken.extend(function[entry].live_ins.iter().map(|live_in| live_in.reg));
-    taken.sort();
-    taken.dedup();
-    let is_free = |&reg: &PhysReg| {
-        !function.is_reserved(reg) && !taken.iter().any(|&other| target.regs_overlap(reg, other))
-    };
-    let source = function[reg]
-        .class
-        .and_then(|class| function.subtarget.allocation_order(class).find(is_free));
-    let instruction = match source {
-        Some(source) => Instruction::copy(RegOperand::def(reg), RegOperand::read(source)),
-        None => Instruction::implicit_def(RegOperand::def(reg)),
-    };
-    function[entry].live_ins.extend(source.map(|reg| LiveIn { reg, lanes: LaneMask::ALL }));
-    function.insert(function.after_phis(entry), instruction);
+    let named = operands.filter_map(|operand| operand.reg.phys());
+    let named = named.chain(function[entry].live_ins.iter().map(|live_in| live_in.reg));
+    let mut taken = FxHashSet::from_iter(named.flat_map(|reg| target.units(reg)));
+    for &reg in regs {
+        let is_free = |&reg: &PhysReg| {
+            !function.is_reserved(reg) && !target.units(reg).any(|unit| taken.contains(&unit))
+        };
+        let source = function[reg]
+            .class
+            .and_then(|class| function.subtarget.allocation_order(class).find(is_free));
+        let instruction = match source {
+            Some(source) => Instruction::copy(RegOperand::def(reg), RegOperand::read(source)),
+            None => Instruction::implicit_def(RegOperand::def(reg)),
+        };
+        taken.extend(source.into_iter().flat_map(|reg| target.units(reg)));
+        function[entry].live_ins.extend(source.map(|reg| LiveIn { reg, lanes: LaneMask::ALL }));
+        function.insert(function.after_phis(entry), instruction);
+    }
 }
 
 fn forget_ir(function: &mut Function) {

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::instruction::{InstructionPrinter, Naming};
 use super::numbers::push_number;
 use super::style::Style;
-use crate::mir::{Function, Reg, StackObject, Yaml};
+use crate::mir::{Function, Reg, StackObject, VReg, Yaml};
 use crate::text::syntax::CALL_RECORD_KEYS;
 
 pub fn print(out: &mut String, function: &Function, Style { naming, simplify }: Style) {
@@ -106,16 +106,19 @@ fn properties(out: &mut String, function: &Function, simplify: bool) {
 /// Written directly rather than through [`Yaml`], because there can be tens of thousands.
 fn registers(out: &mut String, function: &Function, naming: Naming) {
     let printer = InstructionPrinter { function, naming };
-    let numbered = function
-        .vregs()
-        .filter(|&reg| function[reg].name.is_none() && !function.properties.no_vregs);
-    for (position, reg) in numbered.enumerate() {
+    // llc lists no named register, and reads no `assigned-phys` either.
+    let is_listed = |&reg: &VReg| function[reg].name.is_none() || function[reg].assigned.is_some();
+    let listed = function.vregs().filter(is_listed).filter(|_| !function.properties.no_vregs);
+    for (position, reg) in listed.enumerate() {
         let data = &function[reg];
         if position == 0 {
             out.push_str("registers:\n");
         }
         out.push_str("  - { id: ");
-        push_number(out, naming.reg_number(function, reg));
+        match &data.name {
+            Some(name) => out.extend(["'%", name, "'"]),
+            None => push_number(out, naming.reg_number(function, reg)),
+        }
         out.extend([", class: ", printer.class_or_bank(reg)]);
         let links = [
             ("preferred-register", data.hint),

@@ -7,6 +7,7 @@ use super::header::{number, scalar};
 use super::outline::Section;
 use crate::mir::{Reg, VReg, Yaml};
 use crate::text::cursor::Parsed;
+use crate::text::cursor::is_name_byte;
 use crate::text::limits::admit_number;
 use crate::text::line::Line;
 
@@ -44,8 +45,13 @@ impl Builder<'_, '_> {
     fn read_register_entries(&mut self, section: &Section) {
         let entries = self.items(Some(section));
         self.each(&entries, |this, entry| {
-            number(entry, "id")?;
-            let reg = this.declare_register(scalar(entry, "id")?, scalar(entry, "class")?)?;
+            let (id, span) = scalar(entry, "id")?;
+            let name =
+                id.strip_prefix('%').filter(|it| !it.is_empty() && it.bytes().all(is_name_byte));
+            if name.is_none() {
+                number(entry, "id")?;
+            }
+            let reg = this.declare_register((name.unwrap_or(id), span), scalar(entry, "class")?)?;
             let flags = entry.get("flags").map_or(&[][..], Yaml::items);
             this.function[reg].flags =
                 flags.iter().filter_map(Yaml::as_text).map(String::from).collect();
@@ -64,7 +70,9 @@ impl Builder<'_, '_> {
         (id, id_span): (&str, Span),
         (class, class_span): (&str, Span),
     ) -> Parsed<VReg> {
-        admit_number("register", id.parse().ok(), id_span)?;
+        if id.bytes().all(|byte| byte.is_ascii_digit()) {
+            admit_number("register", id.parse().ok(), id_span)?;
+        }
         let reg = self.vreg(id, id_span);
         if std::mem::replace(&mut self.is_listed[reg], true) {
             return Err(Box::new(Diagnostic::error("this register is listed twice").at(id_span)));
