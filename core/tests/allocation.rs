@@ -116,5 +116,5 @@ fn a_named_register_keeps_its_assignment_in_the_text() {
     };
     let allocated = run("%sum:gr32 = COPY $edi\nNOOP implicit %sum\n", &["greedy"]);
     assert!(allocated.contains("id: '%sum', class: gr32, assigned-phys: '$edi'"), "{allocated}");
-    assert!(run(&allocated, &["virtregrewriter"]).contains("NOOP implicit killed $edi"));
+    assert!(run(&allocated, &["virtregrewriter"]).contains("NOOP implicit killed renamable $edi"));
 }

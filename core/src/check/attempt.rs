@@ -13,7 +13,7 @@ use super::prove::{Failure, Prover};
 use super::rules::{Goal, Rules};
 use super::symbolic::{self, Obligation, Record, Subject};
 use super::terms::{Kind, Site, Term, Terms};
-use super::{faults, symbols};
+use super::{breaches, faults};
 use crate::exec::lower::Lowered;
 use crate::meaning::Operator;
 
@@ -90,11 +90,10 @@ pub fn attempt<'a>(
         shifter: Default::default(),
     };
     let mut open = discharge(&mut rules, mode);
-    if symbols::has_shrunk_object([0, 1].map(|side| lowered.programs[side].function)) {
-        let obligation =
-            Obligation { node: Node::ENTRY, subject: Subject::Frame, insts: [None; 2], pair: None };
-        open.push(unexplained(obligation));
-    }
+    open.extend(breaches::find(lowered).into_iter().map(|(inst, words)| {
+        let subject = Subject::Breach(words);
+        unexplained(Obligation { node: Node::ENTRY, subject, insts: [None, inst], pair: None })
+    }));
     Ok(Attempt { product: product.clone(), open, compared_lanes })
 }
 
@@ -102,7 +101,10 @@ fn discharge(rules: &mut Rules, mode: Mode) -> Vec<Open> {
     let (mut prover, mut open) = (Prover::default(), Vec::<Open>::new());
     let limit = if mode.is_thorough { MAX_OPEN_PLACES } else { 1 };
     let (allowed, mut at_limit) = (rules.budget.clone(), 0);
-    for &obligation in &rules.record.obligations {
+    let is_below = |it: &Obligation| matches!(it.subject, Subject::BelowStack);
+    // Then the function has a larger red zone than its target's usual one.
+    let was_below = rules.record.obligations.iter().any(|it| is_below(it) && it.insts[0].is_some());
+    for &obligation in rules.record.obligations.iter().filter(|it| !(was_below && is_below(it))) {
         let is_probe = matches!(obligation.subject, Subject::Operand { is_probe: true, .. });
         let place = mode.is_thorough.then_some((obligation.node, None));
         let is_listed = open.last().is_some_and(|it| {

@@ -9,6 +9,7 @@
 mod aliasing;
 mod align;
 mod attempt;
+mod breaches;
 mod budget;
 mod colouring;
 mod decide;

@@ -78,6 +78,10 @@ impl Placement {
         Some(self.objects.get(&slot)?.start)
     }
 
+    pub fn lowest_offset(&self) -> Option<i64> {
+        self.objects.values().map(|it| it.start).min()
+    }
+
     pub fn is_own(&self, bytes: Range<i64>) -> bool {
         self.own.start <= bytes.start && bytes.end <= self.own.end
     }
@@ -93,6 +97,10 @@ impl Placement {
     }
 
     pub fn allows_call(&self, top: i64) -> bool {
-        top % self.stack_alignment == 0 && self.is_private(self.clobbered_by_call(top))
+        let has_own_area =
+            self.grows_up || top + self.callee_area <= self.own.end - self.callee_area;
+        top % self.stack_alignment == 0
+            && has_own_area
+            && self.is_private(self.clobbered_by_call(top))
     }
 }

@@ -93,21 +93,3 @@ pub fn number(functions: [&Function; 2], object: &StackObject) -> u32 {
         .map(|it| it.stack.values().any(|it| !it.is_fixed && it.number != it.written_number));
     if has_gaps == [true, false] { object.number } else { object.written_number }
 }
-
-/// Whether a stack object that both sides have is smaller, or less aligned, in *after*.
-pub fn has_shrunk_object(functions: [&Function; 2]) -> bool {
-    let objects = |side: usize| {
-        functions[side].stack.values().filter(|it| !it.is_fixed && !it.is_spill_slot())
-    };
-    let alignment = |object: &StackObject| {
-        object.fields.text("alignment").and_then(|it| it.parse::<u64>().ok())
-    };
-    let is_less =
-        |new: Option<u64>, old: Option<u64>| new.zip(old).is_some_and(|(new, old)| new < old);
-    objects(0).any(|old| {
-        let new = objects(1).find(|new| number(functions, new) == number(functions, old));
-        new.filter(|new| !new.is_dead).is_some_and(|new| {
-            is_less(new.size(), old.size()) || is_less(alignment(new), alignment(old))
-        })
-    })
-}

@@ -16,6 +16,15 @@ use crate::mir::{
 };
 use crate::targets::{Opcode, OpcodeTrait, PhysReg, RegClass, Subtarget, Target};
 
+#[derive(Default)]
+pub struct PredicationBlocks {
+    pub exist: bool,
+    /// An instruction whose predicate is not the one that its block gives it.
+    pub misfit: Option<Inst>,
+    /// One that needs a block, and is in none.
+    pub stray: Option<Inst>,
+}
+
 /// LLVM's `TargetInstrInfo` and `TargetRegisterInfo`. Every default works from the tables alone,
 /// and where they are silent gives the answer with which a pass leaves the code as it is.
 #[allow(unused_variables)]
@@ -27,7 +36,22 @@ pub trait Isa: Sync {
     fn define_meanings(&self, table: &mut Meanings) {}
 
     fn convention(&self, function: &Function) -> Convention {
-        Convention { is_assumed: true, ..Convention::from_tables(&function.subtarget) }
+        Convention {
+            is_assumed: true,
+            red_zone: None,
+            ..Convention::from_tables(&function.subtarget)
+        }
+    }
+
+    /// What an access does for other threads beyond a plain one, as a bit for each thing: it may be
+    /// locked, acquire, release or go past a cache. A pass may set more of them, and clear none.
+    fn access_strength(&self, target: &'static Target, instruction: &Instruction) -> u64 {
+        0
+    }
+
+    /// Where one instruction states the predicates of the next few, as Thumb's `IT` does.
+    fn predication_blocks(&self, function: &Function) -> PredicationBlocks {
+        PredicationBlocks::default()
     }
 
     /// Whether the opcode promises, as the flag `disjoint` does, that its inputs have no bit in common.

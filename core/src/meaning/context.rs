@@ -370,6 +370,13 @@ impl<'a> Context<'a> {
         self.when(condition, || self.branch(position));
     }
 
+    /// A trap that the program asks for, which no pass may drop.
+    pub fn trap(&self) {
+        self.side_effect("trap", &[]);
+        self.transfer(Transfer::Trap);
+    }
+
+    /// A fault that the program never meant, such as a division by zero.
     pub fn trap_if(&self, condition: Value) {
         self.when(condition, || self.transfer(Transfer::Trap));
     }

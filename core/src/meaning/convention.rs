@@ -21,6 +21,10 @@ pub struct Convention {
     pub stack_alignment: u32,
     /// How many bytes from the stack pointer up belong to a callee, as SystemZ's save area does.
     pub callee_area: u32,
+    /// How many bytes below the stack pointer a signal handler leaves alone. Absent if there are no signals.
+    pub red_zone: Option<u32>,
+    /// The whole program shares these, as it does a thread pointer. Calls and returns hand them on.
+    pub globals: Vec<PhysReg>,
     /// Besides the registers that the tables and masks list for the C calling convention.
     pub preserved: Vec<PhysReg>,
     /// Registers that the tables list so, but that this function need not hand back.
@@ -81,6 +85,8 @@ impl Convention {
             frame_bias: 0,
             stack_alignment: pointer_bits / 4,
             callee_area: 0,
+            red_zone: Some(0),
+            globals: Vec::new(),
             preserved: Vec::new(),
             unpreserved: Vec::new(),
             float_mode: Vec::new(),

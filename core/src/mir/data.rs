@@ -29,6 +29,8 @@ pub struct Contents {
     pub text: String,
     /// Absent if the constant cannot be laid out.
     pub data: Option<Vec<Datum>>,
+    /// In bytes, of an entry of the constant pool.
+    pub alignment: Option<u64>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! Lowered frames, and stack objects that share their memory.
 
-use lanescope_protocol::check::Verdict::{Proved, Wrong};
+use lanescope_protocol::check::Verdict::{Proved, Unknown, Wrong};
 
 use crate::{Before, X86, before};
 
@@ -71,6 +71,8 @@ fn a_lowered_frame_restores_what_it_saves_and_keeps_its_objects_apart() {
         function.compare(&edits).verdict
     };
     assert_eq!(lowered(-20, -4, "$rbx"), Proved);
+    assert_eq!(lowered(-144, -128, "$rbx"), Proved);
+    assert_eq!(lowered(-148, -132, "$rbx"), Unknown, "that is past the red zone");
     assert_eq!(lowered(-20, -4, "$rcx"), Wrong);
     assert_eq!(lowered(-16, 0, "$rbx"), Wrong);
 }

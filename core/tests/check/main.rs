@@ -1,5 +1,6 @@
 //! The checker's verdicts on pairs of small functions.
 
+mod breaches;
 mod control;
 mod frames;
 mod memory;

@@ -87,3 +87,19 @@ fn a_predicated_def_with_undef_keeps_its_own_lanes() {
                  undef %2.isub_lo:doubleregs = A2_tfrf %1, $r2, implicit %2.isub_lo";
     before("hexagon", &format!("bb.0:\n{inputs}\n{mux}\n{result}")).expect(Proved, &[(mux, moves)]);
 }
+
+#[test]
+fn what_a_narrow_copy_brings_along_is_no_witness() {
+    let function = before(
+        "powerpc64le--",
+        "bb.0:
+         liveins: $r3
+         %0:gprc = COPY $r3
+         %1:g8rc = EXTSW_32_64 %0
+         %2:g8rc = INSERT_SUBREG undef %3:g8rc, %0, %subreg.sub_32
+         $x3 = COPY %2
+         BLR8 implicit $lr8, implicit $rm, implicit $x3",
+    );
+    assert_ne!(function.compare(&[("g8rc, %0,", "g8rc, %1.sub_32,")]).verdict, Wrong);
+    function.expect(Wrong, &[("COPY $r3", "LI 1")]);
+}

@@ -79,8 +79,12 @@ impl Reporter<'_> {
             Subject::OtherOperands => {
                 return format!("{name} no longer has the operands that it had.");
             }
-            Subject::Frame => {
-                return "A stack object is smaller or less aligned than before the pass.".into();
+            Subject::Breach(words) if own.is_some() => return format!("{name} {words}"),
+            Subject::Breach(sentence) => return sentence.into(),
+            Subject::BelowStack => {
+                return format!(
+                    "{name} reaches below the stack pointer and its red zone, where a signal handler may write."
+                );
             }
             Subject::Unpaired if theirs.is_some() => {
                 return format!("{name} is observable, and was not there before the pass.");

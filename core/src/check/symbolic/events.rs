@@ -5,6 +5,7 @@ use lanescope_protocol::check::Side;
 use super::frame::Arguments;
 use super::{Machine, Subject};
 use crate::check::align::NodeData;
+use crate::check::breaches;
 use crate::check::terms::{Anchor, Kind, Term};
 use crate::exec::program::{Event, EventKind, Program, Role, Step};
 use crate::meaning::Span;
@@ -136,6 +137,11 @@ impl Machine<'_, '_> {
     fn compare(&mut self, event: &Event, [ours, theirs]: [&Reading; 2], happening: &Happening) {
         let (node, insts) = (happening.anchor.node, [ours.inst, theirs.inst]);
         self.require(node, Subject::Branch, insts, Some([ours.guard, theirs.guard]));
+        if let Some(words) =
+            insts[0].zip(insts[1]).and_then(|it| breaches::of_pair(self.lowered, it.into()))
+        {
+            self.require(node, Subject::Breach(words), insts, None);
+        }
         if event.sees_memory {
             self.require(node, Subject::Memory, insts, Some([ours.memory, theirs.memory]));
         }

@@ -16,6 +16,7 @@ use crate::check::placement::Placement;
 use crate::check::terms::{Kind, Object, Term, Terms};
 use crate::check::{colouring, symbols};
 use crate::exec::lower::Lowered;
+use crate::exec::program::Step;
 use crate::exec::seeds::digest;
 use crate::meaning::{Operator, Span, Symbol, cut};
 use crate::mir::{Inst, StackSlot};
@@ -29,6 +30,8 @@ pub struct Frame {
     outgoing: [Term; 2],
     placement: Option<Placement>,
     shared_objects: FxHashMap<StackSlot, StackSlot>,
+    /// The lowest offset that was ever safe in *after*.
+    deepest: i64,
     /// For each side, by their offsets.
     cells: [BTreeMap<i64, Span>; 2],
 }
@@ -63,6 +66,7 @@ impl Frame {
             shared_objects: colouring::shared_objects(
                 [0, 1].map(|side| lowered.programs[side].function),
             ),
+            deepest: i64::MAX,
             cells: Default::default(),
         }
     }
@@ -169,6 +173,55 @@ impl Machine<'_, '_> {
                 self.terms.concat(&[address, space])
             }
             None => term,
+        }
+    }
+
+    /// The lowest offset that no signal handler writes. Absent if that is not known.
+    fn safe_depth(&mut self, side: Side) -> Option<i64> {
+        let (convention, function) =
+            (&self.lowered.storage.convention, self.lowered.programs[side as usize].function);
+        let red_zone = convention.red_zone.filter(|_| function.is_frame_lowered())?;
+        let red_zone = if function.ir.has_keyword("noredzone") { 0 } else { red_zone };
+        let pointer = self.register(side, convention.stack_pointer?, convention.stack_bits());
+        let top = self.terms.place(pointer);
+        (top.base.0 == Some(self.frame.base))
+            .then(|| top.signed_offset().saturating_sub(red_zone.into()))
+    }
+
+    pub(super) fn require_above_stack(
+        &mut self,
+        side: Side,
+        address: Term,
+        step: &Step,
+        node: Node,
+    ) {
+        let (function, place) =
+            (self.lowered.programs[side as usize].function, self.terms.place(address));
+        // The members of a packet run at once, whatever their order.
+        let is_in_packet = self.lowered.storage.convention.has_packets
+            && step.inst.is_some_and(|it| function[it].is_bundled_with_previous());
+        if place.base.0 == Some(self.frame.base)
+            && !is_in_packet
+            && self.safe_depth(side).is_some_and(|depth| place.signed_offset() < depth)
+        {
+            let insts = super::SIDES.map(|it| step.inst.filter(|_| it == side));
+            self.require(node, Subject::BelowStack, insts, None);
+        }
+    }
+
+    pub(super) fn note_stack_depth(&mut self, side: Side) {
+        if side == Side::After && self.frame.placement.is_some() {
+            self.frame.deepest = self.frame.deepest.min(self.safe_depth(side).unwrap_or(i64::MIN));
+        }
+    }
+
+    /// After the last step. It covers the objects that are only reached at varying offsets.
+    pub(super) fn require_objects_above_stack(&mut self) {
+        let lowest = self.frame.placement.as_ref().and_then(Placement::lowest_offset);
+        if lowest.is_some_and(|lowest| lowest < self.frame.deepest) {
+            let subject =
+                Subject::Breach("A stack object lies below the stack pointer and its red zone.");
+            self.require(Node::ENTRY, subject, [None; 2], None);
         }
     }
 

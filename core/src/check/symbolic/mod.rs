@@ -61,8 +61,10 @@ pub enum Subject {
     OtherOperands,
     /// A load or a check of *after* that can fault where *before* does not.
     Fault,
-    /// A stack object of *after* that is too small or too loosely aligned.
-    Frame,
+    /// A rule that no value shows, with the end of a sentence about the instruction if there is one.
+    Breach(&'static str),
+    /// An access that a signal handler may get in the way of.
+    BelowStack,
     /// At a call it is not aligned, or leaves a stack object to the callee.
     StackPointer,
     StackArgument,

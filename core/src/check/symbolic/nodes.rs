@@ -78,6 +78,7 @@ pub fn execute<'a>(
             runner.joins.values_mut().for_each(Join::set_all_apart);
         }
     }
+    runner.machine.require_objects_above_stack();
     let Runner { machine, joins, .. } = runner;
     product
         .nodes

@@ -88,6 +88,14 @@ impl Machine<'_, '_> {
                 }
             }
         }
+        self.note_stack_depth(side);
+        // A push makes its own room.
+        for effect in &step.effects {
+            if let Effect::Store { address, .. } = *effect {
+                let address = self.canonical(address);
+                self.require_above_stack(side, address, step, node);
+            }
+        }
     }
 
     fn evaluate(
@@ -121,6 +129,8 @@ impl Machine<'_, '_> {
                 return self.terms.seen_by(self.memory, (anywhere, 8, site), Trust::Offsets);
             }
             Meant::Load if step.event.as_ref().is_some_and(|it| it.kind == EventKind::Access) => {
+                let address = self.canonical(node.inputs[0]);
+                self.require_above_stack(side, address, step, happening.anchor.node);
                 let earlier = step.nodes[..index].iter().filter(|it| it.kind == Meant::Load);
                 return self.result(side, earlier.count() as u64, bits, happening);
             }
@@ -129,6 +139,7 @@ impl Machine<'_, '_> {
                 let guard = self
                     .write_guard(step, Some(node.inputs[1]))
                     .unwrap_or_else(|| self.guard(None));
+                self.require_above_stack(side, address, step, happening.anchor.node);
                 if let Some(value) = self.load_privately(side, address, bits) {
                     return value;
                 }

@@ -108,6 +108,8 @@ fn inputs(lowered: &Lowered, [ours, theirs]: [&Observation; 2]) -> Option<(What,
             }
             // Lowering the frame moves the stack pointer, and what *before* damages it does not promise.
             role if Some(role) == stack_pointer && ours.kind == EventKind::Call => continue,
+            // A prologue may keep a shadow stack in one.
+            Role::Preserved(reg) if lowered.storage.convention.globals.contains(&reg) => continue,
             _ if seen.is_damaged && !is_mode(lowered, seen) => continue,
             role => theirs
                 .inputs

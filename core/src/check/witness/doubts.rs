@@ -191,11 +191,23 @@ impl<'a> Doubts<'a> {
             return false;
         }
         let Some(trail) = &witness.trail else { return !is_forced || self.has_same_operators };
+        let made =
+            |side: usize| if let Origin::Made(at) = trail.origins[side] { Some(at) } else { None };
+        // A branch that is forced may have become predicates, which are not.
+        if (is_forced && !self.has_same_forks)
+            || made(0).is_some_and(|at| witness.recordings[0].breaks_flags(self.program(0), at))
+        {
+            return false;
+        }
         if matches!(
             trail.origins[1],
             Origin::Undefined(..) | Origin::Unwritten | Origin::UndefOperand(_)
         ) {
             return true;
+        }
+        // What a narrow copy brings along is promised to nobody.
+        if trail.is_implied && self.lowered.storage.convention.copies_whole_register {
+            return false;
         }
         // A branch's outcome can make a value equal a constant.
         let is_constant = |side: usize| match trail.origins[side] {
@@ -206,17 +218,11 @@ impl<'a> Doubts<'a> {
                 .all(|it| !matches!(it.kind, Kind::Read(_) | Kind::Load)),
             _ => false,
         };
-        if is_forced
-            && (!self.has_same_operators
-                || !self.has_same_forks
-                || is_constant(0) != is_constant(1))
-        {
+        if is_forced && (!self.has_same_operators || is_constant(0) != is_constant(1)) {
             return false;
         }
         let inst =
             |side: usize, at: usize| witness.recordings[side].step(self.program(side), at).inst;
-        let made =
-            |side: usize| if let Origin::Made(at) = trail.origins[side] { Some(at) } else { None };
         // An opcode that the tables lack may commute, or be a move.
         let is_unknown = (0..2).any(|side| {
             let ends = trail.readers.last().map(|it| it.at[side]).into_iter().chain(made(side));
@@ -232,8 +238,8 @@ impl<'a> Doubts<'a> {
             .clone()
             .filter_map(|at| inst(0, at))
             .any(|it| function[it].flags.intersects(InstFlags::FAST_MATH));
-        let is_poison =
-            made(0).is_some_and(|at| witness.recordings[0].breaks_flags(self.program(0), at));
+        // Its payload and its sign may be any.
+        let is_nan = made(0).is_some_and(|at| witness.recordings[0].makes_nan(self.program(0), at));
         // An operator that cannot be run may be associative.
         let is_regrouped = witness.options.opaque
             && trail.readers.last().is_some_and(|reader| {
@@ -247,7 +253,7 @@ impl<'a> Doubts<'a> {
                     })
                 })
             });
-        !is_inexact && !is_poison && !is_regrouped
+        !is_inexact && !is_nan && !is_regrouped
     }
 
     fn runs_shared_copy(&self, witness: &Witness) -> bool {

@@ -154,6 +154,20 @@ impl Recording {
         false
     }
 
+    pub fn makes_nan(&self, program: &Program, at: usize) -> bool {
+        let mut nodes = self.step(program, at).nodes.iter().zip(&self.moments[at].values);
+        nodes.any(|(node, value)| match (&node.kind, node.bits, value.get()) {
+            (Kind::Apply(Operator::Float(_)), 16, Some(bits)) => bits & 0x7fff > 0x7c00,
+            (Kind::Apply(Operator::Float(_)), 32, Some(bits)) => {
+                f32::from_bits(bits as u32).is_nan()
+            }
+            (Kind::Apply(Operator::Float(_)), 64, Some(bits)) => {
+                f64::from_bits(bits as u64).is_nan()
+            }
+            _ => false,
+        })
+    }
+
     pub fn breaks_any_flag(&self, program: &Program) -> bool {
         self.moments.iter().enumerate().any(|(at, moment)| {
             program
@@ -168,7 +182,17 @@ impl Recording {
         if program.function.isa().has_disjoint_inputs(instruction.opcode) {
             flags |= InstFlags::DISJOINT;
         }
+        let is_generic = program.function.target().is_shared_opcode(instruction.opcode);
+        let mut metadata = instruction.memory.iter().flat_map(|it| &it.metadata);
+        if is_generic && metadata.any(|it| it.starts_with("!range")) {
+            return true;
+        }
         step.nodes.iter().any(|node| match (&node.kind, &node.inputs[..]) {
+            // Poison spreads to whole values, and undefined bits do not.
+            (Kind::Apply(Operator::Select), &[is_broken, poison, _]) if is_generic => {
+                step.nodes[poison.index()].kind == Kind::Undefined
+                    && self.value(at, is_broken).get() == Some(1)
+            }
             (&Kind::Apply(operator), &[a, b]) if node.bits <= 64 => {
                 let inputs = self.value(at, a).get().zip(self.value(at, b).get());
                 inputs.is_some_and(|inputs| breaks(operator, inputs, node.bits, flags))

@@ -54,6 +54,8 @@ pub struct Trail {
     pub memory: [(Option<usize>, Option<usize>); 2],
     /// The sides took different ways at the first reader.
     pub starts_at_branch: bool,
+    /// Somewhere on the way, only the hardware gave *before* the bit.
+    pub is_implied: bool,
 }
 
 /// A bit of one side at one moment.
@@ -70,6 +72,7 @@ struct Side<'a> {
     is_big_endian: bool,
     moves: Vec<usize>,
     memory: (Option<usize>, Option<usize>),
+    is_implied: bool,
 }
 
 pub fn follow(
@@ -81,7 +84,14 @@ pub fn follow(
     let is_big_endian = lowered.storage.convention.is_big_endian;
     let mut sides = [0, 1].map(|side| {
         let (program, recording) = (&lowered.programs[side], &recordings[side]);
-        Side { program, recording, is_big_endian, moves: Vec::new(), memory: (None, None) }
+        Side {
+            program,
+            recording,
+            is_big_endian,
+            moves: Vec::new(),
+            memory: (None, None),
+            is_implied: false,
+        }
     });
     let seen =
         sides.each_ref().map(|side| side.recording.moment_of(side.program, difference.observation));
@@ -137,6 +147,7 @@ pub fn follow(
                 cursors = next;
             }
             None => {
+                let is_implied = sides[0].is_implied;
                 let (memory, moves) =
                     (sides.each_ref().map(|side| side.memory), sides.map(|side| side.moves));
                 return Some(Trail {
@@ -144,6 +155,7 @@ pub fn follow(
                     origins,
                     moves,
                     memory,
+                    is_implied,
                     starts_at_branch: parting.is_some(),
                 });
             }
@@ -359,7 +371,10 @@ impl Side<'_> {
             {
                 return Err(Origin::Implied(at));
             }
-            Kind::Implied => input(0, bit),
+            Kind::Implied => {
+                self.is_implied = true;
+                input(0, bit)
+            }
             Kind::ZeroOrUndefined
                 if is_undefined && source.is_some_and(|it| it.get().is_some()) =>
             {

@@ -98,6 +98,7 @@ impl Lowering<'_, '_> {
         let mut handed_on: Vec<PhysReg> =
             self.convention.float_mode.iter().map(|it| it.0).collect();
         handed_on.extend(self.convention.wave.map(|wave| wave.mask));
+        handed_on.extend(&self.shared.globals);
         for operand in passed.into_iter().chain(self.extra_uses(inst)) {
             let fixed = operand.reg.phys().filter(|_| !operand.flags.contains(RegFlags::RENAMABLE));
             let is_state = |reg| {

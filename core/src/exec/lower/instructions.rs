@@ -100,7 +100,8 @@ impl Lowering<'_, '_> {
         }
         if does_nothing && self.function.is(inst, OpcodeTrait::SideEffects) {
             self.probe(inst);
-        } else if instruction.memory.iter().any(MemOperand::is_ordered)
+        } else if (instruction.memory.iter().any(MemOperand::is_ordered)
+            || self.is_strong(instruction))
             && self.draft.borrow().event.is_none()
         {
             self.ordered_access(instruction, stored);
@@ -154,6 +155,10 @@ impl Lowering<'_, '_> {
         }
     }
 
+    fn is_strong(&self, instruction: &Instruction) -> bool {
+        self.function.isa().access_strength(self.function.target(), instruction) != 0
+    }
+
     fn ordered_access(&self, instruction: &Instruction, stored: Vec<Value>) {
         let loads = Arena::nodes_where(|node| node.kind == Kind::Load);
         let loads: Vec<Node> = loads.into_iter().map(Value::data).collect();
@@ -165,7 +170,8 @@ impl Lowering<'_, '_> {
         words.dedup();
         let is_ordering =
             |word: &&str| matches!(*word, "acquire" | "release" | "acq_rel" | "seq_cst");
-        let is_fence = words.iter().any(is_ordering);
+        let is_fence =
+            words.iter().any(is_ordering) || (words.is_empty() && self.is_strong(instruction));
         let mut name = words.join(" ");
         name.extend(loads.iter().map(|load| format!(" load{}", load.bits)));
         name.extend(stored.chunks(3).map(|store| format!(" store{}", store[1].bits())));

@@ -112,6 +112,8 @@ struct Shared {
     /// What a function with a lowered frame must hand back, if any function writes it, and a copy
     /// from the entry.
     callee_saved: Vec<(PhysReg, Span)>,
+    /// Those of the convention that any function writes.
+    globals: Vec<PhysReg>,
     has_same_implicit_defs: bool,
     /// No function names a virtual register. Until then, an old value that is kept is an operand.
     are_allocated: bool,
@@ -156,6 +158,7 @@ impl Shared {
             reserved: reserved.into_iter().flat_map(|reg| storage.file.spans(reg)).collect(),
             steady,
             callee_saved,
+            globals: convention.globals.iter().copied().filter(|&reg| is_written(reg)).collect(),
             are_allocated: functions.iter().all(|it| !it.vregs().any(|reg| it.is_referenced(reg))),
             has_same_implicit_defs: (functions.iter())
                 .all(|it| implicit_defs(it) == implicit_defs(functions[0])),

@@ -21,6 +21,12 @@ impl Isa for AArch64 {
         meanings::define(table);
     }
 
+    fn access_strength(&self, _: &'static Target, instruction: &Instruction) -> u64 {
+        let [acquires, releases] = [&opcodes::ACQUIRES, &opcodes::RELEASES]
+            .map(|family| u64::from(family.contains(instruction.opcode)));
+        acquires | releases << 1
+    }
+
     fn convention(&self, function: &Function) -> Convention {
         meanings::convention(function)
     }

@@ -32,6 +32,13 @@ impl Isa for Amdgpu {
         ["dpp_ctrl", "dpp8"].into_iter().all(|name| info.named_operand(name).is_none())
     }
 
+    fn access_strength(&self, target: &'static Target, instruction: &Instruction) -> u64 {
+        // On a plain access, the cache policy is only a hint.
+        let is_plain = instruction.memory.iter().any(|it| !it.is_ordered());
+        let policy = target.info(instruction.opcode).named_operand("cpol").filter(|_| !is_plain);
+        policy.and_then(|position| instruction.imm(position)).unwrap_or(0) as u64
+    }
+
     fn define_meanings(&self, table: &mut Meanings) {
         meanings::define(table);
     }

@@ -1,5 +1,6 @@
 //! ARM and Thumb: `ARMBaseInstrInfo` and `ARMBaseRegisterInfo`.
 
+mod blocks;
 mod meanings;
 pub mod opcodes;
 
@@ -7,6 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::coalescing::{Proposal, WidenedWeights};
 use super::guessing::GuessedTarget;
+use super::hooks::PredicationBlocks;
 use super::meanings::Meanings;
 use super::spelling::NameKind;
 use super::{Isa, branches, build, commute, moves};
@@ -24,6 +26,16 @@ pub struct Arm;
 impl Isa for Arm {
     fn define_meanings(&self, table: &mut Meanings) {
         meanings::define(table);
+    }
+
+    fn predication_blocks(&self, function: &Function) -> PredicationBlocks {
+        blocks::survey(function)
+    }
+
+    fn access_strength(&self, _: &'static Target, instruction: &Instruction) -> u64 {
+        let [acquires, releases] = [&opcodes::ACQUIRES, &opcodes::RELEASES]
+            .map(|family| u64::from(family.contains(instruction.opcode)));
+        acquires | releases << 1
     }
 
     fn convention(&self, function: &Function) -> Convention {

@@ -12,4 +12,9 @@ families! {
     VECTOR_ORS: Family = "VORR{d,q}";
     /// They end a block and define the counter of a hardware loop.
     LOOP_COUNTERS: Family = "t2LoopEndDec t2DoLoopStartTP t2WhileLoopStart{LR,TP}";
+    ACQUIRES: Family = "{,t2}LDA{,B,H,EX*}";
+    RELEASES: Family = "{,t2}STL{,B,H,EX*}";
+    IT: Family = "t2IT";
+    /// Operand 0 is the mask of a block of vector instructions.
+    VPT: Family = "MVE_VPST MVE_VPTv*";
 }

@@ -17,7 +17,12 @@ type Signed = fn(Element, bool) -> Value;
 const PLAIN: &[(&str, Compute)] = &[
     ("G_{FREEZE,CONSTANT_FOLD_BARRIER}", |x| x.a()),
     ("G_IMPLICIT_DEF", |x| undefined(x.bits())),
-    ("G_{TRUNC,ANYEXT}", |x| x.a().any_ext(x.bits())),
+    ("G_ANYEXT", |x| x.a().any_ext(x.bits())),
+    ("G_TRUNC", |x| {
+        let result = x.a().any_ext(x.bits());
+        let loses = |is_signed| result.extend(x.a().bits(), is_signed).ne(x.a());
+        promised(x, "nsw", || loses(true), promised(x, "nuw", || loses(false), result))
+    }),
     ("G_{PTRTOINT,INTTOPTR}", |x| x.a().zext(x.bits())),
     ("G_ZEXT", |x| promised(x, "nneg", || x.a().sign(), x.a().zext(x.bits()))),
     ("G_SEXT", |x| x.a().sext(x.bits())),

@@ -16,9 +16,14 @@ impl Isa for LoongArch {
         meanings::define(table);
     }
 
+    fn access_strength(&self, _: &'static Target, instruction: &Instruction) -> u64 {
+        opcodes::BARRIERS.contains(instruction.opcode).into()
+    }
+
     fn convention(&self, function: &Function) -> Convention {
         Convention {
             zero_registers: Vec::from_iter(function.target().reg_named("r0")),
+            globals: Vec::from_iter(function.target().reg_named("r2")),
             extends_arguments: true,
             ..Convention::from_tables(&function.subtarget)
         }

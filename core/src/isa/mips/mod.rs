@@ -21,6 +21,8 @@ impl Isa for Mips {
         Convention {
             zero_registers: ["zero", "zero_64"].into_iter().filter_map(reg).collect(),
             float_mode: Vec::from_iter(reg("fcr31").map(|reg| (reg, 0))),
+            // O32 lets a callee store its four arguments there.
+            callee_area: if function.subtarget.triple.is_64_bit() { 0 } else { 16 },
             extends_arguments: true,
             ..Convention::from_tables(&function.subtarget)
         }

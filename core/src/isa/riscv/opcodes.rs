@@ -43,4 +43,6 @@ families! {
         ("PseudoVW*_TIED !PseudoVW*_MASK_TIED", "PseudoVW*"),
         ("PseudoVFW*_TIED !PseudoVFW*_MASK_TIED", "PseudoVFW*"),
     ];
+    ACQUIRES: Family = "*_AQ *_AQRL";
+    RELEASES: Family = "*_RL *_AQRL";
 }

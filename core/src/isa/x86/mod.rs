@@ -26,6 +26,10 @@ impl Isa for X86 {
         meanings::define(table);
     }
 
+    fn access_strength(&self, _: &'static Target, instruction: &Instruction) -> u64 {
+        opcodes::LOCKED.contains(instruction.opcode).into()
+    }
+
     fn convention(&self, function: &Function) -> Convention {
         meanings::convention(function)
     }

@@ -89,4 +89,5 @@ families! {
         ("VBROADCASTSDZ*k", "VBLENDMPDZ*bk"),
     ];
     UNALIGNED_MOVES: Renaming = &[("MOVAPS*", "MOVUPS*"), ("VMOVAPS*", "VMOVUPS*")];
+    LOCKED: Family = "LOCK_{ADD,SUB,AND,OR,XOR,INC,DEC,BT}* L{CMPXCHG,XADD}* XCHG{8,16,32,64}rm OR32mi8Locked";
 }

@@ -22,7 +22,8 @@ pub const GROUND: Ground = Ground {
     // Many instructions keep some flags, though LLVM says that they define `$cpsr`.
     tests_only_compares: true,
     ambient: &["fpscr", "fpscr_rm"],
-    opcodes: "* !*LD* !*ST*",
+    // The long table look-ups name only the first of their registers.
+    opcodes: "* !*LD* !*ST* !VTB{L,X}{3,4}",
     staples: "\
 %:rgpr = MOVi32imm #
 %:rgpr = MOVi <0|1|255|256>, 14, $noreg, $noreg

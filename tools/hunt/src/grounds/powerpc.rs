@@ -30,7 +30,8 @@ pub const GROUND: Ground = Ground {
     tests_only_compares: false,
     ambient: &["rm"],
     // The carry of a 32-bit sum depends on all 64 bits, so llc uses none on this target.
-    opcodes: "* !L{B,H,W,D,F,V,X}* !ST* !P{L,ST}* !{ADD,SUBF}{C,E,ME,ZE,IC}{,O}{,_rec}",
+    // `MFCR` does not list the fields that it reads.
+    opcodes: "* !L{B,H,W,D,F,V,X}* !ST* !P{L,ST}* !MFCR{,8} !{ADD,SUBF}{C,E,ME,ZE,IC}{,O}{,_rec}",
     staples: "\
 %:gprc = LI <0|1|-1|31|32|64|32767|-32768>
 %:g8rc = LI8 <0|1|-1|31|32|64|32767|-32768>

@@ -19,7 +19,8 @@ pub const GROUND: Ground = Ground {
     // A test states which condition codes can occur.
     tests_only_compares: true,
     ambient: &["fpc"],
-    opcodes: "* !*Asm* !ST* !Insn*",
+    // A select needs a mask of the valid conditions, which only the staples have.
+    opcodes: "* !*Asm* !ST* !Insn* !{LOC,SEL}*",
     staples: "\
 %:gr32bit = LHIMux <0|1|-1|32767>
 %:gr64bit = LGHI <0|1|-1|32767>

@@ -24,7 +24,8 @@ pub const GROUND: Ground = Ground {
     conditions: &["eflags"],
     tests_only_compares: false,
     ambient: &["mxcsr"],
-    opcodes: "* !V*Z* !*_ND !*_NF* !*_EVEX !*_REV !*{8,16,32,64}m* !*rm* !*mr* !K*",
+    // Selection leaves the short forms of sums to the encoder.
+    opcodes: "* !V*Z* !*_ND !*_NF* !*_EVEX !*_REV !*{8,16,32,64}m* !*rm* !*mr* !K* !{ADD,SUB}{16,32,64}ri8",
     staples: "\
 %:gr32 = MOV32ri #
 %:gr64 = MOV64ri32 #

@@ -47,6 +47,7 @@ pub fn convention(function: &Function) -> Convention {
         initial: apertures.iter().filter_map(|&(name, base)| Some((reg(name)?, base))).collect(),
         zero_registers: ["sgpr_null", "sgpr_null64"].into_iter().filter_map(reg).collect(),
         wave: reg(mask).map(|mask| Wave { size, mask, stack_scale, is_per_thread, rejoining }),
+        red_zone: None,
         ..Convention::new(64)
     }
 }

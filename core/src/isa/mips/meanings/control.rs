@@ -40,7 +40,7 @@ pub fn define(table: &mut Meanings) {
         // After a 64-bit division it names the low word of the divisor, and compares all of it.
         match m.function.subtarget.triple.is_64_bit() {
             true => _ = m.unsupported(),
-            false => m.trap_if(m.get(0).eq(m.get(1))),
+            false => m.when(m.get(0).eq(m.get(1)), || m.trap()),
         }
     });
     table.add("TRAP", |m| m.transfer(Transfer::Trap));

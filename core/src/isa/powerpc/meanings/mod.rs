@@ -49,6 +49,12 @@ pub fn convention(function: &Function) -> Convention {
             (true, false) => 32,
             (true, true) => 48,
         },
+        red_zone: Some(match is_64_bit {
+            true => 288,
+            false if triple.text.contains("aix") => 220,
+            false => 0,
+        }),
+        globals: Vec::from_iter(reg("x13").filter(|_| is_64_bit)),
         extends_arguments: true,
         copies_whole_register: true,
         ..Convention::new(if is_64_bit { 64 } else { 32 })

@@ -28,6 +28,7 @@ pub fn convention(function: &Function) -> Convention {
         float_mode: Vec::from_iter(reg("frm").map(|reg| (reg, 0))),
         zero_registers: Vec::from_iter(reg("x0")),
         stack_alignment: if function.subtarget.has_feature("e") { 4 } else { 16 },
+        globals: ["x3", "x4"].into_iter().filter_map(reg).collect(),
         extends_arguments: true,
         scale: vector::scale(&function.subtarget),
         ..Convention::new(if triple.is_64_bit() { 64 } else { 32 })

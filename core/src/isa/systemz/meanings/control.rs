@@ -13,7 +13,7 @@ const FUSED: [(&str, Exit); 4] = [
     ("J", |m| m.branch(3)),
     ("BReturn", |m| m.transfer(Transfer::Return(None))),
     ("BCall", |m| m.transfer(Transfer::TailCall(m.value(3, 64)))),
-    ("T", |m| m.transfer(Transfer::Trap)),
+    ("T", |m| m.trap()),
 ];
 
 pub fn define(table: &mut Meanings) {
@@ -29,7 +29,7 @@ pub fn define(table: &mut Meanings) {
     table.add("Return", |m| m.transfer(Transfer::Return(None)));
     table.add("CondReturn", |m| m.when(holds(m, 0), || m.transfer(Transfer::Return(None))));
     table.add("Trap", |m| m.transfer(Transfer::Trap));
-    table.add("CondTrap", |m| m.trap_if(holds(m, 0)));
+    table.add("CondTrap", |m| m.when(holds(m, 0), || m.trap()));
     table.add("Serialize", |m| m.side_effect("serialize", &[]));
     table.add("ADJCALLSTACK{DOWN,UP} PFD{,RL}", |_| {});
     for (names, bits) in [("BRCT{,H}", 32), ("BRCTG", 64)] {
@@ -61,7 +61,7 @@ pub fn define(table: &mut Meanings) {
     for (name, size) in [("CLT", U32), ("CLGT", U64)] {
         table.add(name, move |m| {
             let (a, b) = (m.value(0, size.0), Based(size).read(m, 1, size.0));
-            m.trap_if(accepts(m, 3, of_comparison(a, b, false)));
+            m.when(accepts(m, 3, of_comparison(a, b, false)), || m.trap());
         });
     }
 }

@@ -86,7 +86,7 @@ pub fn define(table: &mut Meanings) {
         table.add(names, move |m| {
             let value = Indexed(size).read(m, 1, bits);
             m.set(0, value);
-            m.trap_if(value.eq(0));
+            m.when(value.eq(0), || m.trap());
         });
     }
     for ([plain, near, reversed, immediate], bits) in STORES {

@@ -39,17 +39,16 @@ pub fn convention(function: &Function) -> Convention {
     };
     let (bits, stack_pointer) =
         if function.subtarget.triple.is_64_bit() { (64, "rsp") } else { (32, "esp") };
+    let is_windows =
+        function.subtarget.triple.text.contains("windows") || function.ir.has_keyword("win64cc");
     Convention {
         stack_pointer: reg(stack_pointer),
         return_address: ReturnAddress::Stack,
-        stack_alignment: if bits == 32 && function.subtarget.triple.text.contains("windows") {
-            4
-        } else {
-            16
-        },
+        stack_alignment: if bits == 32 && is_windows { 4 } else { 16 },
         frame_bias: i64::from(bits / 8),
         float_mode: values(&[("mxcsr", 0x1f80), ("fpcw", 0x37f)]),
         initial: values(&[("df", 0)]),
+        red_zone: Some(if bits == 64 && !is_windows { 128 } else { 0 }),
         ..Convention::new(bits)
     }
 }

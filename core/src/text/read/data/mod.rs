@@ -138,7 +138,7 @@ fn global(text: &str, module: &Declarations) -> Global {
 }
 
 fn contents(text: &str, module: &Declarations) -> Contents {
-    Contents { text: text.into(), data: constant::lay_out(text, module) }
+    Contents { text: text.into(), data: constant::lay_out(text, module), alignment: None }
 }
 
 fn stated_pool(text: &str, module: &Declarations) -> FxHashMap<u32, Contents> {
@@ -146,7 +146,11 @@ fn stated_pool(text: &str, module: &Declarations) -> FxHashMap<u32, Contents> {
     let section = Section { key: "constants", lines };
     let entries = yaml::parse(&section).unwrap_or_default();
     let entries = entries.items().iter().filter_map(|entry| {
-        Some((entry.text("id")?.parse().ok()?, contents(entry.text("value")?, module)))
+        let alignment = entry.text("alignment").and_then(|it| it.parse().ok());
+        Some((
+            entry.text("id")?.parse().ok()?,
+            Contents { alignment, ..contents(entry.text("value")?, module) },
+        ))
     });
     entries.collect()
 }
@@ -157,7 +161,10 @@ fn dumped_entry(text: &str, module: &Declarations) -> Option<(u32, Contents)> {
     let (value, alignment) = rest.rsplit_once(", align=")?;
     let typed = with_implied_type(value, alignment.parse().ok()?, &module.layout);
     let data = typed.and_then(|typed| constant::lay_out(&typed, module));
-    Some((number.parse().ok()?, Contents { text: value.into(), data }))
+    Some((
+        number.parse().ok()?,
+        Contents { text: value.into(), data, alignment: alignment.parse().ok() },
+    ))
 }
 
 /// A dump leaves a constant's type out. This puts it back, if its form and alignment tell it.

@@ -1,0 +1,107 @@
+//! What a pass may not do, although no value shows it.
+
+use lanescope_protocol::check::Verdict::{Proved, Unknown};
+
+use crate::{AARCH64, AMDGPU, X86, before};
+
+/// Each row is a target, a body, and an edit of it that is neither proved nor wrong.
+#[track_caller]
+fn assert_open(rows: &[(&'static str, &str, &str, &str)], words: &str) {
+    for &(target, body, old, new) in rows {
+        let function = before(target, &format!("bb.0:\n{}", body.replace("; ", "\n")));
+        let message = function.expect(Proved, &[]).compare(&[(old, new)]).message;
+        function.expect(Unknown, &[(old, new)]);
+        assert!(message.contains(words), "{message}");
+    }
+}
+
+#[test]
+fn an_atomic_access_may_not_get_weaker() {
+    let locked = "liveins: $rdi, $esi; LOCK_ADD32mr $rdi, 1, $noreg, 0, $noreg, $esi, \
+                  implicit-def $eflags :: (load store seq_cst (s32)); RET 0";
+    let swap =
+        "liveins: $x0, $w1; $w0 = SWPALW $w1, $x0 :: (load store seq_cst (s32)); RET_ReallyLR";
+    let sum =
+        "liveins: $x10; $x10 = AMOADD_W_AQRL $x10, $x10 :: (load store seq_cst (s32)); PseudoRET";
+    let cached = "liveins: $vgpr0_vgpr1; $vgpr0 = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, 0, 1, \
+                  implicit $exec :: (load monotonic (s32), addrspace 1); S_ENDPGM 0";
+    let rows = [
+        (X86, locked, "LOCK_", ""),
+        (AARCH64, swap, "SWPAL", "SWPA"),
+        (AARCH64, swap, "SWPAL", "SWPL"),
+        ("riscv64", sum, "_AQRL", "_RL"),
+        (AMDGPU, cached, "0, 1,", "0, 0,"),
+    ];
+    assert_open(&rows, "is less atomic");
+    let acquire = "liveins: $x0; $w0 = LDARW $x0; RET_ReallyLR implicit $w0";
+    assert_open(&[(AARCH64, acquire, "LDARW $x0", "LDRWui $x0, 0")], "is gone");
+}
+
+#[test]
+fn a_trap_that_the_program_asks_for_stays() {
+    let rows = [
+        ("s390x", "liveins: $r2l; CIT $r2l, 0, 8; Return", "CIT $r2l, 0, 8", ""),
+        ("mipsel", "liveins: $a0; TEQ $a0, $zero, 7; RetRA", "TEQ $a0, $zero, 7", ""),
+    ];
+    assert_open(&rows, "is gone");
+}
+
+#[test]
+fn an_it_block_gives_its_members_their_predicates() {
+    let body = "liveins: $r0, $r1, $cpsr; t2IT 0, 12, implicit-def $itstate; \
+                $r0 = t2MOVi 1, 0, $cpsr, $noreg, implicit $r0; \
+                $r1 = t2MOVi 1, 1, $cpsr, $noreg, implicit $r1; \
+                tBX_RET 14, $noreg, implicit $r0, implicit $r1";
+    let edit = |new| ("thumbv7m", body, "t2IT 0, 12", new);
+    assert_open(&[edit("t2IT 1, 12"), edit("t2IT 0, 4"), edit("t2IT 0, 10")], "another predicate");
+    assert_open(&[edit("t2IT 0, 8")], "is in no block");
+}
+
+#[test]
+fn a_call_keeps_no_more_than_it_did() {
+    let body =
+        "liveins: $rbx; CALL64pcrel32 &g, csr_64, implicit $rsp; $rax = COPY $rbx; RET 0, $rax";
+    assert_open(
+        &[(X86, body, "csr_64, ", ""), (X86, body, "csr_64", "csr_64_allregs")],
+        "its callee",
+    );
+}
+
+#[test]
+fn the_thread_pointer_is_handed_on() {
+    let body = "liveins: $x10; $x4 = ADDI $x10, 0; PseudoRET";
+    assert_open(&[("riscv64", body, "$x4 = ADDI $x10, 0", "")], "`$x4` is the same");
+}
+
+#[test]
+fn a_delay_slot_sees_the_new_link_register() {
+    let (store, nop) = ("SW $ra, $sp, 20 :: (store (s32))", "$zero = SLL $zero, 0");
+    let call = "JAL &g, csr_o32, implicit-def $ra {";
+    let [old, new] = [format!("{store}; {call}; {nop}"), format!("{call}; {store}")];
+    assert_open(&[("mipsel", &format!("liveins: $ra; {old}; }}"), &old, &new)], "delay slot");
+}
+
+#[test]
+fn a_witness_keeps_the_promises_of_generic_code() {
+    let function = |middle: &str| {
+        format!(
+            "liveins: $w0; %0:_(s32) = COPY $w0; {middle}; $w0 = COPY %3; RET_ReallyLR implicit $w0"
+        )
+    };
+    for (first, last, folded) in [
+        (
+            "%1:_(s32) = G_ASSERT_ZEXT %0, 8; %2:_(s32) = G_CONSTANT i32 255",
+            "G_AND %1, %2",
+            "COPY %1",
+        ),
+        ("%1:_(s8) = nuw G_TRUNC %0", "G_ZEXT %1", "COPY %0"),
+        ("%1:_(s32) = G_FCONSTANT float -0.0", "G_FADD %0, %1", "COPY %0"),
+    ] {
+        assert_open(
+            &[(AARCH64, &function(&format!("{first}; %3:_(s32) = {last}")), last, folded)],
+            "",
+        );
+    }
+    let frozen = function("%1:_(s32) = G_SHL %0, %0; %3:_(s32) = G_FREEZE %1");
+    assert_open(&[(AARCH64, &frozen, "G_FREEZE", "COPY")], "`G_FREEZE`");
+}
