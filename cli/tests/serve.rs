@@ -19,6 +19,7 @@ fn main() {
         inline_assembly_reads_no_file,
         ir_gives_the_whole_pipeline_and_an_error_its_line,
         a_crash_a_bad_function_and_a_hang_are_findings,
+        an_unknown_cpu_is_told,
         endless_output_is_cut_off,
         a_later_request_ends_a_hang,
         a_rival_is_compared_step_by_step,
@@ -208,6 +209,14 @@ fn a_crash_a_bad_function_and_a_hang_are_findings() {
     ] {
         let failure = server.run(job(source, flags)).unwrap().failure.unwrap();
         assert!(failure.is_finding && failure.message.contains(words), "{failure:?}");
+    }
+}
+
+fn an_unknown_cpu_is_told() {
+    let server = Server::start("--llc llc-22");
+    for source in [SUM, DPP] {
+        let warning = server.run(job(source, "-mattr=+nosuch")).unwrap().warning.unwrap();
+        assert!(warning.starts_with("'+nosuch' is not a recognized"), "{warning}");
     }
 }
 

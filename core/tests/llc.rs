@@ -15,12 +15,13 @@ fn main() {
     if is_skipped {
         println!("These tests are skipped: llc-22 or FileCheck-22 is not on the PATH.");
     }
-    let tests: [(&str, fn()); 6] = [
+    let tests: [(&str, fn()); 7] = [
         ("every_example_is_read_and_its_test_passes_or_says_why_not", examples),
         ("the_examples_of_bugs_hold_what_llc_prints", bugs),
         ("every_stage_is_read", stages),
         ("a_name_may_need_quotes", names),
         ("a_step_of_a_log_becomes_a_test_of_its_pass", log_step),
+        ("check_lines_number_a_new_block_as_llc_does", new_block),
         ("what_llc_lacks_is_left_out_or_named", newer_syntax),
     ];
     let trials = tests.map(|(name, test)| {
@@ -139,6 +140,16 @@ fn log_step() {
 
     let unnamed = export_lit_test(&before, &settings(&[]), Some(&after)).unwrap();
     assert!(unnamed.contains("# NOTE: This test will fail") && !run(&unnamed).status.success());
+}
+
+fn new_block() {
+    let before = "bb.0:\n liveins: $x10, $x11\n $x10 = PseudoCCADD $x10, $x11, 0, $x10, $x10, $x11\n\
+                  bb.1:\n liveins: $x10\n PseudoRET implicit $x10";
+    let passes = vec!["riscv-expand-pseudo".into()];
+    let settings = Settings { triple: Some("riscv64".into()), passes, ..Settings::default() };
+    let after = String::from_utf8(run(&export_mir(before, &settings).unwrap()).stdout).unwrap();
+    assert!(after.find("bb.2:") < after.rfind("bb.1:") && after.contains("bb.2:"), "{after}");
+    assert_runs(&export_lit_test(before, &settings, Some(&after)).unwrap());
 }
 
 fn newer_syntax() {

@@ -164,3 +164,15 @@ BB#1: derived from LLVM BB %exit
          missing. Path: bb.0, bb.1. Inputs: `$d0` = 0x1325f00014726000, seed 0."
     );
 }
+
+#[test]
+fn a_prologue_tells_that_the_frame_pointer_is_reserved() {
+    let prologue = "frame-setup PUSH64r killed $rbp, implicit-def $rsp, implicit $rsp";
+    let errors = |body: &str| {
+        let [_, dump] = x86_log(&["NOOP", body]).sides(0, 0).unwrap();
+        let document = Document::open(&dump, &Settings::default(), Keep::LastStage).unwrap();
+        document.last_stage().verify(0).iter().filter(|it| it.is_error()).count()
+    };
+    assert_eq!(errors(&format!("{prologue}; $rbp = frame-setup MOV64rr $rsp")), 0);
+    assert_eq!(errors(prologue), 1);
+}

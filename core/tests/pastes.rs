@@ -218,6 +218,8 @@ fn each_target_is_told_from_one_instruction() {
         ("%1 = t2ADDri %0, 1, 14, $noreg, $noreg", "thumbv7"),
         ("%1:g8rc = COPY $x3", "powerpc64le"),
         ("%1:gr64bit = COPY $r2d", "s390x"),
+        ("$sp = ADDiu $sp, -8\nCFI_INSTRUCTION offset $ra_64, -4", "mipsel"),
+        ("$sp_64 = DADDiu $sp_64, -8", "mips64el"),
     ] {
         assert_eq!(declared_settings(instruction).triple.as_deref(), Some(triple), "{instruction}");
     }

@@ -90,6 +90,8 @@ pub struct Compilation {
     pub last_text: Option<String>,
     /// Why llc ended early.
     pub failure: Option<Failure>,
+    /// What llc said of a CPU or a feature that it does not know.
+    pub warning: Option<String>,
     /// A sentence on how the rival's results differ.
     pub comparison: Option<String>,
 }

@@ -32,6 +32,7 @@ test("a loop is stepped through to its result", async ({ page, playground }) => 
   await page.keyboard.press("ArrowUp");
   await expect(value(input, "ADD32rr", "%3")).toHaveText("0x9");
   await expect(next(input)).toContainText("ADD32rr");
+  await expect(next(output)).toBeInViewport();
 
   await input.getByRole("button", { name: "RET 0" }).click();
   await expect(input.getByRole("status")).toHaveText("step 15 of 16");

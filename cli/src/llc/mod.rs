@@ -55,6 +55,14 @@ pub struct Run {
     pub trouble: Option<Trouble>,
 }
 
+impl Run {
+    fn warning(&self) -> Option<String> {
+        let is_warning =
+            |line: &&str| line.starts_with('\'') && line.contains("is not a recognized");
+        self.log.lines().find(is_warning).map(String::from)
+    }
+}
+
 impl Llc {
     /// The error says why `path` is not a working llc.
     pub fn open(path: &Path, limits: Limits, tables: Option<String>) -> Result<Self, String> {

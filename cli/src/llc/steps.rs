@@ -3,6 +3,8 @@
 //! Under `-run-pass=a,b`, llc runs three times, with no pass, with `a`, and with both, since a `.mir`
 //! file says more than a dump does. Otherwise it runs once, and writes a log.
 
+use std::cell::OnceCell;
+
 use lanescope_core::{Document, Keep, LlcFlags, Log, Numbering, OpenError};
 use lanescope_protocol::Settings;
 use lanescope_protocol::check::{CheckOptions, Comparison, Verdict};
@@ -41,6 +43,8 @@ pub struct Steps {
     pub steps: Vec<Step>,
     /// The steps are those that came before it.
     pub trouble: Option<Trouble>,
+    /// What llc said of a CPU or a feature that it does not know.
+    pub warning: Option<String>,
     /// With which to read the sides.
     pub settings: Settings,
     log: Option<Log>,
@@ -66,10 +70,13 @@ impl Steps {
         };
         let mut steps = Self { settings, ..Self::default() };
         if language == Language::Mir && flags.iter().any(|flag| names_passes(flag)) {
+            let warning = OnceCell::new();
             steps.run_each_pass(&flags, |flags| {
                 let run = llc.run(&Language::Mir.piped(flags), input);
+                warning.get_or_init(|| run.warning());
                 run.trouble.map_or(Ok(run.output), Err)
             });
+            steps.warning = warning.into_inner().flatten();
         } else {
             steps.write_log(llc, input, language, flags);
         }
@@ -238,7 +245,7 @@ impl Steps {
             llc.run(&language.piped(&Vec::from_iter(flags.iter().cloned().chain(added))), input)
         };
         let run = run_with(&printing);
-        self.trouble = run.trouble;
+        (self.warning, self.trouble) = (run.warning(), run.trouble);
         // A stack dump gives the pass's title. A banner before the pass gives its name.
         if let Some(Trouble { pass, function: Some(function), .. }) = &mut self.trouble {
             let log =

@@ -76,6 +76,7 @@ pub fn run(llc: &Llc, rival: Option<Party>, job: &Job) -> Result<Compilation, St
     let mut listing = Listing::default();
     listing.compilation.command =
         quoted([&*llc.name].into_iter().chain(flags.iter().map(|it| &**it)));
+    listing.compilation.warning = own.warning.clone();
     listing.compilation.tracks_lanes = own.settings.enable_subreg_liveness;
     match &rival {
         Some((name, other)) => listing.add_both((&llc.name, &own), (name, other))?,

@@ -1,6 +1,6 @@
 //! The registers that a function's frame reserves, beyond those that its subtarget always does.
 
-use crate::mir::{Function, Reserved};
+use crate::mir::{Function, InstFlags, Reserved};
 
 pub(super) fn for_frame(function: &Function) -> Reserved {
     let listed = function.subtarget.reserved(has_frame_pointer(function));
@@ -23,6 +23,18 @@ fn has_frame_pointer(function: &Function) -> bool {
             .any(frame_says)
         || has_variable_sized_object(function)
         || realigns_stack(function)
+        || sets_up_frame_pointer(function)
+}
+
+/// A dump has no attributes, but its prologue tells.
+fn sets_up_frame_pointer(function: &Function) -> bool {
+    let code = function.all_insts().map(|inst| &function[inst]);
+    let prologue = code.filter(|it| it.flags.contains(InstFlags::FRAME_SETUP));
+    let mut written = prologue.flat_map(|it| it.defs()).filter_map(|def| def.reg.phys()).peekable();
+    written.peek().is_some() && {
+        let [without, with] = [false, true].map(|has| function.subtarget.reserved(has));
+        written.any(|reg| with.contains(reg) && !without.contains(reg))
+    }
 }
 
 fn realigns_stack(function: &Function) -> bool {

@@ -63,14 +63,11 @@ pub fn LlcBar() -> impl IntoView {
     let store = expect_context::<Store>();
     let act = move |action| store.dispatch(Action::Llc(action));
     let (flags, may_run) = (of_llc(|it| it.flags.clone()), of_llc(|it| it.may_run));
-    let comparison = store.select(|state| {
-        state
-            .server()
-            .compilation
-            .as_ref()?
-            .comparison
-            .clone()
-            .filter(|_| !state.lacks_llc_result())
+    let remarks = store.select(|state| {
+        let run = state.server().compilation.as_ref().filter(|_| !state.lacks_llc_result())?;
+        let warning = run.warning.as_ref().map(|it| format!("llc says: {it}."));
+        let sentences = Vec::from_iter(warning.into_iter().chain(run.comparison.clone()));
+        (!sentences.is_empty()).then(|| sentences.join(" "))
     });
     view! {
         <div class="llc-bar" role="group" aria-label="llc">
@@ -96,7 +93,7 @@ pub fn LlcBar() -> impl IntoView {
                 />
                 <Rivals />
             </Show>
-            {move || comparison.get().map(|it| view! { <p role="status">{with_code(&it)}</p> })}
+            {move || remarks.get().map(|it| view! { <p role="status">{with_code(&it)}</p> })}
         </div>
     }
 }

@@ -4,7 +4,7 @@ use lanescope_protocol::check::Verdict;
 use lanescope_protocol::log::{LogSummary, StepCounts};
 use lanescope_protocol::page::StepIndex;
 use lanescope_protocol::review::Kind;
-use lanescope_state::{Action, StepFilter};
+use lanescope_state::{Action, State, StepFilter};
 use leptos::html::Div;
 use leptos::prelude::*;
 
@@ -20,6 +20,8 @@ pub fn Report() -> impl IntoView {
     let (is_open, popover) = (RwSignal::new(false), NodeRef::<Div>::new());
     // It outlasts the popover, which closes when a step is chosen.
     let filter = RwSignal::new(StepFilter::default());
+    let opened = store.select(State::opened);
+    Effect::watch(move || opened.get(), move |_, _, _| filter.set(StepFilter::default()), false);
     let toggled = move |event| {
         is_open.set(event_target::<web_sys::Element>(&event).matches(":popover-open") == Ok(true));
     };

@@ -56,7 +56,9 @@ pub fn App() -> impl IntoView {
     provide_context(files);
 
     let subject = subject(store);
+    let shows_run = store.select(|state| state.work().tab == Tab::Run);
     let editors_share = Memo::new(move |_| match subject.get() {
+        _ if shows_run.get() => 40.0,
         Subject::Panel => 40.0,
         Subject::Both => 48.0,
         Subject::Nothing => 56.0,

@@ -43,7 +43,7 @@ pub fn export_lit_test(
         }
     };
     notes.extend(caveats::of_expectation(&settings, output.is_some()));
-    let text = lit::with_checks(&file, &expected, settings.simplify_mir);
+    let text = lit::with_checks(&file, &expected, output.is_some(), settings.simplify_mir);
     let (command, notes) = (llc_command(&settings), note_lines(&notes));
     Ok(format!("# RUN: {command} | FileCheck %s\n{notes}\n{text}"))
 }

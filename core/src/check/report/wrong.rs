@@ -124,7 +124,16 @@ impl Reporter<'_> {
                 })
             }
             Origin::Entry(bit) => {
-                self.incoming_name(bit).map(|name| format!("what {name} held on entry"))
+                let name = self.incoming_name(bit);
+                // A name stands for a whole word, in which the bits may have moved.
+                let is_moved = matches!(trail.origins, [Origin::Entry(a), Origin::Entry(b)]
+                    if a != b && self.incoming_name(a) == self.incoming_name(b));
+                let lead = match side {
+                    _ if !is_moved => "",
+                    Side::Before => "with some bits of ",
+                    Side::After => "with other bits of ",
+                };
+                name.map(|name| format!("{lead}what {name} held on entry"))
             }
             Origin::Unwritten => Some("nothing new".into()),
             _ => None,

@@ -45,7 +45,9 @@ impl Isa for Mips {
     }
 
     fn refine_guess(&self, guess: &mut GuessedTarget, names: &[String]) {
-        if has_any(names, &["gpr64", "$zero_64", "$sp_64", "$ra_64", "$a0_64", "$v0_64"]) {
+        // 32-bit code names `$sp_64` and the saved registers too, in its CFI.
+        let wide = ["gpr64", "$zero_64", "$a0_64", "$v0_64", "DADDiu", "PseudoReturn64"];
+        if has_any(names, &wide) {
             guess.triple = "mips64el";
         }
     }

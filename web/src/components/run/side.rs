@@ -29,9 +29,13 @@ pub fn SidePane(player: Player, side: usize) -> impl IntoView {
         Some(message("error", place, &failure.message, failure.help.as_deref()))
     };
     let (scroller, events) = (NodeRef::<Div>::new(), NodeRef::<Div>::new());
-    let moment = Memo::new(move |_| (view.read().step, view.read().chart.first_row));
+    let moment = Memo::new(move |_| {
+        let view = view.read();
+        (view.step, view.step_count, view.chart.first_row)
+    });
     Effect::new(move || {
-        moment.track();
+        // A memo that is only tracked, and never read, is never computed.
+        moment.get();
         let (scroller, events) = (scroller.get(), events.get());
         after_render(move || {
             scroller.and_then(|it| follow(&it));
