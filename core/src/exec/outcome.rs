@@ -33,7 +33,11 @@ impl Interpreter<'_> {
         let named = |seen: &Seen| format!("{}={}", self.name_of(seen), all_threads(seen));
         let operands = inputs.iter().filter(|it| it.role == Role::Operand);
         let mut values: Vec<String> = operands.clone().map(all_threads).collect();
-        let passed = inputs.iter().filter(|it| matches!(it.role, Role::Passed(_)));
+        // The order in which an instruction lists them means nothing.
+        let mut passed =
+            Vec::from_iter(inputs.iter().filter(|it| matches!(it.role, Role::Passed(_))));
+        passed.sort_by_key(|it| it.operand.and_then(|it| it.reg.phys()));
+        let passed = passed.into_iter();
         let stack_pointer = self.storage.convention.stack_pointer.map(Role::Preserved);
         let is_told = |it: &&Seen| {
             it.is_damaged && (*kind != EventKind::Call || Some(it.role) != stack_pointer)

@@ -70,3 +70,19 @@ fn a_counted_loop_may_keep_its_count_in_a_register() {
         .expect(Proved, &[kept, (counted, "BDNZ8 %bb.1, implicit-def $ctr8, implicit $ctr8")])
         .expect(Wrong, &[kept, (counted, "BDZ8 %bb.1, implicit-def $ctr8, implicit $ctr8")]);
 }
+
+#[test]
+fn two_flags_that_are_undefined_alike_are_not_equal() {
+    let last = "$r0 = MOVr killed $r1, 11, killed $cpsr, $noreg, implicit killed $r0";
+    before(
+        "armv7a",
+        &format!(
+            "bb.0:
+             liveins: $r0, $r1
+             CMPrr $r0, $r1, 14, $noreg, implicit-def $cpsr
+             {last}
+             BX_RET 14, $noreg, implicit $r0"
+        ),
+    )
+    .expect(Wrong, &[(last, &format!("{last}; {last}"))]);
+}

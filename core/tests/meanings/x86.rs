@@ -49,7 +49,7 @@ fn a_loop_counts_down() {
 fn a_successful_exchange_keeps_the_top_of_rax() {
     let body = "$rax = MOV64rr $rdi
         MOV32mr $rsp, 1, $noreg, -8, $noreg, $edi
-        LCMPXCHG32 $rsp, 1, $noreg, -8, $noreg, $esi, implicit-def $eax, implicit-def dead $eflags, implicit $eax, implicit $rax, implicit-def $rax
+        CMPXCHG32rm $rsp, 1, $noreg, -8, $noreg, $esi, implicit-def $eax, implicit-def dead $eflags, implicit $eax, implicit $rax, implicit-def $rax
         $esi = MOV32rm $rsp, 1, $noreg, -8, $noreg, implicit-def $rsi
         $rax = ADD64rr $rax, $rsi, implicit-def dead $eflags
         RET64 $rax";

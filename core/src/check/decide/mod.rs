@@ -106,7 +106,9 @@ impl Decider {
                 && (ours[at].value ^ theirs[at].value) & !ours[at].unknown & !theirs[at].unknown
                     != 0
         };
-        if (0..ours.len()).any(refutes) || pair.iter().any(|&it| terms[it].kind == Kind::Undefined)
+        if (0..ours.len()).any(refutes)
+            || pair.iter().any(|&it| terms[it].kind == Kind::Undefined)
+            || repeats_undefined(terms, pair[1])
         {
             return false;
         } else if linear::are_equal(terms, pair) {
@@ -201,4 +203,22 @@ fn differing_part(
     let is_related =
         |(&term, &(roots, _)): (&Term, &(u8, u32))| roots > 4 && terms.as_constant(term).is_none();
     (inner, reached.iter().any(is_related))
+}
+
+/// Equal terms are one, but what is computed twice from undefined bits may come out two ways.
+fn repeats_undefined(terms: &Terms, root: Term) -> bool {
+    let (mut pending, mut seen) = (vec![root], FxHashSet::default());
+    while let Some(term) = pending.pop() {
+        let data = &terms[term];
+        if !data.has_undefined || !matches!(data.kind, Kind::Apply(_)) {
+            continue;
+        } else if !seen.insert(term) {
+            return true;
+        }
+        // Slices of one term are different bits, as a rule.
+        let is_known_slice = matches!(data.kind, Kind::Apply(Operator::Extract(_)))
+            && seen.contains(&data.inputs[0]);
+        pending.extend(data.inputs.iter().filter(|_| !is_known_slice));
+    }
+    false
 }
