@@ -176,3 +176,13 @@ fn a_prologue_tells_that_the_frame_pointer_is_reserved() {
     assert_eq!(errors(&format!("{prologue}; $rbp = frame-setup MOV64rr $rsp")), 0);
     assert_eq!(errors(prologue), 1);
 }
+
+#[test]
+fn an_opcode_of_one_letter_with_flags_is_no_sentence() {
+    let dump = "# Machine code for function f: NoVRegs\nbb.0:\n  \
+                C killed renamable $r3l, renamable $r2d, 32, $noreg, implicit-def $cc\n\
+                # End machine code for function f.\n";
+    let settings = Settings { triple: Some("s390x".into()), ..Settings::default() };
+    let document = Document::open(dump, &settings, Keep::LastStage).unwrap();
+    assert!(document.last_stage().mir(lanescope_core::Numbering::Llc).contains("C killed"));
+}

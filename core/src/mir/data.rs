@@ -56,9 +56,9 @@ pub struct StaticData {
 }
 
 impl Function {
-    /// Whether the text had an IR module. A dump has none.
+    /// Whether the text had an IR module that the MIR refers to. In a log, later passes have changed it.
     pub fn has_module(&self) -> bool {
-        self.data.globals.is_some()
+        self.data.globals.is_some() && !self.is_dumped
     }
 
     /// A variable or alias of the IR module, by its name without `@` and quotes.

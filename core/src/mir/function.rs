@@ -21,6 +21,8 @@ pub struct Function {
     pub ir: Arc<IrFunction>,
     pub properties: Properties,
     pub extent: Extent,
+    /// It was read from a dump, which says less of its frame and its IR than a `.mir` file.
+    pub is_dumped: bool,
     pub reserved: Arc<Reserved>,
     /// The registers that hold arguments, each with the virtual register that it is copied to.
     pub live_ins: Vec<(PhysReg, Option<VReg>)>,
@@ -108,6 +110,7 @@ impl Function {
             ir: Arc::default(),
             properties: Properties::default(),
             extent: Extent::Whole,
+            is_dumped: false,
             reserved: Arc::default(),
             live_ins: Vec::new(),
             callee_saved: None,

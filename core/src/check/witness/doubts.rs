@@ -26,6 +26,8 @@ pub struct Doubts<'a> {
     has_same_events: bool,
     /// Nor any operator: the pass only changed copies, lanes and flags, or dropped code.
     has_same_operators: bool,
+    /// *After* sets fewer constants, perhaps because a branch has just tested for one.
+    drops_constants: bool,
     /// Both have the same kinds of branch, so that a branch's number means the same on both sides.
     has_same_forks: bool,
     /// *After* names a global that *before* does not, as when an operation became a call of the library.
@@ -71,7 +73,9 @@ impl<'a> Doubts<'a> {
         });
         let shared_copies = programs
             .map(|it| it.steps().map(|step| shared_copies(&lowered.storage, step)).sum::<usize>());
+        let constants = programs.map(|it| it.steps().filter(|step| sets_constant(step)).count());
         Self {
+            drops_constants: constants[1] < constants[0],
             lowered,
             aliasing,
             has_new_global: !globals[1].is_subset(&globals[0]),
@@ -190,7 +194,9 @@ impl<'a> Doubts<'a> {
         if self.mends_shared_copies && self.runs_shared_copy(witness) {
             return false;
         }
-        let Some(trail) = &witness.trail else { return !is_forced || self.has_same_operators };
+        let Some(trail) = &witness.trail else {
+            return !is_forced || (self.has_same_operators && !self.drops_constants);
+        };
         let made =
             |side: usize| if let Origin::Made(at) = trail.origins[side] { Some(at) } else { None };
         // A branch that is forced may have become predicates, which are not.
@@ -211,14 +217,17 @@ impl<'a> Doubts<'a> {
         }
         // A branch's outcome can make a value equal a constant.
         let is_constant = |side: usize| match trail.origins[side] {
-            Origin::Made(at) => witness.recordings[side]
-                .step(self.program(side), at)
-                .nodes
-                .iter()
-                .all(|it| !matches!(it.kind, Kind::Read(_) | Kind::Load)),
+            Origin::Made(at) => {
+                sets_constant(witness.recordings[side].step(self.program(side), at))
+            }
             _ => false,
         };
-        if is_forced && (!self.has_same_operators || is_constant(0) != is_constant(1)) {
+        // Through memory, the trail may miss the constant that moved an access.
+        let may_hide_constant =
+            self.drops_constants && trail.memory.iter().any(|it| it.0.is_some());
+        if is_forced
+            && (!self.has_same_operators || may_hide_constant || is_constant(0) != is_constant(1))
+        {
             return false;
         }
         let inst =
@@ -272,6 +281,11 @@ impl<'a> Doubts<'a> {
     fn program(&self, side: usize) -> &Program<'a> {
         &self.lowered.programs[side]
     }
+}
+
+fn sets_constant(step: &Step) -> bool {
+    step.effects.iter().any(|it| matches!(it, Effect::Write { .. }))
+        && step.nodes.iter().all(|it| !matches!(it.kind, Kind::Read(_) | Kind::Load))
 }
 
 /// The opcodes that decide where control goes.

@@ -50,6 +50,9 @@ pub fn is_code(line: Line) -> bool {
         cursor.word();
     }
     let word = cursor.word();
+    while ["killed", "renamable", "undef", "internal"].contains(&cursor.peek_word()) {
+        cursor.word();
+    }
     let has_odd_letter = word.bytes().skip(1).any(|byte| !byte.is_ascii_lowercase());
     let is_opcode = word.starts_with(|first: char| first.is_ascii_uppercase() || first == 't')
         && !word.contains(['.', '-'])

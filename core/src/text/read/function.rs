@@ -26,6 +26,7 @@ impl<'a> Builder<'a, '_> {
 
     pub(super) fn build_listing(mut self, listing: &Listing<'a>) -> Function {
         (self.is_listing, self.is_fragment) = (true, !listing.is_whole || listing.has_gaps);
+        self.function.is_dumped = true;
         self.is_legacy = listing.body.iter().take(200).any(is_legacy);
         self.percent_may_be_physical =
             self.is_legacy || listing.body.iter().all(|line| !line.text.contains('$'));

@@ -14,6 +14,7 @@ mod vector;
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Convention, ReturnAddress, Value, constant};
 use crate::mir::Function;
+use crate::targets::OpcodeTrait;
 
 pub fn define(table: &mut Meanings) {
     integer::define(table);
@@ -39,9 +40,12 @@ pub fn convention(function: &Function) -> Convention {
         float_mode: Vec::from_iter(reg("rm").map(|reg| (reg, 0))),
         zero_registers: ["zero", "zero8"].into_iter().filter_map(reg).collect(),
         // A function that addresses by the PC tells the linker if it overwrites the TOC pointer.
-        unpreserved: Vec::from_iter(
-            reg("x2").filter(|_| function.subtarget.has_feature("pcrelative-memops")),
-        ),
+        // An indirect call reloads it, from a place that the MIR does not name.
+        unpreserved: Vec::from_iter(reg("x2").filter(|&toc| {
+            let mut calls = function.all_insts().filter(|&it| function.is(it, OpcodeTrait::Call));
+            function.subtarget.has_feature("pcrelative-memops")
+                || calls.any(|call| function[call].defs().any(|def| def.reg == toc.into()))
+        })),
         stack_alignment: 16,
         // The linkage area, where a callee saves the link and condition registers.
         callee_area: match (is_64_bit, is_big_endian) {
