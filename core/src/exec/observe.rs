@@ -53,7 +53,8 @@ impl Machine<'_> {
             self.memory.renew();
         }
         let (kind, name, step) = (event.kind, event.name.clone(), self.run.steps);
-        self.run.observations.push(Observation { kind, name, step, inputs, changes });
+        let sees_memory = event.sees_memory;
+        self.run.observations.push(Observation { kind, name, step, inputs, sees_memory, changes });
         Ok(())
     }
 

@@ -47,6 +47,7 @@ pub struct Observation {
     /// How many instructions had started.
     pub step: u64,
     pub inputs: Vec<Seen>,
+    pub sees_memory: bool,
     /// To memory, since the last observation that saw it.
     pub changes: Vec<Change>,
 }

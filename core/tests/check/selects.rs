@@ -86,3 +86,13 @@ fn two_flags_that_are_undefined_alike_are_not_equal() {
     )
     .expect(Wrong, &[(last, &format!("{last}; {last}"))]);
 }
+
+#[test]
+fn a_predicated_tail_call_reads_the_arguments_that_it_lists_as_dead() {
+    let arguments = "implicit $r2d, implicit $cc";
+    before(
+        "s390x",
+        &format!("bb.0:\n liveins: $r2d, $cc\n CallBRCL 14, 8, @g, {arguments}\n Return"),
+    )
+    .expect(Proved, &[(arguments, &format!("{arguments}, implicit-def dead $r2d"))]);
+}

@@ -103,3 +103,20 @@ fn what_a_narrow_copy_brings_along_is_no_witness() {
     assert_ne!(function.compare(&[("g8rc, %0,", "g8rc, %1.sub_32,")]).verdict, Wrong);
     function.expect(Wrong, &[("COPY $r3", "LI 1")]);
 }
+
+#[test]
+fn a_return_that_pops_may_be_spelled_either_way() {
+    before("i386", "bb.0:\n liveins: $eax\n MOV32mi $eax, 1, $noreg, 0, $noreg, 1\n RET 4, $eax")
+        .expect(lanescope_protocol::check::Verdict::Proved, &[("RET", "RETI32")]);
+}
+
+#[test]
+fn a_call_of_outlined_code_is_no_witness() {
+    let call = |name| format!("BL @{name}, implicit-def $lr, implicit $x0, implicit-def $x0");
+    let function =
+        before("aarch64", &format!("bb.0:\n $x0 = MOVZXi 1, 0\n {}\n BRK 1", call("report")));
+    assert_ne!(
+        function.compare(&[("$x0 = MOVZXi 1, 0", &call("OUTLINED_FUNCTION_0"))]).verdict,
+        Wrong
+    );
+}

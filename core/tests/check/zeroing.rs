@@ -83,3 +83,16 @@ fn a_pass_may_state_what_only_the_hardware_did() {
     )
     .expect(Proved, &[(implied, "%0:gpr64sp = COPY $xzr")]);
 }
+
+#[test]
+fn a_kill_does_not_reach_the_bits_that_its_instruction_clears() {
+    before(
+        crate::AARCH64,
+        "bb.0:
+         liveins: $x0
+         $w0 = LDRHHui $x0, 0
+         $x0 = SUBREG_TO_REG 0, $w0, %subreg.sub_32
+         RET_ReallyLR implicit $x0",
+    )
+    .expect(Proved, &[("LDRHHui $x0", "LDRHHui killed $x0")]);
+}

@@ -60,7 +60,9 @@ pub fn first(
         let Some(theirs) = after.observations.get(observation) else {
             return found((What::Fault, 0)).filter(|_| matches!(after.end, End::Fault(_)));
         };
-        if (ours.kind, &ours.name) != (theirs.kind, &theirs.name) {
+        if (ours.kind, &ours.name, ours.sees_memory)
+            != (theirs.kind, &theirs.name, theirs.sees_memory)
+        {
             return found((What::Event, 0)).filter(|_| doubts.allows_other_event([ours, theirs]));
         } else if let Some(difference) =
             inputs(lowered, [ours, theirs]).or_else(|| memory([&ours.changes, &theirs.changes]))

@@ -32,6 +32,10 @@ pub struct Doubts<'a> {
     has_same_forks: bool,
     /// *After* names a global that *before* does not, as when an operation became a call of the library.
     has_new_global: bool,
+    /// An ordered access has lost its memory operand. LLVM keeps it in order, but to a run it is plain.
+    hides_ordered_access: bool,
+    /// Some of *before* has moved to another function. A log shows that as part of the next step.
+    is_outlined: bool,
     /// *Before* copies values that threads may disagree on to registers that they share, and *after* mends that.
     mends_shared_copies: bool,
     /// For each side, its operators that cannot be run.
@@ -74,11 +78,28 @@ impl<'a> Doubts<'a> {
         let shared_copies = programs
             .map(|it| it.steps().map(|step| shared_copies(&lowered.storage, step)).sum::<usize>());
         let constants = programs.map(|it| it.steps().filter(|step| sets_constant(step)).count());
+        let mut new_globals = globals[1].difference(&globals[0]).peekable();
+        let has_new_global = new_globals.peek().is_some();
+        let is_outlined = new_globals
+            .any(|it| matches!(it, Symbol::Global(name) if name.starts_with("OUTLINED_FUNCTION")));
+        let ordered = programs.map(|it| {
+            it.steps()
+                .flat_map(|step| &step.event)
+                .filter(|it| it.kind == EventKind::Access)
+                .count()
+        });
+        let bare = programs.map(|Program { function, .. }| {
+            let insts = function.all_insts().filter(|&it| function[it].memory.is_empty());
+            let accesses = [OpcodeTrait::MayLoad, OpcodeTrait::MayStore];
+            insts.filter(|&inst| accesses.iter().any(|&it| function.is(inst, it))).count()
+        });
         Self {
+            hides_ordered_access: ordered[1] < ordered[0] && bare[1] > bare[0],
+            is_outlined,
             drops_constants: constants[1] < constants[0],
             lowered,
             aliasing,
-            has_new_global: !globals[1].is_subset(&globals[0]),
+            has_new_global,
             mends_shared_copies: shared_copies[1] < shared_copies[0],
             has_other_frame: frames[0] != frames[1],
             has_same_events: events[1].is_subset(&events[0]),
@@ -124,8 +145,10 @@ impl<'a> Doubts<'a> {
                 .filter(|it| matches!(it.kind, EventKind::Call | EventKind::TailCall))
                 .count()
         };
-        let calls_library = self.has_new_global && calls(&runs[1]) > calls(&runs[0]);
+        let calls_library =
+            self.is_outlined || (self.has_new_global && calls(&runs[1]) > calls(&runs[0]));
         !is_misplaced
+            && !self.hides_ordered_access
             && !is_misaligned
             && !calls_library
             && (!inputs.allows_opaque || (keeps_opaque(0) && keeps_opaque(1)))

@@ -139,7 +139,11 @@ impl Lowering<'_, '_> {
         // `$r3 = LHZ 0, killed $x3` leaves a new top half, which the kill does not reach.
         let spans = |def: &RegOperand| {
             let location = self.try_locate(def)?;
-            let above = def.reg.phys().map_or(0, |_| self.shadowed_bits(def, &location));
+            let above = match def.reg.phys() {
+                Some(_) if self.clears_above(inst, &location) => width(&location.above),
+                Some(_) => self.shadowed_bits(def, &location),
+                None => 0,
+            };
             Some(cut(&location.with_above(), 0, location.bits() + above))
         };
         self.function[inst].defs().filter_map(spans).flatten().collect()

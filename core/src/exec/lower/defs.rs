@@ -125,15 +125,19 @@ impl Lowering<'_, '_> {
                     (others.source)(key, location.bits())
                 }
             };
-            let clears = |low| {
-                function.isa().zero_extended_register(target, low).is_some()
-                    && function.isa().clears_super_register(target, opcode, low)
-            };
-            if location.member.is_some_and(clears) && value.bits() >= self.member_bits(location) {
+            if self.clears_above(inst, location) && value.bits() >= self.member_bits(location) {
                 value = value.zext(width(&location.with_above()));
             }
             writes.push(Write { guard: others.guard, ..Write::whole(*def, value) });
         }
+    }
+
+    pub(super) fn clears_above(&self, inst: Inst, def: &Location) -> bool {
+        let (isa, target) = (self.function.isa(), self.function.target());
+        def.member.is_some_and(|low| {
+            isa.zero_extended_register(target, low).is_some()
+                && isa.clears_super_register(target, self.function[inst].opcode, low)
+        })
     }
 
     pub(super) fn member_bits(&self, location: &Location) -> u32 {

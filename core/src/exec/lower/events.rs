@@ -38,7 +38,10 @@ impl Lowering<'_, '_> {
             // The unwinder writes a landing pad's exception registers.
             let from_unwinder =
                 pads.iter().flat_map(|&pad| &function[pad].live_ins).map(|it| it.reg);
-            let reserved = named.iter().copied().filter(|&reg| function.is_reserved(reg));
+            // Without live-in lists, it may have written any.
+            let is_unlisted = !pads.is_empty() && !function.properties.tracks_liveness;
+            let reserved =
+                named.iter().copied().filter(|&reg| is_unlisted || function.is_reserved(reg));
             let given = from_unwinder.chain(reserved).filter(|reg| !is_kept(reg));
             self.apply_writes(inst, &self.given_by_call(given.map(RegOperand::def)));
         }

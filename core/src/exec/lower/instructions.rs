@@ -91,7 +91,8 @@ impl Lowering<'_, '_> {
                     let event = Event::new(EventKind::SideEffect, name, operand_inputs(inputs));
                     let orders_memory = [OpcodeTrait::MayStore, OpcodeTrait::SideEffects]
                         .into_iter()
-                        .any(|fact| self.function.is(inst, fact));
+                        .any(|fact| self.function.is(inst, fact))
+                        && !self.function.is(inst, OpcodeTrait::Return);
                     let (guard, sees_memory, changes_memory) =
                         (as_guard(guard), orders_memory, orders_memory);
                     self.event(Event { guard, sees_memory, changes_memory, ..event });
@@ -111,6 +112,9 @@ impl Lowering<'_, '_> {
         if is_call {
             // The call's own defs come with its event.
             writes.retain(|write| write.register.reg.phys() != self.convention.stack_pointer);
+            self.apply_writes(inst, &writes);
+        } else if departures.iter().any(|it| matches!(it.destination, Destination::TailCall(_))) {
+            // A predicated one lists as dead defs what the callee clobbers, its arguments among them.
             self.apply_writes(inst, &writes);
         } else {
             let has_event = self.draft.borrow().event.is_some();
