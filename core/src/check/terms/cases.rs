@@ -8,6 +8,8 @@ const MAX_DEPTH: u32 = 96;
 const OPERATOR_DEPTH: u32 = 6;
 /// How many terms one question looks into, with all that simplifying them asks in turn.
 const MAX_VISITS: u32 = 400;
+/// For all of one attempt. After that, knowledge simplifies nothing.
+const MAX_CASES: usize = 500_000;
 
 /// What is known: that a bit is set, or that a term has another's value.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -135,7 +137,8 @@ impl Terms<'_> {
         }
         let is_untouched =
             term < reach.oldest || reach.tests.is_some_and(|it| it & self[term].tests == 0);
-        if is_untouched || self.depth > MAX_DEPTH || self.visits > MAX_VISITS {
+        let is_spent = self.visits > MAX_VISITS || self.cases.len() > MAX_CASES;
+        if is_untouched || self.depth > MAX_DEPTH || is_spent {
             return term;
         } else if let Some(&known) = self.cases.get(&(term, knowledge)) {
             return known;

@@ -8,6 +8,8 @@ use super::Term;
 
 /// One operation gives up after this many steps.
 const MAX_STEPS: u32 = 600;
+/// For all of one attempt. After that, logic stays as it was written.
+const MAX_STEPS_IN_ALL: u64 = 2_000_000;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Diagram(u32);
@@ -35,6 +37,7 @@ pub struct Diagrams {
     chosen: FxHashMap<[Diagram; 3], Diagram>,
     restricted: FxHashMap<[Diagram; 2], Diagram>,
     steps: u32,
+    steps_in_all: u64,
 }
 
 impl Diagrams {
@@ -113,7 +116,8 @@ impl Diagrams {
 
     fn step(&mut self) -> Option<()> {
         self.steps += 1;
-        (self.steps <= MAX_STEPS).then_some(())
+        self.steps_in_all += 1;
+        (self.steps <= MAX_STEPS && self.steps_in_all <= MAX_STEPS_IN_ALL).then_some(())
     }
 
     fn choose(&mut self, inputs: [Diagram; 3]) -> Option<Diagram> {

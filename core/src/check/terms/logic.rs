@@ -45,7 +45,8 @@ impl Terms<'_> {
             // It may have been negated before it was known to be a mask.
             (_, (plain, value)) if value == ones && !self.is_logic(plain) => {
                 let plain = atom(plain);
-                self.logic.diagrams.borrow_mut().not(plain).unwrap_or_else(|| atom(term))
+                let negation = self.logic.diagrams.borrow_mut().not(plain);
+                negation.unwrap_or_else(|| atom(term))
             }
             _ => atom(term),
         }
