@@ -124,8 +124,8 @@ impl<'a> Runnable<'a> {
         let has = |is_it: fn(&Kind) -> bool| {
             program.steps().flat_map(|step| &step.nodes).any(|node| is_it(&node.kind))
         };
-        let mut events = program.steps().flat_map(|step| &step.event);
-        let has_event = events.any(|it| !matches!(it.kind, EventKind::End | EventKind::Access));
+        let has_event =
+            program.steps().flat_map(|step| &step.event).any(|event| event.kind != EventKind::End);
         let obstacle = if program.malformed.is_some() || !program.unmodelled.is_empty() {
             Some(Stop::Unsupported)
         } else {

@@ -39,7 +39,7 @@ pub fn define(table: &mut Meanings) {
         m.set(0, m.value(1, 32).concat(m.value(2, 32)))
     });
     table.add("ExtractElementF64{,_64}", |m| {
-        set_extended(m, 0, m.field(1, 32 * (m.imm(2) & 1) as u32, 32))
+        set_extended(m, 0, m.field(1, if m.imm(2) == 0 { 0 } else { 32 }, 32))
     });
 }
 
