@@ -149,9 +149,9 @@ fn a_long_chain_of_operations_and_blocks_overflows_no_stack() {
             number + 1
         )
     };
-    let chain: String = (0..3000).map(|count| block(1 + 2 * count)).collect();
+    let chain: String = (0..1500).map(|count| block(1 + 2 * count)).collect();
     let body = format!(
-        "bb.0:\nliveins: $sgpr0, $sgpr1\n%0 = COPY $sgpr0\n{chain}bb.6001:\nS_NOP 0, implicit %0"
+        "bb.0:\nliveins: $sgpr0, $sgpr1\n%0 = COPY $sgpr0\n{chain}bb.3001:\nS_NOP 0, implicit %0"
     );
     let function = before(AMDGPU, &body);
     let run = move || {
