@@ -2,7 +2,7 @@
 
 use super::symbols::number;
 use crate::exec::lower::Lowered;
-use crate::mir::{Function, Inst, Instruction, StackObject};
+use crate::mir::{Function, Inst, Instruction};
 use crate::targets::{Opcode, OpcodeTrait, PhysReg};
 
 /// An instruction of *after* with the end of a sentence about it, or else a whole sentence.
@@ -65,15 +65,12 @@ fn has_shrunk_object(functions: [&Function; 2]) -> bool {
     let objects = |side: usize| {
         functions[side].stack.values().filter(|it| !it.is_fixed && !it.is_spill_slot())
     };
-    let alignment = |object: &StackObject| {
-        object.fields.text("alignment").and_then(|it| it.parse::<u64>().ok())
-    };
     let is_less =
         |new: Option<u64>, old: Option<u64>| new.zip(old).is_some_and(|(new, old)| new < old);
     objects(0).any(|old| {
         let new = objects(1).find(|new| number(functions, new) == number(functions, old));
         new.filter(|new| !new.is_dead).is_some_and(|new| {
-            is_less(new.size(), old.size()) || is_less(alignment(new), alignment(old))
+            is_less(new.size(), old.size()) || is_less(new.alignment(), old.alignment())
         })
     })
 }

@@ -100,6 +100,11 @@ impl Family {
     }
 }
 
+/// A bit for each family that has the opcode, the first lowest.
+pub fn memberships(families: &[&Family], opcode: Opcode) -> u64 {
+    families.iter().rfold(0, |bits, family| bits << 1 | u64::from(family.contains(opcode)))
+}
+
 /// A value for each of some opcodes of one target. The first row that names an opcode counts.
 pub struct Table<T: 'static> {
     arch: Arch,

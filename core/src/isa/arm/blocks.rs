@@ -1,11 +1,10 @@
 //! IT and VPT blocks. MIR gives each member its own predicate, but only the block's mask is encoded.
 
-use super::opcodes;
+use super::{ALWAYS, opcodes};
 use crate::isa::hooks::PredicationBlocks;
 use crate::mir::{Function, Inst, Operand};
 use crate::targets::Opcode;
 
-const ALWAYS: i64 = 14;
 /// In a vector predicate. 0 is none, and 2 is `else`.
 const THEN: i64 = 1;
 

@@ -33,9 +33,7 @@ impl Isa for Arm {
     }
 
     fn access_strength(&self, _: &'static Target, instruction: &Instruction) -> u64 {
-        let [acquires, releases] = [&opcodes::ACQUIRES, &opcodes::RELEASES]
-            .map(|family| u64::from(family.contains(instruction.opcode)));
-        acquires | releases << 1
+        super::families::memberships(&[&opcodes::ACQUIRES, &opcodes::RELEASES], instruction.opcode)
     }
 
     fn convention(&self, function: &Function) -> Convention {
