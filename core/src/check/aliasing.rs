@@ -86,7 +86,12 @@ impl<'a> Aliasing<'a> {
         let has_scope = |it: &MemOperand| it.metadata.iter().any(|it| it.starts_with("!noalias"));
         let may_know = |one: &MemOperand, other: &MemOperand| {
             let are_named = matches!((&one.pointer, &other.pointer), (Pointer::Ir(a), Pointer::Ir(b)) if a != b);
+            let is_argument = matches!(
+                (&one.pointer, &other.pointer),
+                (Pointer::Ir(_), Pointer::Pseudo(_)) | (Pointer::Pseudo(_), Pointer::Ir(_))
+            );
             have_other_tags(one, other)
+                || is_argument
                 || has_scope(one)
                 || has_scope(other)
                 || (are_named && !self.functions[0].has_module())

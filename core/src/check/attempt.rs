@@ -6,14 +6,16 @@ use rustc_hash::FxHashSet;
 
 use super::aliasing::Aliasing;
 use super::align::{Node, Product};
+use super::breaches::Breach;
 use super::budget::{Budget, Exhausted};
 use super::decide::Decider;
 use super::dominance::Dominance;
+use super::faults;
+use super::placement::{Offsets, Phase, Placement, phases};
 use super::prove::{Failure, Prover};
 use super::rules::{Goal, Rules};
 use super::symbolic::{self, Obligation, Record, Subject};
-use super::terms::{Kind, Site, Term, Terms};
-use super::{breaches, faults};
+use super::terms::{Hardware, Kind, Site, Term, Terms};
 use crate::exec::lower::Lowered;
 use crate::meaning::Operator;
 
@@ -30,16 +32,6 @@ pub struct Mode {
     /// Whether to decide what does not hold by its shape, and to list every open place.
     pub is_thorough: bool,
     pub effort: u32,
-}
-
-/// Where a proof may use more than the MIR states.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Hardware {
-    Nowhere,
-    /// What the hardware does with the bits above a def of *before*. *After* may state that.
-    InBefore,
-    /// The same on both sides, and that threads which are off do not matter.
-    Everywhere,
 }
 
 /// Something that was not shown.
@@ -66,18 +58,41 @@ pub struct Attempt {
     pub compared_lanes: u32,
 }
 
+/// The first case that is left open, or else the last.
 pub fn attempt<'a>(
     lowered: &'a Lowered<'a>,
     aliasing: &'a Aliasing<'a>,
     product: &Rc<Product>,
     mode: Mode,
 ) -> Result<Attempt, Exhausted> {
+    let mut phases = phases(lowered).into_iter();
+    let mut attempt = attempt_in(phases.next(), lowered, aliasing, product, mode)?;
+    while attempt.open.is_empty()
+        && let Some(phase) = phases.next()
+    {
+        attempt = attempt_in(Some(phase), lowered, aliasing, product, mode)?;
+    }
+    Ok(attempt)
+}
+
+fn attempt_in<'a>(
+    phase: Option<Phase>,
+    lowered: &'a Lowered<'a>,
+    aliasing: &'a Aliasing<'a>,
+    product: &Rc<Product>,
+    mode: Mode,
+) -> Result<Attempt, Exhausted> {
     let budget = &mut Budget::for_programs(&lowered.programs, mode.effort);
-    let mut dominance = Dominance::compute(product, budget)?;
-    let terms = &mut Terms::new(aliasing, mode.hardware == Hardware::Everywhere);
-    terms.uses_hardware_in_before = mode.hardware == Hardware::InBefore;
+    let (mut dominance, pair) = (Dominance::compute(product, budget)?, (lowered, &**product));
+    let place = |phase| {
+        let terms = &mut Terms::new(aliasing, Hardware::Everywhere);
+        let surveyed = || symbolic::survey(pair, phase, &mut dominance, terms, budget);
+        Ok(Placement::new(lowered, phase, &Offsets::stated(lowered).map_or_else(surveyed, Ok)?))
+    };
+    let placement = phase.map(place).transpose()?;
+    let terms = &mut Terms::new(aliasing, mode.hardware);
     let decider = &mut Decider::new(mode.is_thorough, mode.effort);
-    let record = &symbolic::execute(lowered, product, &mut dominance, terms, decider, budget)?;
+    let record = &symbolic::execute(pair, placement, &mut dominance, terms, decider, budget)?;
     let compared_lanes = defined_lanes(terms, record);
     *budget = Budget::for_goals(&lowered.programs, mode.effort);
     let mut rules = Rules {
@@ -89,11 +104,7 @@ pub fn attempt<'a>(
         budget,
         shifter: Default::default(),
     };
-    let mut open = discharge(&mut rules, mode);
-    open.extend(breaches::find(lowered).into_iter().map(|(inst, words)| {
-        let subject = Subject::Breach(words);
-        unexplained(Obligation { node: Node::ENTRY, subject, insts: [None, inst], pair: None })
-    }));
+    let open = discharge(&mut rules, mode);
     Ok(Attempt { product: product.clone(), open, compared_lanes })
 }
 
@@ -144,6 +155,13 @@ fn discharge(rules: &mut Rules, mode: Mode) -> Vec<Open> {
         }
     }
     open
+}
+
+impl From<Breach> for Open {
+    fn from((inst, words): Breach) -> Self {
+        let subject = Subject::Breach(words);
+        unexplained(Obligation { node: Node::ENTRY, subject, insts: [None, inst], pair: None })
+    }
 }
 
 fn unexplained(obligation: Obligation) -> Open {

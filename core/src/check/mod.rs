@@ -36,11 +36,11 @@ use crate::meaning::{Kind, Symbol};
 use crate::mir::Function;
 use aliasing::Aliasing;
 use align::Product;
-use attempt::{Attempt, Hardware, Mode, attempt};
+use attempt::{Attempt, Mode, Open, attempt};
 use budget::Budget;
 pub use report::Locate;
 use report::Reporter;
-use terms::Terms;
+use terms::{Hardware, Terms};
 use witness::Search;
 #[cfg(feature = "session")]
 pub use witness::first_difference;
@@ -86,7 +86,9 @@ fn compare_in_order(
         lowered.storage.convention.is_big_endian,
         !names_unknown_alias(&lowered),
     );
-    let mut checker = Checker { lowered: &lowered, aliasing: &aliasing, product: None, options };
+    let breaches = breaches::find(&lowered);
+    let mut checker =
+        Checker { lowered: &lowered, aliasing: &aliasing, breaches, product: None, options };
     let verdict = checker.judge(&mut reporter);
     reporter.finish(verdict)
 }
@@ -94,6 +96,7 @@ fn compare_in_order(
 struct Checker<'a> {
     lowered: &'a Lowered<'a>,
     aliasing: &'a Aliasing<'a>,
+    breaches: Vec<breaches::Breach>,
     /// The best pairing of the two sides that was found.
     product: Option<Rc<Product>>,
     options: CheckOptions,
@@ -211,14 +214,17 @@ impl Checker<'_> {
     }
 
     fn scout(&self, may_restructure: bool) -> Option<Product> {
-        let terms = &mut Terms::new(self.aliasing, true);
+        let terms = &mut Terms::new(self.aliasing, Hardware::Everywhere);
         symbolic::scout::align(self.lowered, terms, may_restructure, &mut self.budget()).ok()
     }
 
     /// Absent if the work ran out before there were goals.
     fn attempt(&self, hardware: Hardware, is_thorough: bool) -> Option<Attempt> {
         let mode = Mode { hardware, is_thorough, effort: self.effort() };
-        attempt(self.lowered, self.aliasing, self.product.as_ref()?, mode).ok()
+        let mut attempt =
+            attempt(self.lowered, self.aliasing, self.product.as_ref()?, mode).ok()?;
+        attempt.open.extend(self.breaches.iter().copied().map(Open::from));
+        Some(attempt)
     }
 
     fn budget(&self) -> Budget {

@@ -33,6 +33,8 @@ pub struct Addresses {
     constants: BTreeMap<u64, Vec<Option<u8>>>,
     taken: FxHashMap<u64, u64>,
     pub stack_pointer: u64,
+    /// Where the stack pointer may go.
+    pub stack: Range<u64>,
     /// As a load or a store names them.
     pub frame: Range<u64>,
     /// Where the stack objects of a frame that is not lowered lie, with gaps between them.
@@ -58,6 +60,10 @@ impl Addresses {
             stack_pointer: match convention.wave {
                 Some(wave) => (stack + gap) * wave.stack_scale,
                 None => (stack - gap).wrapping_add_signed(-convention.frame_bias),
+            },
+            stack: match convention.wave {
+                Some(wave) => stack * wave.stack_scale..(stack + FRAME_BYTES) * wave.stack_scale,
+                None => stack - FRAME_BYTES..stack + ARGUMENT_BYTES,
             },
             frame: match convention.wave {
                 Some(_) => base..base + stack + FRAME_BYTES,

@@ -44,6 +44,8 @@ pub struct Interpreter<'a> {
     pub(super) varying: Vec<Varying>,
     /// The registers that calls and returns must find as they were at entry.
     pub(super) preserved: FxHashSet<RegOperand>,
+    /// The stack pointer, if an `alloca` can take it out of the stack.
+    pub(super) watched_pointer: Option<Spans>,
 }
 
 impl<'a> Interpreter<'a> {
@@ -56,6 +58,9 @@ impl<'a> Interpreter<'a> {
             inputs.filter(|it| matches!(it.role, Role::Preserved(_) | Role::ReturnAddress));
         Self {
             preserved: preserved.filter_map(|input| input.operand).collect(),
+            watched_pointer: (storage.convention.stack_pointer)
+                .filter(|_| program.function.has_variable_sized_objects())
+                .map(|reg| storage.file.known_spans(reg)),
             program,
             storage,
             lowered,

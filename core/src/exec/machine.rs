@@ -141,6 +141,7 @@ impl Machine<'_> {
                     watcher.evaluated(self, step);
                     evaluated?;
                     self.carry_out(step)?;
+                    self.stay_in_stack()?;
                     step.inst.into_iter().for_each(|inst| watcher.stepped(self, inst));
                     position + 1
                 }
@@ -177,6 +178,18 @@ impl Machine<'_> {
                 }
                 Code::Exit => return Ok(()),
             };
+        }
+    }
+
+    fn stay_in_stack(&self) -> Flow {
+        let Interpreter { watched_pointer: Some(spans), addresses, storage, .. } = self.interpreter
+        else {
+            return Ok(());
+        };
+        let pointer = self.read(0, spans).slice(0, storage.convention.stack_bits()).get();
+        match pointer.is_none_or(|it| addresses.stack.contains(&(it as u64))) {
+            true => Ok(()),
+            false => Err(self.fault("an overflow of the stack".into())),
         }
     }
 

@@ -116,6 +116,13 @@ impl<'a> Context<'a> {
         self.actions.into_inner()
     }
 
+    /// How far the pseudo that opens or closes a call's frame moves the stack pointer. The prologue
+    /// makes that room, unless an `alloca` comes between.
+    pub fn call_frame_bytes(&self) -> i64 {
+        let bytes = if self.function.has_variable_sized_objects() { self.imm(0) } else { 0 };
+        (bytes as u32 as u64).next_multiple_of(self.convention.stack_alignment.into()) as i64
+    }
+
     pub fn target(&self) -> &'static Target {
         self.function.target()
     }

@@ -21,6 +21,9 @@ pub struct Convention {
     pub stack_alignment: u32,
     /// How many bytes from the stack pointer up belong to a callee, as SystemZ's save area does.
     pub callee_area: u32,
+    /// How many more, above those, an `alloca` leaves free for arguments. Dumps do not say, so it is
+    /// inferred from the calls.
+    pub call_area: u32,
     /// How many bytes below the stack pointer a signal handler leaves alone. Absent if there are no signals.
     pub red_zone: Option<u32>,
     /// The whole program shares these, as it does a thread pointer. Calls and returns hand them on.
@@ -46,6 +49,8 @@ pub struct Convention {
     pub has_packets: bool,
     /// How many times its least size a register has in a run: 1 unless it is scalable.
     pub scale: fn(&Target, PhysReg) -> u32,
+    /// Of [`Self::initial`], the one that tells the code of that.
+    pub vector_length: Option<PhysReg>,
     pub wave: Option<Wave>,
     /// Only the tables stand behind it, and they do not say who saves what: BPF's loader saves
     /// `$r6`, and SPARC's prologue renames the arguments. So no witness may rest on a frame.
@@ -85,6 +90,7 @@ impl Convention {
             frame_bias: 0,
             stack_alignment: pointer_bits / 4,
             callee_area: 0,
+            call_area: 0,
             red_zone: Some(0),
             globals: Vec::new(),
             preserved: Vec::new(),
@@ -97,6 +103,7 @@ impl Convention {
             copies_whole_register: false,
             has_packets: false,
             scale: |_, _| 1,
+            vector_length: None,
             wave: None,
             is_assumed: false,
         }
@@ -123,6 +130,11 @@ impl Convention {
     /// The width of a stack object's address.
     pub fn stack_bits(&self) -> u32 {
         if self.wave.is_some() { 32 } else { self.pointer_bits }
+    }
+
+    /// How many times its least size a scalable stack object has in a run.
+    pub fn vector_scale(&self, target: &'static Target) -> u32 {
+        target.phys_regs().map(|reg| (self.scale)(target, reg)).max().unwrap_or(1)
     }
 
     pub fn is_zero_register(&self, operand: &RegOperand) -> bool {

@@ -60,6 +60,10 @@ impl StackObject {
 }
 
 impl Function {
+    pub fn has_variable_sized_objects(&self) -> bool {
+        self.stack.values().any(StackObject::is_variable_sized)
+    }
+
     /// Whether prologue and epilogue insertion has run, so that stack objects have their offsets.
     pub fn is_frame_lowered(&self) -> bool {
         let stated = self.section("frameInfo").and_then(|info| info.text("isCalleeSavedInfoValid"));

@@ -2,7 +2,7 @@
 
 use lanescope_protocol::check::Verdict::{Proved, Unknown, Wrong};
 
-use crate::{Before, X86, before};
+use crate::{AARCH64, Before, X86, before};
 
 fn with_objects(objects: &str, body: &str) -> Before {
     let mut function = before(X86, body);
@@ -75,4 +75,113 @@ fn a_lowered_frame_restores_what_it_saves_and_keeps_its_objects_apart() {
     assert_eq!(lowered(-148, -132, "$rbx"), Unknown, "that is past the red zone");
     assert_eq!(lowered(-20, -4, "$rcx"), Wrong);
     assert_eq!(lowered(-16, 0, "$rbx"), Wrong);
+}
+
+const ENTER: &str = "frame-setup PUSH64r killed $rbp, implicit-def $rsp, implicit $rsp; \
+    $rbp = frame-setup MOV64rr $rsp";
+const LEAVE: &str = "$rsp = frame-destroy MOV64rr $rbp; \
+    $rbp = frame-destroy POP64r implicit-def $rsp, implicit $rsp; RET64";
+const CALL: &str = "CALL64pcrel32 &g, csr_64, implicit $rsp";
+
+#[test]
+fn a_realigned_frame_has_room_however_the_stack_was_aligned() {
+    let function = with_objects(
+        "{ id: 0, size: 64, alignment: 64 }",
+        &format!(
+            "bb.0:
+             $rdi = LEA64r %stack.0, 1, $noreg, 0, $noreg
+             {CALL}, implicit $rdi
+             RET64"
+        ),
+    );
+    let lowered = |alignment: i64, room: i64| {
+        let prologue = format!(
+            "{ENTER}; $rsp = AND64ri32 $rsp, -{alignment}, implicit-def dead $eflags; \
+             $rsp = SUB64ri32 $rsp, {room}, implicit-def dead $eflags; $rdi = LEA64r $rsp"
+        );
+        function.compare(&[("$rdi = LEA64r %stack.0", &prologue), ("RET64", LEAVE)]).verdict
+    };
+    assert_eq!(lowered(64, 64), Proved);
+    assert_eq!(lowered(32, 64), Unknown, "that is aligned for half of all callers");
+    assert_eq!(lowered(64, 0), Unknown, "that may cover the saved `$rbp`");
+}
+
+#[test]
+fn an_alloca_starts_below_the_other_objects() {
+    let function = with_objects(
+        "{ id: 0, size: 16, alignment: 4 }, { id: 1, type: variable-sized, alignment: 1 }",
+        &format!(
+            "bb.0:
+             liveins: $rdi
+             $rsp = SUB64rr $rsp, $rdi, implicit-def dead $eflags
+             $rdi = COPY $rsp
+             $rsi = LEA64r %stack.0, 1, $noreg, 0, $noreg
+             {CALL}, implicit $rdi, implicit $rsi
+             RET64"
+        ),
+    );
+    let lowered = |room: i64, object: &str| {
+        let prologue =
+            format!("{ENTER}; $rsp = SUB64ri32 $rsp, {room}, implicit-def dead $eflags; $rsp =");
+        let edits = [("$rsp =", &*prologue), ("%stack.0, 1, $noreg, 0", object), ("RET64", LEAVE)];
+        function.compare(&edits).verdict
+    };
+    assert_eq!(lowered(16, "$rbp, 1, $noreg, -16"), Proved);
+    assert_eq!(lowered(0, "$rbp, 1, $noreg, -16"), Unknown, "the `alloca` covers the object");
+    assert_eq!(lowered(24, "$rbp, 1, $noreg, -16"), Unknown, "the call is misaligned");
+    assert_eq!(lowered(16, "$rsp, 1, $noreg, 0"), Unknown, "the object moves with the `alloca`");
+}
+
+#[test]
+fn a_scalable_object_gets_a_whole_vector() {
+    let mut function = with_objects(
+        "{ id: 0, size: 16, alignment: 16, stack-id: scalable-vector }",
+        "bb.0:
+         liveins: $z0
+         STR_ZXI $z0, %stack.0, 0 :: (store (<vscale x 1 x s128>) into %stack.0)
+         $z1 = LDR_ZXI %stack.0, 0 :: (load (<vscale x 1 x s128>) from %stack.0)
+         RET_ReallyLR implicit $z1",
+    );
+    function.target = AARCH64;
+    let lowered = |down: &str, up: &str| {
+        let prologue = format!("$sp = frame-setup {down}; STR_ZXI $z0, $sp");
+        let edits = [
+            ("STR_ZXI $z0, %stack.0", &*prologue),
+            ("LDR_ZXI %stack.0", "LDR_ZXI $sp"),
+            ("RET_", &format!("$sp = frame-destroy {up}; RET_")),
+        ];
+        function.compare(&edits).verdict
+    };
+    assert_eq!(lowered("ADDVL_XXI $sp, -1", "ADDVL_XXI $sp, 1"), Proved);
+    assert_ne!(lowered("SUBXri $sp, 16, 0", "ADDXri $sp, 16, 0"), Proved);
+}
+
+#[test]
+fn a_push_may_pass_an_argument_that_was_stored() {
+    const STATE: &str =
+        "implicit-def $rsp, implicit-def $eflags, implicit-def $ssp, implicit $rsp, implicit $ssp";
+    let stores = "MOV32mi $rsp, 1, $noreg, 0, $noreg, 5; MOV32mi $rsp, 1, $noreg, 8, $noreg, 6";
+    let body = format!(
+        "bb.0:; ADJCALLSTACKDOWN64 16, 0, 0, {STATE}; {stores}; {CALL}; \
+         ADJCALLSTACKUP64 16, 0, {STATE}; RET64"
+    );
+    let function = before(X86, &body.replace("; ", "\n"));
+    let pushed = |values: [u8; 2]| {
+        let pushes = values.map(|it| format!("PUSH64i32 {it}, implicit-def $rsp, implicit $rsp"));
+        function.compare(&[("16, 0, 0", "16, 0, 16"), (stores, &pushes.join("; "))]).verdict
+    };
+    assert_eq!(pushed([6, 5]), Proved);
+    assert_ne!(pushed([5, 6]), Proved);
+}
+
+#[test]
+fn an_alloca_that_overflows_the_stack_is_no_witness() {
+    let body = "bb.0:
+        liveins: $rdi
+        $rsp = SUB64rr $rsp, $rdi, implicit-def dead $eflags
+        MOV32mi $rsp, 1, $noreg, 0, $noreg, 5
+        RET64";
+    // Outside the stack, the store would be seen.
+    with_objects("{ id: 0, type: variable-sized }", body)
+        .expect(Unknown, &[("MOV32mi", "MOV64mi32")]);
 }

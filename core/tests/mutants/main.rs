@@ -95,7 +95,8 @@ fn in_private_address_space(programs: &str) -> String {
     let local = local
         .replace(" ptr ", " ptr addrspace(5) ")
         .replace("(ptr ", "(ptr addrspace(5) ")
-        .replace("align 4", "align 4, addrspace(5)");
+        .replace("align 4", "align 4, addrspace(5)")
+        .replace("align 32", "align 32, addrspace(5)");
     format!("{others}define i32 @local{}", local.replace(".p0(", ".p5("))
 }
 

@@ -101,3 +101,31 @@ define i32 @local(i32 %a, i32 %index) {
   call void @llvm.lifetime.end.p0(ptr %array)
   ret i32 %result
 }
+
+define i32 @aligned(i32 %a, i32 %index) {
+  %array = alloca [16 x i32], align 32
+  %bits = and i32 %index, 1
+  %second = getelementptr i32, ptr %array, i32 1
+  store i32 %a, ptr %array
+  store i32 %index, ptr %second
+  %place = getelementptr i32, ptr %array, i32 %bits
+  %result = load i32, ptr %place
+  ret i32 %result
+}
+
+define i32 @dynamic(i32 %a, i32 %index) {
+  %fixed = alloca [2 x i32], align 4
+  %bits = and i32 %index, 1
+  %count = add i32 %bits, 2
+  %array = alloca i32, i32 %count, align 4
+  %second = getelementptr i32, ptr %array, i32 1
+  %other = getelementptr i32, ptr %fixed, i32 %bits
+  store i32 %count, ptr %other
+  store i32 %a, ptr %array
+  store i32 %index, ptr %second
+  %place = getelementptr i32, ptr %array, i32 %bits
+  %first = load i32, ptr %place
+  %kept = load i32, ptr %fixed
+  %result = sub i32 %first, %kept
+  ret i32 %result
+}

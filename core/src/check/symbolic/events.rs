@@ -90,6 +90,7 @@ impl Machine<'_, '_> {
         happening: &mut Happening,
     ) {
         let (node, number) = (happening.anchor.node, happening.number(side));
+        self.survey_registers(side, node, Some((number, event.kind == EventKind::Call)));
         let inputs = event.inputs.iter().map(|input| {
             (
                 input.role,

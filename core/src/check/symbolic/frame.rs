@@ -16,10 +16,11 @@ use crate::check::placement::Placement;
 use crate::check::terms::{Kind, Object, Term, Terms};
 use crate::check::{colouring, symbols};
 use crate::exec::lower::Lowered;
-use crate::exec::program::Step;
+use crate::exec::program::{Program, Step};
 use crate::exec::seeds::digest;
-use crate::meaning::{Operator, Span, Symbol, cut};
-use crate::mir::{Inst, StackSlot};
+use crate::meaning::{Operator, Span, Symbol, cut, mask};
+use crate::mir::{Inst, StackObject, StackSlot};
+use crate::targets::{OpcodeTrait, PhysReg};
 
 pub struct Frame {
     /// Offset 0 of the frame.
@@ -28,7 +29,10 @@ pub struct Frame {
     scaled: Term,
     /// The stack pointer of a *before* that is not lowered, plain and scaled.
     outgoing: [Term; 2],
+    scale: i64,
     placement: Option<Placement>,
+    /// Then both sides keep their outgoing arguments in cells.
+    has_new_pushes: bool,
     shared_objects: FxHashMap<StackSlot, StackSlot>,
     /// The lowest offset that was ever safe in *after*.
     deepest: i64,
@@ -45,7 +49,7 @@ pub struct Arguments {
 }
 
 impl Frame {
-    pub fn new(lowered: &Lowered, terms: &mut Terms) -> Self {
+    pub fn new(lowered: &Lowered, terms: &mut Terms, placement: Option<Placement>) -> Self {
         let convention = &lowered.storage.convention;
         let mut address = |name: &str| {
             terms.raw(Kind::Address(digest(name), Object::Own), convention.stack_bits(), &[])
@@ -57,15 +61,15 @@ impl Frame {
         } else {
             [base, outgoing]
         };
-        let placement = Placement::of(lowered);
+        let [before, after] = [0, 1].map(|side| &lowered.programs[side]);
         Self {
             base,
             scaled,
             outgoing: [outgoing, scaled_outgoing],
+            scale: convention.wave.map_or(1, |wave| wave.stack_scale as i64),
             placement,
-            shared_objects: colouring::shared_objects(
-                [0, 1].map(|side| lowered.programs[side].function),
-            ),
+            has_new_pushes: has_new_pushes(lowered),
+            shared_objects: colouring::shared_objects([before.function, after.function]),
             deepest: i64::MAX,
             cells: Default::default(),
         }
@@ -82,9 +86,44 @@ impl Frame {
         self.cells[0].values().any(|cell| cell.start == start)
     }
 
-    fn own_base(&self, side: Side) -> Term {
-        if side == Side::Before { self.outgoing[0] } else { self.base }
+    /// If the term is the base that the side's stack pointer counts from: its units in a byte.
+    pub fn scale_from(&self, term: Term, side: Side) -> Option<i64> {
+        let position = self.own_bases(side).iter().position(|&it| it == term)?;
+        Some([1, self.scale][position])
     }
+
+    /// Plain and scaled.
+    fn own_bases(&self, side: Side) -> [Term; 2] {
+        let is_outgoing = side == Side::Before || self.has_new_pushes;
+        if is_outgoing { self.outgoing } else { [self.base, self.scaled] }
+    }
+
+    fn dynamic_top(&self) -> Option<i64> {
+        self.placement.as_ref()?.dynamic_top
+    }
+
+    /// Whether a call's arguments on the stack are cells, and not memory.
+    fn follows_arguments(&self) -> bool {
+        self.has_new_pushes || (self.placement.is_some() && self.dynamic_top().is_none())
+    }
+}
+
+/// Whether *after* pushes arguments that *before* stores. A push may write more bytes than the store.
+fn has_new_pushes(lowered: &Lowered) -> bool {
+    let storage = &lowered.storage;
+    let Some(pointer) = storage.convention.stack_pointer else { return false };
+    let pushes = |program: &Program| {
+        let target = program.function.target();
+        let is_push = |&inst: &Inst| {
+            let mut defs = target.info(program.function[inst].opcode).implicit_defs();
+            program.function.is(inst, OpcodeTrait::MayStore) && defs.any(|it| it == pointer)
+        };
+        program.function.all_insts().filter(is_push).count()
+    };
+    let is_open =
+        |it: &Program| !it.function.is_frame_lowered() && !it.function.has_variable_sized_objects();
+    pushes(&lowered.programs[1]) > pushes(&lowered.programs[0])
+        && lowered.programs.iter().all(is_open)
 }
 
 impl Machine<'_, '_> {
@@ -99,20 +138,44 @@ impl Machine<'_, '_> {
             );
             super::SIDES.into_iter().for_each(|side| self.set_stack_pointer(side, value));
         }
+        // The objects have places only for one length of vector.
+        let convention = &self.lowered.storage.convention;
+        let mut objects = self.lowered.programs[1].function.stack.values();
+        if self.frame.placement.is_some() && objects.any(StackObject::is_scalable) {
+            for &(reg, value) in convention.initial.iter() {
+                if Some(reg) == convention.vector_length {
+                    let value = self.terms.constant(value.into(), convention.pointer_bits);
+                    super::SIDES.into_iter().for_each(|side| self.set_register(side, reg, value));
+                }
+            }
+        }
     }
 
     /// After the first step, which remembers what a return must hand back.
     pub(super) fn enter_frame(&mut self, side: Side) {
-        if side == Side::Before && self.frame.placement.is_some() {
-            self.set_stack_pointer(side, self.frame.outgoing[1]);
+        let Frame { scaled, scale, outgoing, .. } = self.frame;
+        match self.frame.dynamic_top() {
+            Some(top) if side == Side::Before => {
+                let offset = i128::from(top) * i128::from(scale);
+                let pointer = self.terms.with_constant(Operator::Add, scaled, offset as u128);
+                self.set_stack_pointer(side, pointer);
+            }
+            _ if self.frame.follows_arguments() && self.frame.own_bases(side) == outgoing => {
+                self.set_stack_pointer(side, outgoing[1]);
+            }
+            _ => {}
         }
     }
 
     fn set_stack_pointer(&mut self, side: Side, value: Term) {
-        let storage = &self.lowered.storage;
-        let spans = storage.convention.stack_pointer.map(|reg| storage.file.known_spans(reg));
+        let reg = self.lowered.storage.convention.stack_pointer;
+        reg.into_iter().for_each(|reg| self.set_register(side, reg, value));
+    }
+
+    fn set_register(&mut self, side: Side, reg: PhysReg, value: Term) {
+        let spans = self.lowered.storage.file.known_spans(reg);
         let mut offset = 0;
-        for span in cut(&spans.unwrap_or_default(), 0, self.terms.bits(value)) {
+        for span in cut(&spans, 0, self.terms.bits(value)) {
             let piece = self.terms.extract(value, offset, span.bits);
             self.cells.write(self.terms, side, span, piece);
             offset += span.bits;
@@ -139,17 +202,44 @@ impl Machine<'_, '_> {
                     bits,
                 )
             }
-            _ => symbols::address(self.lowered, self.terms, side, symbol, bits),
+            _ => {
+                let address = symbols::address(self.lowered, self.terms, side, symbol, bits);
+                if let (Symbol::Stack(slot), Some(survey)) = (symbol, &mut self.survey) {
+                    survey.objects.insert(address, *slot);
+                }
+                address
+            }
+        }
+    }
+
+    /// An address in the frame whose low bits are replaced, or are all that is kept.
+    pub(super) fn realigned(&mut self, term: Term) -> Option<Term> {
+        let phase = self.frame.placement.as_ref()?.phase;
+        let [low, high] = self.terms.pieces(term)[..] else { return None };
+        let (bits, replacement) = (self.terms.bits(low), self.terms.as_constant(low));
+        let (whole, start) = self.terms.source(if replacement.is_some() { high } else { low });
+        let (base, offset) = self.terms.split_constant(Operator::Add, whole);
+        let scale = self.frame.scale_from(base, Side::After)?;
+        if bits > (phase.alignment * scale).ilog2() {
+            return None;
+        }
+        let known = offset.wrapping_add((phase.residue * scale) as u128) & mask(bits);
+        match replacement {
+            Some(value) if start == bits && self.terms.bits(whole) == self.terms.bits(term) => {
+                Some(self.terms.with_constant(Operator::Add, whole, value.wrapping_sub(known)))
+            }
+            None if start == 0 => {
+                let low = self.terms.constant(known, bits);
+                Some(self.terms.concat(&[low, high]))
+            }
+            _ => None,
         }
     }
 
     /// A scaled stack pointer that is shifted right is a thread's address.
-    pub(super) fn unscaled(&mut self, term: Term) -> Term {
-        let Some(wave) = self.lowered.storage.convention.wave.filter(|it| it.stack_scale > 1)
-        else {
-            return term;
-        };
-        let [high, above] = self.terms.pieces(term)[..] else { return term };
+    pub(super) fn unscaled(&mut self, term: Term) -> Option<Term> {
+        let wave = self.lowered.storage.convention.wave.filter(|it| it.stack_scale > 1)?;
+        let [high, above] = self.terms.pieces(term)[..] else { return None };
         let ((whole, shift), Frame { base, scaled, outgoing, .. }) =
             (self.terms.source(high), &self.frame);
         let (pointer, offset) = self.terms.split_constant(Operator::Add, whole);
@@ -157,23 +247,18 @@ impl Machine<'_, '_> {
             && self.terms.bits(high) + shift == self.terms.bits(whole)
             && self.terms.bits(term) >= self.terms.bits(whole)
             && self.terms.as_constant(above).is_some_and(|it| it.trailing_zeros() >= shift);
-        match [(*scaled, *base), (outgoing[1], outgoing[0])]
+        let (_, base) = [(*scaled, *base), (outgoing[1], outgoing[0])]
             .into_iter()
-            .find(|it| is_shift && it.0 == pointer)
-        {
-            Some((_, base)) => {
-                let address =
-                    self.terms.with_constant(Operator::Add, base, (offset as i32 >> shift) as u128);
-                // The constant may go on, and name an address space.
-                let space = self.terms.bits(above) - shift;
-                if space == 0 {
-                    return address;
-                }
-                let space = self.terms.extract(above, shift, space);
-                self.terms.concat(&[address, space])
-            }
-            None => term,
+            .find(|it| is_shift && it.0 == pointer)?;
+        let address =
+            self.terms.with_constant(Operator::Add, base, (offset as i32 >> shift) as u128);
+        // The constant may go on, and name an address space.
+        let space = self.terms.bits(above) - shift;
+        if space == 0 {
+            return Some(address);
         }
+        let space = self.terms.extract(above, shift, space);
+        Some(self.terms.concat(&[address, space]))
     }
 
     /// The lowest offset that no signal handler writes. Absent if that is not known.
@@ -227,11 +312,13 @@ impl Machine<'_, '_> {
 
     /// The offset of a private access of so many bits.
     fn private_offset(&self, side: Side, address: Term, bits: u32) -> Option<i64> {
-        let (placement, place) = (self.frame.placement.as_ref()?, self.terms.place(address));
-        let offset = place.signed_offset();
-        let is_private = side == Side::Before
-            || placement.is_private(offset..offset.saturating_add((bits / 8).into()));
-        (place.base.0 == Some(self.frame.own_base(side)) && is_private).then_some(offset)
+        let place = self.terms.place(address);
+        let bytes = place.signed_offset()..place.signed_offset().saturating_add((bits / 8).into());
+        let is_private = match &self.frame.placement {
+            Some(placement) => side == Side::Before || placement.is_private(bytes.clone()),
+            None => self.frame.has_new_pushes,
+        };
+        (place.base.0 == Some(self.frame.own_bases(side)[0]) && is_private).then_some(bytes.start)
     }
 
     /// The parts of cells that hold so many bits from this offset on, the lowest bits first.
@@ -255,7 +342,12 @@ impl Machine<'_, '_> {
 
     pub(super) fn load_privately(&mut self, side: Side, address: Term, bits: u32) -> Option<Term> {
         let offset = self.private_offset(side, address, bits)?;
-        Some(self.read_private(side, offset, bits))
+        let value = self.read_private(side, offset, bits);
+        if self.frame.has_new_pushes && self.terms[value].has_undefined {
+            let subject = Subject::Breach("The stack is read where no argument is known to be.");
+            self.require(Node::ENTRY, subject, [None; 2], None);
+        }
+        Some(value)
     }
 
     fn read_private(&mut self, side: Side, offset: i64, bits: u32) -> Term {
@@ -295,15 +387,18 @@ impl Machine<'_, '_> {
             && self.terms[self.memory].kind == Kind::InitialMemory
     }
 
-    /// Absent unless the frame is being lowered and the stack pointer is at a known offset.
+    /// Absent unless they are cells, and the stack pointer is at a known offset.
     pub(super) fn stack_arguments(&mut self, side: Side) -> Option<Arguments> {
         let convention = &self.lowered.storage.convention;
-        let reg = convention.stack_pointer.filter(|_| self.frame.placement.is_some())?;
+        let reg = convention.stack_pointer.filter(|_| self.frame.follows_arguments())?;
         let pointer = self.register(side, reg, convention.stack_bits());
         let place = self.terms.place(pointer);
-        let base = if side == Side::Before { self.frame.outgoing[1] } else { self.frame.scaled };
-        let scale = convention.wave.map_or(1, |wave| wave.stack_scale as i64);
-        let top = (place.base.0 == Some(base)).then(|| place.signed_offset() / scale)?;
+        let Some(scale) = place.base.0.and_then(|base| self.frame.scale_from(base, side)) else {
+            let subject = Subject::Breach("At a call, the stack pointer is at no known offset.");
+            self.require(Node::ENTRY, subject, [None; 2], None);
+            return None;
+        };
+        let top = place.signed_offset() / scale;
         let mut cells = Vec::new();
         for (offset, span) in
             self.frame.cells[0].clone().into_iter().filter(|_| side == Side::Before)
@@ -324,9 +419,12 @@ impl Machine<'_, '_> {
         node: Node,
         insts: [Option<Inst>; 2],
     ) {
-        let Some(placement) = &self.frame.placement else { return };
-        let (clobbered, bits) = (placement.clobbered_by_call(theirs.top), self.cells.layout.bits);
-        if !placement.allows_call(theirs.top) {
+        let (clobbered, is_allowed) = match &self.frame.placement {
+            Some(it) => (it.clobbered_by_call(theirs.top), it.allows_call(theirs.top)),
+            None => (i64::MIN..theirs.top, ours.top == theirs.top),
+        };
+        let bits = self.cells.layout.bits;
+        if !is_allowed {
             self.require(node, Subject::StackPointer, insts, None);
         }
         let passed = ours.cells.iter().map(|&(distance, value)| (theirs.top + distance, value));

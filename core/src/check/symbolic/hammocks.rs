@@ -109,7 +109,8 @@ impl Machine<'_, '_> {
         let (test, is_negated) = self.terms.split_constant(Operator::Xor, condition);
         let (idle, busy) = (arms[is_negated as usize], arms[1 - is_negated as usize]);
         let threads = self.terms.idle_mask(test)?;
-        let is_unseen = self.terms.uses_hardware && self.lowered.storage.is_per_thread(place.start);
+        let is_unseen =
+            self.terms.uses_hardware() && self.lowered.storage.is_per_thread(place.start);
         (is_unseen || self.terms.covers_idle(threads, idle, busy)).then_some(busy)
     }
 }

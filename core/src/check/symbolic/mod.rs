@@ -9,16 +9,18 @@ mod nodes;
 mod phis;
 pub mod scout;
 mod steps;
+mod survey;
 mod threads;
 
 use cranelift_entity::SecondaryMap;
 use lanescope_protocol::check::Side;
 use smallvec::SmallVec;
 
-pub use nodes::execute;
+pub use nodes::{execute, survey};
 
 use super::align::Node;
 use super::decide::Decider;
+use super::placement::Placement;
 use super::terms::{Kind, Term, Terms};
 use crate::exec::lower::Lowered;
 use crate::exec::narrow;
@@ -27,6 +29,7 @@ use crate::mir::{Inst, RegOperand};
 use crate::targets::PhysReg;
 use cells::{Cells, Layout, MEMORY, Slice};
 use frame::Frame;
+use survey::Survey;
 
 const SIDES: [Side; 2] = [Side::Before, Side::After];
 
@@ -100,6 +103,8 @@ struct Machine<'a, 'b> {
     cells: Cells,
     frame: Frame,
     record: Record,
+    /// Present while the run only looks for the stack objects.
+    survey: Option<Survey>,
     /// Whether any instruction reads the value of another thread.
     reads_across_threads: bool,
     /// Of the side that is being run.
@@ -112,9 +117,15 @@ struct Machine<'a, 'b> {
 }
 
 impl<'a, 'b> Machine<'a, 'b> {
-    fn new(lowered: &'a Lowered<'a>, terms: &'b mut Terms<'a>, decider: &'b mut Decider) -> Self {
+    fn new(
+        lowered: &'a Lowered<'a>,
+        terms: &'b mut Terms<'a>,
+        decider: &'b mut Decider,
+        placement: Option<Placement>,
+    ) -> Self {
         let cells = Cells::new(Layout::new(&lowered.programs, lowered.storage.file.end()), terms);
-        let (frame, memory) = (Frame::new(lowered, terms), terms.raw(Kind::InitialMemory, 0, &[]));
+        let (frame, memory) =
+            (Frame::new(lowered, terms, placement), terms.raw(Kind::InitialMemory, 0, &[]));
         let (record, path, written, values) = Default::default();
         let mut nodes =
             lowered.programs.iter().flat_map(|it| it.steps()).flat_map(|step| &step.nodes);
@@ -128,6 +139,7 @@ impl<'a, 'b> Machine<'a, 'b> {
             cells,
             frame,
             record,
+            survey: None,
             memory,
             path,
             written,

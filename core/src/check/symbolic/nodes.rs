@@ -8,11 +8,13 @@ use lanescope_protocol::check::Side;
 use super::cells::{MEMORY, Slice, Variable};
 use super::events::Happening;
 use super::joins::Join;
+use super::survey::Survey;
 use super::{Machine, Record, SIDES, Subject, phis, steps};
 use crate::check::align::{Node, NodeData, Product};
 use crate::check::budget::{Budget, Exhausted};
 use crate::check::decide::Decider;
 use crate::check::dominance::Dominance;
+use crate::check::placement::{Offsets, Phase, Placement};
 use crate::check::terms::{Anchor, Kind, Term, Terms};
 use crate::exec::lower::Lowered;
 use crate::exec::program::Code;
@@ -35,16 +37,41 @@ struct Runner<'a, 'b> {
 }
 
 pub fn execute<'a>(
-    lowered: &'a Lowered<'a>,
-    product: &Product,
+    (lowered, product): (&'a Lowered<'a>, &Product),
+    placement: Option<Placement>,
     dominance: &mut Dominance,
     terms: &mut Terms<'a>,
     decider: &mut Decider,
     budget: &mut Budget,
 ) -> Result<Record, Exhausted> {
-    let follows_threads = lowered.is_masked && !terms.uses_hardware;
+    let machine = Machine::new(lowered, terms, decider, placement);
+    Ok(settle(machine, product, dominance, budget)?.record)
+}
+
+/// Where *after* seems to have the objects of *before*, and its stack pointer.
+pub fn survey<'a>(
+    (lowered, product): (&'a Lowered<'a>, &Product),
+    phase: Phase,
+    dominance: &mut Dominance,
+    terms: &mut Terms<'a>,
+    budget: &mut Budget,
+) -> Result<Offsets, Exhausted> {
+    let (placement, decider) =
+        (Placement::new(lowered, phase, &Offsets::default()), &mut Decider::new(false, 1));
+    let machine = Machine::new(lowered, terms, decider, Some(placement));
+    let machine = Machine { survey: Some(Survey::default()), ..machine };
+    Ok(settle(machine, product, dominance, budget)?.survey.unwrap_or_default().offsets())
+}
+
+fn settle<'a, 'b>(
+    machine: Machine<'a, 'b>,
+    product: &'b Product,
+    dominance: &mut Dominance,
+    budget: &mut Budget,
+) -> Result<Machine<'a, 'b>, Exhausted> {
+    let lowered = machine.lowered;
+    let follows_threads = lowered.is_masked && !machine.terms.uses_hardware();
     let keeps_old = |step: &_, guard| follows_threads || !steps::is_only_thread_guard(step, guard);
-    let machine = Machine::new(lowered, terms, decider);
     let mut placed = phis::place(
         &lowered.programs,
         product,
@@ -84,12 +111,13 @@ pub fn execute<'a>(
         .nodes
         .keys()
         .for_each(|node| joins[node].finish(node, &machine.cells, machine.terms, |_| true));
-    Ok(machine.record)
+    Ok(machine)
 }
 
 impl Runner<'_, '_> {
     fn run(&mut self, dominance: &Dominance, budget: &mut Budget) -> Result<(), Exhausted> {
         self.machine.record = Record::default();
+        self.machine.survey.iter_mut().for_each(|it| *it = Survey::default());
         self.machine.terms.phi_operands.clear();
         for (node, data) in self.product.nodes.iter() {
             self.joins[node].restart(data.predecessors.len());
@@ -148,6 +176,7 @@ impl Runner<'_, '_> {
                     machine.trace(&data.traces[side as usize], side, memory, &mut happening)
                 });
         machine.report_unpaired(&happening);
+        SIDES.into_iter().for_each(|side| machine.survey_registers(side, node, None));
         if machine.cells.count() > layout.variables {
             for (variable, _) in
                 machine.cells.changes_since(mark).into_iter().filter(|it| it.0 >= layout.variables)

@@ -17,6 +17,7 @@ use crate::check::align::walk::{self, Walk, Walker};
 use crate::check::align::{Arrival, Node, NodeData, Product};
 use crate::check::budget::{Budget, Exhausted};
 use crate::check::decide::Decider;
+use crate::check::placement::{Offsets, Placement, phases};
 use crate::check::terms::{Anchor, Kind, Term, Terms};
 use crate::exec::lower::Lowered;
 use crate::exec::program::Code;
@@ -61,8 +62,10 @@ pub fn align<'a>(
     budget: &mut Budget,
 ) -> Result<Product, Exhausted> {
     let (programs, decider) = (&lowered.programs, &mut Decider::new(false, 1));
+    let offsets = Offsets::stated(lowered).unwrap_or_default();
+    let placement = phases(lowered).first().map(|&phase| Placement::new(lowered, phase, &offsets));
     let mut scout = Scout {
-        machine: Machine::new(lowered, terms, decider),
+        machine: Machine::new(lowered, terms, decider, placement),
         walker: Walker::new(programs),
         hammocks: may_restructure.then(|| [0, 1].map(|side| Hammocks::new(&programs[side]))),
         paths: SecondaryMap::new(),

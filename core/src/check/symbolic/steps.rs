@@ -5,7 +5,7 @@ use lanescope_protocol::check::Side;
 use super::events::Happening;
 use super::{Machine, Touch, threads};
 
-use crate::check::terms::{Kind, Term, Trust};
+use crate::check::terms::{Hardware, Inputs, Kind, Term, Trust};
 use crate::exec::narrow;
 use crate::exec::program::{Effect, EventKind, Step};
 use crate::meaning::{self, Node, Operator, Span, Value};
@@ -43,7 +43,7 @@ impl Machine<'_, '_> {
         if let Some(event) = &step.event {
             self.happen(step, event, side, happening);
         }
-        let node = happening.anchor.node;
+        let (node, mut addresses) = (happening.anchor.node, Inputs::new());
         for effect in &step.effects {
             match *effect {
                 Effect::Write { to, value, guard } => {
@@ -60,6 +60,8 @@ impl Machine<'_, '_> {
                 Effect::Store { address, value, guard } => {
                     let (address, value) = (self.canonical(address), self.canonical(value));
                     let (written, guard) = (self.write_guard(step, guard), self.guard(guard));
+                    addresses.push(address);
+                    self.survey_access(side, node, step.inst, address);
                     if self.store_privately(side, address, value, written) {
                         continue;
                     }
@@ -90,11 +92,8 @@ impl Machine<'_, '_> {
         }
         self.note_stack_depth(side);
         // A push makes its own room.
-        for effect in &step.effects {
-            if let Effect::Store { address, .. } = *effect {
-                let address = self.canonical(address);
-                self.require_above_stack(side, address, step, node);
-            }
+        for address in addresses {
+            self.require_above_stack(side, address, step, node);
         }
     }
 
@@ -140,6 +139,7 @@ impl Machine<'_, '_> {
                     .write_guard(step, Some(node.inputs[1]))
                     .unwrap_or_else(|| self.guard(None));
                 self.require_above_stack(side, address, step, happening.anchor.node);
+                self.survey_access(side, happening.anchor.node, step.inst, address);
                 if let Some(value) = self.load_privately(side, address, bits) {
                     return value;
                 }
@@ -169,7 +169,7 @@ impl Machine<'_, '_> {
             Meant::Named(ref name) => {
                 Kind::Named(self.terms.names.insert_full(name.clone()).0 as u32)
             }
-            Meant::Implied if side == Side::Before && self.terms.uses_hardware_in_before => {
+            Meant::Implied if side == Side::Before && self.terms.hardware == Hardware::InBefore => {
                 return self.values[node.inputs[0].index()];
             }
             Meant::Implied => Kind::Implied,
@@ -185,7 +185,10 @@ impl Machine<'_, '_> {
         let inputs: smallvec::SmallVec<[Term; 4]> = node.inputs.iter().map(input).collect();
         let term = self.terms.make(kind, bits, &inputs);
         let is_union = kind == Kind::Apply(Operator::Or) && self.terms.is_mask(term);
-        if is_union || kind == Kind::FromThread { self.settled(term) } else { self.unscaled(term) }
+        if is_union || kind == Kind::FromThread {
+            return self.settled(term);
+        }
+        self.realigned(term).or_else(|| self.unscaled(term)).unwrap_or(term)
     }
 
     /// The first term that was shown to have the same value.
@@ -201,9 +204,9 @@ impl Machine<'_, '_> {
     fn write_guard(&mut self, step: &Step, guard: Option<Value>) -> Option<Term> {
         let node = &step.nodes[guard?.index()];
         match node.kind {
-            meaning::Kind::IsOn if self.terms.uses_hardware => None,
+            meaning::Kind::IsOn if self.terms.uses_hardware() => None,
             meaning::Kind::Apply(Operator::And)
-                if self.terms.uses_hardware && self.lowered.is_masked =>
+                if self.terms.uses_hardware() && self.lowered.is_masked =>
             {
                 let parts =
                     [0, 1].map(|position| self.write_guard(step, Some(node.inputs[position])));

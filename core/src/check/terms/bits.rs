@@ -210,7 +210,7 @@ impl Terms<'_> {
 
     pub(super) fn implied(&mut self, term: Term) -> Term {
         self.map_pieces(term, |terms, piece| match terms[piece].kind {
-            _ if terms.uses_hardware => piece,
+            _ if terms.uses_hardware() => piece,
             Kind::Undefined | Kind::Implied => piece,
             _ => terms.raw(Kind::Implied, terms.bits(piece), &[piece]),
         })

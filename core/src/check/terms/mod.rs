@@ -92,6 +92,16 @@ impl Anchor {
     pub const NONE: Self = Self { depth: 0, is_event: false, node: Node::ENTRY };
 }
 
+/// Where a proof may use more than the MIR states.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Hardware {
+    Nowhere,
+    /// What the hardware does with the bits above a def of *before*. *After* may state that.
+    InBefore,
+    /// The same on both sides, and that threads which are off do not matter.
+    Everywhere,
+}
+
 /// An instruction of one side.
 pub type Site = (Side, Inst);
 
@@ -121,9 +131,7 @@ pub struct Terms<'a> {
     /// What new terms get.
     pub site: Option<Site>,
     pub shifts: u8,
-    /// Whether [`Kind::Implied`] is left out.
-    pub uses_hardware: bool,
-    pub uses_hardware_in_before: bool,
+    pub hardware: Hardware,
     pub threads: threads::Threads,
     logic: logic::Logic,
     cases: FxHashMap<(Term, cases::Knowledge), Term>,
@@ -140,7 +148,7 @@ impl Index<Term> for Terms<'_> {
 }
 
 impl<'a> Terms<'a> {
-    pub fn new(aliasing: &'a Aliasing<'a>, uses_hardware: bool) -> Self {
+    pub fn new(aliasing: &'a Aliasing<'a>, hardware: Hardware) -> Self {
         let (data, known, names, phi_operands, site, threads) = Default::default();
         let (logic, cases, depth) = Default::default();
         Self {
@@ -151,14 +159,18 @@ impl<'a> Terms<'a> {
             aliasing,
             site,
             shifts: 0,
-            uses_hardware,
-            uses_hardware_in_before: false,
+            hardware,
             threads,
             logic,
             cases,
             depth,
             visits: 0,
         }
+    }
+
+    /// Whether [`Kind::Implied`] is left out.
+    pub fn uses_hardware(&self) -> bool {
+        self.hardware == Hardware::Everywhere
     }
 
     pub fn bits(&self, term: Term) -> u32 {

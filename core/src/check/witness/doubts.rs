@@ -1,16 +1,15 @@
 //! Why a run that tells the sides apart may still be no witness: a pass may rely on things that
 //! such a run breaks.
 
-use lanescope_protocol::check::Side;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::{Origin, Witness};
+use super::{Origin, Witness, promises};
 use crate::check::aliasing::Aliasing;
 use crate::check::attempt::Open;
 use crate::exec::interpreter::{Inputs, Interpreter};
 use crate::exec::lower::Lowered;
 use crate::exec::program::{Code, Effect, EventKind, Program, Step};
-use crate::exec::run::{Access, End, Observation, Run};
+use crate::exec::run::{End, Observation, Run};
 use crate::exec::seeds::digest;
 use crate::exec::storage::Storage;
 use crate::meaning::{Kind, Name, Operator, Symbol};
@@ -20,7 +19,7 @@ use crate::targets::{Opcode, OpcodeTrait};
 pub struct Doubts<'a> {
     lowered: &'a Lowered<'a>,
     aliasing: &'a Aliasing<'a>,
-    /// The sides put their stack objects at different addresses.
+    /// The sides may put their stack objects at different addresses.
     has_other_frame: bool,
     /// *After* has no kind of event that *before* lacks.
     has_same_events: bool,
@@ -101,7 +100,7 @@ impl<'a> Doubts<'a> {
             aliasing,
             has_new_global,
             mends_shared_copies: shared_copies[1] < shared_copies[0],
-            has_other_frame: frames[0] != frames[1],
+            has_other_frame: frames[0] != frames[1] || lowered.storage.convention.call_area > 0,
             has_same_events: events[1].is_subset(&events[0]),
             has_same_operators: operators[1].is_subset(&operators[0]),
             has_same_forks: forks(programs[0]) == forks(programs[1]),
@@ -137,8 +136,8 @@ impl<'a> Doubts<'a> {
         };
         // A dump does not say where a pass has put objects that it reaches from one base register.
         let is_misplaced = runs[1].has_strayed && !self.program(0).function.has_module();
-        let is_misaligned =
-            matches!(runs[1].end, End::Fault(_)) && self.has_misaligned_access(&runs[0]);
+        let is_misaligned = matches!(runs[1].end, End::Fault(_))
+            && promises::has_misaligned_access(self.program(0).function, &runs[0]);
         let calls = |run: &Run| {
             run.observations
                 .iter()
@@ -152,7 +151,7 @@ impl<'a> Doubts<'a> {
             && !is_misaligned
             && !calls_library
             && (!inputs.allows_opaque || (keeps_opaque(0) && keeps_opaque(1)))
-            && self.keeps_memory_promises(&runs[0])
+            && promises::are_kept(self.lowered, self.aliasing, runs)
             && !super::unmodelled::rests_on_assumed_frame(self.lowered, runs, self.has_other_frame)
             && !(self.has_other_frame && self.shows_frame_address(inputs))
     }
@@ -165,47 +164,6 @@ impl<'a> Doubts<'a> {
         ];
         let [here, there] = interpreters.each_ref().map(|it| it.outcome(&it.run(inputs, &mut ())));
         here != there
-    }
-
-    /// A pass may pick an instruction that faults unless memory operands are right about alignment.
-    fn has_misaligned_access(&self, run: &Run) -> bool {
-        let function = self.program(0).function;
-        run.accesses.chunk_by(|a, b| a.inst == b.inst).any(|accesses| {
-            let alignment = function[accesses[0].inst].memory.iter().map(|it| it.alignment()).min();
-            alignment.is_some_and(|bytes| accesses.iter().all(|it| it.address % bytes.max(1) != 0))
-        })
-    }
-
-    /// Whether *before*'s accesses do what their memory operands say.
-    fn keeps_memory_promises(&self, run: &Run) -> bool {
-        let mut by_word: FxHashMap<u64, Vec<&Access>> = FxHashMap::default();
-        let mut judged: FxHashSet<[Inst; 2]> = FxHashSet::default();
-        for access in run.accesses.iter().filter(|it| !it.is_in_frame) {
-            let site = (Side::Before, access.inst);
-            if !access.is_store && run.has_renewed_memory && self.aliasing.is_invariant(site) {
-                return false;
-            }
-            let end = access.address.saturating_add(access.bytes.into());
-            for word in access.address / 16..=(end - 1) / 16 {
-                let earlier = by_word.entry(word).or_default();
-                let conflicts = |other: &&&Access| {
-                    (access.is_store || other.is_store)
-                        && other.address < end
-                        && access.address < other.address.saturating_add(other.bytes.into())
-                };
-                for other in earlier.iter().filter(conflicts) {
-                    if judged.insert([other.inst, access.inst])
-                        && self.aliasing.may_be_apart([(Side::Before, other.inst), site])
-                    {
-                        return false;
-                    }
-                }
-                if earlier.iter().all(|it| (it.inst, it.address) != (access.inst, access.address)) {
-                    earlier.push(access);
-                }
-            }
-        }
-        true
     }
 
     pub fn allows_cause(&self, witness: &Witness) -> bool {

@@ -6,6 +6,7 @@
 
 mod differences;
 mod doubts;
+mod promises;
 mod recording;
 mod steering;
 mod trail;

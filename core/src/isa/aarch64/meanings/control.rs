@@ -37,7 +37,8 @@ pub fn define(table: &mut Meanings) {
     table.add("RET_ReallyLR", |m| m.transfer(Transfer::Return(None)));
     // LLVM writes `RET undef $lr` for an ordinary return.
     table.add("RET", |m| m.transfer(Transfer::Return((m.reg_name(0) != "lr").then(|| x(m, 0)))));
-    table.add("ADJCALLSTACK{DOWN,UP}", |m| m.set("sp", m.get("sp")));
+    table.add("ADJCALLSTACKDOWN", |m| m.set("sp", m.get("sp") - m.call_frame_bytes()));
+    table.add("ADJCALLSTACKUP", |m| m.set("sp", m.get("sp") + m.call_frame_bytes()));
     table.add("BRK UDF", |m| m.transfer(Transfer::Trap));
 
     for name in ["DMB", "DSB", "ISB", "CLREX"] {

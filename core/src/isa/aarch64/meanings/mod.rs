@@ -43,6 +43,7 @@ pub fn convention(function: &Function) -> Convention {
         return_address: reg("lr").map_or(ReturnAddress::None, ReturnAddress::Register),
         float_mode: Vec::from_iter(reg("fpcr").map(|reg| (reg, 0))),
         initial: Vec::from_iter(reg("vg").map(|reg| (reg, u64::from(2 * SCALE)))),
+        vector_length: reg("vg"),
         zero_registers: ["wzr", "xzr"].into_iter().filter_map(reg).collect(),
         scale: |target, reg| match target.reg_name(reg).as_bytes() {
             [b'z' | b'p', b'0'..=b'9', ..] | [b'p', b'n', b'0'..=b'9', ..] => SCALE,

@@ -34,7 +34,8 @@ pub fn define(table: &mut Predicated) {
     });
     table.add("{,t}BX_RET MOVPCLR", |m| m.transfer(Transfer::Return(None)));
     table.add("tBX_RET_vararg", |m| m.transfer(Transfer::Return(Some(r(m, 0)))));
-    table.add("{,t}ADJCALLSTACK{DOWN,UP}", |m| m.set("sp", m.get("sp")));
+    table.add("{,t}ADJCALLSTACKDOWN", |m| m.set("sp", m.get("sp") - m.call_frame_bytes()));
+    table.add("{,t}ADJCALLSTACKUP", |m| m.set("sp", m.get("sp") + m.call_frame_bytes()));
     table.add("{,t}TRAP {,t,t2}UDF", |m| m.transfer(Transfer::Trap));
 
     table.add("t2IT", |_| {});

@@ -170,6 +170,17 @@ fn define_frames(table: &mut Meanings) {
             }
         });
     }
+    table.add("PS_alloca", |m| {
+        // A stricter alignment also moves the stack pointer.
+        if m.imm(2) > 8 {
+            m.unsupported();
+        }
+        let top = old(m, "r29", 32) - old(m, 1, 32);
+        m.set("r29", top);
+        m.set(0, top + i64::from(m.convention.call_area));
+    });
+    table.add("PS_aligna", |m| m.set(0, old(m, "r30", 32) & m.imm(1).wrapping_neg()));
+    table.add("PS_fia", |m| m.set(0, m.value(2, 32) + m.imm(3)));
     for (name, written) in [("DOWN", &["r29", "r30"][..]), ("UP", &["r29", "r30", "r31"])] {
         table.add(format!("ADJCALLSTACK{name}"), move |m| {
             written.iter().for_each(|&reg| m.set(reg, m.get(reg)));

@@ -34,6 +34,16 @@ pub fn define(table: &mut Meanings) {
     table.refuse("V6_* PS_*", |m| (0..m.count()).any(|at| m.reg_name(at).starts_with("wr")));
 }
 
+/// The most bytes that a call passes on the stack.
+fn call_area(function: &Function) -> Option<u32> {
+    let setup = function
+        .target()
+        .opcode_named("ADJCALLSTACKDOWN")
+        .filter(|_| function.has_variable_sized_objects())?;
+    let setups = function.all_insts().map(|it| &function[it]).filter(|it| it.opcode == setup);
+    setups.filter_map(|it| u32::try_from(it.imm(0)?).ok()).max()?.checked_next_multiple_of(8)
+}
+
 pub fn convention(function: &Function) -> Convention {
     let reg = |name| function.target().reg_named(name);
     Convention {
@@ -43,6 +53,7 @@ pub fn convention(function: &Function) -> Convention {
         frame_bias: -8,
         preserved: Vec::from_iter(reg("r30")),
         has_packets: true,
+        call_area: call_area(function).unwrap_or(0),
         ..Convention::new(32)
     }
 }

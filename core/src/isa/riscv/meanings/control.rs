@@ -47,5 +47,6 @@ pub fn define(table: &mut Meanings) {
     table.add("PseudoRET", |m| m.transfer(Transfer::Return(None)));
     table.add("{,C_}UNIMP", |m| m.transfer(Transfer::Trap));
     table.add("C_NOP", |_| {});
-    table.add("ADJCALLSTACK{DOWN,UP}", |m| m.set("x2", m.get("x2")));
+    table.add("ADJCALLSTACKDOWN", |m| m.set("x2", m.get("x2") - m.call_frame_bytes()));
+    table.add("ADJCALLSTACKUP", |m| m.set("x2", m.get("x2") + m.call_frame_bytes()));
 }

@@ -16,7 +16,8 @@ mod vector_moves;
 
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Convention, ReturnAddress};
-use crate::mir::Function;
+use crate::mir::{Function, Inst};
+use crate::targets::OpcodeTrait;
 
 /// The bytes that every caller leaves at its stack pointer, for the callee's registers.
 const SAVE_AREA: u8 = 160;
@@ -32,6 +33,20 @@ pub fn define(table: &mut Meanings) {
     vector_integer::define(table);
 }
 
+/// With an `alloca`, only arguments are stored at the stack pointer past the save area.
+fn call_area(function: &Function) -> Option<u32> {
+    let pointer =
+        function.target().reg_named("r15d").filter(|_| function.has_variable_sized_objects())?;
+    let stores = function.all_insts().filter(|&it| function.is(it, OpcodeTrait::MayStore));
+    let end = |inst: Inst| {
+        let store = &function[inst];
+        let base = (0..2).find(|&at| store.reg(at).is_some_and(|it| it.reg == pointer.into()))?;
+        let bytes = store.memory.first().and_then(|it| it.bytes).unwrap_or(1);
+        u64::try_from(store.imm(base + 1)?).ok()?.checked_add(bytes)?.checked_next_multiple_of(8)
+    };
+    stores.filter_map(end).max()?.checked_sub(SAVE_AREA.into())?.try_into().ok()
+}
+
 pub fn convention(function: &Function) -> Convention {
     let reg = |name| function.target().reg_named(name);
     Convention {
@@ -45,6 +60,7 @@ pub fn convention(function: &Function) -> Convention {
         frame_bias: SAVE_AREA.into(),
         stack_alignment: 8,
         callee_area: SAVE_AREA as u32,
+        call_area: call_area(function).unwrap_or(0),
         float_mode: Vec::from_iter(reg("fpc").map(|reg| (reg, 0))),
         ..Convention::new(64)
     }

@@ -117,7 +117,9 @@ pub fn define(table: &mut Meanings) {
     }
     table.add("LARL", |m| m.set(0, relative(m, 1)));
     // Lowering the frame also adds the size of the arguments that calls pass on the stack.
-    table.add("ADJDYNALLOC", |m| m.set(0, indexed(m, 1) + i64::from(SAVE_AREA)));
+    table.add("ADJDYNALLOC", |m| {
+        m.set(0, indexed(m, 1) + i64::from(SAVE_AREA) + i64::from(m.convention.call_area))
+    });
     table.add("AEXT128", |m| m.set(0, m.value(1, 64).any_ext(128)));
     table.add("ZEXT128", |m| m.set(0, m.value(1, 64).zext(128)));
     table.add("PAIR128", |m| m.set(0, m.value(2, 64).concat(m.value(1, 64))));

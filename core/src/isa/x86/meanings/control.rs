@@ -25,6 +25,8 @@ pub fn define(table: &mut Meanings) {
         m.transfer(Transfer::Return(None));
     });
     table.add("TRAP UBSAN_UD1", |m| m.transfer(Transfer::Trap));
+    // Like CFI, these only describe the frame.
+    table.add("SEH_*", |_| {});
     table.add("NOOP ENDBR{32,64} PREFETCH{,NTA,T0,T1,T2,W,WT1}", |_| {});
     for name in ["MFENCE", "LFENCE", "SFENCE"] {
         table.add(name, move |m| m.side_effect(name, &[]));
@@ -92,9 +94,10 @@ fn define_stack(table: &mut Meanings) {
             m.set(stack, widened(base + i64::from(base.bits() / 8)));
         });
     }
+    let bytes = |m: &Context| m.imm(0).max(m.call_frame_bytes());
     // The last operand of the first counts the bytes that pushes will add.
-    table.add("ADJCALLSTACKDOWN{32,64}", |m| adjust(m, m.imm(2).wrapping_sub(m.imm(0))));
-    table.add("ADJCALLSTACKUP{32,64}", |m| adjust(m, m.imm(0)));
+    table.add("ADJCALLSTACKDOWN{32,64}", move |m| adjust(m, m.imm(2).wrapping_sub(bytes(m))));
+    table.add("ADJCALLSTACKUP{32,64}", move |m| adjust(m, bytes(m)));
     table.add("VASTART_SAVE_XMM_REGS", |m| {
         m.when(m.value(0, 8).ne(0), || {
             let first = 1 + ADDRESS_OPERANDS;

@@ -38,7 +38,8 @@ fn p(m: &Context, position: usize) -> Value {
 
 /// `$vg` holds the number of doublewords in a vector.
 fn granules(m: &Context, factor: i64) -> Value {
-    m.get("vg").zext(64) * factor
+    // A spill slot is known by its constant offset.
+    if factor == 0 { constant(0, 64) } else { m.get("vg").zext(64) * factor }
 }
 
 fn bits_of(letter: &str) -> Option<u32> {

@@ -1,0 +1,63 @@
+//! Whether a run's accesses do what their memory operands say. A pass may rely on that.
+
+use lanescope_protocol::check::Side;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::check::aliasing::Aliasing;
+use crate::exec::lower::Lowered;
+use crate::exec::run::{Access, Run};
+use crate::mir::{Function, Inst, MemOperand};
+
+/// A pass may pick an instruction that faults unless memory operands are right about alignment.
+pub fn has_misaligned_access(function: &Function, run: &Run) -> bool {
+    run.accesses.chunk_by(|a, b| a.inst == b.inst).any(|accesses| {
+        let alignment = function[accesses[0].inst].memory.iter().map(|it| it.alignment()).min();
+        alignment.is_some_and(|bytes| accesses.iter().all(|it| it.address % bytes.max(1) != 0))
+    })
+}
+
+pub fn are_kept(lowered: &Lowered, aliasing: &Aliasing, runs: &[Run; 2]) -> bool {
+    let may_be_apart =
+        |insts: &[Inst; 2]| aliasing.may_be_apart(insts.map(|it| (Side::Before, it)));
+    let reads_invariant = |it: &Access| {
+        !it.is_in_frame && !it.is_store && aliasing.is_invariant((Side::Before, it.inst))
+    };
+    if (runs[0].has_renewed_memory && runs[0].accesses.iter().any(reads_invariant))
+        || overlaps(&runs[0], false).iter().any(may_be_apart)
+    {
+        return false;
+    }
+    // In the frame, one place has many names. An index or a size that is out of bounds shows only
+    // when the pass has turned such a pair round.
+    let operands = |side: usize, insts: [Inst; 2]| -> [&[MemOperand]; 2] {
+        insts.map(|it| &lowered.programs[side].function[it].memory[..])
+    };
+    let theirs: FxHashSet<_> =
+        overlaps(&runs[1], true).into_iter().map(|it| operands(1, it)).collect();
+    !overlaps(&runs[0], true).iter().any(|insts| {
+        let [first, second] = operands(0, *insts);
+        first != second && theirs.contains(&[second, first]) && may_be_apart(insts)
+    })
+}
+
+/// The pairs of instructions that meet at a byte which one of them stores, in their first order.
+fn overlaps(run: &Run, is_in_frame: bool) -> Vec<[Inst; 2]> {
+    let mut by_word: FxHashMap<u64, Vec<&Access>> = FxHashMap::default();
+    let (mut pairs, mut seen) = (Vec::new(), FxHashSet::default());
+    let end = |access: &Access| access.address.saturating_add(access.bytes.into());
+    for access in run.accesses.iter().filter(|it| it.is_in_frame == is_in_frame) {
+        for word in access.address / 16..=(end(access) - 1) / 16 {
+            let earlier = by_word.entry(word).or_default();
+            for other in earlier.iter().filter(|it| access.is_store || it.is_store) {
+                let key = [other.inst.min(access.inst), other.inst.max(access.inst)];
+                if other.address < end(access) && access.address < end(other) && seen.insert(key) {
+                    pairs.push([other.inst, access.inst]);
+                }
+            }
+            if earlier.iter().all(|it| (it.inst, it.address) != (access.inst, access.address)) {
+                earlier.push(access);
+            }
+        }
+    }
+    pairs
+}
