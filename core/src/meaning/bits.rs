@@ -107,8 +107,6 @@ impl Bits {
             Op::LeadingZeros if a.ones().leading_zeros() < any.leading_zeros() => (value?, 0),
             Op::Eq if (a.value ^ b.value) & !any != 0 => (0, 0),
             Op::ULt | Op::SLt if (a.value ^ b.value) & !any > any => (value?, 0),
-            Op::TrailingZeros if a.ones().trailing_zeros() < any.trailing_zeros() => (value?, 0),
-            Op::LeadingZeros if a.ones().leading_zeros() < any.leading_zeros() => (value?, 0),
             _ => (0, u128::MAX),
         };
         let unknown = unknown & mask(bits);

@@ -49,10 +49,9 @@ pub fn starts_register(cursor: &Cursor) -> bool {
 
 /// Whether the line is in the dump syntax from before 2018.
 pub fn is_legacy(line: &Line) -> bool {
-    [":%vreg", "<def", "<imp-", "<kill", "BB#"]
-        .iter()
-        .any(|mark| line.text.split(['"', '&', '@']).next().is_some_and(|code| code.contains(mark)))
-        && !line.text.contains('$')
+    let code = || line.text.split(['"', '&', '@']).next().unwrap_or_default();
+    !line.text.contains('$')
+        && [":%vreg", "<def", "<imp-", "<kill", "BB#"].iter().any(|mark| code().contains(mark))
 }
 
 /// The blocks that instructions name, and the next one unless the last instruction is a barrier.
