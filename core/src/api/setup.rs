@@ -257,7 +257,7 @@ impl<'a> Subtargets<'a> {
 
     fn warn_of_unknown_names(&mut self, cpu: &str) {
         let target = self.target;
-        let mut warn = |kind: &str, name: &str, known: Vec<&str>| {
+        let mut warn = |kind: &str, name: &str, known: &[&str]| {
             if name.is_empty() || known.contains(&name) {
                 return;
             }
@@ -265,18 +265,15 @@ impl<'a> Subtargets<'a> {
                 "this target has no {kind} `{name}` in {}; it is ignored",
                 target.llvm()
             ));
-            let warning = Diagnostic { help: did_you_mean(name, known), ..warning };
+            let warning = Diagnostic { help: did_you_mean(name, known.iter().copied()), ..warning };
             if !self.warnings.contains(&warning) {
                 self.warnings.push(warning);
             }
         };
-        warn("CPU", cpu, target.cpu_names().chain(["generic"]).collect());
+        warn("CPU", cpu, &Vec::from_iter(target.cpu_names().chain(["generic"])));
+        let features = Vec::from_iter(target.feature_names());
         for feature in &self.settings.attributes {
-            warn(
-                "feature",
-                feature.trim_start_matches(['+', '-']),
-                target.feature_names().collect(),
-            );
+            warn("feature", feature.trim_start_matches(['+', '-']), &features);
         }
     }
 }

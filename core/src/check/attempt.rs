@@ -29,9 +29,18 @@ const LANE_BITS: u32 = 32;
 #[derive(Clone, Copy)]
 pub struct Mode {
     pub hardware: Hardware,
-    /// Whether to decide what does not hold by its shape, and to list every open place.
-    pub is_thorough: bool,
+    pub depth: Depth,
     pub effort: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Depth {
+    /// Goals hold by their shapes, or not at all.
+    Shapes,
+    /// They are also decided, up to the first that fails.
+    Decided,
+    /// Every open place is listed, and the solver suggests inputs for some.
+    Explained,
 }
 
 /// Something that was not shown.
@@ -91,7 +100,7 @@ fn attempt_in<'a>(
     };
     let placement = phase.map(place).transpose()?;
     let terms = &mut Terms::new(aliasing, mode.hardware);
-    let decider = &mut Decider::new(mode.is_thorough, mode.effort);
+    let decider = &mut Decider::new(mode.depth >= Depth::Decided, mode.effort);
     let record = &symbolic::execute(pair, placement, &mut dominance, terms, decider, budget)?;
     let compared_lanes = defined_lanes(terms, record);
     *budget = Budget::for_goals(&lowered.programs, mode.effort);
@@ -110,14 +119,15 @@ fn attempt_in<'a>(
 
 fn discharge(rules: &mut Rules, mode: Mode) -> Vec<Open> {
     let (mut prover, mut open) = (Prover::default(), Vec::<Open>::new());
-    let limit = if mode.is_thorough { MAX_OPEN_PLACES } else { 1 };
+    let is_explained = mode.depth == Depth::Explained;
+    let limit = if is_explained { MAX_OPEN_PLACES } else { 1 };
     let (allowed, mut at_limit) = (rules.budget.clone(), 0);
     let is_below = |it: &Obligation| matches!(it.subject, Subject::BelowStack);
     // Then the function has a larger red zone than its target's usual one.
     let was_below = rules.record.obligations.iter().any(|it| is_below(it) && it.insts[0].is_some());
     for &obligation in rules.record.obligations.iter().filter(|it| !(was_below && is_below(it))) {
         let is_probe = matches!(obligation.subject, Subject::Operand { is_probe: true, .. });
-        let place = mode.is_thorough.then_some((obligation.node, None));
+        let place = rules.decider.is_thorough.then_some((obligation.node, None));
         let is_listed = open.last().is_some_and(|it| {
             (it.obligation.insts, it.obligation.node) == (obligation.insts, obligation.node)
         });
@@ -129,7 +139,7 @@ fn discharge(rules: &mut Rules, mode: Mode) -> Vec<Open> {
             _ if is_listed => continue,
             None => open.push(unexplained(obligation)),
             Some(Ok(Some(failure))) => {
-                let is_solved = mode.is_thorough && open.len() < MAX_SOLVED_PLACES;
+                let is_solved = is_explained && open.len() < MAX_SOLVED_PLACES;
                 open.push(explained(rules, obligation, failure, is_solved));
             }
             Some(Err(Exhausted)) => {

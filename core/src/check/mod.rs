@@ -36,7 +36,7 @@ use crate::meaning::{Kind, Symbol};
 use crate::mir::Function;
 use aliasing::Aliasing;
 use align::Product;
-use attempt::{Attempt, Mode, Open, attempt};
+use attempt::{Attempt, Depth, Mode, Open, attempt};
 use budget::Budget;
 pub use report::Locate;
 use report::Reporter;
@@ -113,19 +113,32 @@ impl Checker<'_> {
             self.lowered.programs.iter().flat_map(|it| it.steps()).flat_map(|step| &step.nodes);
         let has_unstated_facts =
             self.lowered.is_masked || nodes.any(|node| node.kind == Kind::Implied);
-        let mut stated = self.first_attempt();
-        let mut hardware = None;
-        if !is_proof(&stated) && has_unstated_facts {
-            hardware = self.attempt(Hardware::Everywhere, false);
+        let attempt_both = |checker: &Self| {
+            let stated = checker.attempt(Hardware::Nowhere, Depth::Shapes);
+            let may_help = has_unstated_facts && !is_proof(&stated);
+            (
+                stated,
+                may_help.then(|| checker.attempt(Hardware::Everywhere, Depth::Shapes)).flatten(),
+            )
+        };
+        // Most passes leave the branches as they are, so their shapes are tried before what they test.
+        let branches = self.branch_counts();
+        if branches[0] == branches[1] {
+            let product = Product::by_shape(&self.lowered.programs, &mut self.budget());
+            self.product = product.ok().map(Rc::new);
+        }
+        let (mut stated, mut hardware) = attempt_both(self);
+        if !is_proof(&stated) && !is_proof(&hardware) && self.pair_by_tests(branches) {
+            (stated, hardware) = attempt_both(self);
         }
         if !is_proof(&stated) && !is_proof(&hardware) {
             // A log has no TBAA tree, so there different tags are taken to be apart.
             self.aliasing.trusts_tags.set(!self.lowered.programs[0].function.has_module());
-            hardware = self.attempt(Hardware::Everywhere, true).or(hardware);
+            hardware = self.attempt(Hardware::Everywhere, Depth::Explained).or(hardware);
             // A proof that follows one thread through `$exec` is found by its shape or not at all.
             if is_proof(&hardware) && !self.lowered.is_masked {
                 stated = if has_unstated_facts {
-                    self.attempt(Hardware::Nowhere, true)
+                    self.attempt(Hardware::Nowhere, Depth::Decided)
                 } else {
                     hardware.take()
                 };
@@ -175,7 +188,7 @@ impl Checker<'_> {
             let run = (!self.lowered.is_masked).then(|| search.without_hardware()).flatten();
             if run.is_none()
                 && !self.lowered.is_masked
-                && is_proof(&self.attempt(Hardware::InBefore, true))
+                && is_proof(&self.attempt(Hardware::InBefore, Depth::Decided))
             {
                 reporter.proved();
                 return Verdict::Proved;
@@ -188,29 +201,25 @@ impl Checker<'_> {
         }
     }
 
-    /// Most passes leave the branches as they are, so their shapes are tried before what they test.
-    fn first_attempt(&mut self) -> Option<Attempt> {
-        let programs = &self.lowered.programs;
+    fn branch_counts(&self) -> [usize; 2] {
         let is_branch = |code: &&Code| matches!(code, Code::Branch { .. });
-        let [ours, theirs] =
-            [0, 1].map(|side| programs[side].code.iter().filter(is_branch).count());
-        let mut attempt = None;
-        if ours == theirs {
-            self.product = Product::by_shape(programs, &mut self.budget()).ok().map(Rc::new);
-            attempt = self.attempt(Hardware::Nowhere, false);
-        }
-        if is_proof(&attempt) || (ours == 0 && theirs == 0) {
-            return attempt;
+        [0, 1].map(|side| self.lowered.programs[side].code.iter().filter(is_branch).count())
+    }
+
+    /// Says whether that gives another product.
+    fn pair_by_tests(&mut self, [ours, theirs]: [usize; 2]) -> bool {
+        if ours == 0 && theirs == 0 {
+            return false;
         }
         let mut scouted = self.scout(ours != theirs);
         if scouted.as_ref().is_none_or(|it| !it.is_complete()) {
             scouted = self.scout(ours == theirs).filter(Product::is_complete).or(scouted);
         }
-        if scouted.is_none() || scouted.as_ref() == self.product.as_deref() {
-            return attempt;
+        let is_new = scouted.is_some() && scouted.as_ref() != self.product.as_deref();
+        if is_new {
+            self.product = scouted.map(Rc::new);
         }
-        self.product = scouted.map(Rc::new);
-        self.attempt(Hardware::Nowhere, false)
+        is_new
     }
 
     fn scout(&self, may_restructure: bool) -> Option<Product> {
@@ -219,8 +228,8 @@ impl Checker<'_> {
     }
 
     /// Absent if the work ran out before there were goals.
-    fn attempt(&self, hardware: Hardware, is_thorough: bool) -> Option<Attempt> {
-        let mode = Mode { hardware, is_thorough, effort: self.effort() };
+    fn attempt(&self, hardware: Hardware, depth: Depth) -> Option<Attempt> {
+        let mode = Mode { hardware, depth, effort: self.effort() };
         let mut attempt =
             attempt(self.lowered, self.aliasing, self.product.as_ref()?, mode).ok()?;
         attempt.open.extend(self.breaches.iter().copied().map(Open::from));

@@ -5,7 +5,7 @@
 //! of one other, as `$rax` is of `$eax`, holds that one in its own bits. So does a word its halves.
 
 use std::cmp::Reverse;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -66,53 +66,75 @@ pub fn cut(spans: &[Span], mut offset: u32, mut bits: u32) -> Spans {
 pub struct RegisterFile {
     subtarget: Arc<Subtarget>,
     scale: fn(&Target, PhysReg) -> u32,
-    /// For a register that lies inside a widening, the next wider one.
-    wider: FxHashMap<PhysReg, PhysReg>,
+    nesting: Arc<Nesting>,
     spans: FxHashMap<PhysReg, Spans>,
     sizes: FxHashMap<PhysReg, u32>,
-    /// PowerPC's `$cr0lt` is one bit of `$cr0`, whatever its class says.
-    single_bits: Vec<PhysReg>,
     /// The registers that have bits of their own, in the order of those.
     roots: Vec<(PhysReg, Span)>,
     end: u32,
 }
 
-impl RegisterFile {
-    pub fn new(subtarget: Arc<Subtarget>, scale: fn(&Target, PhysReg) -> u32) -> Self {
-        let (target, roots) = (subtarget.target, Vec::new());
-        let (wider, spans, sizes) = Default::default();
+/// What takes a look at every register of the target.
+struct Nesting {
+    /// For a register that lies inside a widening, the next wider one.
+    wider: FxHashMap<PhysReg, PhysReg>,
+    /// PowerPC's `$cr0lt` is one bit of `$cr0`, whatever its class says.
+    single_bits: Vec<PhysReg>,
+}
+
+impl Nesting {
+    fn of(subtarget: &Arc<Subtarget>) -> Arc<Self> {
+        static KNOWN: Mutex<Vec<(Arc<Subtarget>, Arc<Nesting>)>> = Mutex::new(Vec::new());
+        let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, nesting)) = known.iter().find(|it| it.0.has_same_registers(subtarget)) {
+            return nesting.clone();
+        }
+        let nesting = Arc::new(Self::new(subtarget));
+        known.push((subtarget.clone(), nesting.clone()));
+        nesting
+    }
+
+    fn new(subtarget: &Subtarget) -> Self {
+        let target = subtarget.target;
         let is_bit = |index| subtarget.index_bits(index).1 == Some(1);
         let has_bits = target.sub_indexes().any(is_bit);
         let parts =
             target.phys_regs().take_while(|_| has_bits).flat_map(|reg| target.sub_regs(reg));
         let single_bits = parts.filter(|part| is_bit(part.0)).map(|part| part.1).collect();
-        let mut file = Self { subtarget, scale, wider, spans, sizes, single_bits, roots, end: 0 };
+        let mut wider = FxHashMap::<PhysReg, PhysReg>::default();
         let real = |reg| {
             target.units(reg).filter(|&unit| !target.is_artificial_reg(target.unit_root(unit)))
         };
         for reg in target.phys_regs().filter(|&reg| real(reg).nth(2).is_none()) {
-            let children = file.children(reg);
-            let is_small = |child: &(SubIndex, _)| {
-                matches!(file.subtarget.index_bits(child.0).1, Some(8 | 16))
-            };
+            let parts = children(subtarget, reg);
+            let is_small =
+                |child: &(SubIndex, _)| matches!(subtarget.index_bits(child.0).1, Some(8 | 16));
             // PowerPC's `$r3` is in `$x3`, and in SPE's `$s3`, which has a unit more. AVR's `$r9` is
             // in `$r9r8`, so `$r10r9` is a tuple.
             let is_free = |child: &(SubIndex, PhysReg)| {
-                file.wider(child.1).is_none_or(|other| {
+                wider.get(&child.1).is_none_or(|&other| {
                     target.units(reg).len() < target.units(other).len()
-                        && file.children(other).len() == 1
+                        && children(subtarget, other).len() == 1
                 })
             };
             // Mips's `$w0` is the tuple `$d0_64`, and then bits of its own.
-            let is_widening = matches!(children[..], [(_, only)] if {
-            let inner = file.children(only);
-            inner.len() < 2 || inner.iter().all(is_small)
-            });
-            if (is_widening || children.iter().all(is_small)) && children.iter().all(is_free) {
-                file.wider.extend(children.iter().map(|child| (child.1, reg)));
+            let is_simple = |only| {
+                let inner = children(subtarget, only);
+                inner.len() < 2 || inner.iter().all(is_small)
+            };
+            let is_widening = matches!(parts[..], [(_, only)] if is_simple(only));
+            if (is_widening || parts.iter().all(is_small)) && parts.iter().all(is_free) {
+                wider.extend(parts.iter().map(|child| (child.1, reg)));
             }
         }
-        file
+        Self { wider, single_bits }
+    }
+}
+
+impl RegisterFile {
+    pub fn new(subtarget: Arc<Subtarget>, scale: fn(&Target, PhysReg) -> u32) -> Self {
+        let (spans, sizes, roots) = Default::default();
+        Self { nesting: Nesting::of(&subtarget), subtarget, scale, spans, sizes, roots, end: 0 }
     }
 
     /// How many bits have been given out.
@@ -139,7 +161,7 @@ impl RegisterFile {
 
     /// The next wider register around `reg`: `$rax` for `$eax`.
     pub fn wider(&self, reg: PhysReg) -> Option<PhysReg> {
-        self.wider.get(&reg).copied()
+        self.nesting.wider.get(&reg).copied()
     }
 
     /// Empty if the register has no place yet.
@@ -151,7 +173,7 @@ impl RegisterFile {
         if let Some(spans) = self.spans.get(&reg) {
             return spans.clone();
         }
-        let (children, bits) = (self.children(reg), self.bits(reg));
+        let (children, bits) = (children(&self.subtarget, reg), self.bits(reg));
         let spans = match self.wider(reg) {
             Some(wider) => {
                 let index = self.subtarget.target.index_of_sub_reg(wider, reg);
@@ -185,13 +207,13 @@ impl RegisterFile {
         if let Some(&bits) = self.sizes.get(&reg) {
             return bits;
         }
-        let (target, children) = (self.subtarget.target, self.children(reg));
+        let (target, children) = (self.subtarget.target, children(&self.subtarget, reg));
         let inner: u32 = children.iter().map(|child| self.bits(child.1)).sum();
         let classes = target.classes().filter(|&class| target.class_contains(class, reg));
         let own = || classes.map(|class| self.subtarget.class_bits(class)).max().unwrap_or(0);
         let bits = match children.len() {
             2.. => inner,
-            0 if self.single_bits.contains(&reg) => 1,
+            0 if self.nesting.single_bits.contains(&reg) => 1,
             _ => match own() * (self.scale)(target, reg) {
                 ..8 => inner.max(DEFAULT_BITS),
                 own => inner.max(own),
@@ -199,37 +221,37 @@ impl RegisterFile {
         };
         *self.sizes.entry(reg).or_insert(bits)
     }
+}
 
-    /// The largest real sub-registers that do not overlap, lowest first.
-    fn children(&self, reg: PhysReg) -> Vec<(SubIndex, PhysReg)> {
-        let target = self.subtarget.target;
-        let mut children: Vec<_> = target.sub_regs(reg).collect();
-        let count = children.len();
-        let all = children.iter().fold(LaneMask::NONE, |all, it| all | target.index_lanes(it.0));
-        children.retain(|child| !target.is_artificial_reg(child.1));
-        children.sort_by_cached_key(|&(index, child)| {
-            let (offset, size) = self.subtarget.index_bits(index);
-            let depth = target.sub_regs(child).count();
-            // A size with no offset is of a part with gaps. Mips's `$ac0` has both, and all the
-            // lanes of `$ac0_64`, but it lacks `$lo0_64`.
-            let has_gaps = (size.is_some() && offset.is_none())
-                || (target.index_lanes(index) == all && depth + 1 < count);
-            (has_gaps, Reverse((target.index_lanes(index).count(), size, depth)))
-        });
-        let mut taken = LaneMask::NONE;
-        children.retain(|&(index, _)| {
-            let is_free = !taken.overlaps(target.index_lanes(index));
-            taken |= if is_free { target.index_lanes(index) } else { LaneMask::NONE };
-            is_free
-        });
-        children.sort_by_key(|&(index, _)| {
-            // Hexagon's `vsub_hi` has no offset, and has the lower lane.
-            let is_high = target.sub_index_name(index).ends_with("_hi");
-            let lane = target.index_lanes(index).0.trailing_zeros();
-            (self.subtarget.index_bits(index).0, is_high, lane)
-        });
-        children
-    }
+/// The largest real sub-registers that do not overlap, lowest first.
+fn children(subtarget: &Subtarget, reg: PhysReg) -> Vec<(SubIndex, PhysReg)> {
+    let target = subtarget.target;
+    let mut children: Vec<_> = target.sub_regs(reg).collect();
+    let count = children.len();
+    let all = children.iter().fold(LaneMask::NONE, |all, it| all | target.index_lanes(it.0));
+    children.retain(|child| !target.is_artificial_reg(child.1));
+    children.sort_by_cached_key(|&(index, child)| {
+        let (offset, size) = subtarget.index_bits(index);
+        let depth = target.sub_regs(child).count();
+        // A size with no offset is of a part with gaps. Mips's `$ac0` has both, and all the
+        // lanes of `$ac0_64`, but it lacks `$lo0_64`.
+        let has_gaps = (size.is_some() && offset.is_none())
+            || (target.index_lanes(index) == all && depth + 1 < count);
+        (has_gaps, Reverse((target.index_lanes(index).count(), size, depth)))
+    });
+    let mut taken = LaneMask::NONE;
+    children.retain(|&(index, _)| {
+        let is_free = !taken.overlaps(target.index_lanes(index));
+        taken |= if is_free { target.index_lanes(index) } else { LaneMask::NONE };
+        is_free
+    });
+    children.sort_by_key(|&(index, _)| {
+        // Hexagon's `vsub_hi` has no offset, and has the lower lane.
+        let is_high = target.sub_index_name(index).ends_with("_hi");
+        let lane = target.index_lanes(index).0.trailing_zeros();
+        (subtarget.index_bits(index).0, is_high, lane)
+    });
+    children
 }
 
 #[cfg(test)]

@@ -80,6 +80,11 @@ impl Subtarget {
         }
     }
 
+    /// Whether the two have registers of the same sizes, nested alike.
+    pub fn has_same_registers(&self, other: &Self) -> bool {
+        (self.target, self.profile) == (other.target, other.profile)
+    }
+
     pub fn has_feature(&self, name: &str) -> bool {
         self.tables().feature_bit(name).is_some_and(|bit| self.features.contains(bit))
     }

@@ -1,7 +1,7 @@
 //! Terms as gates, for the SAT solver.
 
 use batsat::{Callbacks, ClauseKind, Lit, Solver, SolverInterface, lbool};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::check::terms::{Kind, Term, Terms};
 use crate::meaning::Operator;
@@ -38,7 +38,7 @@ type Word = Vec<Lit>;
 
 pub struct Circuit<'a> {
     terms: &'a Terms<'a>,
-    inner: &'a FxHashSet<Term>,
+    inner: &'a [Term],
     solver: Solver<Limit>,
     one: Lit,
     words: FxHashMap<Term, Word>,
@@ -58,7 +58,7 @@ pub fn can_build(terms: &Terms, term: Term) -> bool {
 }
 
 impl<'a> Circuit<'a> {
-    pub fn new(terms: &'a Terms<'a>, inner: &'a FxHashSet<Term>) -> Self {
+    pub fn new(terms: &'a Terms<'a>, inner: &'a [Term]) -> Self {
         let mut solver = Solver::new(Default::default(), Limit::default());
         let one = Lit::new(solver.new_var_default(), true);
         solver.add_clause_reuse(&mut vec![one]);
@@ -75,9 +75,7 @@ impl<'a> Circuit<'a> {
 
     /// If the pair is one term twice, this asks only whether the facts can hold.
     pub fn can_differ(&mut self, pair: [Term; 2], facts: &[Term], conflicts: u64) -> Answer {
-        let mut order: Vec<Term> = self.inner.iter().copied().collect();
-        order.sort_unstable();
-        for term in order {
+        for &term in self.inner {
             let word = self.build(term);
             self.words.insert(term, word);
         }

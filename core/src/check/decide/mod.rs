@@ -126,6 +126,10 @@ impl Decider {
             {
                 continue;
             }
+            if samples::can_differ(terms, &inner, pair, facts) {
+                self.work_left -= 1;
+                continue;
+            }
             let mut circuit = Circuit::new(terms, &inner);
             let answer = circuit.can_differ(
                 pair,
@@ -162,22 +166,17 @@ impl Decider {
     }
 }
 
-/// The terms whose operators the solver is told of: those above what is shared, and `depth` levels
+/// In rising order, the terms whose operators the solver is told of: those above what is shared, and `depth` levels
 /// more. Any other term is a free variable, which can only make a proof harder.
 /// Also whether the facts speak of anything in the pair.
-fn differing_part(
-    terms: &Terms,
-    pair: [Term; 2],
-    facts: &[Term],
-    depth: u32,
-) -> (FxHashSet<Term>, bool) {
+fn differing_part(terms: &Terms, pair: [Term; 2], facts: &[Term], depth: u32) -> (Vec<Term>, bool) {
     // For each term, a bit for each root that reaches it, and how far below a shared term it is.
     let mut reached: FxHashMap<Term, (u8, u32)> = FxHashMap::default();
     let roots = [(pair[0], 1), (pair[1], 2)].into_iter().chain(facts.iter().map(|&fact| (fact, 4)));
     roots.for_each(|(term, root)| reached.entry(term).or_insert((0, 0)).0 |= root);
     // A term's number is greater than those of its inputs.
     let mut pending: BinaryHeap<Term> = reached.keys().copied().collect();
-    let (mut inner, mut operators) = (FxHashSet::default(), 0);
+    let (mut inner, mut operators) = (Vec::new(), 0);
     while let Some(term) = pending.pop().filter(|_| operators < MAX_OPERATORS) {
         let (roots, below) = reached[&term];
         let is_wiring = matches!(
@@ -190,7 +189,7 @@ fn differing_part(
         if below > depth || !circuit::can_build(terms, term) {
             continue;
         }
-        inner.insert(term);
+        inner.push(term);
         operators += usize::from(!is_wiring);
         for &input in &terms[term].inputs {
             let entry = reached.entry(input).or_insert_with(|| {
@@ -200,6 +199,7 @@ fn differing_part(
             *entry = (entry.0 | roots, entry.1.min(below));
         }
     }
+    inner.reverse();
     let is_related =
         |(&term, &(roots, _)): (&Term, &(u8, u32))| roots > 4 && terms.as_constant(term).is_none();
     (inner, reached.iter().any(is_related))

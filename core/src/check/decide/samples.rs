@@ -1,12 +1,14 @@
 //! The values of terms under a few fixed choices of their leaves. They guide, and prove nothing.
 
 use cranelift_entity::SecondaryMap;
+use smallvec::SmallVec;
 
 use crate::check::terms::{Kind, Term, Terms};
 use crate::exec::seeds::digest;
 use crate::meaning::{Bits, mask};
 
 const COUNT: usize = 5;
+const TRIALS: u32 = 12;
 
 pub type Sample = [Bits; COUNT];
 
@@ -41,7 +43,7 @@ impl Samples {
         let data = &terms[term];
         let input =
             |&it: &Term| (self.samples[self.known[it] as usize - 1][choice], terms.bits(it));
-        let inputs: smallvec::SmallVec<[_; 4]> =
+        let inputs: SmallVec<[_; 4]> =
             data.inputs.iter().filter(|_| data.bits > 0).map(input).collect();
         let exact = match data.kind {
             _ if data.bits == 0 => Some(Bits::known(term.as_u32().into())),
@@ -63,4 +65,30 @@ impl Samples {
             Bits::known(value & mask(data.bits))
         })
     }
+}
+
+/// Whether some values of the terms just below `inner` set the facts and tell the pair apart. That
+/// is the solver's most common answer, and far cheaper to come by.
+pub fn can_differ(terms: &Terms, inner: &[Term], pair: [Term; 2], facts: &[Term]) -> bool {
+    let mut values: Vec<u128> = Vec::with_capacity(inner.len());
+    (0..TRIALS).any(|trial| {
+        let value = |values: &[u128], term: Term| match inner.binary_search(&term) {
+            Ok(position) => values[position],
+            Err(_) => terms.as_constant(term).unwrap_or_else(|| {
+                let random = |half: u8| u128::from(digest((term, trial, half)));
+                let wide = random(0) | random(1) << 64;
+                [wide, wide, wide & 3, !(wide & 3)][random(2) as usize % 4] & mask(terms.bits(term))
+            }),
+        };
+        values.clear();
+        for &term in inner {
+            let inputs = terms[term].inputs.iter().map(|&it| (value(&values, it), terms.bits(it)));
+            let Kind::Apply(operator) = terms[term].kind else { return false };
+            let result =
+                operator.evaluate(&SmallVec::<[_; 4]>::from_iter(inputs), terms.bits(term));
+            values.push(result.unwrap_or(0));
+        }
+        value(&values, pair[0]) != value(&values, pair[1])
+            && facts.iter().all(|&fact| value(&values, fact) == 1)
+    })
 }
