@@ -43,7 +43,15 @@ pub struct Circuit<'a> {
     one: Lit,
     words: FxHashMap<Term, Word>,
     /// Equal gates are one, so that what both terms compute alike costs the solver nothing.
-    gates: FxHashMap<(bool, Lit, Lit), Lit>,
+    gates: FxHashMap<Gate, Lit>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Gate {
+    And(Lit, Lit),
+    Xor(Lit, Lit),
+    Select(Lit, Lit, Lit),
+    Majority(Lit, Lit, Lit),
 }
 
 pub fn can_build(terms: &Terms, term: Term) -> bool {
@@ -190,8 +198,7 @@ impl<'a> Circuit<'a> {
         for (&x, &y) in a.iter().zip(b) {
             let half = self.xor(x, y);
             sum.push(self.xor(half, carry));
-            let (made, passed) = (self.and(x, y), self.and(half, carry));
-            carry = self.or(made, passed);
+            carry = self.majority([x, y, carry]);
         }
         (sum, carry)
     }
@@ -204,14 +211,28 @@ impl<'a> Circuit<'a> {
     }
 
     fn choose(&mut self, condition: Lit, if_set: &Word, if_clear: &Word) -> Word {
-        let mut bit = |(&x, &y): (&Lit, &Lit)| {
-            if x == y {
-                return x;
-            }
-            let (first, second) = (self.and(condition, x), self.and(!condition, y));
-            self.or(first, second)
-        };
-        if_set.iter().zip(if_clear).map(&mut bit).collect()
+        if_set.iter().zip(if_clear).map(|(&x, &y)| self.select(condition, x, y)).collect()
+    }
+
+    fn select(&mut self, condition: Lit, x: Lit, y: Lit) -> Lit {
+        if x == y {
+            return x;
+        } else if [condition, x, y].iter().all(|it| it.var() != self.one.var()) {
+            return self.gate(Gate::Select(condition, x, y));
+        }
+        let (first, second) = (self.and(condition, x), self.and(!condition, y));
+        self.or(first, second)
+    }
+
+    fn majority(&mut self, mut inputs: [Lit; 3]) -> Lit {
+        inputs.sort_unstable();
+        match inputs {
+            [a, b, c] if a == self.one => self.or(b, c),
+            [a, b, c] if a == !self.one => self.and(b, c),
+            [a, b, c] if a == b || b == !c => a,
+            [a, b, c] if b == c || a == !b => c,
+            [a, b, c] => self.gate(Gate::Majority(a, b, c)),
+        }
     }
 
     fn constant(&self, value: u128, bits: usize) -> Word {
@@ -230,8 +251,7 @@ impl<'a> Circuit<'a> {
         match (a.min(b), a.max(b)) {
             (a, b) if a == b || a == self.one => b,
             (a, b) if a == !b || a == !self.one => !self.one,
-            (a, b) => self
-                .gate((false, a, b), |out| vec![vec![!out, a], vec![!out, b], vec![out, !a, !b]]),
+            (a, b) => self.gate(Gate::And(a, b)),
         }
     }
 
@@ -241,20 +261,36 @@ impl<'a> Circuit<'a> {
         let plain = match () {
             () if a == b => !self.one,
             () if a == self.one => !b,
-            () => self.gate((true, a, b), |out| {
-                vec![vec![!out, a, b], vec![!out, !a, !b], vec![out, !a, b], vec![out, a, !b]]
-            }),
+            () => self.gate(Gate::Xor(a, b)),
         };
         if is_negated { !plain } else { plain }
     }
 
-    fn gate(&mut self, key: (bool, Lit, Lit), clauses: impl Fn(Lit) -> Vec<Vec<Lit>>) -> Lit {
-        if let Some(&out) = self.gates.get(&key) {
+    fn gate(&mut self, gate: Gate) -> Lit {
+        if let Some(&out) = self.gates.get(&gate) {
             return out;
         }
         let out = self.fresh();
-        clauses(out).iter_mut().for_each(|clause| _ = self.solver.add_clause_reuse(clause));
-        self.gates.insert(key, out);
+        let mut clause = Vec::with_capacity(3);
+        let mut add = |clauses: &[&[Lit]]| {
+            for literals in clauses {
+                literals[..].clone_into(&mut clause);
+                self.solver.add_clause_reuse(&mut clause);
+            }
+        };
+        match gate {
+            Gate::And(a, b) => add(&[&[!out, a], &[!out, b], &[out, !a, !b]]),
+            Gate::Xor(a, b) => add(&[&[!out, a, b], &[!out, !a, !b], &[out, !a, b], &[out, a, !b]]),
+            Gate::Select(c, x, y) => {
+                add(&[&[!out, !c, x], &[!out, c, y], &[out, !c, !x], &[out, c, !y]])
+            }
+            Gate::Majority(a, b, c) => {
+                for (x, y) in [(a, b), (a, c), (b, c)] {
+                    add(&[&[!out, x, y], &[out, !x, !y]]);
+                }
+            }
+        }
+        self.gates.insert(gate, out);
         out
     }
 }
