@@ -180,17 +180,19 @@ pub fn stream_output(
     produce: impl FnOnce(&mut dyn FnMut(&str)) -> Outcome,
 ) -> Outcome {
     let path = flags.output.as_deref().unwrap_or("-");
-    let opened: io::Result<Box<dyn Write>> = match path {
-        "-" => Ok(Box::new(io::stdout())),
+    let open = || match path {
+        "-" => Ok(Box::new(io::stdout()) as Box<dyn Write>),
         _ => File::create(path).map(|file| Box::new(file) as _),
     };
-    let mut writer = opened.map(BufWriter::new);
+    // A refusal comes before the first piece, and must leave an existing file as it is.
+    let mut writer = None;
     produce(&mut |piece| {
+        let writer = writer.get_or_insert_with(|| open().map(BufWriter::new));
         if let Ok(Err(error)) = writer.as_mut().map(|it| it.write_all(piece.as_bytes())) {
-            writer = Err(error);
+            *writer = Err(error);
         }
     })?;
-    let written = writer.and_then(|mut it| it.flush());
+    let written = writer.map_or_else(|| open().map(drop), |it| it?.flush());
     match written {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             Err(unusable(format!("cannot write {path}: {error}")))

@@ -2,25 +2,29 @@
 //!
 //! Storage is in words, the unit of the program's dialect. A word is a number or undefined.
 
-use std::collections::{HashMap, HashSet};
+use std::cell::RefCell;
 
 use lanescope_generator::Dialect;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use crate::mir::{Block, Function, Inst, Instruction, Operand, Reg, RegOperand, StackSlot, VReg};
 use crate::targets::{Opcode, OpcodeTrait, PhysReg, RegUnit, SubIndex};
 
 type Word = Option<u64>;
+type Cells = SmallVec<[Cell; 8]>;
 
 /// What each probe saw, in order.
-type Trace = Vec<(String, Vec<Word>)>;
+type Trace<'a> = Vec<(&'a str, Vec<Word>)>;
 
 const MAX_EVENTS: usize = 400;
 const RUNS: u64 = 12;
 
 /// A run on which `after` does not show what `before` shows. An undefined word may become anything.
 pub fn difference(dialect: &Dialect, before: &Function, after: &Function) -> Option<String> {
+    let mut machines = [before, after].map(|function| Machine::new(dialect, function));
     (0..RUNS).find_map(|seed| {
-        let (old, new) = (Machine::run(dialect, before, seed), Machine::run(dialect, after, seed));
+        let [old, new] = machines.each_mut().map(|machine| machine.run(seed));
         let keeps = |old: &[Word], new: &[Word]| {
             old.len() == new.len()
                 && old.iter().zip(new).all(|(old, new)| old.is_none() || old == new)
@@ -46,27 +50,34 @@ struct Machine<'a> {
     function: &'a Function,
     word_indexes: Vec<SubIndex>,
     seed: u64,
-    cells: HashMap<Cell, u64>,
-    trace: Trace,
+    argument: PhysReg,
+    known_cells: RefCell<FxHashMap<(Reg, SubIndex), Cells>>,
+    cells: FxHashMap<Cell, u64>,
+    trace: Trace<'a>,
 }
 
 impl<'a> Machine<'a> {
-    fn run(dialect: &Dialect, function: &'a Function, seed: u64) -> Trace {
+    fn new(dialect: &Dialect, function: &'a Function) -> Self {
         let target = function.target();
         let word_indexes =
             dialect.word_indexes.iter().map(|name| target.sub_index_named(name).unwrap()).collect();
-        let mut machine =
-            Self { function, word_indexes, seed, cells: HashMap::new(), trace: Vec::new() };
-        let argument = machine.physical(target.reg_named(&dialect.argument[1..]).unwrap());
-        machine.cells.insert(argument, 1000 + seed);
-        let (mut from, mut next) = (None, function.entry());
+        let argument = target.reg_named(&dialect.argument[1..]).unwrap();
+        let (seed, known_cells, cells, trace) = Default::default();
+        Self { function, word_indexes, seed, argument, known_cells, cells, trace }
+    }
+
+    fn run(&mut self, seed: u64) -> Trace<'a> {
+        self.seed = seed;
+        self.cells.clear();
+        self.cells.insert(self.physical(self.argument), 1000 + seed);
+        let (mut from, mut next) = (None, self.function.entry());
         // Every loop has a probe, unless a fault took it out.
         for _ in 0..100 * MAX_EVENTS {
-            let Some(block) = next.filter(|_| machine.trace.len() < MAX_EVENTS) else { break };
-            (from, next) = (Some(block), machine.block(block, from));
+            let Some(block) = next.filter(|_| self.trace.len() < MAX_EVENTS) else { break };
+            (from, next) = (Some(block), self.block(block, from));
         }
-        machine.trace.truncate(MAX_EVENTS);
-        machine.trace
+        self.trace.truncate(MAX_EVENTS);
+        std::mem::take(&mut self.trace)
     }
 
     /// Returns the next block.
@@ -89,7 +100,7 @@ impl<'a> Machine<'a> {
 
     fn keep_live_ins(&mut self, block: Block) {
         let target = self.function.target();
-        let mut listed = HashSet::new();
+        let mut listed = FxHashSet::default();
         for live_in in &self.function[block].live_ins {
             listed.extend(
                 target
@@ -120,12 +131,12 @@ impl<'a> Machine<'a> {
 
     fn in_parallel(&mut self, insts: impl Iterator<Item = Inst>, from: Option<Block>) {
         let function = self.function;
-        let instructions: Vec<&Instruction> =
+        let instructions: SmallVec<[&Instruction; 4]> =
             insts.map(|inst| &function[inst]).filter(|it| it.opcode != Opcode::BUNDLE).collect();
         let writes: Vec<(Cell, Word)> =
             instructions.iter().flat_map(|instruction| self.writes(instruction, from)).collect();
         let operands = || instructions.iter().flat_map(|instruction| instruction.regs());
-        let redefined: HashSet<Cell> = operands()
+        let redefined: Cells = operands()
             .filter(|operand| operand.is_def())
             .flat_map(|def| self.cells_of(def))
             .collect();
@@ -141,11 +152,11 @@ impl<'a> Machine<'a> {
                 _ => {}
             }
         }
-        let dead: Vec<Cell> = operands()
+        let dead: Cells = operands()
             .filter(|operand| operand.is_dead() && operand.reg.phys().is_some())
             .flat_map(|def| self.cells_of(def))
             .collect();
-        let live: HashSet<Cell> = operands()
+        let live: Cells = operands()
             .filter(|operand| operand.is_def() && !operand.is_dead())
             .flat_map(|def| self.cells_of(def))
             .collect();
@@ -163,12 +174,12 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn writes(&mut self, instruction: &Instruction, from: Option<Block>) -> Vec<(Cell, Word)> {
+    fn writes(&mut self, instruction: &'a Instruction, from: Option<Block>) -> Vec<(Cell, Word)> {
         if instruction.is_inline_asm() {
             return self.probe(instruction);
         }
         let explicit = || instruction.regs().filter(|operand| !operand.is_implicit());
-        let results: Vec<Cell> = explicit()
+        let results: Cells = explicit()
             .filter(|operand| operand.is_def())
             .flat_map(|def| self.cells_of(def))
             .collect();
@@ -201,7 +212,7 @@ impl<'a> Machine<'a> {
     }
 
     /// What it defines depends only on the run and on how many probes came before.
-    fn probe(&mut self, instruction: &Instruction) -> Vec<(Cell, Word)> {
+    fn probe(&mut self, instruction: &'a Instruction) -> Vec<(Cell, Word)> {
         let Operand::Symbol(label) = &instruction.operands[0] else {
             panic!("a probe has a label")
         };
@@ -210,7 +221,7 @@ impl<'a> Machine<'a> {
             .next()
             .filter(|_| label.text.contains("probe"))
             .map(|operand| self.read(operand));
-        self.trace.push((label.text.clone(), shown.unwrap_or_default()));
+        self.trace.push((&label.text, shown.unwrap_or_default()));
         let decision = fastrand::Rng::with_seed(self.seed << 32 | self.trace.len() as u64).u64(..);
         instruction
             .defs()
@@ -271,7 +282,15 @@ impl<'a> Machine<'a> {
         Cell::Physical(self.function.target().units(word).next().unwrap())
     }
 
-    fn cells_of(&self, operand: &RegOperand) -> Vec<Cell> {
+    fn cells_of(&self, operand: &RegOperand) -> Cells {
+        let mut known = self.known_cells.borrow_mut();
+        known
+            .entry((operand.reg, operand.sub))
+            .or_insert_with(|| self.find_cells(operand).into())
+            .clone()
+    }
+
+    fn find_cells(&self, operand: &RegOperand) -> Vec<Cell> {
         let target = self.function.target();
         match operand.reg {
             Reg::None => Vec::new(),

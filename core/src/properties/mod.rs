@@ -111,6 +111,16 @@ fn passes_keep_what_the_interpreter_sees_and_leave_valid_code() {
     });
 }
 
+/// It judges less than the test above, and is quick enough for a million programs.
+#[test]
+fn the_whole_pipeline_keeps_what_the_interpreter_sees() {
+    for_each_case(|case| {
+        let (first, last) = (&case.document.stages()[0], case.document.last_stage());
+        let difference = interpreter::difference(case.dialect, function(first), function(last));
+        assert_eq!(difference, None, "{} seed {}", case.dialect.name, case.seed);
+    });
+}
+
 #[test]
 fn no_pass_is_ever_wrong() {
     for_each_case(|case| {

@@ -120,3 +120,17 @@ fn a_call_of_outlined_code_is_no_witness() {
         Wrong
     );
 }
+
+#[test]
+fn a_spill_that_rounds_what_is_no_float_is_no_witness() {
+    let spilled = "STFS %0, 0, %stack.0; %1:f4rc = LFS 0, %stack.0; $f1 = COPY %1";
+    before(
+        "powerpc64le--",
+        "bb.0:
+         liveins: $f2
+         %0:f4rc = COPY $f2
+         $f1 = COPY %0
+         BLR8 implicit $lr8, implicit $rm, implicit $f1",
+    )
+    .expect(Unknown, &[("$f1 = COPY %0", spilled)]);
+}

@@ -12,8 +12,8 @@ use crate::exec::program::{Code, Effect, EventKind, Program, Step};
 use crate::exec::run::{End, Observation, Run};
 use crate::exec::seeds::digest;
 use crate::exec::storage::Storage;
-use crate::meaning::{Kind, Name, Operator, Symbol};
-use crate::mir::{Inst, InstFlags};
+use crate::meaning::{Kind, Name, Node, Operator, Symbol};
+use crate::mir::{Inst, InstFlags, Operand};
 use crate::targets::{Opcode, OpcodeTrait};
 
 pub struct Doubts<'a> {
@@ -219,7 +219,10 @@ impl<'a> Doubts<'a> {
             let mut ends = ends.filter_map(|at| inst(side, at));
             ends.any(|it| self.program(side).function[it].opcode == Opcode::UNKNOWN)
         });
-        if is_unknown || self.is_placeholder(&trail.origins[0]) {
+        let is_rounded = made(1).is_some_and(|at| {
+            converts_spill(self.program(1), witness.recordings[1].step(self.program(1), at))
+        });
+        if is_unknown || is_rounded || self.is_placeholder(&trail.origins[0]) {
             return false;
         }
         let passed = trail.readers.iter().map(|it| it.at[0]).chain(made(0));
@@ -262,6 +265,16 @@ impl<'a> Doubts<'a> {
     fn program(&self, side: usize) -> &Program<'a> {
         &self.lowered.programs[side]
     }
+}
+
+/// PowerPC holds a `float` as a `double`, and spills it as a `float`. That changes only bits that no `float` has.
+fn converts_spill(program: &Program, step: &Step) -> bool {
+    let is_spill_slot = |it: &Operand| matches!(it, Operand::Stack(slot) if program.function.stack[*slot].is_spill_slot());
+    let is_conversion = |it: &Node| matches!(it.kind, Kind::Apply(Operator::Float(_)));
+    step.inst.is_some_and(|it| {
+        program.function[it].operands.iter().any(is_spill_slot)
+            && program.function[it].uses().next().is_none()
+    }) && step.nodes.iter().any(is_conversion)
 }
 
 fn sets_constant(step: &Step) -> bool {

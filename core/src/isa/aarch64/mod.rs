@@ -7,12 +7,10 @@ pub mod opcodes;
 use super::coalescing::{Proposal, WidenedWeights};
 use super::meanings::Meanings;
 use super::{Isa, branches, build, moves};
+use crate::isa::arm_shared::ALWAYS;
 use crate::meaning::Convention;
 use crate::mir::{Block, Function, Inst, Instruction, Operand};
 use crate::targets::{Opcode, OpcodeTrait, PhysReg, RegClass, Subtarget, Target};
-
-/// The condition `al`. Those below it come in pairs of opposites.
-const ALWAYS: i64 = 14;
 
 pub struct AArch64;
 

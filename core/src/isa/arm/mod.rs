@@ -12,6 +12,7 @@ use super::hooks::PredicationBlocks;
 use super::meanings::Meanings;
 use super::spelling::NameKind;
 use super::{Isa, branches, build, commute, moves};
+use crate::isa::arm_shared::ALWAYS;
 use crate::meaning::Convention;
 use crate::mir::{Block, Function, Instruction, Operand, Reg, RegOperand};
 use crate::targets::{Opcode, OpcodeTrait, PhysReg, RegClass, Subtarget, Target};
@@ -19,7 +20,6 @@ use crate::targets::{Opcode, OpcodeTrait, PhysReg, RegClass, Subtarget, Target};
 /// By their codes. Opposites are neighbours.
 const CONDITIONS: [&str; 15] =
     ["eq", "ne", "hs", "lo", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le", "al"];
-const ALWAYS: i64 = 14;
 
 pub struct Arm;
 

@@ -10,6 +10,9 @@ use std::ops::RangeInclusive;
 use crate::meaning::{Context, Value, constant, undefined};
 use crate::mir::Operand;
 
+/// The condition `al`. Those below it come in pairs of opposites.
+pub const ALWAYS: i64 = 14;
+
 /// An immediate that its encoding limits to `range`.
 pub fn immediate(m: &Context, position: usize, range: RangeInclusive<i64>) -> i64 {
     let value = m.imm(position);

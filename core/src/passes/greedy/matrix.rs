@@ -64,9 +64,12 @@ impl Matrix {
     }
 
     pub fn follow_renumbering(&mut self, editor: &Editor) {
-        if self.numbering == editor.numbering() {
-            return;
+        if self.numbering != editor.numbering() {
+            self.rebuild(editor);
         }
+    }
+
+    pub fn rebuild(&mut self, editor: &Editor) {
         let old = std::mem::replace(self, Self::new(editor));
         for (reg, phys) in old.placed.keys().filter_map(|reg| Some((reg, old.register_of(reg)?))) {
             self.assign(reg, phys, self.footprint(editor, reg));

@@ -13,6 +13,7 @@ mod hints;
 mod matrix;
 mod orders;
 mod regions;
+mod relief;
 mod runs;
 mod spill;
 mod split;
@@ -93,6 +94,8 @@ struct Allocator<'a, 'c> {
     constants: ConstantRegisters,
     states: SecondaryMap<VReg, State>,
     queue: BinaryHeap<(Priority, Reverse<VReg>)>,
+    /// Relief takes a register back a stage, so this count is what ends it.
+    reliefs_left: usize,
 }
 
 fn run(function: &mut Function, context: &mut Context) -> Result<(), Note> {
@@ -100,6 +103,7 @@ fn run(function: &mut Function, context: &mut Context) -> Result<(), Note> {
     let loops = Loops::compute(function);
     let (frequencies, constants) = (loops.frequencies(function), ConstantRegisters::of(function));
     let orders = Orders::new(context.settings.stress_regalloc);
+    let reliefs_left = 16 * function.all_insts().count();
     let editor = Editor::new(function);
     let mut allocator = Allocator {
         matrix: Matrix::new(&editor),
@@ -111,6 +115,7 @@ fn run(function: &mut Function, context: &mut Context) -> Result<(), Note> {
         constants,
         states: SecondaryMap::new(),
         queue: BinaryHeap::new(),
+        reliefs_left,
     };
     for reg in allocator.function().vregs() {
         allocator.states[reg].preferred = allocator.function()[reg].assigned;
@@ -157,7 +162,7 @@ fn require_allocatable(function: &Function) -> Result<(), Note> {
 impl Allocator<'_, '_> {
     fn place(&mut self, reg: VReg) -> Result<(), Note> {
         let Some(class) = self.function()[reg].class else { return Ok(()) };
-        if !self.function().is_referenced(reg) {
+        if !self.function().is_referenced(reg) || self.matrix.register_of(reg).is_some() {
             return Ok(());
         }
         self.states[reg].weight = self.weight(reg);
@@ -171,6 +176,7 @@ impl Allocator<'_, '_> {
         let stage = self.states[reg].stage;
         let obstacle = self.obstacle_to_spilling(reg);
         match stage {
+            Stage::Done if obstacle.is_none() && self.relieve(reg, class) => {}
             _ if stage == Stage::Done || obstacle.is_some() => {
                 return Err(self.out_of_registers(reg, class, obstacle));
             }

@@ -1,12 +1,10 @@
 //! Makes every meaning conditional on its instruction's predicate.
 
 use crate::isa::arm_shared::flags::{self, Flags};
-use crate::isa::arm_shared::immediate;
+use crate::isa::arm_shared::{ALWAYS, immediate};
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Value};
 use crate::targets::{OpcodeTrait, Target};
-
-const ALWAYS: i64 = 14;
 
 /// Where an opcode has the operands that most instructions share.
 #[derive(Clone, Copy)]
