@@ -1,7 +1,8 @@
 //! Rules that a pass can break although every value that the meanings give stays the same.
 
+use super::placement::lowers_frame;
 use super::symbols::number;
-use crate::exec::lower::Lowered;
+use crate::exec::lower::{Lowered, saves_as_c_does};
 use crate::mir::{Function, Inst, Instruction};
 use crate::targets::{Opcode, OpcodeTrait, PhysReg};
 
@@ -17,6 +18,15 @@ pub fn find(lowered: &Lowered) -> Vec<Breach> {
         (
             has_shrunk_object(functions),
             "A stack object is smaller or less aligned than before the pass.",
+        ),
+        (
+            matches!(functions.map(Function::max_call_frame_size), [Some(old), Some(new)] if new < old)
+                && lowered.storage.convention.call_area.is_some(),
+            "The calls have less room for their arguments than before the pass.",
+        ),
+        (
+            lowers_frame(lowered) && !saves_as_c_does(functions[0]),
+            "It is not known which registers this calling convention hands back.",
         ),
         (has_looser_constant(functions), "A constant is less aligned than before the pass."),
         (has_other_tables, "The jump tables have another kind of entry than before the pass."),

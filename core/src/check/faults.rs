@@ -75,7 +75,9 @@ pub fn unjustified(rules: &mut Rules, prover: &mut Prover) -> Result<Vec<Obligat
 fn cannot_fault(rules: &Rules, touch: &Touch) -> bool {
     let terms = &*rules.terms;
     terms.as_constant(touch.guard) == Some(0)
-        || (touch.address.is_none() && is_stated_alignment(terms, touch))
+        || (touch.address.is_none()
+            && !rules.record.places_objects
+            && is_stated_alignment(terms, touch))
         || touch.address.is_some_and(|address| {
             let site = touch.inst.map(|inst| (Side::After, inst));
             terms.object(terms.place(address)) != Object::Unknown

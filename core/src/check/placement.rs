@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::symbols::number;
 use crate::exec::lower::Lowered;
 use crate::meaning::{Kind, Symbol};
-use crate::mir::{Function, StackObject, StackSlot};
+use crate::mir::{Function, MemOperand, Pointer, StackObject, StackSlot};
 
 /// A frame that is realigned by more than this many times the stack's alignment is not followed.
 const MAX_PHASES: i64 = 16;
@@ -54,14 +54,17 @@ fn functions<'a>(lowered: &Lowered<'a>) -> [&'a Function; 2] {
     [0, 1].map(|side| lowered.programs[side].function)
 }
 
+pub fn lowers_frame(lowered: &Lowered) -> bool {
+    functions(lowered).map(Function::is_frame_lowered) == [false, true]
+}
+
 /// Every case that a proof must cover. Empty unless the step lowers the frame.
 pub fn phases(lowered: &Lowered) -> Vec<Phase> {
-    let [before, after] = functions(lowered);
-    if before.is_frame_lowered() || !after.is_frame_lowered() {
+    if !lowers_frame(lowered) {
         return Vec::new();
     }
     let step = i64::from(lowered.storage.convention.stack_alignment).max(1);
-    let alignment = Some(strictest_alignment(after))
+    let alignment = Some(strictest_alignment(lowered.programs[1].function))
         .filter(|&it| it > step && it <= MAX_PHASES * step && it.count_ones() == 1)
         .unwrap_or(step);
     (0..alignment).step_by(step as usize).map(|residue| Phase { alignment, residue }).collect()
@@ -69,7 +72,12 @@ pub fn phases(lowered: &Lowered) -> Vec<Phase> {
 
 fn strictest_alignment(function: &Function) -> i64 {
     let objects = function.stack.values().filter(|it| !it.is_dead && !it.is_fixed);
-    objects.filter_map(|it| it.alignment()?.try_into().ok()).max().unwrap_or(1)
+    let accesses = function.all_insts().flat_map(|it| &function[it].memory);
+    let arguments =
+        accesses.filter(|it| matches!(&it.pointer, Pointer::Pseudo(name) if &**name == "stack"));
+    let alignments =
+        objects.filter_map(StackObject::alignment).chain(arguments.map(MemOperand::alignment));
+    alignments.max().and_then(|it| it.try_into().ok()).unwrap_or(1)
 }
 
 impl Offsets {
@@ -98,7 +106,7 @@ impl Placement {
         let stack_alignment = convention.stack_alignment.into();
         let dynamic_top = (offsets.top)
             .filter(|top| before.has_variable_sized_objects() && top % stack_alignment == 0);
-        let kept = callee_area + i64::from(convention.call_area);
+        let kept = callee_area + i64::from(convention.call_area.unwrap_or(0));
         let own = match grows_up {
             true => 0..dynamic_top.unwrap_or(i64::MAX),
             false => {

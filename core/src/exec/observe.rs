@@ -4,6 +4,7 @@ use super::machine::{Flow, Machine};
 use super::program::{Event, EventKind, Input, Role};
 use super::run::{End, Observation, Seen, Wide};
 use crate::meaning::Bits;
+use crate::targets::OpcodeTrait;
 
 impl Machine<'_> {
     pub(super) fn remember_entry(&mut self) {
@@ -49,7 +50,11 @@ impl Machine<'_> {
         if is_opaque {
             return Err(End::Opaque(self.inst));
         }
-        if event.changes_memory {
+        // LLVM moves accesses past one with no side effects, so it is only feared to change memory.
+        let function = self.interpreter.program.function;
+        let is_mild =
+            |it| !function.is(it, OpcodeTrait::SideEffects) && !function[it].is_inline_asm();
+        if event.changes_memory && !(event.is_opaque && self.inst.is_some_and(is_mild)) {
             self.memory.renew();
         }
         let (kind, name, step) = (event.kind, event.name.clone(), self.run.steps);

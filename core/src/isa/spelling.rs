@@ -33,3 +33,10 @@ pub fn fix_implicit_operands(subtarget: &Subtarget, instruction: &mut Instructio
 pub fn is_convention(word: &str) -> bool {
     word.ends_with("cc") || word.ends_with("_pcs") || word.starts_with("amdgpu_")
 }
+
+/// Whether the word is a calling convention with other callee-saved registers than C's.
+pub fn changes_saved_registers(word: &str) -> bool {
+    const LIKE_C: &str =
+        "ccc fastcc arm_aapcscc arm_aapcs_vfpcc x86_stdcallcc x86_fastcallcc x86_thiscallcc";
+    (word.ends_with("cc") || word.ends_with("_pcs")) && !LIKE_C.split(' ').any(|it| it == word)
+}

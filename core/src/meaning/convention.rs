@@ -1,7 +1,7 @@
 //! What a function may assume of its caller and its machine, and owes them in return.
 
-use crate::mir::{Instruction, RegOperand};
-use crate::targets::{PhysReg, Subtarget, Target};
+use crate::mir::{Function, Inst, Instruction, RegOperand};
+use crate::targets::{Opcode, PhysReg, Subtarget, Target};
 
 /// Memory that a wave's threads share, and no other wave sees, is this plus a 32-bit address.
 pub const LOCAL_BASE: u64 = 0x0001_0000 << 32;
@@ -21,15 +21,19 @@ pub struct Convention {
     pub stack_alignment: u32,
     /// How many bytes from the stack pointer up belong to a callee, as SystemZ's save area does.
     pub callee_area: u32,
-    /// How many more, above those, an `alloca` leaves free for arguments. Dumps do not say, so it is
+    /// How many more, above those, an `alloca` leaves free for arguments. For a dump it is
     /// inferred from the calls.
-    pub call_area: u32,
+    pub call_area: Option<u32>,
+    /// The pseudos that close a call's frame, if their second operand says how much the callee has popped.
+    pub call_frame_destroy: Vec<Opcode>,
     /// How many bytes below the stack pointer a signal handler leaves alone. Absent if there are no signals.
     pub red_zone: Option<u32>,
     /// The whole program shares these, as it does a thread pointer. Calls and returns hand them on.
     pub globals: Vec<PhysReg>,
     /// Besides the registers that the tables and masks list for the C calling convention.
     pub preserved: Vec<PhysReg>,
+    /// The function must hand these back too, although its own callees need not.
+    pub also_saved: Vec<PhysReg>,
     /// Registers that the tables list so, but that this function need not hand back.
     pub unpreserved: Vec<PhysReg>,
     /// The registers that hold the floating-point mode, each with its value at entry. A call reads
@@ -90,10 +94,12 @@ impl Convention {
             frame_bias: 0,
             stack_alignment: pointer_bits / 4,
             callee_area: 0,
-            call_area: 0,
+            call_area: None,
+            call_frame_destroy: Vec::new(),
             red_zone: Some(0),
             globals: Vec::new(),
             preserved: Vec::new(),
+            also_saved: Vec::new(),
             unpreserved: Vec::new(),
             float_mode: Vec::new(),
             initial: Vec::new(),
@@ -135,6 +141,16 @@ impl Convention {
     /// How many times its least size a scalable stack object has in a run.
     pub fn vector_scale(&self, target: &'static Target) -> u32 {
         target.phys_regs().map(|reg| (self.scale)(target, reg)).max().unwrap_or(1)
+    }
+
+    /// How many bytes of arguments the callee takes off the stack. A lowered call does not say.
+    pub fn popped_by_callee(&self, function: &Function, call: Inst) -> i64 {
+        let mut later =
+            std::iter::successors(Some(call), |&it| function.next(it)).map(|it| &function[it]);
+        let is_destroy = |it: &&Instruction| self.call_frame_destroy.contains(&it.opcode);
+        let bytes = (!self.call_frame_destroy.is_empty()).then(|| later.find(is_destroy)?.imm(1));
+        // ARM writes -1 for none.
+        i64::from(bytes.flatten().unwrap_or(0) as i32).max(0)
     }
 
     pub fn is_zero_register(&self, operand: &RegOperand) -> bool {

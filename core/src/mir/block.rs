@@ -73,6 +73,10 @@ impl BlockData {
         self.has_attribute("landing-pad")
     }
 
+    pub fn is_funclet_entry(&self) -> bool {
+        self.has_attribute("ehfunclet-entry")
+    }
+
     pub fn is_asm_goto_target(&self) -> bool {
         self.has_attribute("inlineasm-br-indirect-target")
     }

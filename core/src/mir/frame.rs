@@ -60,6 +60,12 @@ impl StackObject {
 }
 
 impl Function {
+    /// The most bytes that a call passes on the stack. A dump does not say.
+    pub fn max_call_frame_size(&self) -> Option<u32> {
+        let stated = self.section("frameInfo")?.text("maxCallFrameSize")?;
+        stated.parse().ok().filter(|&it| it != u32::MAX)
+    }
+
     pub fn has_variable_sized_objects(&self) -> bool {
         self.stack.values().any(StackObject::is_variable_sized)
     }
@@ -77,7 +83,13 @@ impl Function {
             Some(operand) => operand.reg.virt().is_some(),
             None => matches!(operand, Operand::Stack(_)),
         };
-        code().any(|it| it.flags.intersects(InstFlags::FRAME_SETUP | InstFlags::FRAME_DESTROY))
+        // An `alloca` that probes the stack is flagged as setup.
+        let setup = if self.has_variable_sized_objects() {
+            InstFlags::empty()
+        } else {
+            InstFlags::FRAME_SETUP
+        };
+        code().any(|it| it.flags.intersects(setup | InstFlags::FRAME_DESTROY))
             && !code().flat_map(|it| &it.operands).any(is_abstract)
     }
 }

@@ -185,3 +185,68 @@ fn an_alloca_that_overflows_the_stack_is_no_witness() {
     with_objects("{ id: 0, type: variable-sized }", body)
         .expect(Unknown, &[("MOV32mi", "MOV64mi32")]);
 }
+
+#[test]
+fn a_callee_may_pop_its_arguments() {
+    const STATE: &str =
+        "implicit-def $esp, implicit-def $eflags, implicit-def $ssp, implicit $esp, implicit $ssp";
+    let [down, up] = ["DOWN32 4, 0, 4", "UP32 4, 4"].map(|it| format!("ADJCALLSTACK{it}, {STATE}"));
+    let call = "PUSH32i 1, implicit-def $esp, implicit $esp\nCALLpcrel32 &g, csr_32, implicit $esp";
+    let function = before("i386--", &format!("bb.0:\n{down}\n{call}\n{up}\nRET32"));
+    let lowered = |released: i64| {
+        let setup = "$esp = frame-setup SUB32ri $esp, 8, implicit-def dead $eflags";
+        let destroy = format!("$esp = ADD32ri $esp, {released}, implicit-def dead $eflags");
+        function.compare(&[(&down, setup), (&up, &destroy)]).verdict
+    };
+    assert_eq!(lowered(8), Proved);
+    assert_eq!(lowered(12), Unknown);
+}
+
+#[test]
+fn a_lowered_frame_aligns_its_spills() {
+    let function = with_objects(
+        "{ id: 0, type: spill-slot, size: 16, alignment: 16 }",
+        "bb.0:
+         liveins: $xmm1
+         MOVAPSmr %stack.0, 1, $noreg, 0, $noreg, $xmm1 :: (store (s128) into %stack.0)
+         $xmm0 = MOVAPSrm %stack.0, 1, $noreg, 0, $noreg :: (load (s128) from %stack.0)
+         RET64 implicit $xmm0",
+    );
+    let lowered = |offset: i64| {
+        let (old, new) = ("%stack.0, 1, $noreg, 0", format!("$rsp, 1, $noreg, {offset}"));
+        let stated = ("body:", "frameInfo: { isCalleeSavedInfoValid: true }\nbody:");
+        function.compare(&[(old, &new), (old, &new), stated]).verdict
+    };
+    assert_eq!(lowered(-24), Proved);
+    assert_eq!(lowered(-16), Wrong);
+}
+
+#[test]
+fn what_an_alloca_gave_is_gone_when_the_stack_pointer_is_restored() {
+    let (load, restore) = ("$eax = MOV32rm $rcx, 1, $noreg, 0, $noreg; ", "$rsp = MOV64rr $rbp; ");
+    let body = format!(
+        "bb.0:; liveins: $rdi, $rbp; {ENTER}; $rsp = SUB64rr $rsp, $rdi, implicit-def dead $eflags; \
+         $rcx = COPY $rsp; MOV32mi $rcx, 1, $noreg, 0, $noreg, 7; {load}{restore}\
+         $rbp = frame-destroy POP64r implicit-def $rsp, implicit $rsp; RET64 implicit $eax"
+    );
+    with_objects("{ id: 0, type: variable-sized }", &body.replace("; ", "\n"))
+        .expect(Unknown, &[(restore, ""), (load, &format!("{restore}{load}"))]);
+}
+
+#[test]
+fn a_function_saves_what_its_callee_does_not() {
+    let function = before(
+        AARCH64,
+        "bb.0:
+         liveins: $z0
+         BL &g, csr_aarch64_aapcs, implicit-def dead $lr, implicit $sp, implicit $z0
+         RET_ReallyLR",
+    );
+    let edits = [
+        ("BL", "early-clobber $sp = frame-setup STRXpre $lr, $sp, -16; BL"),
+        ("RET_", "early-clobber $sp, $lr = frame-destroy LDRXpost $sp, 16; RET_"),
+    ];
+    function.expect(Wrong, &edits);
+    let plain = Before { text: function.text.replace("$z0", "$x0"), ..function };
+    plain.expect(Proved, &edits);
+}

@@ -134,3 +134,38 @@ fn a_spill_that_rounds_what_is_no_float_is_no_witness() {
     )
     .expect(Unknown, &[("$f1 = COPY %0", spilled)]);
 }
+
+#[test]
+fn a_call_may_list_its_arguments_as_explicit_operands() {
+    let body = "bb.0:
+        $r2d = LGHI 5
+        CallBRASL &g, $r2d, csr_systemz_elf, implicit-def dead $r14d, implicit-def dead $cc
+        Return";
+    before("s390x--", body).expect(Wrong, &[("LGHI 5", "LGHI 6")]);
+}
+
+#[test]
+fn a_dead_result_leaves_the_unwinders_value() {
+    let body = "bb.0:
+        successors: %bb.1, %bb.2
+        CALL64pcrel32 &g, csr_64, implicit $rsp, implicit-def $eax
+        JMP_1 %bb.1
+        bb.1:
+        RET64
+        bb.2 (landing-pad):
+        liveins: $rax, $rdx
+        RET64 implicit $rax";
+    before(X86, body).expect(Proved, &[("implicit-def $eax", "implicit-def dead $eax")]);
+}
+
+#[test]
+fn a_value_that_a_later_pass_defines_is_no_witness() {
+    before("i386--", "bb.0:\n$eax = COPY %0:gr32\nRET32 implicit $eax")
+        .expect(Unknown, &[("$eax =", "%0:gr32 = MOV32ri 5; $eax =")]);
+    let ipm = "%1:gr32bit = IPM implicit $cc";
+    before(
+        "s390x--",
+        "bb.0:\nliveins: $cc\n%1:gr32bit = COPY $cc\n$r2l = COPY %1\nReturn implicit $r2l",
+    )
+    .expect(Unknown, &[("%1:gr32bit = COPY $cc", ipm)]);
+}

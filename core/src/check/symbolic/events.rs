@@ -104,7 +104,7 @@ impl Machine<'_, '_> {
             inputs,
             guard: self.guard(event.guard),
             memory: self.memory,
-            stack: (event.kind == EventKind::Call).then(|| self.stack_arguments(side)).flatten(),
+            stack: self.stack_arguments(side, event.kind),
         };
         if side == Side::Before {
             let is_value = |role: &Role, operand: &Option<_>| {
@@ -150,6 +150,10 @@ impl Machine<'_, '_> {
         if let Some((ours, theirs)) = stacks {
             self.compare_stack_arguments([ours, theirs], node, insts);
         }
+        insts[0]
+            .filter(|_| event.kind == EventKind::Call)
+            .into_iter()
+            .for_each(|it| self.pop_as_callee(it));
         let stack_pointer =
             stacks.and(self.lowered.storage.convention.stack_pointer).map(Role::Preserved);
         let mut operands = theirs.inputs.iter().filter(|it| it.0 == Role::Operand);

@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 
 use lanescope_protocol::check::Side;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::{Machine, Subject};
 use crate::check::align::Node;
@@ -16,11 +17,14 @@ use crate::check::placement::Placement;
 use crate::check::terms::{Kind, Object, Term, Terms};
 use crate::check::{colouring, symbols};
 use crate::exec::lower::Lowered;
-use crate::exec::program::{Program, Step};
+use crate::exec::program::{EventKind, Program, Step};
 use crate::exec::seeds::digest;
 use crate::meaning::{Operator, Span, Symbol, cut, mask};
 use crate::mir::{Inst, StackObject, StackSlot};
 use crate::targets::{OpcodeTrait, PhysReg};
+
+/// An address is looked for among only so many parts of a sum.
+const MAX_SUMMANDS: usize = 12;
 
 pub struct Frame {
     /// Offset 0 of the frame.
@@ -215,9 +219,9 @@ impl Machine<'_, '_> {
     /// An address in the frame whose low bits are replaced, or are all that is kept.
     pub(super) fn realigned(&mut self, term: Term) -> Option<Term> {
         let phase = self.frame.placement.as_ref()?.phase;
-        let [low, high] = self.terms.pieces(term)[..] else { return None };
-        let (bits, replacement) = (self.terms.bits(low), self.terms.as_constant(low));
-        let (whole, start) = self.terms.source(if replacement.is_some() { high } else { low });
+        let mut pieces = Some(self.terms.pieces(term)).filter(|it| it.len() <= 2)?;
+        let (bits, replacement) = (self.terms.bits(pieces[0]), self.terms.as_constant(pieces[0]));
+        let (whole, start) = self.terms.source(*pieces.get(usize::from(replacement.is_some()))?);
         let (base, offset) = self.terms.split_constant(Operator::Add, whole);
         let scale = self.frame.scale_from(base, Side::After)?;
         if bits > (phase.alignment * scale).ilog2() {
@@ -229,8 +233,8 @@ impl Machine<'_, '_> {
                 Some(self.terms.with_constant(Operator::Add, whole, value.wrapping_sub(known)))
             }
             None if start == 0 => {
-                let low = self.terms.constant(known, bits);
-                Some(self.terms.concat(&[low, high]))
+                pieces[0] = self.terms.constant(known, bits);
+                Some(self.terms.concat(&pieces))
             }
             _ => None,
         }
@@ -285,13 +289,54 @@ impl Machine<'_, '_> {
         // The members of a packet run at once, whatever their order.
         let is_in_packet = self.lowered.storage.convention.has_packets
             && step.inst.is_some_and(|it| function[it].is_bundled_with_previous());
-        if place.base.0 == Some(self.frame.base)
-            && !is_in_packet
-            && self.safe_depth(side).is_some_and(|depth| place.signed_offset() < depth)
-        {
+        let root = place.base.0.and_then(|sum| self.address_in(sum));
+        let Some((_, is_reduced)) = root.filter(|it| it.0 == self.frame.base && !is_in_packet)
+        else {
+            return;
+        };
+        let lowest = match self.frame.placement.as_ref().and_then(Placement::lowest_offset) {
+            // What an `alloca` gave is gone once the stack pointer is at a known offset again.
+            _ if is_reduced && function.has_variable_sized_objects() => i64::MIN,
+            Some(object) if place.base.0 != Some(self.frame.base) => {
+                object.max(place.signed_offset())
+            }
+            _ => place.signed_offset(),
+        };
+        if self.safe_depth(side).is_some_and(|depth| lowest < depth) {
             let insts = super::SIDES.map(|it| step.inst.filter(|_| it == side));
             self.require(node, Subject::BelowStack, insts, None);
         }
+    }
+
+    /// The address that a sum counts from, and whether something is subtracted from that.
+    pub(super) fn address_in(&self, sum: Term) -> Option<(Term, bool)> {
+        let mut pending = SmallVec::<[_; 8]>::from_iter([(sum, false)]);
+        for _ in 0..MAX_SUMMANDS {
+            let (term, is_reduced) = pending.pop()?;
+            let inputs = &self.terms[term].inputs;
+            match self.terms[term].kind {
+                Kind::Address(..) => return Some((term, is_reduced)),
+                Kind::Apply(Operator::Add) => {
+                    pending.extend(inputs.iter().rev().map(|&it| (it, is_reduced)))
+                }
+                Kind::Apply(Operator::Sub) => pending.push((inputs[0], true)),
+                _ => {}
+            }
+        }
+        None
+    }
+
+    /// A lowered call does not say that its callee pops arguments, so *before* has to.
+    pub(super) fn pop_as_callee(&mut self, call: Inst) {
+        let (convention, before) =
+            (&self.lowered.storage.convention, self.lowered.programs[0].function);
+        let Some(reg) = convention.stack_pointer.filter(|_| self.frame.placement.is_some()) else {
+            return;
+        };
+        let bytes @ 1.. = convention.popped_by_callee(before, call) else { return };
+        let pointer = self.register(Side::After, reg, convention.stack_bits());
+        let popped = self.terms.with_constant(Operator::Add, pointer, bytes as u128);
+        self.set_register(Side::After, reg, popped);
     }
 
     pub(super) fn note_stack_depth(&mut self, side: Side) {
@@ -316,7 +361,7 @@ impl Machine<'_, '_> {
         let bytes = place.signed_offset()..place.signed_offset().saturating_add((bits / 8).into());
         let is_private = match &self.frame.placement {
             Some(placement) => side == Side::Before || placement.is_private(bytes.clone()),
-            None => self.frame.has_new_pushes,
+            None => self.frame.has_new_pushes && bytes.end <= 0,
         };
         (place.base.0 == Some(self.frame.own_bases(side)[0]) && is_private).then_some(bytes.start)
     }
@@ -366,7 +411,15 @@ impl Machine<'_, '_> {
         guard: Option<Term>,
     ) -> bool {
         let Some(offset) = self.private_offset(side, address, self.terms.bits(value)) else {
-            return self.only_allocates(address, value);
+            let only_allocates = self.only_allocates(address, value);
+            let (offset, bits) =
+                (self.terms.place(address).signed_offset(), self.terms.bits(value));
+            for span in
+                if only_allocates { self.private_spans(side, offset, bits) } else { Vec::new() }
+            {
+                self.forget(side, span);
+            }
+            return only_allocates;
         };
         let mut taken = 0;
         for span in self.private_spans(side, offset, self.terms.bits(value)) {
@@ -388,7 +441,11 @@ impl Machine<'_, '_> {
     }
 
     /// Absent unless they are cells, and the stack pointer is at a known offset.
-    pub(super) fn stack_arguments(&mut self, side: Side) -> Option<Arguments> {
+    pub(super) fn stack_arguments(&mut self, side: Side, kind: EventKind) -> Option<Arguments> {
+        let leaves = matches!(kind, EventKind::Return | EventKind::TailCall);
+        if kind != EventKind::Call && !(leaves && self.frame.has_new_pushes) {
+            return None;
+        }
         let convention = &self.lowered.storage.convention;
         let reg = convention.stack_pointer.filter(|_| self.frame.follows_arguments())?;
         let pointer = self.register(side, reg, convention.stack_bits());

@@ -93,6 +93,8 @@ pub struct Record {
     pub facts: SecondaryMap<Node, Vec<SmallVec<[Term; 2]>>>,
     /// The values that *before* shows to the world.
     pub observed: Vec<Term>,
+    /// The step lowers the frame, so it has to show that what lies there is aligned.
+    pub places_objects: bool,
 }
 
 /// The state of both sides.

@@ -44,8 +44,9 @@ pub fn execute<'a>(
     decider: &mut Decider,
     budget: &mut Budget,
 ) -> Result<Record, Exhausted> {
+    let places_objects = placement.is_some();
     let machine = Machine::new(lowered, terms, decider, placement);
-    Ok(settle(machine, product, dominance, budget)?.record)
+    Ok(Record { places_objects, ..settle(machine, product, dominance, budget)?.record })
 }
 
 /// Where *after* seems to have the objects of *before*, and its stack pointer.

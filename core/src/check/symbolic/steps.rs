@@ -116,7 +116,7 @@ impl Machine<'_, '_> {
                 if storage.convention.wave.is_some() && !storage.is_per_thread(start) {
                     self.terms.threads.uniform.insert(term);
                 }
-                return term;
+                return self.realigned(term).unwrap_or(term);
             }
             Meant::Constant(value) => return self.terms.constant(value, bits),
             Meant::Address(ref symbol) => {

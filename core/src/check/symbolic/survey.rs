@@ -8,13 +8,9 @@ use super::Machine;
 use super::cells::Slice;
 use crate::check::align::Node;
 use crate::check::placement::Offsets;
-use crate::check::terms::{Kind, Term};
+use crate::check::terms::Term;
 use crate::exec::seeds::digest;
-use crate::meaning::Operator;
 use crate::mir::{Inst, Pointer, StackSlot};
-
-/// An address is looked for only so far down a sum.
-const MAX_DEPTH: u32 = 4;
 
 #[derive(Default)]
 pub struct Survey {
@@ -83,7 +79,7 @@ impl Machine<'_, '_> {
 
     fn sight(&mut self, side: Side, usage: u64, address: Term) {
         let place = self.terms.place(address);
-        let Some(root) = place.base.0.and_then(|sum| self.address_in(sum, MAX_DEPTH)) else {
+        let Some((root, _)) = place.base.0.and_then(|sum| self.address_in(sum)) else {
             return;
         };
         let (frame, offset) = (&self.frame, place.signed_offset());
@@ -96,15 +92,5 @@ impl Machine<'_, '_> {
             }
             _ => {}
         }
-    }
-
-    fn address_in(&self, sum: Term, depth: u32) -> Option<Term> {
-        let summands = match self.terms[sum].kind {
-            Kind::Address(..) => return Some(sum),
-            Kind::Apply(Operator::Add) => &self.terms[sum].inputs[..],
-            Kind::Apply(Operator::Sub) => &self.terms[sum].inputs[..1],
-            _ => return None,
-        };
-        summands.iter().find_map(|&it| self.address_in(it, depth.checked_sub(1)?))
     }
 }

@@ -7,6 +7,8 @@ use crate::exec::program::{EventKind, Role};
 use crate::exec::run::{End, Observation, Run, Seen};
 use crate::meaning::{Bits, Span};
 
+const MAX_REORDERED: usize = 16;
+
 pub struct Difference {
     /// The number of the observation, which is the same on both sides.
     pub observation: usize,
@@ -67,7 +69,13 @@ pub fn first(
         } else if let Some(difference) =
             inputs(lowered, [ours, theirs]).or_else(|| memory([&ours.changes, &theirs.changes]))
         {
-            return found(difference);
+            // The order of side effects that have no meaning is only feared to matter.
+            let is_alike =
+                |it: &Observation| it.name == ours.name && inputs(lowered, [ours, it]).is_none();
+            let is_only_later = ours.kind == EventKind::SideEffect
+                && matches!(difference.0, What::Input { .. })
+                && after.observations[observation..].iter().take(MAX_REORDERED).any(is_alike);
+            return found(difference).filter(|_| !is_only_later);
         }
     }
     None

@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Origin, Witness, promises};
+use super::{Origin, Witness, origins, promises};
 use crate::check::aliasing::Aliasing;
 use crate::check::attempt::Open;
 use crate::exec::interpreter::{Inputs, Interpreter};
@@ -11,9 +11,8 @@ use crate::exec::lower::Lowered;
 use crate::exec::program::{Code, Effect, EventKind, Program, Step};
 use crate::exec::run::{End, Observation, Run};
 use crate::exec::seeds::digest;
-use crate::exec::storage::Storage;
-use crate::meaning::{Kind, Name, Node, Operator, Symbol};
-use crate::mir::{Inst, InstFlags, Operand};
+use crate::meaning::{Kind, Name, Operator, Symbol};
+use crate::mir::{Inst, InstFlags, RegOperand};
 use crate::targets::{Opcode, OpcodeTrait};
 
 pub struct Doubts<'a> {
@@ -21,7 +20,7 @@ pub struct Doubts<'a> {
     aliasing: &'a Aliasing<'a>,
     /// The sides may put their stack objects at different addresses.
     has_other_frame: bool,
-    /// *After* has no kind of event that *before* lacks.
+    /// *After* has no kind of event that *before* lacks, and has expanded no call that has no meaning.
     has_same_events: bool,
     /// Nor any operator: the pass only changed copies, lanes and flags, or dropped code.
     has_same_operators: bool,
@@ -35,8 +34,8 @@ pub struct Doubts<'a> {
     hides_ordered_access: bool,
     /// Some of *before* has moved to another function. A log shows that as part of the next step.
     is_outlined: bool,
-    /// *Before* copies values that threads may disagree on to registers that they share, and *after* mends that.
-    mends_shared_copies: bool,
+    /// *Before* has [copies that leave their result open](is_loose_copy), and *after* fewer.
+    mends_loose_copies: bool,
     /// For each side, its operators that cannot be run.
     names: [FxHashSet<u64>; 2],
     touched: [FxHashSet<Inst>; 2],
@@ -74,8 +73,9 @@ impl<'a> Doubts<'a> {
         let globals = programs.map(|it| {
             FxHashSet::from_iter(symbols(it).filter(|it| matches!(it, Symbol::Global(_))))
         });
-        let shared_copies = programs
-            .map(|it| it.steps().map(|step| shared_copies(&lowered.storage, step)).sum::<usize>());
+        let loose_copies = [0, 1].map(|side| {
+            programs[side].steps().filter(|step| is_loose_copy(lowered, side, step)).count()
+        });
         let constants = programs.map(|it| it.steps().filter(|step| sets_constant(step)).count());
         let mut new_globals = globals[1].difference(&globals[0]).peekable();
         let has_new_global = new_globals.peek().is_some();
@@ -99,9 +99,13 @@ impl<'a> Doubts<'a> {
             lowered,
             aliasing,
             has_new_global,
-            mends_shared_copies: shared_copies[1] < shared_copies[0],
-            has_other_frame: frames[0] != frames[1] || lowered.storage.convention.call_area > 0,
-            has_same_events: events[1].is_subset(&events[0]),
+            mends_loose_copies: loose_copies[1] < loose_copies[0],
+            has_other_frame: frames[0] != frames[1]
+                || lowered.storage.convention.call_area.is_some(),
+            has_same_events: events[1].is_subset(&events[0])
+                && events[0]
+                    .difference(&events[1])
+                    .all(|it| it.0 != EventKind::Call || it.1.is_empty()),
             has_same_operators: operators[1].is_subset(&operators[0]),
             has_same_forks: forks(programs[0]) == forks(programs[1]),
             touched: super::unmodelled::touched(programs),
@@ -172,7 +176,7 @@ impl<'a> Doubts<'a> {
         if !self.has_same_forks && witness.recordings[0].breaks_any_flag(self.program(0)) {
             return false;
         }
-        if self.mends_shared_copies && self.runs_shared_copy(witness) {
+        if self.mends_loose_copies && self.runs_loose_copy(witness) {
             return false;
         }
         let Some(trail) = &witness.trail else {
@@ -219,10 +223,7 @@ impl<'a> Doubts<'a> {
             let mut ends = ends.filter_map(|at| inst(side, at));
             ends.any(|it| self.program(side).function[it].opcode == Opcode::UNKNOWN)
         });
-        let is_rounded = made(1).is_some_and(|at| {
-            converts_spill(self.program(1), witness.recordings[1].step(self.program(1), at))
-        });
-        if is_unknown || is_rounded || self.is_placeholder(&trail.origins[0]) {
+        if is_unknown || origins::is_provisional(self.lowered, witness, trail) {
             return false;
         }
         let passed = trail.readers.iter().map(|it| it.at[0]).chain(made(0));
@@ -249,32 +250,15 @@ impl<'a> Doubts<'a> {
         !is_inexact && !is_nan && !is_regrouped
     }
 
-    fn runs_shared_copy(&self, witness: &Witness) -> bool {
+    fn runs_loose_copy(&self, witness: &Witness) -> bool {
         let mut steps =
             witness.recordings[0].moments.iter().filter_map(|it| self.program(0).step(it.position));
-        steps.any(|step| shared_copies(&self.lowered.storage, step) > 0)
-    }
-
-    /// A pass may put any register in a placeholder's place.
-    fn is_placeholder(&self, origin: &Origin) -> bool {
-        let &Origin::Entry(bit) = origin else { return false };
-        let (function, root) = (self.program(0).function, self.lowered.storage.file.root_at(bit));
-        root.is_some_and(|it| function.isa().is_placeholder_register(function.target(), it.0))
+        steps.any(|step| is_loose_copy(self.lowered, 0, step))
     }
 
     fn program(&self, side: usize) -> &Program<'a> {
         &self.lowered.programs[side]
     }
-}
-
-/// PowerPC holds a `float` as a `double`, and spills it as a `float`. That changes only bits that no `float` has.
-fn converts_spill(program: &Program, step: &Step) -> bool {
-    let is_spill_slot = |it: &Operand| matches!(it, Operand::Stack(slot) if program.function.stack[*slot].is_spill_slot());
-    let is_conversion = |it: &Node| matches!(it.kind, Kind::Apply(Operator::Float(_)));
-    step.inst.is_some_and(|it| {
-        program.function[it].operands.iter().any(is_spill_slot)
-            && program.function[it].uses().next().is_none()
-    }) && step.nodes.iter().any(is_conversion)
 }
 
 fn sets_constant(step: &Step) -> bool {
@@ -295,14 +279,14 @@ fn forks(program: &Program) -> FxHashSet<Opcode> {
 pub(super) fn names(step: &Step) -> impl Iterator<Item = u64> {
     let named = step.nodes.iter().filter_map(|node| match &node.kind {
         Kind::Named(name) if &*name.text != Name::FEARED => Some(digest(&name.text)),
-        Kind::Apply(operator @ Operator::Float(_)) => Some(digest(operator)),
+        Kind::Apply(operator @ Operator::Float(_)) => Some(digest((operator, node.bits))),
         _ => None,
     });
     named.chain(step.event.iter().filter(|it| it.is_opaque).map(|it| digest(&it.name)))
 }
 
 /// What a step computes, whichever registers it takes. Absent if it only moves bits.
-fn computation(step: &Step) -> Option<u64> {
+pub(super) fn computation(step: &Step) -> Option<u64> {
     let computes = |kind: &&Kind| match kind {
         Kind::Apply(operator) => !matches!(operator, Operator::Extract(_) | Operator::Concat),
         Kind::Named(_) | Kind::Load => true,
@@ -320,10 +304,21 @@ fn symbols<'a>(program: &'a Program) -> impl Iterator<Item = &'a Symbol> {
         .filter_map(|node| if let Kind::Address(symbol) = &node.kind { Some(symbol) } else { None })
 }
 
-/// How many of the step's writes give a register that threads share what each thread has its own of.
-fn shared_copies(storage: &Storage, step: &Step) -> usize {
+/// Whether the step copies flags to or from a plain register, where a later pass picks their
+/// bits, or gives a register that threads share what each thread has its own of.
+fn is_loose_copy(lowered: &Lowered, side: usize, step: &Step) -> bool {
+    let (function, storage) = (lowered.programs[side].function, &lowered.storage);
     if storage.convention.wave.is_none() {
-        return 0;
+        let is_flags = |operand: &RegOperand| {
+            let (target, reg) =
+                (function.target(), operand.reg.phys().filter(|&it| !function.is_reserved(it)));
+            lowered.locate(side, operand).is_some_and(|it| it.bits() < 8)
+                || reg
+                    .and_then(|it| target.minimal_class(it))
+                    .is_some_and(|it| !target.is_allocatable_class(it))
+        };
+        let copy = step.inst.and_then(|it| function[it].as_copy());
+        return copy.is_some_and(|(to, from)| is_flags(to) != is_flags(from));
     }
     let mut is_own: Vec<bool> = Vec::new();
     for node in &step.nodes {
@@ -333,6 +328,6 @@ fn shared_copies(storage: &Storage, step: &Step) -> usize {
             _ => node.inputs.iter().any(|it| is_own[it.index()]),
         });
     }
-    let is_shared_copy = |effect: &&Effect| matches!(effect, Effect::Write { to, value, .. } if is_own[value.index()] && !storage.is_per_thread(to.start));
-    step.effects.iter().filter(is_shared_copy).count()
+    let is_shared_copy = |effect: &Effect| matches!(effect, Effect::Write { to, value, .. } if is_own[value.index()] && !storage.is_per_thread(to.start));
+    step.effects.iter().any(is_shared_copy)
 }

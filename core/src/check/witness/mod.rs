@@ -6,6 +6,7 @@
 
 mod differences;
 mod doubts;
+mod origins;
 mod promises;
 mod recording;
 mod steering;
@@ -34,12 +35,8 @@ const SEEDS: u64 = 768;
 const STEERED_SEEDS: u64 = 96;
 /// What is probably right gets a shorter search.
 const SEEDS_FOR_A_HAZARD: u64 = 6;
-/// In instructions that one thread runs.
+/// In instructions that one thread runs, for the seeded runs and again for the steered ones.
 const WORK: u64 = 600_000;
-/// After one seed of each kind, further seeds seldom find more. They get only this much, and so do
-/// the steered runs.
-const LATER_WORK: u64 = 160_000;
-const SEED_KINDS: u64 = 64;
 const MAX_RUN_STEPS: u64 = 60_000;
 /// An instruction with more nodes than this, as a vector has, counts as several.
 const NODES_PER_STEP: usize = 12;
@@ -130,15 +127,12 @@ impl<'a> Search<'a> {
         // A fault mostly makes a goal fail outright.
         let is_suspect = self.attempt.open.iter().any(|it| !it.is_at_limit);
         let work = if is_suspect { WORK } else { WORK / 3 } * self.effort;
-        let allowance = |work| Allowance { work, rejections: MAX_REJECTED };
+        let allowance = || Allowance { work, rejections: MAX_REJECTED };
         let (suggested, constants) = (self.suggestions(), self.constants());
-        let natural = &mut allowance(work);
+        let natural = &mut allowance();
         let found = (0..SEEDS * self.effort).find_map(|number| {
-            if number == SEED_KINDS {
-                natural.work = natural.work.min(LATER_WORK * self.effort);
-            }
             let set = match number % 4 {
-                1 if number < SEED_KINDS && !suggested.is_empty() => {
+                1 if number < 64 && !suggested.is_empty() => {
                     suggested[number as usize / 4 % suggested.len()].clone()
                 }
                 3 if number > 32 => self.drawn_from(&constants, number),
@@ -152,7 +146,7 @@ impl<'a> Search<'a> {
             .take(8)
             .map(|it| Route::new(&self.lowered.programs[0], &self.attempt.product, it))
             .collect();
-        let steered = &mut allowance(LATER_WORK * self.effort);
+        let steered = &mut allowance();
         found.or_else(|| {
             let seeds = (0..STEERED_SEEDS * self.effort).zip(routes.iter().cycle());
             seeds
@@ -339,5 +333,5 @@ impl<'a> Search<'a> {
 
 /// Early tries differ in every way that a seed can.
 fn seed(number: u64) -> u64 {
-    number / SEED_KINDS * SEED_KINDS + number * 9 % SEED_KINDS
+    number / 64 * 64 + number * 9 % 64
 }

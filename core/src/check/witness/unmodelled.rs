@@ -6,13 +6,15 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::doubts::names;
+use crate::check::placement::lowers_frame;
 use crate::exec::lower::Lowered;
 use crate::exec::program::Program;
 use crate::exec::run::Run;
 use crate::exec::seeds::digest;
 use crate::isa::branches;
+use crate::meaning::{Kind, Operator};
 use crate::mir::Inst;
-use crate::targets::OpcodeTrait::{MayLoad, MayStore, SideEffects};
+use crate::targets::OpcodeTrait::{Call, MayLoad, MayStore, SideEffects};
 
 /// For each side, those that the pass may have added, removed, rewritten or moved past an access.
 pub fn touched(programs: [&Program; 2]) -> [FxHashSet<Inst>; 2] {
@@ -25,18 +27,29 @@ pub fn touched(programs: [&Program; 2]) -> [FxHashSet<Inst>; 2] {
         listed.each_ref().map(|it| it.iter().filter(|it| it.acts).map(|it| it.key));
     let is_reordered = !before.eq(after);
     listed.each_ref().map(|entries| {
-        let is_touched = |it: &&Entry| balances[&it.key] != 0 || (it.acts && is_reordered);
+        let is_touched = |it: &&Entry| match it.has_meaning {
+            true => balances[&it.key] < 0,
+            false => balances[&it.key] != 0 || (it.acts && is_reordered),
+        };
         entries.iter().filter(is_touched).map(|it| it.inst).collect()
     })
 }
 
-/// Whether the runs may differ only because the target's frames are not known.
+/// Whether the runs may differ only because they do not know how the target's frames work, or
+/// those of funclets, or a shadow stack, or what a lowered call pops.
 pub fn rests_on_assumed_frame(lowered: &Lowered, runs: &[Run; 2], has_other_frame: bool) -> bool {
     let damage = |side: usize| {
         let seen = runs[side].observations.iter().flat_map(|it| &it.inputs);
         seen.filter(|it| it.is_damaged).map(|it| (it.role, &it.threads))
     };
-    lowered.storage.convention.is_assumed && (has_other_frame || !damage(0).eq(damage(1)))
+    let (convention, before) = (&lowered.storage.convention, lowered.programs[0].function);
+    let mut calls = before.all_insts().filter(|&it| before.is(it, Call));
+    let pops = |call| convention.popped_by_callee(before, call) > 0;
+    let has_shadow_stack = lowered.storage.written.iter().any(|it| convention.globals.contains(it));
+    let is_assumed = convention.is_assumed
+        || before.blocks().any(|it| before[it].is_funclet_entry())
+        || (lowers_frame(lowered) && (has_shadow_stack || calls.any(pops)));
+    is_assumed && (has_other_frame || !damage(0).eq(damage(1)))
 }
 
 struct Entry {
@@ -45,20 +58,32 @@ struct Entry {
     key: u64,
     /// Whether its place among the others like it matters.
     acts: bool,
+    /// It is floating-point work that may not run exactly. Only more of it is suspect.
+    has_meaning: bool,
 }
 
 fn listed(program: &Program) -> Vec<Entry> {
     let (function, target) = (program.function, program.function.target());
     let unmodelled: FxHashSet<Inst> = program.unmodelled.iter().copied().collect();
     let entries = program.steps().filter_map(|step| {
-        let inst = step.inst.filter(|inst| unmodelled.contains(inst))?;
-        let name = names(step).next()?;
+        let (inst, name) = (step.inst?, names(step).next()?);
+        let has_meaning = !unmodelled.contains(&inst);
+        if has_meaning
+            && !step.nodes.iter().any(|it| matches!(it.kind, Kind::Apply(Operator::Float(_))))
+        {
+            return None;
+        }
         // Two branches whose opposites are not known may each have become the other.
         let is_rigid = branches::inverted(target, &function[inst]).is_none();
         let destination = branches::destination(&function[inst]).filter(|_| is_rigid);
         let destination = destination.map(|block| function[block].written_number);
         let acts = [MayLoad, MayStore, SideEffects].into_iter().any(|it| function.is(inst, it));
-        Some(Entry { inst, key: digest((name, destination)), acts })
+        Some(Entry {
+            inst,
+            key: digest((name, destination)),
+            acts: acts && !has_meaning,
+            has_meaning,
+        })
     });
     entries.collect()
 }

@@ -19,6 +19,8 @@ impl Lowering<'_, '_> {
         let (function, target) = (self.function, self.function.target());
         let named = self.storage.borrow().named.clone();
         let spans = |reg| self.storage.borrow_mut().file.spans(reg);
+        // The unwinder writes a landing pad's exception registers.
+        let from_unwinder = pads.iter().flat_map(|&pad| &function[pad].live_ins).map(|it| it.reg);
         for mask in function[inst].reg_masks() {
             // A mask may keep half a register.
             let is_kept = |reg: &PhysReg| mask.preserves(target, *reg);
@@ -35,14 +37,11 @@ impl Lowering<'_, '_> {
                 }
             }
             self.forget(clobbered, Cause::Clobbered(inst));
-            // The unwinder writes a landing pad's exception registers.
-            let from_unwinder =
-                pads.iter().flat_map(|&pad| &function[pad].live_ins).map(|it| it.reg);
             // Without live-in lists, it may have written any.
             let is_unlisted = !pads.is_empty() && !function.properties.tracks_liveness;
             let reserved =
                 named.iter().copied().filter(|&reg| is_unlisted || function.is_reserved(reg));
-            let given = from_unwinder.chain(reserved).filter(|reg| !is_kept(reg));
+            let given = from_unwinder.clone().chain(reserved).filter(|reg| !is_kept(reg));
             self.apply_writes(inst, &self.given_by_call(given.map(RegOperand::def)));
         }
         let writes =
@@ -58,9 +57,14 @@ impl Lowering<'_, '_> {
         );
         let unwinds =
             (!pads.is_empty()).then(|| Value::node(Kind::Result(UNWIND_RESULT), 1, &[]))?;
-        let mut thrown = self.given_by_call(
-            self.convention.exception_registers.iter().copied().map(RegOperand::def),
-        );
+        // A `dead` result says nothing of the unwinder's value in the same register.
+        let is_dead = |reg: &PhysReg| {
+            let mut dead = function[inst].defs().filter(|it| it.is_dead());
+            dead.any(|it| it.reg.phys().is_some_and(|it| target.regs_overlap(it, *reg)))
+        };
+        let caught =
+            from_unwinder.filter(is_dead).chain(self.convention.exception_registers.clone());
+        let mut thrown = self.given_by_call(caught.map(RegOperand::def));
         thrown.iter_mut().for_each(|write| write.guard = Some(unwinds));
         self.apply_writes(inst, &thrown);
         Some(self.keep(unwinds))
@@ -84,17 +88,17 @@ impl Lowering<'_, '_> {
         let mut inputs = operand_inputs(address.filter(|_| kind != EventKind::Return));
         let described = function.target().info(instruction.opcode).operands().len();
         let explicit = instruction.explicit_operands().iter().enumerate();
-        // Some returns list their results as explicit operands. Others list what they pop.
-        let lists_results = kind == EventKind::Return
-            && function.is(inst, OpcodeTrait::Variadic)
-            && !function.is(inst, OpcodeTrait::MayLoad);
+        // Some list what they pass as explicit operands. A return that loads lists what it pops.
+        let lists_passed = kind != EventKind::Return
+            || (function.is(inst, OpcodeTrait::Variadic)
+                && !function.is(inst, OpcodeTrait::MayLoad));
         let mut passed: Vec<RegOperand> = Vec::new();
         for (position, operand) in explicit {
             match operand.reg().filter(|it| it.is_use() && it.reg != Reg::None) {
                 Some(register) if is_opaque => {
                     inputs.push(self.register_input(Role::Operand, register))
                 }
-                Some(register) if lists_results && position >= described => passed.push(*register),
+                Some(register) if lists_passed && position >= described => passed.push(*register),
                 _ => {}
             }
         }

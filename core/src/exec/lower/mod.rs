@@ -21,10 +21,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::program::{Code, Effect, Event, Program, Step};
 use super::storage::{Location, Storage};
 use crate::isa::meanings::Meanings;
-use crate::isa::spills;
+use crate::isa::{spelling, spills};
 use crate::meaning::{Arena, Convention, Kind, ReturnAddress, Span, Value};
 use crate::mir::{Function, Inst, Reg, RegOperand, StackSlot, VReg};
-use crate::targets::{Opcode, PhysReg, RegClass};
+use crate::targets::{Opcode, OpcodeTrait, PhysReg, RegClass};
 
 #[derive(Clone, Copy, Default)]
 pub struct LowerOptions {
@@ -137,7 +137,17 @@ impl Shared {
         let mut callee_saved = Vec::new();
         if functions.iter().any(|it| it.is_frame_lowered()) {
             callee_saved = callee_saved_registers(functions[0], &convention);
-            callee_saved.retain(|&reg| is_written(reg));
+            // A callee may keep less than the function must.
+            let first = functions[0];
+            let calls = first.all_insts().filter(|&it| !first.is(it, OpcodeTrait::Return));
+            let mut masks = Vec::from_iter(calls.flat_map(|it| first[it].reg_masks()));
+            masks.dedup();
+            let is_clobbered = |reg| masks.iter().any(|mask| !mask.preserves(target, reg));
+            callee_saved.retain(|&reg| is_written(reg) || is_clobbered(reg));
+            let unnamed = Vec::from_iter(
+                callee_saved.iter().filter(|it| is_clobbered(**it) && !storage.named.contains(it)),
+            );
+            storage.named.extend(unnamed);
             callee_saved.extend(convention.stack_pointer);
             if let ReturnAddress::Register(reg) = convention.return_address {
                 callee_saved.retain(|&other| other != reg);
@@ -166,18 +176,22 @@ impl Shared {
     }
 }
 
-/// The tables list them for the C calling convention only.
+/// The tables list callee-saved registers for the C calling convention only.
+pub fn saves_as_c_does(function: &Function) -> bool {
+    let ir = &function.ir;
+    ir.keywords.iter().all(|word| !spelling::changes_saved_registers(word))
+        && ["interrupt", "no_caller_saved_registers", "no_callee_saved_registers"]
+            .iter()
+            .all(|it| ir.attribute(it).is_none())
+}
+
 fn callee_saved_registers(function: &Function, convention: &Convention) -> Vec<PhysReg> {
-    let is_convention =
-        |word: &String| word.ends_with("cc") && !matches!(&**word, "ccc" | "fastcc");
-    if matches!(convention.return_address, ReturnAddress::None)
-        || function.ir.keywords.iter().any(is_convention)
-    {
+    if matches!(convention.return_address, ReturnAddress::None) || !saves_as_c_does(function) {
         return Vec::new();
     }
     let listed = function.callee_saved.clone();
     let mut saved = listed.unwrap_or_else(|| function.subtarget.callee_saved().collect());
-    saved.extend(&convention.preserved);
+    saved.extend(convention.preserved.iter().chain(&convention.also_saved));
     saved.retain(|reg| !convention.unpreserved.contains(reg));
     saved
 }

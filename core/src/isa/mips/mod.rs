@@ -16,6 +16,11 @@ impl Isa for Mips {
         meanings::define(table);
     }
 
+    /// No argument comes in `$v0`. A late pass puts `_gp_disp` there.
+    fn is_placeholder_register(&self, target: &Target, reg: PhysReg) -> bool {
+        matches!(target.reg_name(reg), "v0" | "v0_64")
+    }
+
     fn convention(&self, function: &Function) -> Convention {
         let reg = |name| function.target().reg_named(name);
         Convention {

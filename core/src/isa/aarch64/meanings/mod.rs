@@ -12,9 +12,11 @@ mod vector_moves;
 
 use crate::isa::arm_shared::flags::{self, Flags};
 use crate::isa::arm_shared::immediate;
+use crate::isa::families;
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Convention, Place, ReturnAddress, Value, constant};
 use crate::mir::Function;
+use crate::targets::{OpcodeTrait, PhysReg};
 
 /// How many times 128 bits an SVE vector has in a run.
 const SCALE: u32 = 2;
@@ -34,6 +36,26 @@ pub fn define(table: &mut Meanings) {
     generic::define(table);
 }
 
+/// Whether an argument or the result is a scalable vector or a predicate.
+fn passes_vectors(function: &Function) -> bool {
+    let live_ins =
+        function.entry().into_iter().flat_map(|it| &function[it].live_ins).map(|it| it.reg);
+    let returns = function.all_insts().filter(|&it| function.is(it, OpcodeTrait::Return));
+    let results = returns.flat_map(|it| function[it].uses()).filter_map(|it| it.reg.phys());
+    let is_argument = |reg| {
+        matches!(
+            function.target().reg_name(reg).as_bytes(),
+            [b'z', b'0'..=b'7'] | [b'p', b'0'..=b'3']
+        )
+    };
+    function.ir.has_keyword("vscale") || live_ins.chain(results).any(is_argument)
+}
+
+fn scalable_callee_saved(function: &Function) -> Vec<PhysReg> {
+    let names = (8..24).map(|it| format!("z{it}")).chain((4..16).map(|it| format!("p{it}")));
+    names.filter_map(|name| function.target().reg_named(&name)).collect()
+}
+
 pub fn convention(function: &Function) -> Convention {
     let reg = |name| function.target().reg_named(name);
     let machine = function.subtarget.triple.text.split('-').next().unwrap_or_default();
@@ -43,6 +65,12 @@ pub fn convention(function: &Function) -> Convention {
         return_address: reg("lr").map_or(ReturnAddress::None, ReturnAddress::Register),
         float_mode: Vec::from_iter(reg("fpcr").map(|reg| (reg, 0))),
         initial: Vec::from_iter(reg("vg").map(|reg| (reg, u64::from(2 * SCALE)))),
+        call_frame_destroy: families::members(function.target(), "ADJCALLSTACKUP").collect(),
+        also_saved: if passes_vectors(function) {
+            scalable_callee_saved(function)
+        } else {
+            Vec::new()
+        },
         vector_length: reg("vg"),
         zero_registers: ["wzr", "xzr"].into_iter().filter_map(reg).collect(),
         scale: |target, reg| match target.reg_name(reg).as_bytes() {

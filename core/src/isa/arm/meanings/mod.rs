@@ -16,6 +16,7 @@ mod vfp;
 use std::ops::Range;
 
 use crate::isa::arm_shared::is_stack_object;
+use crate::isa::families;
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Convention, ReturnAddress, Symbol, Value};
 use crate::mir::{Function, Instruction, Operand};
@@ -42,6 +43,7 @@ pub fn convention(function: &Function) -> Convention {
         is_big_endian: machine.contains("eb"),
         stack_pointer: reg("sp"),
         return_address: reg("lr").map_or(ReturnAddress::None, ReturnAddress::Register),
+        call_frame_destroy: families::members(function.target(), "{,t}ADJCALLSTACKUP").collect(),
         float_mode: Vec::from_iter(reg("fpscr_rm").map(|reg| (reg, 0))),
         // `$itstate` holds no value: each instruction of an IT block has its own predicate.
         zero_registers: ["zr", "itstate"].into_iter().filter_map(reg).collect(),

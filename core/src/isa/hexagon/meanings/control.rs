@@ -177,7 +177,7 @@ fn define_frames(table: &mut Meanings) {
         }
         let top = old(m, "r29", 32) - old(m, 1, 32);
         m.set("r29", top);
-        m.set(0, top + i64::from(m.convention.call_area));
+        m.set(0, top + i64::from(m.convention.call_area.unwrap_or(0)));
     });
     table.add("PS_aligna", |m| m.set(0, old(m, "r30", 32) & m.imm(1).wrapping_neg()));
     table.add("PS_fia", |m| m.set(0, m.value(2, 32) + m.imm(3)));

@@ -36,10 +36,7 @@ pub fn define(table: &mut Meanings) {
 
 /// The most bytes that a call passes on the stack.
 fn call_area(function: &Function) -> Option<u32> {
-    let setup = function
-        .target()
-        .opcode_named("ADJCALLSTACKDOWN")
-        .filter(|_| function.has_variable_sized_objects())?;
+    let setup = function.target().opcode_named("ADJCALLSTACKDOWN")?;
     let setups = function.all_insts().map(|it| &function[it]).filter(|it| it.opcode == setup);
     setups.filter_map(|it| u32::try_from(it.imm(0)?).ok()).max()?.checked_next_multiple_of(8)
 }
@@ -53,7 +50,7 @@ pub fn convention(function: &Function) -> Convention {
         frame_bias: -8,
         preserved: Vec::from_iter(reg("r30")),
         has_packets: true,
-        call_area: call_area(function).unwrap_or(0),
+        call_area: function.has_variable_sized_objects().then(|| call_area(function).unwrap_or(0)),
         ..Convention::new(32)
     }
 }

@@ -16,7 +16,7 @@ mod vector_moves;
 
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Convention, ReturnAddress};
-use crate::mir::{Function, Inst};
+use crate::mir::{Function, Reg};
 use crate::targets::OpcodeTrait;
 
 /// The bytes that every caller leaves at its stack pointer, for the callee's registers.
@@ -33,18 +33,25 @@ pub fn define(table: &mut Meanings) {
     vector_integer::define(table);
 }
 
-/// With an `alloca`, only arguments are stored at the stack pointer past the save area.
+/// With an `alloca`, only arguments are stored past the save area at the stack pointer, or at a copy of it.
 fn call_area(function: &Function) -> Option<u32> {
-    let pointer =
-        function.target().reg_named("r15d").filter(|_| function.has_variable_sized_objects())?;
-    let stores = function.all_insts().filter(|&it| function.is(it, OpcodeTrait::MayStore));
-    let end = |inst: Inst| {
-        let store = &function[inst];
-        let base = (0..2).find(|&at| store.reg(at).is_some_and(|it| it.reg == pointer.into()))?;
-        let bytes = store.memory.first().and_then(|it| it.bytes).unwrap_or(1);
-        u64::try_from(store.imm(base + 1)?).ok()?.checked_add(bytes)?.checked_next_multiple_of(8)
-    };
-    stores.filter_map(end).max()?.checked_sub(SAVE_AREA.into())?.try_into().ok()
+    let (pointer, mut end) = (Reg::from(function.target().reg_named("r15d")?), 0);
+    let mut copies = vec![pointer];
+    for inst in function.all_insts() {
+        let instruction = &function[inst];
+        let base = (0..2).find(|&at| {
+            instruction.reg(at).is_some_and(|it| copies.contains(&it.reg))
+                && instruction.imm(at + 1).is_some()
+        });
+        if let Some(base) = base.filter(|_| function.is(inst, OpcodeTrait::MayStore)) {
+            let bytes = instruction.memory.first().and_then(|it| it.bytes).unwrap_or(1);
+            end = end
+                .max(u64::try_from(instruction.imm(base + 1)?).unwrap_or(0).saturating_add(bytes));
+        }
+        copies.retain(|&it| it == pointer || instruction.defs().all(|def| def.reg != it));
+        copies.extend(instruction.as_copy().filter(|it| it.1.reg == pointer).map(|it| it.0.reg));
+    }
+    end.checked_next_multiple_of(8)?.checked_sub(SAVE_AREA.into())?.try_into().ok()
 }
 
 pub fn convention(function: &Function) -> Convention {
@@ -60,7 +67,9 @@ pub fn convention(function: &Function) -> Convention {
         frame_bias: SAVE_AREA.into(),
         stack_alignment: 8,
         callee_area: SAVE_AREA as u32,
-        call_area: call_area(function).unwrap_or(0),
+        call_area: function
+            .has_variable_sized_objects()
+            .then(|| function.max_call_frame_size().or_else(|| call_area(function)).unwrap_or(0)),
         float_mode: Vec::from_iter(reg("fpc").map(|reg| (reg, 0))),
         ..Convention::new(64)
     }

@@ -118,7 +118,10 @@ pub fn define(table: &mut Meanings) {
     table.add("LARL", |m| m.set(0, relative(m, 1)));
     // Lowering the frame also adds the size of the arguments that calls pass on the stack.
     table.add("ADJDYNALLOC", |m| {
-        m.set(0, indexed(m, 1) + i64::from(SAVE_AREA) + i64::from(m.convention.call_area))
+        m.set(
+            0,
+            indexed(m, 1) + i64::from(SAVE_AREA) + i64::from(m.convention.call_area.unwrap_or(0)),
+        )
     });
     table.add("AEXT128", |m| m.set(0, m.value(1, 64).any_ext(128)));
     table.add("ZEXT128", |m| m.set(0, m.value(1, 64).zext(128)));

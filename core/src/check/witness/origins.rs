@@ -1,0 +1,69 @@
+//! Values that are only stand-ins until some pass gives them their real form. A difference that
+//! starts at one shows nothing.
+
+use super::doubts::computation;
+use super::{Origin, Trail, What, Witness};
+use crate::check::placement::lowers_frame;
+use crate::exec::lower::Lowered;
+use crate::exec::program::{Role, Step};
+use crate::meaning::{Kind, ReturnAddress, Span, Symbol};
+use crate::mir::{Function, Operand};
+use crate::targets::PhysReg;
+
+pub fn is_provisional(lowered: &Lowered, witness: &Witness, trail: &Trail) -> bool {
+    let [before, after] = [0, 1].map(|side| lowered.programs[side].function);
+    let made = |side: usize| match trail.origins[side] {
+        Origin::Made(at) => Some(witness.recordings[side].step(&lowered.programs[side], at)),
+        _ => None,
+    };
+    let entry =
+        |side: usize| if let Origin::Entry(bit) = trail.origins[side] { Some(bit) } else { None };
+    let root = entry(0).and_then(|bit| lowered.storage.file.root_at(bit)).map(|it| it.0);
+    root.is_some_and(|reg| before.isa().is_placeholder_register(before.target(), reg))
+        || (made(1).is_some() && entry(0).is_some_and(|bit| is_defined_late(lowered, bit)))
+        || made(1).is_some_and(|step| converts_spill(after, step))
+        // A pass that numbers the blocks afresh moves them, in a run.
+        || (0..2).all(|side| made(side).is_some_and(names_block))
+        || (lowers_frame(lowered) && !is_handed_back(witness) && {
+            // The prologue sets the frame pointer, and stores the return address where the ABI says.
+            let is_link = |bit| matches!(lowered.storage.convention.return_address, ReturnAddress::Register(reg) if holds(lowered, reg, bit));
+            entry(0).is_some_and(|bit| !is_live_in(lowered, before, bit)) || entry(1).is_some_and(is_link)
+        })
+}
+
+fn holds(lowered: &Lowered, reg: PhysReg, bit: u32) -> bool {
+    lowered.storage.file.known_spans(reg).iter().any(|it| it.overlaps(Span { start: bit, bits: 1 }))
+}
+
+fn is_live_in(lowered: &Lowered, function: &Function, bit: u32) -> bool {
+    let mut live_ins = function.entry().into_iter().flat_map(|it| &function[it].live_ins);
+    live_ins.any(|it| holds(lowered, it.reg, bit))
+}
+
+/// Whether it is a virtual register that only *after* defines, as the base of position-independent code is.
+fn is_defined_late(lowered: &Lowered, bit: u32) -> bool {
+    let [before, after] = [0, 1].map(|side| lowered.programs[side].function);
+    let undefined = |it: &Function| {
+        it.vregs().filter(|&reg| it.defs_of(reg).is_empty() && it.is_referenced(reg)).count()
+    };
+    lowered.storage.inputs.iter().any(|it| it.1.overlaps(Span { start: bit, bits: 1 }))
+        && undefined(after) < undefined(before)
+}
+
+/// PowerPC holds a `float` as a `double`, and spills it as a `float`. That changes only bits that no `float` has.
+fn converts_spill(function: &Function, step: &Step) -> bool {
+    let is_spill_slot =
+        |it: &Operand| matches!(it, Operand::Stack(slot) if function.stack[*slot].is_spill_slot());
+    let reload = step.inst.map(|it| &function[it]).filter(|it| it.uses().next().is_none());
+    reload.is_some_and(|it| it.operands.iter().any(is_spill_slot)) && computation(step).is_some()
+}
+
+fn names_block(step: &Step) -> bool {
+    step.nodes.iter().any(|it| matches!(it.kind, Kind::Address(Symbol::Block(_))))
+}
+
+fn is_handed_back(witness: &Witness) -> bool {
+    let What::Input { inputs, .. } = witness.difference.what else { return false };
+    let seen = &witness.recordings[0].run.observations[witness.difference.observation];
+    matches!(seen.inputs[inputs[0]].role, Role::Preserved(_) | Role::ReturnAddress)
+}
