@@ -5,7 +5,7 @@
 //! of one other, as `$rax` is of `$eax`, holds that one in its own bits. So does a word its halves.
 
 use std::cmp::Reverse;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -80,6 +80,8 @@ struct Nesting {
     wider: FxHashMap<PhysReg, PhysReg>,
     /// PowerPC's `$cr0lt` is one bit of `$cr0`, whatever its class says.
     single_bits: Vec<PhysReg>,
+    /// By register, the size of its widest class.
+    class_bits: Vec<OnceLock<u32>>,
 }
 
 impl Nesting {
@@ -127,7 +129,8 @@ impl Nesting {
                 wider.extend(parts.iter().map(|child| (child.1, reg)));
             }
         }
-        Self { wider, single_bits }
+        let class_bits = vec![OnceLock::new(); target.phys_regs().count() + 1];
+        Self { wider, single_bits, class_bits }
     }
 }
 
@@ -214,7 +217,9 @@ impl RegisterFile {
         let bits = match children.len() {
             2.. => inner,
             0 if self.nesting.single_bits.contains(&reg) => 1,
-            _ => match own() * (self.scale)(target, reg) {
+            _ => match self.nesting.class_bits[reg.index()].get_or_init(own)
+                * (self.scale)(target, reg)
+            {
                 ..8 => inner.max(DEFAULT_BITS),
                 own => inner.max(own),
             },

@@ -250,3 +250,18 @@ fn a_function_saves_what_its_callee_does_not() {
     let plain = Before { text: function.text.replace("$z0", "$x0"), ..function };
     plain.expect(Proved, &edits);
 }
+
+#[test]
+fn an_alloca_keeps_its_room_without_a_call() {
+    let body = "bb.0:
+        %0:gr64 = COPY $rsp
+        $rsp = LEA64r %0, 1, $noreg, -16, $noreg
+        MOV32mi %0, 1, $noreg, -16, $noreg, 5
+        RET64";
+    let function = with_objects("{ id: 0, type: variable-sized }", body);
+    function.expect(
+        Unknown,
+        &[("$rsp = LEA64r %0, 1, $noreg, -16", "$rsp = LEA64r %0, 1, $noreg, -8")],
+    );
+    function.expect(Wrong, &[("$rsp = LEA64r", "$rsp = MOV64ri 0; $rsp = LEA64r")]);
+}

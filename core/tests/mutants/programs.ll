@@ -120,6 +120,7 @@ define i32 @dynamic(i32 %a, i32 %index) {
   %array = alloca i32, i32 %count, align 4
   %second = getelementptr i32, ptr %array, i32 1
   %other = getelementptr i32, ptr %fixed, i32 %bits
+  store i32 %a, ptr %fixed
   store i32 %count, ptr %other
   store i32 %a, ptr %array
   store i32 %index, ptr %second

@@ -177,6 +177,7 @@ impl Runner<'_, '_> {
                     machine.trace(&data.traces[side as usize], side, memory, &mut happening)
                 });
         machine.report_unpaired(&happening);
+        machine.require_same_room(node);
         SIDES.into_iter().for_each(|side| machine.survey_registers(side, node, None));
         if machine.cells.count() > layout.variables {
             for (variable, _) in

@@ -90,7 +90,7 @@ impl Machine<'_, '_> {
                 }
             }
         }
-        self.note_stack_depth(side);
+        self.note_stack_depth(side, step, node);
         // A push makes its own room.
         for address in addresses {
             self.require_above_stack(side, address, step, node);

@@ -137,16 +137,9 @@ impl Shared {
         let mut callee_saved = Vec::new();
         if functions.iter().any(|it| it.is_frame_lowered()) {
             callee_saved = callee_saved_registers(functions[0], &convention);
-            // A callee may keep less than the function must.
-            let first = functions[0];
-            let calls = first.all_insts().filter(|&it| !first.is(it, OpcodeTrait::Return));
-            let mut masks = Vec::from_iter(calls.flat_map(|it| first[it].reg_masks()));
-            masks.dedup();
-            let is_clobbered = |reg| masks.iter().any(|mask| !mask.preserves(target, reg));
-            callee_saved.retain(|&reg| is_written(reg) || is_clobbered(reg));
-            let unnamed = Vec::from_iter(
-                callee_saved.iter().filter(|it| is_clobbered(**it) && !storage.named.contains(it)),
-            );
+            let lost = lost_to_calls(functions[0], &convention, &callee_saved);
+            callee_saved.retain(|&reg| is_written(reg) || lost.contains(&reg));
+            let unnamed = Vec::from_iter(lost.into_iter().filter(|it| !storage.named.contains(it)));
             storage.named.extend(unnamed);
             callee_saved.extend(convention.stack_pointer);
             if let ReturnAddress::Register(reg) = convention.return_address {
@@ -194,6 +187,19 @@ fn callee_saved_registers(function: &Function, convention: &Convention) -> Vec<P
     saved.extend(convention.preserved.iter().chain(&convention.also_saved));
     saved.retain(|reg| !convention.unpreserved.contains(reg));
     saved
+}
+
+/// Those of `saved` that a callee of another convention does not keep.
+fn lost_to_calls(function: &Function, convention: &Convention, saved: &[PhysReg]) -> Vec<PhysReg> {
+    let calls = function.all_insts().filter(|&it| !function.is(it, OpcodeTrait::Return));
+    let mut masks = Vec::from_iter(calls.flat_map(|it| function[it].reg_masks()));
+    masks.dedup();
+    let is_lost = |&reg: &PhysReg| {
+        !function.is_reserved(reg)
+            && Some(reg) != convention.restored_by_linker
+            && masks.iter().any(|mask| !mask.preserves(function.target(), reg))
+    };
+    saved.iter().copied().filter(is_lost).collect()
 }
 
 struct Lowering<'a, 'b> {

@@ -1,0 +1,90 @@
+//! The stack pointer has to cover what is in use, or a signal handler may write there.
+
+use lanescope_protocol::check::Side;
+
+use crate::check::align::Node;
+use crate::check::placement::Placement;
+use crate::check::symbolic::{Machine, SIDES, Subject, Touch};
+use crate::check::terms::Term;
+use crate::exec::program::Step;
+use crate::mir::RegOperand;
+
+impl Machine<'_, '_> {
+    /// The lowest offset that no signal handler writes. Absent if that is not known.
+    fn safe_depth(&mut self, side: Side) -> Option<i64> {
+        let (convention, function) =
+            (&self.lowered.storage.convention, self.lowered.programs[side as usize].function);
+        let red_zone = convention.red_zone.filter(|_| function.is_frame_lowered())?;
+        let red_zone = if function.ir.has_keyword("noredzone") { 0 } else { red_zone };
+        let pointer = self.register(side, convention.stack_pointer?, convention.stack_bits());
+        let top = self.terms.place(pointer);
+        (top.base.0 == Some(self.frame.base))
+            .then(|| top.signed_offset().saturating_sub(red_zone.into()))
+    }
+
+    pub fn require_above_stack(&mut self, side: Side, address: Term, step: &Step, node: Node) {
+        let (function, place) =
+            (self.lowered.programs[side as usize].function, self.terms.place(address));
+        // The members of a packet run at once, whatever their order.
+        let is_in_packet = self.lowered.storage.convention.has_packets
+            && step.inst.is_some_and(|it| function[it].is_bundled_with_previous());
+        let root = place.base.0.and_then(|sum| self.address_in(sum));
+        let Some((_, is_reduced)) = root.filter(|it| it.0 == self.frame.base && !is_in_packet)
+        else {
+            return;
+        };
+        let lowest = match self.frame.placement.as_ref().and_then(Placement::lowest_offset) {
+            // What an `alloca` gave is gone once the stack pointer is at a known offset again.
+            _ if is_reduced && function.has_variable_sized_objects() => i64::MIN,
+            Some(object) if place.base.0 != Some(self.frame.base) => {
+                object.max(place.signed_offset())
+            }
+            _ => place.signed_offset(),
+        };
+        if self.safe_depth(side).is_some_and(|depth| lowest < depth) {
+            let insts = SIDES.map(|it| step.inst.filter(|_| it == side));
+            self.require(node, Subject::BelowStack, insts, None);
+        }
+    }
+
+    /// After each step. Wherever an `alloca` takes the stack pointer, the stack can overflow.
+    pub fn note_stack_depth(&mut self, side: Side, step: &Step, node: Node) {
+        if let Some(pointer) = self.dynamic_pointer(side)
+            && std::mem::replace(&mut self.frame.pointers[side as usize], Some(pointer))
+                != Some(pointer)
+        {
+            let (address, guard) = (Some(pointer), self.guard(None));
+            let touch = Touch { inst: step.inst, address, bits: 8, guard, is_store: false };
+            self.record.touches[node][side as usize].push(touch);
+        }
+        if side == Side::After && self.frame.placement.is_some() {
+            self.frame.deepest = self.frame.deepest.min(self.safe_depth(side).unwrap_or(i64::MIN));
+        }
+    }
+
+    /// Absent unless an `alloca` may move it, and both sides have it alike.
+    fn dynamic_pointer(&mut self, side: Side) -> Option<Term> {
+        let convention = &self.lowered.storage.convention;
+        let reg = convention.stack_pointer.filter(|_| self.frame.shares_alloca)?;
+        Some(self.register(side, reg, convention.stack_bits()))
+    }
+
+    /// At a node's end. Without a call, nothing else would show that an `alloca` has its room.
+    pub fn require_same_room(&mut self, node: Node) {
+        self.frame.pointers = [None; 2];
+        if let [Some(ours), Some(theirs)] = SIDES.map(|side| self.dynamic_pointer(side)) {
+            let pointer = self.lowered.storage.convention.stack_pointer.map(RegOperand::read);
+            self.require(node, Subject::State(pointer), [None; 2], Some([ours, theirs]));
+        }
+    }
+
+    /// After the last step. It covers the objects that are only reached at varying offsets.
+    pub fn require_objects_above_stack(&mut self) {
+        let lowest = self.frame.placement.as_ref().and_then(Placement::lowest_offset);
+        if lowest.is_some_and(|lowest| lowest < self.frame.deepest) {
+            let subject =
+                Subject::Breach("A stack object lies below the stack pointer and its red zone.");
+            self.require(Node::ENTRY, subject, [None; 2], None);
+        }
+    }
+}
