@@ -153,6 +153,12 @@ impl Store {
         self.answer_questions();
     }
 
+    /// Those of the chosen RUN line that Lanescope lacks, if there are any.
+    pub fn missing_passes(self) -> Option<Vec<String>> {
+        let test = self.test.read();
+        Some(test.run_lines.get(test.chosen)?.missing_passes.clone()).filter(|it| !it.is_empty())
+    }
+
     pub fn in_table(self, action: TableAction) {
         self.dispatch(Action::Table(action));
     }

@@ -50,10 +50,12 @@ impl Machine<'_> {
         if is_opaque {
             return Err(End::Opaque(self.inst));
         }
-        // LLVM moves accesses past one with no side effects, so it is only feared to change memory.
+        // LLVM moves loads past one that lacks either trait, so that is only feared to change memory.
         let function = self.interpreter.program.function;
-        let is_mild =
-            |it| !function.is(it, OpcodeTrait::SideEffects) && !function[it].is_inline_asm();
+        let traits = [OpcodeTrait::SideEffects, OpcodeTrait::MayStore];
+        let is_mild = |inst| {
+            !function[inst].is_inline_asm() && !traits.iter().all(|&it| function.is(inst, it))
+        };
         if event.changes_memory && !(event.is_opaque && self.inst.is_some_and(is_mild)) {
             self.memory.renew();
         }

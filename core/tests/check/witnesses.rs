@@ -169,3 +169,13 @@ fn a_value_that_a_later_pass_defines_is_no_witness() {
     )
     .expect(Unknown, &[("%1:gr32bit = COPY $cc", ipm)]);
 }
+
+#[test]
+fn bits_that_come_of_undefined_ones_are_no_witness() {
+    let body = "bb.0:
+        %0:gr32 = IMPLICIT_DEF
+        %1:gr32 = SHL32ri %0, 1, implicit-def dead $eflags
+        $eax = COPY %1
+        RET64 implicit $eax";
+    before(X86, body).expect(Unknown, &[("SHL32ri %0, 1", "ADD32rr %0, %0")]);
+}

@@ -75,11 +75,13 @@ pub fn Pipeline() -> impl IntoView {
 fn ComparedChip() -> impl IntoView {
     let store = expect_context::<Store>();
     let is_pasted = store.select(|state| state.work().output.is_some());
-    let label = store.select(|state| match (&state.work().logged_step, &state.work().output) {
-        (Some(step), _) => step.pass.clone(),
-        (None, Some(_)) => "your output".into(),
-        (None, None) => "new side".into(),
-    });
+    let logged = store.select(|state| Some(state.work().logged_step.as_ref()?.pass.clone()));
+    let label = move || match (logged.get(), is_pasted.get()) {
+        (Some(pass), _) => pass,
+        // Only an llc can have run those.
+        (None, true) => store.missing_passes().map_or("your output".into(), |it| it.join(",")),
+        (None, false) => "new side".into(),
+    };
     let go_back = move |_| {
         store.dispatch(Action::StopComparing);
         after_render(|| focus(".pipeline .stage").unwrap_or_default());

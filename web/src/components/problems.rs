@@ -43,11 +43,10 @@ pub fn Assumptions() -> impl IntoView {
     const MAX_ASSUMPTIONS: usize = 3;
     let store = expect_context::<Store>();
     let missing_passes = move || {
-        let test = store.test.read();
-        let missing = &test.run_lines.get(test.chosen)?.missing_passes;
+        let missing = store.missing_passes().filter(|_| !store.is_comparing.get())?;
         let text =
             format!("Lanescope lacks `{}`; the RUN line's other passes run", missing.join("`, `"));
-        (!missing.is_empty()).then(|| message("warning", None, &text, None))
+        Some(message("warning", None, &text, None))
     };
     let notes = move || {
         let problems = store.problems.read();

@@ -64,7 +64,9 @@ impl State {
         if let Some((request, file)) = self.urgent_log_request() {
             return self.post(CHECKER, Topic::Log, request, file.map(Origin::File));
         }
-        let is_ready = self.is_read() && !self.awaits_verdict_of_log();
+        // The output and the liveness come first, and the two workers may share a processor.
+        let is_shown = self.queue(Worker::Engine).jobs.is_empty();
+        let is_ready = is_shown && self.is_read() && !self.awaits_verdict_of_log();
         let query = self.open_queries(CHECKER).into_iter().next();
         let query = query.or_else(|| Some((Topic::Reduction, self.reduction_request()?)));
         if let Some((topic, request)) = query.filter(|_| is_ready) {

@@ -22,6 +22,7 @@ pub fn is_provisional(lowered: &Lowered, witness: &Witness, trail: &Trail) -> bo
     root.is_some_and(|reg| before.isa().is_placeholder_register(before.target(), reg))
         || (made(1).is_some() && entry(0).is_some_and(|bit| is_defined_late(lowered, bit)))
         || made(1).is_some_and(|step| converts_spill(after, step))
+        || (made(1).is_some() && reads_undefined(lowered, witness, trail))
         // A pass that numbers the blocks afresh moves them, in a run.
         || (0..2).all(|side| made(side).is_some_and(names_block))
         || (lowers_frame(lowered) && !is_handed_back(witness) && {
@@ -29,6 +30,20 @@ pub fn is_provisional(lowered: &Lowered, witness: &Witness, trail: &Trail) -> bo
             let is_link = |bit| matches!(lowered.storage.convention.return_address, ReturnAddress::Register(reg) if holds(lowered, reg, bit));
             entry(0).is_some_and(|bit| !is_live_in(lowered, before, bit)) || entry(1).is_some_and(is_link)
         })
+}
+
+/// `x ^ x` and `x << 1` have defined bits even if `x` has none. What a pass makes of them need not.
+fn reads_undefined(lowered: &Lowered, witness: &Witness, trail: &Trail) -> bool {
+    let (Origin::Made(at), recording) = (trail.origins[0], &witness.recordings[0]) else {
+        return false;
+    };
+    let step = recording.step(&lowered.programs[0], at);
+    let has_undef = step.inst.is_some_and(|it| {
+        lowered.programs[0].function[it].uses().any(|it| it.is_undef() && it.tied_to.is_none())
+    });
+    let mut values = step.nodes.iter().zip(&recording.moments[at].values);
+    has_undef
+        || values.any(|(node, value)| matches!(node.kind, Kind::Read(_)) && value.get().is_none())
 }
 
 fn holds(lowered: &Lowered, reg: PhysReg, bit: u32) -> bool {
