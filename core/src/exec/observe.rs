@@ -4,6 +4,7 @@ use super::machine::{Flow, Machine};
 use super::program::{Event, EventKind, Input, Role};
 use super::run::{End, Observation, Seen, Wide};
 use crate::meaning::Bits;
+use crate::mir::Inst;
 use crate::targets::OpcodeTrait;
 
 impl Machine<'_> {
@@ -53,7 +54,7 @@ impl Machine<'_> {
         // LLVM moves loads past one that lacks either trait, so that is only feared to change memory.
         let function = self.interpreter.program.function;
         let traits = [OpcodeTrait::SideEffects, OpcodeTrait::MayStore];
-        let is_mild = |inst| {
+        let is_mild = |inst: Inst| {
             !function[inst].is_inline_asm() && !traits.iter().all(|&it| function.is(inst, it))
         };
         if event.changes_memory && !(event.is_opaque && self.inst.is_some_and(is_mild)) {

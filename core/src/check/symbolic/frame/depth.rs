@@ -62,17 +62,19 @@ impl Machine<'_, '_> {
         }
     }
 
-    /// Absent unless an `alloca` may move it, and both sides have it alike.
+    /// Absent unless an `alloca` may move it.
     fn dynamic_pointer(&mut self, side: Side) -> Option<Term> {
         let convention = &self.lowered.storage.convention;
-        let reg = convention.stack_pointer.filter(|_| self.frame.shares_alloca)?;
+        let reg = convention.stack_pointer.filter(|_| self.frame.has_alloca)?;
         Some(self.register(side, reg, convention.stack_bits()))
     }
 
     /// At a node's end. Without a call, nothing else would show that an `alloca` has its room.
     pub fn require_same_room(&mut self, node: Node) {
         self.frame.pointers = [None; 2];
-        if let [Some(ours), Some(theirs)] = SIDES.map(|side| self.dynamic_pointer(side)) {
+        if self.frame.placement.is_none()
+            && let [Some(ours), Some(theirs)] = SIDES.map(|side| self.dynamic_pointer(side))
+        {
             let pointer = self.lowered.storage.convention.stack_pointer.map(RegOperand::read);
             self.require(node, Subject::State(pointer), [None; 2], Some([ours, theirs]));
         }

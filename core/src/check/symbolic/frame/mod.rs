@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 pub use private::Arguments;
 
 use super::Machine;
-use crate::check::placement::{Placement, lowers_frame};
+use crate::check::placement::Placement;
 use crate::check::terms::{Kind, Object, Term, Terms};
 use crate::check::{colouring, symbols};
 use crate::exec::lower::Lowered;
@@ -37,9 +37,8 @@ pub struct Frame {
     placement: Option<Placement>,
     /// Then both sides keep their outgoing arguments in cells.
     has_new_pushes: bool,
-    /// The function has an `alloca`, and the step does not lower its frame.
-    shares_alloca: bool,
-    /// Then: for each side, the latest stack pointer in this node.
+    has_alloca: bool,
+    /// If so: for each side, the latest stack pointer in this node.
     pointers: [Option<Term>; 2],
     shared_objects: FxHashMap<StackSlot, StackSlot>,
     /// The lowest offset that was ever safe in *after*.
@@ -69,7 +68,7 @@ impl Frame {
             scale: convention.wave.map_or(1, |wave| wave.stack_scale as i64),
             placement,
             has_new_pushes: has_new_pushes(lowered),
-            shares_alloca: before.function.has_variable_sized_objects() && !lowers_frame(lowered),
+            has_alloca: before.function.has_variable_sized_objects(),
             pointers: [None; 2],
             shared_objects: colouring::shared_objects([before.function, after.function]),
             deepest: i64::MAX,
