@@ -54,7 +54,15 @@ pub fn map_values(
     for (_, slot, side, number) in order {
         let value = both.sides[side].values[number.index()];
         match value.resolution {
-            Some(Resolution::Erase) => erased.redundant.extend(value.inst),
+            // Lanes that were dead, and so free to be overwritten, would be needed again.
+            Some(Resolution::Identical(other))
+                if both.sides[1 - side].values[other.index()].is_overwritten =>
+            {
+                return Err(both.conflict(side, slot, value.write_lanes));
+            }
+            Some(Resolution::Erase | Resolution::Identical(_)) => {
+                erased.redundant.extend(value.inst)
+            }
             Some(Resolution::Unresolved(lanes)) => both.resolve_conflict(side, slot, lanes)?,
             Some(Resolution::Keep) if value.is_erasable_implicit_def && value.is_pruned => {
                 erased.superseded.extend(value.inst)
@@ -72,6 +80,8 @@ enum Resolution {
     Keep,
     /// The other register has the same bits already, or any bits will do, so the def goes.
     Erase,
+    /// The same, since it copies from a third register what this value of the other has too.
+    Identical(ValueNumber),
     /// It takes the place of the other's value, and writes none of the lanes that that still needs.
     Replace,
     /// It overwrites these lanes of the other's value, which is harmless only if nothing reads them.
@@ -92,6 +102,8 @@ struct Value {
     is_erasable_implicit_def: bool,
     /// A def of the other register replaces it while it is live.
     is_pruned: bool,
+    /// That def writes lanes that it has defined.
+    is_overwritten: bool,
     resolution: Option<Resolution>,
 }
 
@@ -114,6 +126,7 @@ impl<'a> JoinVals<'a> {
             is_partial_redef: false,
             is_erasable_implicit_def: false,
             is_pruned: false,
+            is_overwritten: false,
             resolution: None,
         };
         Self { member, interval, lanes, values: vec![phi; interval.main.defs.len()] }
@@ -206,12 +219,13 @@ impl BothJoinVals<'_> {
             return Ok(Resolution::Keep);
         }
         if self.values_identical(side, inst, segment.value) {
-            return Ok(Resolution::Erase);
+            return Ok(Resolution::Identical(segment.value));
         }
         self.sides[1 - side].values[segment.value.index()].is_pruned = true;
         if !value.write_lanes.overlaps(needed) {
             return Ok(Resolution::Replace);
         }
+        self.sides[1 - side].values[segment.value.index()].is_overwritten = true;
         self.analyze_overwrite(side, def, value.write_lanes, segment)
     }
 
