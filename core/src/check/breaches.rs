@@ -3,6 +3,7 @@
 use super::placement::lowers_frame;
 use super::symbols::number;
 use crate::exec::lower::{Lowered, saves_as_c_does};
+use crate::exec::program::EventKind;
 use crate::mir::{Function, Inst, Instruction};
 use crate::targets::{Opcode, OpcodeTrait, PhysReg};
 
@@ -52,7 +53,7 @@ pub fn find(lowered: &Lowered) -> Vec<Breach> {
 }
 
 /// For two instructions that are one event: the end of a sentence about *after*'s.
-pub fn of_pair(lowered: &Lowered, insts: [Inst; 2]) -> Option<&'static str> {
+pub fn of_pair(lowered: &Lowered, insts: [Inst; 2], kind: EventKind) -> Option<&'static str> {
     let function = lowered.programs[0].function;
     let (target, [old, new]) =
         (function.target(), [0, 1].map(|side| &lowered.programs[side].function[insts[side]]));
@@ -60,6 +61,13 @@ pub fn of_pair(lowered: &Lowered, insts: [Inst; 2]) -> Option<&'static str> {
         != 0
     {
         return Some("is less atomic, or orders less, than before the pass.");
+    }
+    let link = |call: &Instruction| {
+        let first = call.explicit_operands().first()?.reg().filter(|it| it.is_def())?;
+        first.reg.phys().filter(|_| kind == EventKind::Call)
+    };
+    if link(old).zip(link(new)).is_some_and(|(old, new)| old != new) {
+        return Some("leaves its return address in another register than before the pass.");
     }
     let keeps = |call: &Instruction, reg| call.reg_masks().all(|mask| mask.preserves(target, reg));
     let is_new = |&reg: &PhysReg| keeps(new, reg) && !keeps(old, reg);

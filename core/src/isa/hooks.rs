@@ -36,11 +36,7 @@ pub trait Isa: Sync {
     fn define_meanings(&self, table: &mut Meanings) {}
 
     fn convention(&self, function: &Function) -> Convention {
-        Convention {
-            is_assumed: true,
-            red_zone: None,
-            ..Convention::from_tables(&function.subtarget)
-        }
+        Convention::assumed(&function.subtarget)
     }
 
     /// What an access does for other threads beyond a plain one, as a bit for each thing: it may be

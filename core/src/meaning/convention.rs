@@ -34,8 +34,6 @@ pub struct Convention {
     pub preserved: Vec<PhysReg>,
     /// The function must hand these back too, although its own callees need not.
     pub also_saved: Vec<PhysReg>,
-    /// No call's mask keeps it, and no prologue need save it for that.
-    pub restored_by_linker: Option<PhysReg>,
     /// Registers that the tables list so, but that this function need not hand back.
     pub unpreserved: Vec<PhysReg>,
     /// The registers that hold the floating-point mode, each with its value at entry. A call reads
@@ -102,7 +100,6 @@ impl Convention {
             globals: Vec::new(),
             preserved: Vec::new(),
             also_saved: Vec::new(),
-            restored_by_linker: None,
             unpreserved: Vec::new(),
             float_mode: Vec::new(),
             initial: Vec::new(),
@@ -116,6 +113,11 @@ impl Convention {
             wave: None,
             is_assumed: false,
         }
+    }
+
+    /// For a target of which nothing else is known.
+    pub fn assumed(subtarget: &Subtarget) -> Self {
+        Self { is_assumed: true, red_zone: None, ..Self::from_tables(subtarget) }
     }
 
     /// As much as the tables say.

@@ -1,6 +1,6 @@
 //! What a pass may not do, although no value shows it.
 
-use lanescope_protocol::check::Verdict::{Proved, Unknown};
+use lanescope_protocol::check::Verdict::{Proved, Unknown, Wrong};
 
 use crate::{AARCH64, AMDGPU, X86, before};
 
@@ -104,4 +104,43 @@ fn a_witness_keeps_the_promises_of_generic_code() {
     }
     let frozen = function("%1:_(s32) = G_SHL %0, %0; %3:_(s32) = G_FREEZE %1");
     assert_open(&[(AARCH64, &frozen, "G_FREEZE", "COPY")], "`G_FREEZE`");
+}
+
+#[test]
+fn code_after_a_breakpoint_counts() {
+    before(AARCH64, "bb.0:\nBRK 61440\n$w0 = MOVZWi 7, 0\nRET_ReallyLR implicit $w0")
+        .expect(Wrong, &[("MOVZWi 7", "MOVZWi 8")])
+        .expect(Unknown, &[("BRK 61440", "BRK 1")]);
+}
+
+#[test]
+fn what_an_instruction_fixes_is_compared() {
+    let rows = [
+        (X86, "IRET64", "IRET64", "RET64"),
+        (X86, "$cr3 = MOV64cr undef $rax\nRET64", "$cr3", "$cr4"),
+        ("riscv64--", "$x5 = PseudoCALLReg &g\nPseudoRET", "$x5", "$x6"),
+        (
+            AARCH64,
+            "$w0 = LDARW $x0 :: (load seq_cst (s32))\nRET_ReallyLR implicit $w0",
+            "LDARW",
+            "LDAPRW",
+        ),
+        (
+            AARCH64,
+            "dead $w8 = SWPAW $w1, $x0 :: (load store acquire (s32))\nRET_ReallyLR",
+            "$w8",
+            "$wzr",
+        ),
+        (
+            "powerpc64le--",
+            "BCTRL8_LDinto_toc 24, $x1, implicit $ctr8\nBLR8 implicit $lr8, implicit $rm",
+            "24",
+            "8",
+        ),
+    ];
+    for (target, body, old, new) in rows {
+        let mut function = before(target, &format!("bb.0:\n{body}"));
+        function.text = function.edited(&[("Liveness: true", "Liveness: false")]);
+        function.expect(Proved, &[]).expect(Unknown, &[(old, new)]);
+    }
 }

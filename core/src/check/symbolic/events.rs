@@ -138,8 +138,9 @@ impl Machine<'_, '_> {
     fn compare(&mut self, event: &Event, [ours, theirs]: [&Reading; 2], happening: &Happening) {
         let (node, insts) = (happening.anchor.node, [ours.inst, theirs.inst]);
         self.require(node, Subject::Branch, insts, Some([ours.guard, theirs.guard]));
-        if let Some(words) =
-            insts[0].zip(insts[1]).and_then(|it| breaches::of_pair(self.lowered, it.into()))
+        if let Some(words) = insts[0]
+            .zip(insts[1])
+            .and_then(|it| breaches::of_pair(self.lowered, it.into(), event.kind))
         {
             self.require(node, Subject::Breach(words), insts, None);
         }

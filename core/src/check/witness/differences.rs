@@ -60,7 +60,9 @@ pub fn first(
     for (observation, ours) in before.observations.iter().enumerate() {
         let found = |(what, thread)| Some(Difference { observation, thread, what });
         let Some(theirs) = after.observations.get(observation) else {
-            return found((What::Fault, 0)).filter(|_| matches!(after.end, End::Fault(_)));
+            // Running off a block's end is no better than a fault.
+            let is_worse = matches!(after.end, End::Fault(_)) && ours.kind != EventKind::End;
+            return found((What::Fault, 0)).filter(|_| is_worse);
         };
         if (ours.kind, &ours.name, ours.sees_memory)
             != (theirs.kind, &theirs.name, theirs.sees_memory)

@@ -1,11 +1,13 @@
 //! Why a run that tells the sides apart may still be no witness: a pass may rely on things that
 //! such a run breaks.
 
+use lanescope_protocol::check::Side;
 use rustc_hash::FxHashSet;
 
-use super::{Origin, Witness, origins, promises};
+use super::{Origin, What, Witness, origins, promises};
 use crate::check::aliasing::Aliasing;
 use crate::check::attempt::Open;
+use crate::check::placement::lowers_frame;
 use crate::exec::interpreter::{Inputs, Interpreter};
 use crate::exec::lower::Lowered;
 use crate::exec::program::{Code, Effect, EventKind, Program, Step};
@@ -176,6 +178,9 @@ impl<'a> Doubts<'a> {
         if !self.has_same_forks && witness.recordings[0].breaks_any_flag(self.program(0)) {
             return false;
         }
+        if self.faults_at_safe_load(witness) || origins::fills_placeholder(self.lowered) {
+            return false;
+        }
         if self.mends_loose_copies && self.runs_loose_copy(witness) {
             return false;
         }
@@ -248,6 +253,15 @@ impl<'a> Doubts<'a> {
                 })
             });
         !is_inexact && !is_nan && !is_regrouped
+    }
+
+    /// A prologue may load through a register that the system sets, and that a run does not.
+    fn faults_at_safe_load(&self, witness: &Witness) -> bool {
+        let recording = &witness.recordings[1];
+        let last = recording.step(self.program(1), recording.moments.len() - 1).inst;
+        matches!(witness.difference.what, What::Fault)
+            && lowers_frame(self.lowered)
+            && last.is_some_and(|inst| self.aliasing.is_invariant((Side::After, inst)))
     }
 
     fn runs_loose_copy(&self, witness: &Witness) -> bool {

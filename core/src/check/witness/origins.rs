@@ -7,7 +7,7 @@ use crate::check::placement::lowers_frame;
 use crate::exec::lower::Lowered;
 use crate::exec::program::{Role, Step};
 use crate::meaning::{Kind, ReturnAddress, Span, Symbol};
-use crate::mir::{Function, Operand};
+use crate::mir::{Function, Operand, Reg};
 use crate::targets::PhysReg;
 
 pub fn is_provisional(lowered: &Lowered, witness: &Witness, trail: &Trail) -> bool {
@@ -32,18 +32,34 @@ pub fn is_provisional(lowered: &Lowered, witness: &Witness, trail: &Trail) -> bo
         })
 }
 
+/// Whether *after* gives a value to a placeholder that is live at entry.
+pub fn fills_placeholder(lowered: &Lowered) -> bool {
+    let [before, after] = [0, 1].map(|side| lowered.programs[side].function);
+    let defs = |function: &Function, reg: PhysReg| {
+        function
+            .all_insts()
+            .flat_map(|it| function[it].defs())
+            .filter(|it| it.reg == reg.into())
+            .count()
+    };
+    let live_ins = before.entry().into_iter().flat_map(|it| &before[it].live_ins).map(|it| it.reg);
+    let mut live_ins = live_ins.chain(before.live_ins.iter().map(|it| it.0));
+    live_ins.any(|reg| {
+        before.isa().is_placeholder_register(before.target(), reg)
+            && defs(after, reg) > defs(before, reg)
+    })
+}
+
 /// `x ^ x` and `x << 1` have defined bits even if `x` has none. What a pass makes of them need not.
 fn reads_undefined(lowered: &Lowered, witness: &Witness, trail: &Trail) -> bool {
     let (Origin::Made(at), recording) = (trail.origins[0], &witness.recordings[0]) else {
         return false;
     };
     let step = recording.step(&lowered.programs[0], at);
-    let has_undef = step.inst.is_some_and(|it| {
-        lowered.programs[0].function[it].uses().any(|it| it.is_undef() && it.tied_to.is_none())
-    });
-    let mut values = step.nodes.iter().zip(&recording.moments[at].values);
-    has_undef
-        || values.any(|(node, value)| matches!(node.kind, Kind::Read(_)) && value.get().is_none())
+    let values = step.nodes.iter().zip(&recording.moments[at].values);
+    let mut inputs = values.filter(|it| matches!(it.0.kind, Kind::Read(_) | Kind::Load));
+    let mut uses = step.inst.into_iter().flat_map(|it| lowered.programs[0].function[it].uses());
+    uses.any(|it| !it.is_implicit() && it.reg != Reg::None) && inputs.all(|it| it.1.get().is_none())
 }
 
 fn holds(lowered: &Lowered, reg: PhysReg, bit: u32) -> bool {

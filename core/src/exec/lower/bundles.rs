@@ -153,10 +153,15 @@ impl Lowering<'_, '_> {
         let mut bundle = Bundle::default();
         for &inst in members {
             // A call or a return passes on what its bundle wrote.
-            let is_own = |it: &&RegOperand| !(it.is_implicit() && self.leaves(inst));
+            let described =
+                self.function.target().info(self.function[inst].opcode).operands().len();
+            let is_own = |(at, it): &(usize, &RegOperand)| {
+                it.is_use() && !((it.is_implicit() || *at >= described) && self.leaves(inst))
+            };
+            let reads = self.function[inst].regs_with_positions().filter(is_own).map(|it| it.1);
             // In a packet the meaning decides, since LLVM flags reads of old values `internal` too.
             let may_be_old = |it: &&RegOperand| self.convention.has_packets || reads_outside(it);
-            for operand in self.function[inst].uses().filter(may_be_old).filter(is_own) {
+            for operand in reads.filter(may_be_old) {
                 let location = self.locate(operand);
                 if bundle.has_written(&location.spans) {
                     let spans = location.with_above();

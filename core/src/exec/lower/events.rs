@@ -140,7 +140,9 @@ impl Lowering<'_, '_> {
             let role = if is_link { Role::ReturnAddress } else { Role::Preserved(reg) };
             inputs.push(Input::new(role, Some(RegOperand::read(reg)), value));
         }
-        let name = if is_opaque { self.signature(instruction) } else { String::new() };
+        // A return from an interrupt is no ordinary one.
+        let is_named = is_opaque || self.meanings.get(instruction.opcode).is_none();
+        let name = if is_named { self.signature(instruction) } else { String::new() };
         Event::new(kind, name, inputs)
     }
 

@@ -84,6 +84,12 @@ impl Lowering<'_, '_> {
                 {
                     self.effect(Effect::Trap { guard });
                 }
+                // A debugger goes on after it.
+                Action::Transfer { transfer: Transfer::Trap, .. } if self.is_followed(inst) => {
+                    let event =
+                        Event::new(EventKind::SideEffect, self.signature(instruction), Vec::new());
+                    self.event(Event { sees_memory: true, ..event });
+                }
                 Action::Transfer { transfer, guard } => {
                     departures.push(self.departure(transfer, guard))
                 }
@@ -128,6 +134,15 @@ impl Lowering<'_, '_> {
             self.define(inst, writes, has_others.then_some(others));
         }
         departures
+    }
+
+    /// Whether control has somewhere to go after it.
+    fn is_followed(&self, inst: Inst) -> bool {
+        let function = self.function;
+        let mut later = std::iter::successors(function.next(inst), |&it| function.next(it));
+        !function.is(inst, OpcodeTrait::Barrier)
+            && (later.any(|it| !function[it].has_no_slot())
+                || function[function.block_of(inst)].successors().next().is_some())
     }
 
     pub(super) fn departure(&self, transfer: Transfer, guard: Value) -> Departure {

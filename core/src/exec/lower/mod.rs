@@ -23,7 +23,7 @@ use super::storage::{Location, Storage};
 use crate::isa::meanings::Meanings;
 use crate::isa::{spelling, spills};
 use crate::meaning::{Arena, Convention, Kind, ReturnAddress, Span, Value};
-use crate::mir::{Function, Inst, Reg, RegOperand, StackSlot, VReg};
+use crate::mir::{Function, Inst, Reg, RegMask, RegOperand, StackSlot, VReg};
 use crate::targets::{Opcode, OpcodeTrait, PhysReg, RegClass};
 
 #[derive(Clone, Copy, Default)]
@@ -117,6 +117,7 @@ struct Shared {
     has_same_implicit_defs: bool,
     /// No function names a virtual register. Until then, an old value that is kept is an operand.
     are_allocated: bool,
+    virtual_classes: FxHashSet<RegClass>,
 }
 
 impl Shared {
@@ -137,7 +138,7 @@ impl Shared {
         let mut callee_saved = Vec::new();
         if functions.iter().any(|it| it.is_frame_lowered()) {
             callee_saved = callee_saved_registers(functions[0], &convention);
-            let lost = lost_to_calls(functions[0], &convention, &callee_saved);
+            let lost = lost_to_calls(functions[0], &callee_saved);
             callee_saved.retain(|&reg| is_written(reg) || lost.contains(&reg));
             let unnamed = Vec::from_iter(lost.into_iter().filter(|it| !storage.named.contains(it)));
             storage.named.extend(unnamed);
@@ -162,6 +163,10 @@ impl Shared {
             steady,
             callee_saved,
             globals: convention.globals.iter().copied().filter(|&reg| is_written(reg)).collect(),
+            virtual_classes: functions
+                .iter()
+                .flat_map(|it| it.vregs().filter_map(|reg| it[reg].class))
+                .collect(),
             are_allocated: functions.iter().all(|it| !it.vregs().any(|reg| it.is_referenced(reg))),
             has_same_implicit_defs: (functions.iter())
                 .all(|it| implicit_defs(it) == implicit_defs(functions[0])),
@@ -190,16 +195,16 @@ fn callee_saved_registers(function: &Function, convention: &Convention) -> Vec<P
 }
 
 /// Those of `saved` that a callee of another convention does not keep.
-fn lost_to_calls(function: &Function, convention: &Convention, saved: &[PhysReg]) -> Vec<PhysReg> {
+fn lost_to_calls(function: &Function, saved: &[PhysReg]) -> Vec<PhysReg> {
     let calls = function.all_insts().filter(|&it| !function.is(it, OpcodeTrait::Return));
     let mut masks = Vec::from_iter(calls.flat_map(|it| function[it].reg_masks()));
     masks.dedup();
-    let is_lost = |&reg: &PhysReg| {
-        !function.is_reserved(reg)
-            && Some(reg) != convention.restored_by_linker
-            && masks.iter().any(|mask| !mask.preserves(function.target(), reg))
+    let lost = |mask: &&RegMask| {
+        Vec::from_iter(saved.iter().copied().filter(|&it| !mask.preserves(function.target(), it)))
     };
-    saved.iter().copied().filter(is_lost).collect()
+    // Even C's mask lacks a few: what the linker restores, and what depends on the features.
+    let lost = masks.iter().map(lost).filter(|it| 2 * it.len() > saved.len()).max_by_key(Vec::len);
+    lost.into_iter().flatten().filter(|&it| !function.is_reserved(it)).collect()
 }
 
 struct Lowering<'a, 'b> {

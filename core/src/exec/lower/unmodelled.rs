@@ -13,7 +13,7 @@ use crate::isa::branches;
 use crate::isa::spills::{Direction, Recognizer};
 use crate::meaning::{Kind, MAX_BITS, Name, Registers, Span, Transfer, Value, constant};
 use crate::mir::{Inst, InstFlags, Instruction, MemOperand, Operand, Reg, RegOperand, SymbolKind};
-use crate::targets::{Opcode, OpcodeTrait, Relation};
+use crate::targets::{Opcode, OpcodeTrait, PhysReg, Relation, SpillOperand, SpillTemplate};
 
 /// An instruction as an unknown function.
 struct Form {
@@ -45,7 +45,13 @@ impl Lowering<'_, '_> {
 
         let is_plain_return =
             is(OpcodeTrait::Return) && is(OpcodeTrait::Barrier) && !is(OpcodeTrait::MayLoad);
+        // WebAssembly's late branches count enclosing blocks, and name none.
+        let is_blind = (is(OpcodeTrait::Branch) || is(OpcodeTrait::Barrier))
+            && !is(OpcodeTrait::Return)
+            && instruction.operands.iter().all(|it| it.block().is_none())
+            && instruction.operands.iter().any(|it| it.imm().is_some());
         let acts = is(OpcodeTrait::SideEffects) && !is(OpcodeTrait::Branch)
+            || is_blind
             || (is(OpcodeTrait::MayStore) && self.slot_of(instruction).is_none())
             || instruction.memory.iter().any(MemOperand::is_ordered);
         if is_plain_return
@@ -329,6 +335,9 @@ impl Lowering<'_, '_> {
                     {
                         write!(text, " ${}", self.function.target().reg_name(reg))
                     }
+                    Reg::Phys(reg) if self.is_system_register(reg) => {
+                        write!(text, " ${}", target.reg_name(reg))
+                    }
                     _ => write!(text, " _"),
                 },
                 Operand::Symbol(it)
@@ -350,6 +359,27 @@ impl Lowering<'_, '_> {
             text.push('?');
         }
         text
+    }
+
+    /// Whether no allocator chose it: no spill takes it, and no virtual register could get it.
+    fn is_system_register(&self, reg: PhysReg) -> bool {
+        let (subtarget, target) = (&self.function.subtarget, self.function.target());
+        let takes_it = |spill: SpillTemplate| {
+            let mut operands = spill.operands.iter().zip(target.info(spill.opcode).operands());
+            let value = operands.find(|it| matches!(it.0, SpillOperand::Value { .. }));
+            match value.map(|it| (it.0, subtarget.operand_class(it.1))) {
+                Some((SpillOperand::Value { sub, .. }, Some(class))) if sub.is_whole() => {
+                    target.class_contains(class, reg)
+                }
+                _ => true,
+            }
+        };
+        let is_plain = |class| {
+            target.class_contains(class, reg)
+                && (subtarget.spill_template(class).is_some_and(takes_it)
+                    || self.shared.virtual_classes.contains(&class))
+        };
+        !target.classes().any(is_plain)
     }
 
     fn is_fixed_by_asm(&self, instruction: &Instruction, position: usize) -> bool {

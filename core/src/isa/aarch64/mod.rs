@@ -19,8 +19,13 @@ impl Isa for AArch64 {
         meanings::define(table);
     }
 
-    fn access_strength(&self, _: &'static Target, instruction: &Instruction) -> u64 {
-        super::families::memberships(&[&opcodes::ACQUIRES, &opcodes::RELEASES], instruction.opcode)
+    fn access_strength(&self, target: &'static Target, instruction: &Instruction) -> u64 {
+        let families = [&opcodes::ACQUIRES, &opcodes::RELEASES, &opcodes::WAIT_FOR_RELEASES];
+        // A load into the zero register acquires nothing.
+        let is_zero = |reg| matches!(target.reg_name(reg), "wzr" | "xzr");
+        let is_discarded =
+            instruction.reg(0).is_some_and(|it| it.is_def() && it.reg.phys().is_some_and(is_zero));
+        super::families::memberships(&families, instruction.opcode) & !u64::from(is_discarded)
     }
 
     fn convention(&self, function: &Function) -> Convention {

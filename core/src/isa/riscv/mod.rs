@@ -20,7 +20,18 @@ impl Isa for RiscV {
     }
 
     fn access_strength(&self, _: &'static Target, instruction: &Instruction) -> u64 {
-        super::families::memberships(&[&opcodes::ACQUIRES, &opcodes::RELEASES], instruction.opcode)
+        if !opcodes::ATOMIC_LOOPS.contains(instruction.opcode) {
+            let families = [&opcodes::ACQUIRES, &opcodes::RELEASES];
+            return super::families::memberships(&families, instruction.opcode);
+        }
+        // The last operand is an `AtomicOrdering`.
+        match instruction.explicit_operands().last().and_then(|it| it.imm()) {
+            Some(4) => 0b01,
+            Some(5) => 0b10,
+            Some(6) => 0b11,
+            Some(7) => 0b111,
+            _ => 0,
+        }
     }
 
     fn convention(&self, function: &Function) -> Convention {

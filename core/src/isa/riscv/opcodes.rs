@@ -44,5 +44,6 @@ families! {
         ("PseudoVFW*_TIED !PseudoVFW*_MASK_TIED", "PseudoVFW*"),
     ];
     ACQUIRES: Family = "*_AQ *_AQRL";
+    ATOMIC_LOOPS: Family = "Pseudo{,Masked}{Atomic,CmpXchg}*";
     RELEASES: Family = "*_RL *_AQRL";
 }

@@ -90,6 +90,10 @@ fn add_jump(
 }
 
 fn callee(m: &Context, position: usize) -> Value {
+    // Such a call goes to `__tls_get_addr`.
+    if m.target_flags(position).contains("gdplt") {
+        return m.value(position, 32);
+    }
     if m.is_reg(position) { word(m, position) } else { m.address(position) }
 }
 

@@ -50,7 +50,10 @@ pub fn define(table: &mut Meanings) {
         });
     }
     table.add("BL{,8}{,_NOP,_NOTOC}{,_RM}", |m| m.transfer(Transfer::Call(m.address(0))));
-    table.add("BCTRL{,8,8_LDinto_toc,_LWZinto_toc}{,_RM}", |m| {
+    table.add("BCTRL{,8}{,_RM}", |m| m.transfer(Transfer::Call(special(m, counter(m)))));
+    table.add("BCTRL{8_LD,_LWZ}into_toc{,_RM}", |m| {
+        // The slot is the caller's own, whatever the stack pointer is.
+        m.side_effect(format!("reload the TOC from {}(${})", m.imm(0), m.reg_name(1)), &[]);
         m.transfer(Transfer::Call(special(m, counter(m))));
     });
     table.add("TCRETURNdi{,8}", |m| m.transfer(Transfer::TailCall(m.address(0))));
