@@ -19,13 +19,18 @@ use self::module::Module;
 pub const CHECKER: &str = "checker";
 
 /// The modules of core that neither the output nor the liveness needs.
-const CHECKER_MODULES: [&str; 14] = [
+const CHECKER_MODULES: [&str; 19] = [
     "check",
     "exec",
     "meaning",
     "isa::arm_shared",
     "isa::generic",
+    "isa::ieee",
+    "isa::meanings",
+    "lit::generate",
+    "text::standalone",
     "reduce",
+    "api::export",
     "api::log",
     "api::reducer",
     "session::comment",
