@@ -50,8 +50,7 @@ impl Machine<'_, '_> {
     /// After each step. Wherever an `alloca` takes the stack pointer, the stack can overflow.
     pub fn note_stack_depth(&mut self, side: Side, step: &Step, node: Node) {
         if let Some(pointer) = self.dynamic_pointer(side)
-            && std::mem::replace(&mut self.frame.pointers[side as usize], Some(pointer))
-                != Some(pointer)
+            && self.frame.pointers[side as usize].replace(pointer) != Some(pointer)
         {
             let (address, guard) = (Some(pointer), self.guard(None));
             let touch = Touch { inst: step.inst, address, bits: 8, guard, is_store: false };
