@@ -55,6 +55,11 @@ pub trait Isa: Sync {
         false
     }
 
+    /// Whether those who read the instruction's flags may take it that only some values occur.
+    fn sets_some_flags_only(&self, target: &'static Target, instruction: &Instruction) -> bool {
+        false
+    }
+
     // Branches
 
     /// Absent if the block returns, jumps through a register or ends in a way that we cannot rewrite.

@@ -63,12 +63,25 @@ impl Meanings {
 
     /// Makes the meanings that `patterns` already have unsupported where `is_refused`.
     pub fn refuse(&mut self, patterns: &str, is_refused: fn(&Context) -> bool) {
+        self.require(patterns, move |m| {
+            if is_refused(m) {
+                m.unsupported();
+            }
+        });
+    }
+
+    /// Puts a check, which may call [`Context::unsupported`], before the meanings that `patterns` already have.
+    pub fn require(
+        &mut self,
+        patterns: &str,
+        check: impl Fn(&Context) + Copy + Send + Sync + 'static,
+    ) {
         for opcode in families::members(self.target, patterns) {
             if let Some(Some(row)) = self.rows.get_mut(opcode.index()) {
                 let meaning = row.clone();
-                *row = Arc::new(move |m: &Context| match is_refused(m) {
-                    true => _ = m.unsupported(),
-                    false => meaning(m),
+                *row = Arc::new(move |m: &Context| {
+                    check(m);
+                    meaning(m);
                 });
             }
         }

@@ -144,6 +144,22 @@ impl<'a> Context<'a> {
         })
     }
 
+    /// For an encoding that drops the low bits of an immediate, or of a symbol's offset.
+    pub fn require_multiple(&self, position: usize, bytes: u32) {
+        let offset = match self.instruction.operands.get(position).map(Operand::unflagged) {
+            Some(Operand::Imm(offset)) => *offset,
+            other => other.and_then(symbol).map_or(0, |it| it.1),
+        };
+        if offset % i64::from(bytes.max(1)) != 0 {
+            self.unsupported();
+        }
+    }
+
+    /// An offset from a stack object may be any: lowering the frame makes it fit.
+    pub fn is_stack_object(&self, position: usize) -> bool {
+        matches!(self.instruction.operands.get(position), Some(Operand::Stack(_)))
+    }
+
     /// Whether the place is a register other than `$noreg`.
     pub fn is_reg(&self, place: impl Place) -> bool {
         place.register(self).is_some_and(|it| it.reg != Reg::None)

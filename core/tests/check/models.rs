@@ -325,3 +325,64 @@ fn a_matrix_operation_may_lose_its_tie() {
         &[(Proved, &product("e64"))],
     );
 }
+
+#[test]
+fn an_offset_folds_only_if_the_encoding_holds_it() {
+    let loads = [
+        ("powerpc64le", "$x3", "g8rc_and_g8rc_nox0 = ADDI8 $x3, #", "g8rc = LD ?, @", [8, 2]),
+        (
+            "powerpc64le pwr9",
+            "$x3",
+            "g8rc_and_g8rc_nox0 = ADDI8 $x3, #",
+            "vsrc = LXV ?, @",
+            [16, 8],
+        ),
+        ("hexagon", "$r0", "intregs = A2_addi $r0, #", "intregs = L2_loadri_io @, ?", [4, 2]),
+        ("loongarch64", "$r4", "gpr = ADDI_D $r4, #", "gpr = LDPTR_D @, ?", [4, 2]),
+    ];
+    for (target, base, add, load, offsets) in loads {
+        for (verdict, offset) in [Proved, Unknown].into_iter().zip(offsets.map(|it| it.to_string()))
+        {
+            let load =
+                |base, offset| format!("%9:{}", load.replace('@', base).replace('?', offset));
+            let apart = format!("%0:{}; {}", add.replace('#', &offset), load("%0", "0"));
+            rewrites(target, base, &apart, &[(verdict, &load(base, &offset))]);
+        }
+    }
+}
+
+#[test]
+fn a_post_increment_has_no_extender() {
+    for (verdict, step) in [(Proved, 28), (Unknown, 6), (Unknown, 64)] {
+        rewrites(
+            "hexagon",
+            "$r0, $r1",
+            &format!("S2_storeri_io $r0, 0, $r1; %9:intregs = A2_addi $r0, {step}"),
+            &[(verdict, &format!("%9:intregs = S2_storeri_pi $r0, {step}, $r1"))],
+        );
+    }
+}
+
+#[test]
+fn an_address_relative_to_the_pc_is_even() {
+    for (verdict, offset) in [(Proved, 2), (Unknown, 1)] {
+        rewrites(
+            "s390x",
+            "$r2d",
+            &format!("%0:addr64bit = LARL @g; %9:gr64bit = LA %0, {offset}, $noreg"),
+            &[(verdict, &format!("%9:gr64bit = LARL @g + {offset}"))],
+        );
+    }
+}
+
+#[test]
+fn a_condition_may_be_reversed_within_the_codes_that_occur() {
+    let select = |sources, mask| {
+        format!(
+            "TCEB $f0s, $noreg, 1365, $noreg, implicit-def $cc; \
+             %9:gr64bit = SELGR {sources}, 12, {mask}, implicit $cc"
+        )
+    };
+    let reversed = select("$r3d, $r2d", 4);
+    rewrites("s390x z15", "$f0s, $r2d, $r3d", &select("$r2d, $r3d", 8), &[(Unknown, &reversed)]);
+}

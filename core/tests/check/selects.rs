@@ -1,6 +1,6 @@
 //! Branches that become selects or predicates.
 
-use lanescope_protocol::check::Verdict::{Proved, Wrong};
+use lanescope_protocol::check::Verdict::{Proved, Unknown, Wrong};
 
 use crate::{X86, before};
 
@@ -95,4 +95,16 @@ fn a_predicated_tail_call_reads_the_arguments_that_it_lists_as_dead() {
         &format!("bb.0:\n liveins: $r2d, $cc\n CallBRCL 14, 8, @g, {arguments}\n Return"),
     )
     .expect(Proved, &[(arguments, &format!("{arguments}, implicit-def dead $r2d"))]);
+}
+
+#[test]
+fn a_select_on_undefined_flags_may_become_a_branch() {
+    let select = "$eax = CMOV32rr $eax, $esi, 4, implicit $eflags";
+    let branch = "JCC_1 %bb.2, 5, implicit $eflags; bb.1:; liveins: $esi; $eax = COPY $esi; \
+                  bb.2:; liveins: $eax";
+    let body = format!("bb.0:\nliveins: $eax, $esi\n$eflags = IMPLICIT_DEF\n{select}\nRET 0, $eax");
+    // An opcode that the tables lack stops the proof, so that a witness is looked for.
+    before(X86, &body)
+        .expect(Proved, &[(select, branch)])
+        .expect(Unknown, &[(select, &format!("{branch}; NEWER_NOP"))]);
 }

@@ -152,7 +152,15 @@ impl<'a> Doubts<'a> {
         };
         let calls_library =
             self.is_outlined || (self.has_new_global && calls(&runs[1]) > calls(&runs[0]));
+        // An arbitrary function gives codes that the instruction cannot.
+        let before = self.program(0).function;
+        let invents_flags = !self.has_same_operators
+            && runs[0]
+                .opaque
+                .iter()
+                .any(|&inst| before.isa().sets_some_flags_only(before.target(), &before[inst]));
         !is_misplaced
+            && !invents_flags
             && !self.hides_ordered_access
             && !is_misaligned
             && !calls_library
@@ -176,6 +184,13 @@ impl<'a> Doubts<'a> {
         let is_forced = !witness.options.force_branch.is_empty();
         // A pass that counts a loop's rounds takes it that no arithmetic on the way wraps.
         if !self.has_same_forks && witness.recordings[0].breaks_any_flag(self.program(0)) {
+            return false;
+        }
+        // A select may become a branch, which then goes either way.
+        if !self.has_same_forks
+            && matches!(witness.difference.what, What::Fault)
+            && witness.recordings[0].selects_on_undefined(self.program(0))
+        {
             return false;
         }
         if self.faults_at_safe_load(witness) || origins::fills_placeholder(self.lowered) {

@@ -154,6 +154,14 @@ impl Recording {
         false
     }
 
+    pub fn selects_on_undefined(&self, program: &Program) -> bool {
+        self.moments.iter().enumerate().any(|(at, moment)| {
+            let nodes = program.step(moment.position).into_iter().flat_map(|it| it.nodes.iter());
+            let mut selects = nodes.filter(|it| it.kind == Kind::Apply(Operator::Select));
+            selects.any(|it| self.value(at, it.inputs[0]).get().is_none())
+        })
+    }
+
     pub fn makes_nan(&self, program: &Program, at: usize) -> bool {
         let mut nodes = self.step(program, at).nodes.iter().zip(&self.moments[at].values);
         nodes.any(|(node, value)| match (&node.kind, node.bits, value.get()) {

@@ -8,7 +8,6 @@ pub mod permute;
 use std::ops::RangeInclusive;
 
 use crate::meaning::{Context, Value, constant, undefined};
-use crate::mir::Operand;
 
 /// The condition `al`. Those below it come in pairs of opposites.
 pub const ALWAYS: i64 = 14;
@@ -26,11 +25,7 @@ pub fn immediate(m: &Context, position: usize, range: RangeInclusive<i64>) -> i6
 /// The same for an offset from the operand `base`. Frame lowering fits any offset to a stack object.
 pub fn offset(m: &Context, base: usize, position: usize, range: RangeInclusive<i64>) -> i64 {
     let any = i32::MIN.into()..=i32::MAX.into();
-    immediate(m, position, if is_stack_object(m, base) { any } else { range })
-}
-
-pub fn is_stack_object(m: &Context, position: usize) -> bool {
-    matches!(m.instruction.operands.get(position), Some(Operand::Stack(_)))
+    immediate(m, position, if m.is_stack_object(base) { any } else { range })
 }
 
 /// The lane of `bits` bits that an immediate picks from a register of `width` bits.

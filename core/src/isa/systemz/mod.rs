@@ -25,6 +25,12 @@ impl Isa for SystemZ {
         meanings::convention(function)
     }
 
+    /// A reader lists the codes that can occur, and a pass reverses it within those.
+    fn sets_some_flags_only(&self, target: &'static Target, instruction: &Instruction) -> bool {
+        let code = target.reg_named("cc");
+        instruction.defs().any(|def| !def.is_dead() && def.reg.phys() == code)
+    }
+
     fn is_unconditional_branch(&self, _: &'static Target, instruction: &Instruction) -> bool {
         opcodes::JUMPS.contains(instruction.opcode) && branches::destination(instruction).is_some()
     }

@@ -14,6 +14,8 @@ enum Offset {
     Absent,
     /// Bytes, from the first field to the second.
     Bytes(i64, i64),
+    /// A multiple of four bytes, up to this many each way.
+    Words(i64),
     /// Up to this many times the size of the access.
     Scaled(i64),
     Register,
@@ -60,9 +62,9 @@ const DUAL_FORMS: [(&str, Offset, Indexing); 6] = [
     ("@D", Mode3, Plain),
     ("@D_PRE", Mode3, Pre),
     ("@D_POST", Mode3, Post),
-    ("t2@Di8", Bytes(-1020, 1020), Plain),
-    ("t2@D_PRE", Bytes(-1020, 1020), Pre),
-    ("t2@D_POST", Bytes(-1020, 1020), Post),
+    ("t2@Di8", Words(1020), Plain),
+    ("t2@D_PRE", Words(1020), Pre),
+    ("t2@D_POST", Words(1020), Post),
 ];
 
 #[derive(Clone, Copy)]
@@ -95,7 +97,7 @@ pub fn define(table: &mut Predicated) {
     for (patterns, bits, alignment) in [("V@H", 16, 2), ("V@S", 32, 4), ("V@D", 64, 4)] {
         Access { bits, offset: Mode5, alignment, ..WORD }.add(table, patterns);
     }
-    Access { offset: Bytes(-508, 508), alignment: 4, ..WORD }.add(table, "V@_P0_off");
+    Access { offset: Words(508), alignment: 4, ..WORD }.add(table, "V@_P0_off");
     table.add("tLDR_postidx", |m| {
         require_alignment(m, 2, r(m, 2), 4);
         m.set(0, m.load(r(m, 2), 32));
@@ -158,6 +160,10 @@ impl Offset {
             // This is how LLVM spells `#-0`.
             Bytes(..) if m.imm(next) == i64::from(i32::MIN) => base,
             Bytes(least, greatest) => base + offset(m, position, next, least..=greatest),
+            Words(limit) => {
+                m.require_multiple(next, 4);
+                Bytes(-limit, limit).add_to(m, position, 4)
+            }
             Scaled(limit) => base + offset(m, position, next, 0..=limit) * bytes,
             Register => base + r(m, next),
             Shifted => base + by_immediate(m, r(m, next), LSL, immediate(m, next + 1, 0..=3)).0,

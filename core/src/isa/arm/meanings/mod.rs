@@ -15,7 +15,6 @@ mod vfp;
 
 use std::ops::Range;
 
-use crate::isa::arm_shared::is_stack_object;
 use crate::isa::families;
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Convention, ReturnAddress, Symbol, Value};
@@ -74,7 +73,7 @@ fn island_entry(m: &Context, position: usize) -> Option<Value> {
 
 /// Faults unless `address` is a multiple of `bytes`. The frame's layout aligns what is in it.
 fn require_alignment(m: &Context, base: usize, address: Value, bytes: u32) {
-    if bytes > 1 && !is_stack_object(m, base) && (m.reg_name(base) != "sp" || bytes > 4) {
+    if bytes > 1 && !m.is_stack_object(base) && (m.reg_name(base) != "sp" || bytes > 4) {
         m.trap_if(address.low(bytes.ilog2()).ne(0));
     }
 }

@@ -2,7 +2,7 @@
 
 use super::predication::cpsr;
 use super::r;
-use crate::isa::arm_shared::{immediate, is_stack_object};
+use crate::isa::arm_shared::immediate;
 use crate::meaning::{Context, Value, constant};
 
 /// LLVM's numbers for the kinds of shift.
@@ -47,7 +47,7 @@ impl Source {
             Self::Halfword => plain(halfword(m, position).zext(32)),
             // Frame lowering fits any offset.
             Self::Rotated | Self::Modified | Self::Unsigned(_, 1)
-                if is_stack_object(m, position.wrapping_sub(1)) =>
+                if m.is_stack_object(position.wrapping_sub(1)) =>
             {
                 plain(first())
             }

@@ -4,13 +4,12 @@
 //! instructions of its packet.
 
 use super::hvx_permute::byte_count;
-use super::memory::{OFFSET, POST_INCREMENT};
+use super::memory::{OFFSET, POST_INCREMENT, Reach};
 use super::predicates::RELATIONS;
 use super::shift::{SHIFTS, either_way};
 use super::{Binary, Unary, operand, word};
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Value, constant};
-use crate::mir::Operand;
 
 const SIZES: [(&str, u32); 3] = [("b", 8), ("h", 16), ("w", 32)];
 
@@ -160,14 +159,15 @@ fn define_by_size(table: &mut Meanings, size: &str, bits: u32) {
     }
 }
 
+const REACH: Reach = Reach { offset: 8, increment: 4, is_extendable: false };
+
 fn define_memory(table: &mut Meanings) {
     for (suffix, mode) in [("ai", OFFSET), ("{pi,ppu}", POST_INCREMENT)] {
         for (kind, is_aligned) in [("b{,_nt}{,_cur,_new}", true), ("Ub", false)] {
             // An aligned access drops the low bits, which a vector's stack object does not have.
             let address = move |m: &Context, first: usize, def| {
-                let is_object =
-                    matches!(m.instruction.operands.get(first), Some(Operand::Stack(_)));
-                let bytes = if is_aligned && !is_object { length(m) / 8 } else { 1 };
+                mode.require_fit(m, first, length(m) / 8, REACH);
+                let bytes = if is_aligned && !m.is_stack_object(first) { length(m) / 8 } else { 1 };
                 mode.take(m, first, def) & -i64::from(bytes)
             };
             table.add(format!("V6_vL32{kind}_{suffix}"), move |m| {
@@ -180,6 +180,7 @@ fn define_memory(table: &mut Meanings) {
     }
     for (infix, inversion) in [("", 0), ("n", 1)] {
         table.add(format!("V6_vS32b{{,_nt}}_{infix}qpred_ai"), move |m| {
+            OFFSET.require_fit(m, 1, length(m) / 8, REACH);
             let address = OFFSET.take(m, 1, 0) & -i64::from(length(m) / 8);
             for ((byte, bit), at) in m.get(3).lanes(8).zip(predicate(m, 0).lanes(1)).zip(0..) {
                 m.when(bit ^ inversion, || m.store(address + at, byte));

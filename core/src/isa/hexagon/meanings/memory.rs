@@ -14,19 +14,33 @@ pub struct Mode {
     pub address: Address,
     /// What the last def gets.
     pub update: Option<Address>,
+    /// Whether the encoding divides the second operand by the size of the access.
+    is_scaled: bool,
 }
 
+/// How many accesses away an offset and a post-increment can lead.
+#[derive(Clone, Copy)]
+pub struct Reach {
+    pub offset: i64,
+    pub increment: i64,
+    /// Whether a larger offset gets an extender, which holds all of its bits.
+    pub is_extendable: bool,
+}
+
+const SCALAR: Reach = Reach { offset: 1024, increment: 8, is_extendable: true };
+
 const SUM: Address = |m, at| word(m, at) + word(m, at + 1);
-pub const OFFSET: Mode = Mode { operands: 2, address: SUM, update: None };
-pub const POST_INCREMENT: Mode = Mode { operands: 2, address: word, update: Some(SUM) };
+pub const OFFSET: Mode = Mode { operands: 2, address: SUM, update: None, is_scaled: true };
+pub const POST_INCREMENT: Mode = Mode { address: word, update: Some(SUM), ..OFFSET };
+const ABSOLUTE: Mode = Mode { operands: 1, address: word, update: None, is_scaled: false };
 
 const MODES: [(&str, Mode); 6] = [
     ("_io", OFFSET),
     ("_p{i,r}", POST_INCREMENT),
-    ("{_abs,abs,gp}", Mode { operands: 1, address: word, update: None }),
-    ("_ap", Mode { operands: 1, address: word, update: Some(word) }),
-    ("_rr", Mode { operands: 3, address: |m, at| word(m, at) + scaled(m, at + 1), update: None }),
-    ("_ur", Mode { operands: 3, address: |m, at| scaled(m, at) + word(m, at + 2), update: None }),
+    ("{_abs,abs,gp}", ABSOLUTE),
+    ("_ap", Mode { update: Some(word), ..ABSOLUTE }),
+    ("_rr", Mode { operands: 3, address: |m, at| word(m, at) + scaled(m, at + 1), ..ABSOLUTE }),
+    ("_ur", Mode { operands: 3, address: |m, at| scaled(m, at) + word(m, at + 2), ..ABSOLUTE }),
 ];
 
 fn scaled(m: &Context, position: usize) -> Value {
@@ -70,6 +84,20 @@ impl Mode {
         (self.address)(m, first)
     }
 
+    /// An immediate offset counts accesses of `bytes` bytes, up to `reach` each way.
+    pub fn require_fit(self, m: &Context, first: usize, bytes: u32, reach: Reach) {
+        let offset = m.instruction.imm(first + 1);
+        let Some(offset) = offset.filter(|_| self.is_scaled && !m.is_stack_object(first)) else {
+            return;
+        };
+        let steps = if self.update.is_some() { reach.increment } else { reach.offset };
+        if (-steps..steps).contains(&offset.div_euclid(bytes.max(1).into())) {
+            m.require_multiple(first + 1, bytes);
+        } else if self.update.is_some() || !reach.is_extendable {
+            m.unsupported();
+        }
+    }
+
     pub fn defs(self) -> usize {
         self.update.is_some().into()
     }
@@ -81,6 +109,7 @@ pub fn define(table: &mut Meanings) {
             for (size, [bits, from, to], is_signed) in LOADS {
                 table.add(format!("{{L2,L4,PS}}_{{,p}}load{size}{sense}{suffix}"), move |m| {
                     predicated(m, predicate, 1 + mode.defs(), &|first| {
+                        mode.require_fit(m, first, bits / 8, SCALAR);
                         let value = m.load(mode.take(m, first, 1), bits);
                         m.set(0, value.map_lanes(from, |it| it.extend(to, is_signed)));
                     });
@@ -92,6 +121,7 @@ pub fn define(table: &mut Meanings) {
                         format!("{{S2,S4,PS}}_{{,p}}store{size}{new}{sense}{suffix}"),
                         move |m| {
                             predicated(m, predicate, mode.defs(), &|first| {
+                                mode.require_fit(m, first, bits / 8, SCALAR);
                                 let value = read(m, first + mode.operands, offset + bits, is_new);
                                 m.store(mode.take(m, first, 0), value.high(bits));
                             });
@@ -104,6 +134,7 @@ pub fn define(table: &mut Meanings) {
     for (name, result) in OPERATIONS {
         for (size, bits) in [("b", 8), ("h", 16), ("w", 32)] {
             table.add(format!("L4_{name}_memop{size}_io"), move |m| {
+                OFFSET.require_fit(m, 0, bits / 8, SCALAR);
                 let other =
                     if m.is_reg(2) { operand(m, 2, bits) } else { operand(m, 2, 5).zext(bits) };
                 m.store(SUM(m, 0), result(m.load(SUM(m, 0), bits), other));

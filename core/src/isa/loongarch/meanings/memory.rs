@@ -35,6 +35,7 @@ pub fn define(table: &mut Meanings) {
         });
         table.add(format!("ST{{,X,PTR}}_{size}"), move |m| m.store(address(m), m.value(0, bits)));
     }
+    table.require("{LD,ST}PTR_{W,D}", |m| m.require_multiple(2, 4));
     for (format, size, bits) in [("S", "W", 32), ("D", "D", 64)] {
         table.add(format!("FLD{{,X}}_{format}"), move |m| m.set(0, m.load(address(m), bits)));
         table.add(format!("FST{{,X}}_{format}"), move |m| m.store(address(m), m.value(0, bits)));

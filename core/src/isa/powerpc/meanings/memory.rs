@@ -6,7 +6,6 @@ use super::vector::{set_vector, vector};
 use super::{base, gpr, pc_relative, prefixed, signed, width};
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Value, constant, undefined};
-use crate::mir::Operand;
 
 /// Of two operands, from this position on.
 type Address = fn(&Context, usize) -> Value;
@@ -106,6 +105,13 @@ const PSEUDOS: [(&str, &str, Address, Load, Store); 6] = [
     ),
 ];
 
+/// The DS and DQ forms: the position of the displacement, and what it is a multiple of.
+const SCALED: [(&str, usize, u32); 3] = [
+    ("LD STD LWA{,_32} {L,ST}XS{D,SP} DF{LOAD,STORE}f{32,64} SPILLTOVSR_{LD,ST}", 1, 4),
+    ("LDU STDU", 2, 4),
+    ("LXV STXV", 1, 16),
+];
+
 /// Element 0, the most significant, has the lowest address in either byte order.
 fn in_element_order(m: &Context, value: Value, bits: u32) -> Value {
     if m.convention.is_big_endian { value } else { value.reverse(bits) }
@@ -113,8 +119,7 @@ fn in_element_order(m: &Context, value: Value, bits: u32) -> Value {
 
 /// AltiVec drops the low bits of an address. A vector's stack object is aligned already.
 fn aligned(m: &Context, bytes: i64) -> Value {
-    let is_object = matches!(m.instruction.operands.get(2), Some(Operand::Stack(_)));
-    let is_start = is_object && base(m, 1).as_constant() == Some(0);
+    let is_start = m.is_stack_object(2) && base(m, 1).as_constant() == Some(0);
     if is_start { INDEXED(m, 1) } else { INDEXED(m, 1) & -bytes }
 }
 
@@ -172,6 +177,13 @@ pub fn define(table: &mut Meanings) {
             let shift = INDEXED(m, 1).low(4).zext(8);
             let first = if is_left { shift } else { constant(16, 8) - shift };
             set_vector(m, Value::join((0..16).rev().map(|index| first + index)));
+        });
+    }
+    for (names, position, bytes) in SCALED {
+        table.require(names, move |m| {
+            if !m.is_stack_object(position + 1) {
+                m.require_multiple(position, bytes);
+            }
         });
     }
 }

@@ -91,7 +91,7 @@ pub fn define(table: &mut Meanings) {
     }
     for ([plain, near, reversed, immediate], bits) in STORES {
         table.add(plain, move |m| m.store(indexed(m, 1), m.value(0, bits)));
-        table.add(near, move |m| m.store(relative(m, 1), m.value(0, bits)));
+        table.add(near, move |m| m.store(relative(m, 1, bits), m.value(0, bits)));
         table.add(reversed, move |m| m.store(indexed(m, 1), m.value(0, bits).reverse(8)));
         table.add(immediate, move |m| m.store(based(m, 0), m.value(2, 16).sext(bits)));
     }
@@ -115,7 +115,7 @@ pub fn define(table: &mut Meanings) {
             });
         }
     }
-    table.add("LARL", |m| m.set(0, relative(m, 1)));
+    table.add("LARL", |m| m.set(0, relative(m, 1, 16)));
     // Lowering the frame also adds the size of the arguments that calls pass on the stack.
     table.add("ADJDYNALLOC", |m| {
         m.set(

@@ -44,8 +44,11 @@ pub fn count(m: &Context, position: usize, bits: u32) -> Value {
     address_register(m, position, bits) + m.imm(position + 1)
 }
 
+/// An address that counts halfwords from the PC, and that an access needs aligned to its `bits`.
+///
 /// llc prints no name for a target flag. Those that it sets ask for the global offset table.
-pub fn relative(m: &Context, position: usize) -> Value {
+pub fn relative(m: &Context, position: usize, bits: u32) -> Value {
+    m.require_multiple(position, bits / 8);
     if m.target_flags(position).is_empty() { m.address(position) } else { m.got_entry(position) }
 }
 
@@ -94,7 +97,7 @@ impl Source {
             Self::Direct(_) => m.value(position, size.0),
             Self::Indexed(_) => m.load(indexed(m, position), size.0),
             Self::Based(_) => m.load(based(m, position), size.0),
-            Self::Relative(_) => m.load(relative(m, position), size.0),
+            Self::Relative(_) => m.load(relative(m, position, size.0), size.0),
         };
         value.extend(bits, size.1)
     }
