@@ -74,6 +74,7 @@ impl<'a> Interpreter<'a> {
             observations,
             end: End::Finished,
             steps: 0,
+            changes: 0,
             opaque,
             forced,
 
@@ -150,7 +151,7 @@ impl Machine<'_> {
                     jumps += 1;
                     if self.run.steps.max(jumps / 4) > self.inputs.max_steps
                         || self.run.observations.len() > MAX_OBSERVATIONS
-                        || self.memory.line_count() > MAX_LINES
+                        || self.memory.line_count().max(self.run.changes) > MAX_LINES
                     {
                         return Err(End::Limit);
                     }

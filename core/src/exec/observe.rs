@@ -40,6 +40,7 @@ impl Machine<'_> {
         } else {
             Vec::new()
         };
+        self.run.changes += changes.len();
         if event.is_opaque
             && let Some(inst) = self.inst.filter(|inst| !self.run.opaque.contains(inst))
         {

@@ -12,6 +12,8 @@ pub struct Run {
     pub end: End,
     /// How many instructions ran.
     pub steps: u64,
+    /// How many changes of memory the observations hold.
+    pub changes: usize,
     /// The instructions that ran and cannot be run exactly, each once.
     pub opaque: Vec<Inst>,
     /// The forks that went another way than their conditions said: each one's number among the

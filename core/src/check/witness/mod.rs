@@ -44,6 +44,7 @@ const NODES_PER_STEP: usize = 12;
 const WAVE_COST: u64 = 24;
 /// Starting a run takes about as long as this many instructions.
 const RUN_COST: u64 = 200;
+const CHANGES_PER_STEP: u64 = 4;
 /// Following a difference back costs more than finding one.
 const MAX_REJECTED: u32 = 24;
 
@@ -191,8 +192,9 @@ impl<'a> Search<'a> {
                 Some(route) => interpreter.run(inputs, &mut route.driver(Seed(seed))),
                 None => interpreter.run(inputs, &mut ()),
             };
-            allowance.work =
-                allowance.work.saturating_sub(cost * (self.step_cost * run.steps + RUN_COST));
+            // A call that sees a large stack object is one step, and much work.
+            let work = self.step_cost * run.steps + run.changes as u64 / CHANGES_PER_STEP;
+            allowance.work = allowance.work.saturating_sub(cost * (work + RUN_COST));
             run
         };
         // Most runs that are long are endless.
