@@ -57,6 +57,19 @@ impl Liveness {
         Self { slots, lanes, intervals, workspace }
     }
 
+    /// With the slots that [`Self::new`] would give, so that edits leave no trace in distances.
+    pub fn renumbered(mut self, function: &Function) -> Self {
+        let fresh = Self::new(function, self.lanes);
+        for Computed { interval, .. } in self.intervals.values_mut().filter_map(OnceCell::get_mut) {
+            let subranges = interval.subranges.iter_mut().map(|it| &mut it.range);
+            for LiveRange { segments, defs } in subranges.chain([&mut interval.main]) {
+                let ends = segments.iter_mut().flat_map(|it| [&mut it.start, &mut it.end]);
+                ends.chain(defs).for_each(|it| *it = self.slots.renumbered(*it, &fresh.slots));
+            }
+        }
+        Self { intervals: self.intervals, ..fresh }
+    }
+
     pub fn interval(&self, function: &Function, reg: VReg) -> &LiveInterval {
         &self.computed(function, reg).interval
     }

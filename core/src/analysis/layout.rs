@@ -11,12 +11,16 @@ use crate::mir::{Block, Function};
 /// A block, by how many stand before it.
 pub type Place = usize;
 
+/// The search for a bypass gives up after so many steps, which keeps it linear.
+const BYPASS_STEPS: usize = 64;
+
 pub struct Layout {
     blocks: Vec<Block>,
     places: SecondaryMap<Block, Place>,
     /// For each block and for the function's end: its slot, and where its predecessors begin.
     starts: Vec<(Slot, usize)>,
     predecessors: Vec<Place>,
+    bypasses: Vec<Option<Place>>,
     dominators: OnceCell<DominatorTree>,
 }
 
@@ -31,7 +35,48 @@ impl Layout {
             predecessors.extend(function[block].predecessors().iter().map(|&from| places[from]));
         }
         starts.extend(blocks.last().map(|&last| (slots.end(last), predecessors.len())));
-        Self { blocks, places, starts, predecessors, dominators: OnceCell::new() }
+        let (bypasses, dominators) = (Vec::with_capacity(blocks.len()), OnceCell::new());
+        let mut layout = Self { blocks, places, starts, predecessors, bypasses, dominators };
+        layout.find_bypasses(function);
+        layout
+    }
+
+    fn find_bypasses(&mut self, function: &Function) {
+        let mut is_reached: Vec<bool> = Vec::with_capacity(self.len());
+        for join in 0..self.len() {
+            let mut earlier = self.predecessors(join).iter().filter(|&&from| from < join);
+            is_reached.push(join == 0 || earlier.any(|&from| is_reached[from]));
+            let fork = self.fork_before(function, join, &is_reached);
+            self.bypasses.push(fork.filter(|&fork| fork + 1 < join));
+        }
+    }
+
+    /// Goes back from `join` until no edge into the blocks behind it starts further back.
+    fn fork_before(&self, function: &Function, join: Place, is_reached: &[bool]) -> Option<Place> {
+        let (mut place, mut fork, mut first_target) = (join, join, join);
+        for _ in 0..BYPASS_STEPS {
+            let sources = self.predecessors(place);
+            if !is_reached[place] || sources.iter().any(|&from| from >= join) {
+                return None;
+            }
+            fork = fork.min(*sources.iter().min()?);
+            place = self.bypasses.get(place).copied().flatten().unwrap_or(place - 1);
+            if place <= fork {
+                return (place < first_target).then_some(place);
+            }
+            let last_target = self.successors(function, place).max()?;
+            if last_target <= place || last_target > join {
+                return None;
+            }
+            first_target = self.successors(function, place).fold(first_target, Place::min);
+        }
+        None
+    }
+
+    /// The start of an `if` or the like that ends at `join`: all ways into the blocks between the two
+    /// and into `join` go through it, and all ways out of those between lead to `join`.
+    pub fn bypass(&self, join: Place) -> Option<&Place> {
+        self.bypasses[join].as_ref()
     }
 
     pub fn len(&self) -> usize {

@@ -2,7 +2,8 @@
 //!
 //! Each read walks backwards until every path has met a def, or a point where the lanes become
 //! undefined. A block is walked through at most once for a range, so the cost is the size of the
-//! range and not of the function. Where paths bring different values, a block gets a PHI value.
+//! range and not of the function. An `if` that does not name the lanes is passed in one step.
+//! Where paths bring different values, a block gets a PHI value.
 //! Reads are taken one at a time because LLVM does so, and that decides where PHI values appear
 //! when some paths leave the lanes undefined.
 //!
@@ -54,6 +55,8 @@ struct BlockState {
     has_event: bool,
     /// In the region of the current read, with no path from a def found yet.
     awaits_def: bool,
+    /// The walk came here straight from that block, past those between.
+    bypass_to: Option<Place>,
 }
 
 /// Memory that is reused from range to range. It is valid for one CFG.
@@ -68,6 +71,8 @@ pub struct Workspace {
     segments: Vec<Segment>,
     /// The block that each value is defined in, once a walk has left its first block.
     homes: Vec<Place>,
+    /// The blocks with a def, an undef or a read, in order, from then on too.
+    eventful: Vec<Place>,
     finished: LiveRange,
 }
 
@@ -81,6 +86,7 @@ impl Workspace {
             region: Vec::new(),
             segments: Vec::new(),
             homes: Vec::new(),
+            eventful: Vec::new(),
             finished: LiveRange::default(),
         }
     }
@@ -97,7 +103,9 @@ impl Workspace {
             region: &mut self.region,
             segments: &mut self.segments,
             homes: &mut self.homes,
+            eventful: &mut self.eventful,
             undefs: &events.undefs,
+            reads: &events.reads,
             defs,
             stop: None,
             is_always_defined: true,
@@ -125,11 +133,7 @@ impl Workspace {
         }
         let (range, mut from_defs) = (&mut self.finished, &self.segments[..]);
         range.segments.clear();
-        for &block in &self.touched {
-            let Some((value, end)) = std::mem::take(&mut self.states[block]).entering else {
-                continue;
-            };
-            let start = self.layout.start(block);
+        let mut add = |start: Slot, end: Slot, value: ValueNumber| {
             while let [segment, later @ ..] = from_defs
                 && segment.start < start
             {
@@ -137,6 +141,15 @@ impl Workspace {
                 from_defs = later;
             }
             range.push(Segment { start, end, value });
+        };
+        for &block in &self.touched {
+            let state = std::mem::take(&mut self.states[block]);
+            if let Some((value, end)) = state.entering {
+                add(self.layout.start(block), end, value);
+            }
+            if let (Some(join), Arrival::Value(value)) = (state.bypass_to, state.leaving) {
+                add(self.layout.end(block), self.layout.start(join), value);
+            }
         }
         from_defs.iter().for_each(|&segment| range.push(segment));
         self.touched.clear();
@@ -174,14 +187,16 @@ struct Walk<'a> {
     region: &'a mut Vec<Place>,
     segments: &'a mut [Segment],
     homes: &'a mut Vec<Place>,
+    eventful: &'a mut Vec<Place>,
     undefs: &'a [Slot],
+    reads: &'a [(Block, Slot)],
     defs: Vec<Slot>,
     /// The current read, unless a loop leads back to the end of its block.
     stop: Option<(Place, Slot)>,
     is_always_defined: bool,
 }
 
-impl Walk<'_> {
+impl<'a> Walk<'a> {
     /// Extends to `slot` the value that the block already has before it.
     fn extend_within(&mut self, block: Place, slot: Slot) -> Arrival {
         let start = self.layout.start(block);
@@ -214,10 +229,17 @@ impl Walk<'_> {
         self.region.clear();
         self.region.push(block);
         let (mut first_value, mut has_several, mut meets_undefined) = (None, false, false);
-        let mut position = 0;
+        let (mut position, mut bypassed) = (0, 0);
         while let Some(&current) = self.region.get(position) {
             position += 1;
-            let predecessors = self.layout.predecessors(current);
+            let predecessors = match self.bypass(current) {
+                Some(fork) => {
+                    self.states[*fork].bypass_to = Some(current);
+                    bypassed += current - fork - 1;
+                    std::slice::from_ref(fork)
+                }
+                None => self.layout.predecessors(current),
+            };
             meets_undefined |= predecessors.is_empty();
             for &predecessor in predecessors {
                 match self.leaving(predecessor) {
@@ -239,7 +261,7 @@ impl Walk<'_> {
             }
             _ => {
                 // This decides the numbers of the PHI values, and so follows LLVM.
-                if self.region.len() > 4 {
+                if self.region.len() + bypassed > 4 {
                     self.region.sort_unstable();
                 }
                 if may_be_undefined {
@@ -256,6 +278,17 @@ impl Walk<'_> {
         self.touched.extend_from_slice(self.homes);
         self.touched.extend(self.undefs.iter().map(|&undef| self.layout.place_at(undef)));
         self.touched.iter().for_each(|&block| self.states[block].has_event = true);
+        self.eventful.clone_from(self.touched);
+        self.eventful.extend(self.reads.iter().map(|read| self.layout.place_of(read.0)));
+        self.eventful.sort_unstable();
+    }
+
+    /// The layout's bypass, if nothing happens to the lanes on the way.
+    fn bypass(&self, join: Place) -> Option<&'a Place> {
+        self.layout.bypass(join).filter(|&&fork| {
+            let next = self.eventful.get(self.eventful.partition_point(|&block| block <= fork));
+            next.is_none_or(|&block| block >= join)
+        })
     }
 
     /// What leaves `block`. If that depends on what enters it, it joins the region.
@@ -295,12 +328,15 @@ impl Walk<'_> {
     fn keep_defined(&mut self) {
         let layout = self.layout;
         let gives_value = |&block: &Place| matches!(self.states[block].leaving, Arrival::Value(_));
-        let is_fed = |&block: &Place| layout.predecessors(block).iter().any(gives_value);
+        let is_fed = |&block: &Place| {
+            layout.predecessors(block).iter().chain(self.bypass(block)).any(gives_value)
+        };
         let mut pending: Vec<Place> = self.region.iter().copied().filter(is_fed).collect();
         self.region.iter().for_each(|&block| self.states[block].awaits_def = true);
         while let Some(block) = pending.pop() {
             if std::mem::take(&mut self.states[block].awaits_def) && self.stop_in(block).is_none() {
                 pending.extend(layout.successors(self.function, block));
+                pending.extend(self.states[block].bypass_to);
             }
         }
         self.region.retain(|&block| !std::mem::take(&mut self.states[block].awaits_def));

@@ -52,6 +52,14 @@ impl Slot {
         self == self.base()
     }
 
+    fn step(self) -> usize {
+        (self.0 / STEP) as usize
+    }
+
+    fn is_at_step(self) -> bool {
+        self.base().0.is_multiple_of(STEP)
+    }
+
     /// The printed number, without the letter.
     pub fn number(self) -> u64 {
         self.0 >> SPARE_BITS
@@ -73,7 +81,10 @@ impl fmt::Debug for Slot {
 #[derive(Clone, Default)]
 pub struct Slots {
     of_insts: SecondaryMap<Inst, Slot>,
-    heads: BTreeMap<Slot, Inst>,
+    /// For each step that [`Self::compute`] took: its block, and the bundle that is there now.
+    steps: Vec<(Block, Option<Inst>)>,
+    /// The bundles that were put between two steps.
+    inserted: BTreeMap<Slot, Inst>,
     /// A block ends where the next one starts.
     of_blocks: SecondaryMap<Block, (Slot, Slot)>,
     starts: Vec<(Slot, Block)>,
@@ -82,16 +93,16 @@ pub struct Slots {
 impl Slots {
     pub fn compute(function: &Function) -> Self {
         let mut slots = Self::default();
-        let mut heads = Vec::new();
         let mut last = Slot(0);
         for block in function.blocks() {
             let start = last;
+            slots.steps.push((block, None));
             for head in function.bundles(block) {
                 if let Some(first) =
                     function.bundle(head).find(|&inst| !function[inst].has_no_slot())
                 {
                     last.0 += STEP;
-                    heads.push((last, first));
+                    slots.steps.push((block, Some(first)));
                     function.bundle(head).for_each(|inst| slots.of_insts[inst] = last);
                 }
             }
@@ -99,7 +110,18 @@ impl Slots {
             slots.of_blocks[block] = (start, last);
             slots.starts.push((start, block));
         }
-        Self { heads: heads.into_iter().collect(), ..slots }
+        slots.steps.extend(slots.starts.last().map(|&(_, block)| (block, None)));
+        slots
+    }
+
+    /// What `slot`, of a bundle or of a block's start or end, is in a `newer` numbering.
+    pub(super) fn renumbered(&self, slot: Slot, newer: &Self) -> Slot {
+        let block = self.block_at(slot);
+        match self.inst_at(slot) {
+            Some(inst) => Slot(newer.of(inst).0 | slot.0 & 3),
+            None if slot.base() == self.start(block) => Slot(newer.start(block).0 | slot.0 & 3),
+            None => newer.end(block),
+        }
     }
 
     /// The base slot of the instruction's bundle. A debug instruction has none: see [`Self::before`].
@@ -133,16 +155,26 @@ impl Slots {
 
     /// The first instruction of the bundle at `slot`.
     pub fn inst_at(&self, slot: Slot) -> Option<Inst> {
-        self.heads.get(&slot.base()).copied()
+        match slot.is_at_step() {
+            true => self.steps.get(slot.step())?.1,
+            false => self.inserted.get(&slot.base()).copied(),
+        }
     }
 
     /// The first instruction of each bundle whose base slot is from `start` up to, but not at, `end`.
     pub fn insts_in(&self, start: Slot, end: Slot) -> impl Iterator<Item = Inst> + use<'_> {
-        self.heads.range(start..end.max(start)).map(|(_, inst)| *inst)
+        let steps =
+            self.steps.iter().take(end.step() + 1).skip(start.step()).zip(start.step() as u64..);
+        let heads = steps.flat_map(|(&(_, inst), step)| {
+            let (slot, next) = (Slot(step * STEP), Slot((step + 1) * STEP));
+            let between = self.inserted.range(slot..next).map(|(&slot, &inst)| (slot, inst));
+            inst.map(|inst| (slot, inst)).into_iter().chain(between)
+        });
+        heads.filter(move |head| (start..end).contains(&head.0)).map(|head| head.1)
     }
 
     pub fn block_at(&self, slot: Slot) -> Block {
-        self.starts[self.starts.partition_point(|entry| entry.0 <= slot) - 1].1
+        self.steps[slot.step().min(self.steps.len() - 1)].0
     }
 
     /// The blocks that start in `start..end`.
@@ -157,11 +189,12 @@ impl Slots {
         if function[inst].is_bundled_with_previous() {
             self.of_insts[inst] = previous;
         } else if !function[inst].has_no_slot() {
-            let end = self.end(function.block_of(inst));
-            let next = self.heads.range(previous.dead()..end).next().map_or(end, |(slot, _)| *slot);
+            let mut later = std::iter::successors(function.next(inst), |&it| function.next(it));
+            let next = later.find(|&it| self.has_slot(it));
+            let next = next.map_or(self.end(function.block_of(inst)), |it| self.of(it));
             // Insertions pile up beside an instruction of the input, so most room is left there.
             let step = (next.0 - previous.0) / 32;
-            let middle = match (previous.0.is_multiple_of(STEP), next.0.is_multiple_of(STEP)) {
+            let middle = match (previous.is_at_step(), next.is_at_step()) {
                 (false, true) => Slot(previous.0 + step),
                 (true, false) => Slot(next.0 - step - 1),
                 _ => Slot(previous.0.midpoint(next.0)),
@@ -171,7 +204,7 @@ impl Slots {
                 return false;
             }
             self.of_insts[inst] = middle;
-            self.heads.insert(middle, inst);
+            self.set_head(middle, Some(inst));
         }
         true
     }
@@ -180,10 +213,15 @@ impl Slots {
     pub(super) fn remove(&mut self, function: &Function, inst: Inst) {
         let slot = std::mem::take(&mut self.of_insts[inst]);
         if self.inst_at(slot) == Some(inst) {
-            match function.bundle(inst).nth(1) {
-                Some(next) => self.heads.insert(slot, next),
-                None => self.heads.remove(&slot),
-            };
+            self.set_head(slot, function.bundle(inst).nth(1));
+        }
+    }
+
+    fn set_head(&mut self, slot: Slot, head: Option<Inst>) {
+        match head {
+            _ if slot.is_at_step() => self.steps[slot.step()].1 = head,
+            Some(inst) => _ = self.inserted.insert(slot, inst),
+            None => _ = self.inserted.remove(&slot),
         }
     }
 }

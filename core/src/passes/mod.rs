@@ -79,7 +79,7 @@ pub struct Context<'a> {
     pub settings: &'a Settings,
     /// Absent if nobody will read them.
     pub remarks: Option<Vec<Note>>,
-    /// What the pass before left. Its slots have gaps, so it is only for a pass that measures no distance.
+    /// What the pass before left. Its slots have gaps, so a pass that measures distances renumbers it.
     pub inherited: Option<Liveness>,
     /// The liveness of the pass's output, if the pass has it anyway.
     pub left: Option<Liveness>,

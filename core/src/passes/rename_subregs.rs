@@ -38,6 +38,7 @@ fn run(function: &mut Function, context: &mut Context) -> Result<(), Note> {
             }
         }
     }
+    context.left = Some(editor.into_liveness());
     Ok(())
 }
 

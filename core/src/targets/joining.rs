@@ -4,18 +4,13 @@ use std::sync::PoisonError;
 
 use rustc_hash::FxHashMap;
 
-use super::{RegClass, SubIndex, Subtarget, Target};
+use super::{LaneMask, RegClass, SubIndex, Subtarget, Target};
 
 /// Some part of a register of some class.
 type Part = (RegClass, SubIndex);
 
 /// The searches are slow, and few questions come up many times.
-#[derive(Default)]
-pub(super) struct KnownJoins {
-    joined: FxHashMap<[Part; 2], Option<JoinedClass>>,
-    /// For a class and an index, the classes whose members have that part in that class.
-    holders: FxHashMap<Part, Vec<RegClass>>,
-}
+pub(super) type KnownJoins = FxHashMap<[Part; 2], Option<JoinedClass>>;
 
 /// A class whose registers hold both sides, and where in them each side lies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,13 +47,8 @@ impl Subtarget {
 
     fn join_parts(&self, wider: Part, other: Part) -> Option<JoinedClass> {
         let mut known = self.known_joins.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(&joined) = known.joined.get(&[wider, other]) {
-            return joined;
-        }
-        let joined =
-            self.nested(wider, other).or_else(|| self.search_holders(&mut known, wider, other));
-        known.joined.insert([wider, other], joined);
-        joined
+        let search = || self.nested(wider, other).or_else(|| self.search_holders(wider, other));
+        *known.entry([wider, other]).or_insert_with(search)
     }
 
     /// Mostly the other register fits inside the wider one, and then no smaller class can exist.
@@ -73,12 +63,7 @@ impl Subtarget {
     }
 
     /// Of equally small classes, the one with the first indexes wins.
-    fn search_holders(
-        &self,
-        known: &mut KnownJoins,
-        wider: Part,
-        other: Part,
-    ) -> Option<JoinedClass> {
+    fn search_holders(&self, wider: Part, other: Part) -> Option<JoinedClass> {
         let target = self.target;
         let needed = |[first, second]: [SubIndex; 2]| {
             target.lanes_outward(first, target.class_lanes(wider.0))
@@ -93,7 +78,8 @@ impl Subtarget {
             if best.is_some_and(|(_, best)| !target.class_lanes(best.class).covers(needed)) {
                 continue;
             }
-            let holder = known.common_holder(target, (wider.0, places[0]), (other.0, places[1]));
+            let holder =
+                common_holder(target, needed, [(wider.0, places[0]), (other.0, places[1])]);
             let Some(class) = holder else { continue };
             let bits = self.class_bits(class);
             if bits >= self.class_bits(wider.0)
@@ -133,20 +119,17 @@ impl Subtarget {
     }
 }
 
-impl KnownJoins {
-    /// The largest class whose members have each of the two parts in the class that is given for it.
-    fn common_holder(&mut self, target: &Target, first: Part, second: Part) -> Option<RegClass> {
-        let holds = |whole: RegClass, (class, index): Part| match index.is_whole() {
-            true => target.is_sub_class(whole, class),
-            false => {
-                target.class_lanes(whole).covers(target.index_lanes(index))
-                    && target.parts_lie_in(whole, index, class)
-            }
-        };
-        let holders = self
-            .holders
-            .entry(first)
-            .or_insert_with(|| target.classes().filter(|&whole| holds(whole, first)).collect());
-        holders.iter().copied().find(|&whole| holds(whole, second))
+/// The largest class that has the `needed` lanes, and each of the parts in the class that is given for it.
+fn common_holder(target: &Target, needed: LaneMask, parts: [Part; 2]) -> Option<RegClass> {
+    let holds_both = |&whole: &RegClass| {
+        target.class_lanes(whole).covers(needed)
+            && parts.iter().all(|&(class, index)| match index.is_whole() {
+                true => target.is_sub_class(whole, class),
+                false => target.parts_lie_in(whole, index, class),
+            })
+    };
+    match parts.iter().find(|part| part.1.is_whole()) {
+        Some(&(class, _)) => target.sub_classes(class).find(holds_both),
+        None => target.classes().find(holds_both),
     }
 }

@@ -104,7 +104,8 @@ fn run(function: &mut Function, context: &mut Context) -> Result<(), Note> {
     let (frequencies, constants) = (loops.frequencies(function), ConstantRegisters::of(function));
     let orders = Orders::new(context.settings.stress_regalloc);
     let reliefs_left = 16 * function.all_insts().count();
-    let editor = Editor::new(function);
+    let liveness = context.inherited.take().map(|it| it.renumbered(function));
+    let editor = Editor::resuming(function, liveness);
     let mut allocator = Allocator {
         matrix: Matrix::new(&editor),
         editor,

@@ -9,6 +9,16 @@ use crate::text::line::Line;
 const NOTE_MARKS: [&str; 14] =
     ["<-", "<=", "<<", "//", "# ", "->", "-->", "=>", "-- ", "^", "!!", "**", "←", "→"];
 
+/// The bytes that start a note, a quotation or a comment. Every byte of a body is looked up here.
+const MAY_MATTER: [bool; 256] = {
+    let (starts, mut table, mut at) = (b"<-/#=^!*\xe2(\"`;", [false; 256], 0);
+    while at < starts.len() {
+        table[starts[at] as usize] = true;
+        at += 1;
+    }
+    table
+};
+
 pub struct Annotated<'a> {
     /// Blank if the line has no code.
     pub code: Line<'a>,
@@ -51,18 +61,17 @@ fn is_gap(text: &str) -> bool {
 
 fn start_of_note(text: &str) -> Option<usize> {
     let (bytes, mut is_quoted) = (text.as_bytes(), false);
-    for (at, &byte) in bytes.iter().enumerate() {
+    for (at, &byte) in bytes.iter().enumerate().filter(|it| MAY_MATTER[usize::from(*it.1)]) {
         match byte {
             b'"' | b'`' => is_quoted = !is_quoted,
-            b';' if !is_quoted => break,
-            b'<' | b'/' | b'#' | b'-' | b'^' | b'!' | b'=' | b'*' | 0xe2
-                if !is_quoted
-                    && (at == 0 || bytes[at - 1].is_ascii_whitespace())
-                    && NOTE_MARKS.iter().any(|mark| text[at..].starts_with(mark)) =>
+            _ if is_quoted => {}
+            b';' => break,
+            b'(' if is_aside(text, at) => return Some(at),
+            _ if (at == 0 || bytes[at - 1].is_ascii_whitespace())
+                && NOTE_MARKS.iter().any(|mark| bytes[at..].starts_with(mark.as_bytes())) =>
             {
                 return Some(at);
             }
-            b'(' if !is_quoted && is_aside(text, at) => return Some(at),
             _ => {}
         }
     }

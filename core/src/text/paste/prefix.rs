@@ -32,6 +32,7 @@ fn sample<'a>(lines: &[Line<'a>]) -> Option<&'a str> {
 fn before_landmark(line: Line<'_>) -> Option<&str> {
     let before = match line.text.strip_suffix('|') {
         Some(rest) => rest.trim_end().strip_suffix("body:")?,
+        None if !line.text.contains('#') => return None,
         None => line.text.split_once("# Machine code for function ")?.0,
     };
     (!before.contains("@@") && as_check(line).is_none()).then_some(before)

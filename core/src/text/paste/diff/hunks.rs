@@ -53,6 +53,7 @@ fn margin(lines: &[Line]) -> Option<usize> {
     let is_change = |line: &&Line| {
         let line = line.trimmed();
         line.text.starts_with(['+', '-'])
+            && !line.text.starts_with("- { ")
             && (is_code(line.skip(1)) || as_check(line.skip(1)).is_some())
     };
     let margin = lines.iter().find(is_change)?.indent();
