@@ -2,7 +2,7 @@
 //!
 //! In LLVM: `MachineInstr::isSafeToMove` and `wouldBeTriviallyDead`.
 
-use crate::mir::{Access, Function, Inst, MemOperand, Pointer};
+use crate::mir::{Access, Function, Inst, Instruction, MemOperand, Pointer};
 use crate::targets::{Opcode, OpcodeTrait};
 
 /// Whether the instruction's memory accesses may not change places with others. Without memory
@@ -25,6 +25,17 @@ pub fn is_invariant_load(function: &Function, inst: Inst) -> bool {
     };
     let memory = &function[inst].memory;
     function.is(inst, OpcodeTrait::MayLoad) && !memory.is_empty() && memory.iter().all(is_constant)
+}
+
+/// Whether its memory operands say that a load cannot fault, wherever it is moved to.
+pub fn is_dereferenceable(instruction: &Instruction) -> bool {
+    let is_safe = |memory: &MemOperand| match &memory.pointer {
+        _ if memory.access.contains(Access::DEREFERENCEABLE) => true,
+        // Only the range check before it keeps the index inside the table.
+        Pointer::Pseudo(source) => &**source != "jump-table",
+        pointer => matches!(pointer, Pointer::Stack(_)),
+    };
+    !instruction.memory.is_empty() && instruction.memory.iter().all(is_safe)
 }
 
 /// Whether the bundle does nothing but compute its defs, from its operands and perhaps from memory.

@@ -30,14 +30,20 @@ impl<'a> Aliasing<'a> {
             || effects::is_invariant_load(function, inst)
     }
 
-    /// Whether a load cannot fault, wherever it is moved to.
-    pub fn is_dereferenceable(&self, (side, inst): Site) -> bool {
-        let memory = &self.functions[side as usize][inst].memory;
-        let is_safe = |it: &MemOperand| {
-            it.access.contains(Access::DEREFERENCEABLE)
-                || matches!(it.pointer, Pointer::Stack(_) | Pointer::Pseudo(_))
-        };
-        !memory.is_empty() && memory.iter().all(is_safe)
+    /// Whether a load of so many bytes cannot fault, wherever it is moved to. It may be wider than
+    /// its memory operands say, if their alignment keeps it on one page.
+    pub fn is_dereferenceable(&self, (side, inst): Site, bytes: u64) -> bool {
+        let instruction = &self.functions[side as usize][inst];
+        let stated: Option<u64> = instruction
+            .memory
+            .iter()
+            .map(|it| it.bytes)
+            .try_fold(0u64, |sum, it| Some(sum.saturating_add(it?)));
+        let is_scalable =
+            instruction.memory.iter().flat_map(|it| &it.value_type).any(|it| it.contains("vscale"));
+        effects::is_dereferenceable(instruction)
+            && (is_scalable
+                || stated.is_none_or(|stated| bytes <= stated.max(self.alignment((side, inst)))))
     }
 
     /// The least that the instruction's memory operands state, in bytes.

@@ -3,8 +3,8 @@
 use super::placement::lowers_frame;
 use super::symbols::number;
 use crate::exec::lower::{Lowered, saves_as_c_does};
-use crate::exec::program::EventKind;
-use crate::mir::{Function, Inst, Instruction};
+use crate::exec::program::{EventKind, Program, Step};
+use crate::mir::{Function, Inst, Instruction, MemOperand, Pointer};
 use crate::targets::{Opcode, OpcodeTrait, PhysReg};
 
 /// An instruction of *after* with the end of a sentence about it, or else a whole sentence.
@@ -30,6 +30,10 @@ pub fn find(lowered: &Lowered) -> Vec<Breach> {
             "It is not known which registers this calling convention hands back.",
         ),
         (has_looser_constant(functions), "A constant is less aligned than before the pass."),
+        (
+            has_lost_memmove(functions),
+            "A `G_MEMMOVE` became a `G_MEMCPY`, whose buffers may not overlap.",
+        ),
         (has_other_tables, "The jump tables have another kind of entry than before the pass."),
         (
             has_other_freezes(functions),
@@ -37,6 +41,9 @@ pub fn find(lowered: &Lowered) -> Vec<Breach> {
         ),
     ];
     let mut breaches = Vec::from_iter(whole.into_iter().filter(|it| it.0).map(|it| (None, it.1)));
+    let [old, new] = [0, 1].map(|side| misaligned(&lowered.programs[side]));
+    let words = "needs more alignment than its memory operand states.";
+    breaches.extend(new.last().filter(|_| new.len() > old.len()).map(|&inst| (Some(inst), words)));
     let mut add = |[old, new]: [Option<Inst>; 2], words| {
         breaches.extend(new.filter(|_| old.is_none()).map(|inst| (Some(inst), words)));
     };
@@ -49,6 +56,7 @@ pub fn find(lowered: &Lowered) -> Vec<Breach> {
         functions.map(unfit_for_delay_slot),
         "is not alone in its delay slot, or names a register that the branch writes.",
     );
+    breaches.extend(super::scratch::breach(lowered));
     breaches
 }
 
@@ -61,6 +69,14 @@ pub fn of_pair(lowered: &Lowered, insts: [Inst; 2], kind: EventKind) -> Option<&
         != 0
     {
         return Some("is less atomic, or orders less, than before the pass.");
+    }
+    let popped = [0, 1].map(|side| {
+        let function = lowered.programs[side].function;
+        (kind == EventKind::Call && !function.is_frame_lowered())
+            .then(|| lowered.storage.convention.popped_by_callee(function, insts[side]))
+    });
+    if matches!(popped, [Some(old), Some(new)] if old != new) {
+        return Some("takes its callee to pop another number of bytes than before the pass.");
     }
     let link = |call: &Instruction| {
         let first = call.explicit_operands().first()?.reg().filter(|it| it.is_def())?;
@@ -103,6 +119,38 @@ fn has_looser_constant(functions: [&Function; 2]) -> bool {
         alignments
     });
     new.iter().any(|(text, bytes)| old.get(text).is_some_and(|old| bytes < old))
+}
+
+fn misaligned(program: &Program) -> Vec<Inst> {
+    let function = program.function;
+    let is_misaligned = |step: &Step, inst: Inst| {
+        let limit = function.isa().strict_alignment(&function.subtarget, &function[inst]);
+        // Of merged accesses, the first is the best aligned.
+        let of_program =
+            function[inst].memory.iter().filter(|it| !matches!(it.pointer, Pointer::Pseudo(_)));
+        let stated = of_program.map(MemOperand::alignment).max()?;
+        Some(stated < u64::from(limit.min(step.access_bytes().min()?)))
+    };
+    let steps = program.steps();
+    steps
+        .filter_map(|step| step.inst.filter(|&inst| is_misaligned(step, inst) == Some(true)))
+        .collect()
+}
+
+/// To the meanings both read all before they write.
+fn has_lost_memmove(functions: [&Function; 2]) -> bool {
+    let counts = |prefix| {
+        functions.map(|function| {
+            let is_named = |&it: &Inst| function[it].name(function.target()).starts_with(prefix);
+            let may_be = |&it: &Inst| {
+                function.target().is_shared_opcode(function[it].opcode)
+                    && !function[it].memory.is_empty()
+            };
+            function.all_insts().filter(may_be).filter(is_named).count()
+        })
+    };
+    matches!(counts("G_MEMMOVE"), [old, new] if new < old)
+        && matches!(counts("G_MEMCPY"), [old, new] if new > old)
 }
 
 /// To the meanings a freeze is a copy. Selection makes it one, but no generic pass may, unless its

@@ -31,13 +31,19 @@ pub fn unjustified(rules: &mut Rules, prover: &mut Prover) -> Result<Vec<Obligat
                 .for_each(|spot| touched.entry(spot).or_default().push((node, touch.guard)));
         }
     }
+    // If *before* reaches these bytes of a global on any path, the global has them.
+    let is_in_global = |rules: &Rules, touch: &Touch| {
+        let object = touch.address.map(|it| rules.terms.object(rules.terms.place(it)));
+        matches!(object, Some(Object::Own | Object::Shared))
+            && spots(rules, touch).iter().all(|spot| touched.contains_key(spot))
+    };
     let mut open = Vec::new();
     for node in rules.product.nodes.keys().filter(|&node| !rules.product.nodes[node].is_mismatch) {
         let [ours, theirs] = &rules.record.touches[node];
         for (index, touch) in theirs
             .iter()
             .enumerate()
-            .filter(|it| !it.1.is_store && !cannot_fault(rules, it.1))
+            .filter(|it| !it.1.is_store && !cannot_fault(rules, it.1) && !is_in_global(rules, it.1))
             .collect::<Vec<_>>()
         {
             let mut is_justified = true;
@@ -80,8 +86,10 @@ fn cannot_fault(rules: &Rules, touch: &Touch) -> bool {
             && is_stated_alignment(terms, touch))
         || touch.address.is_some_and(|address| {
             let site = touch.inst.map(|inst| (Side::After, inst));
-            terms.object(terms.place(address)) != Object::Unknown
-                || site.is_some_and(|it| terms.aliasing.is_dereferenceable(it))
+            matches!(terms.object(terms.place(address)), Object::Frame | Object::Constant)
+                || site.is_some_and(|it| {
+                    terms.aliasing.is_dereferenceable(it, (touch.bits / 8).into())
+                })
         })
 }
 

@@ -19,6 +19,7 @@ mod placement;
 mod prove;
 mod report;
 mod rules;
+mod scratch;
 mod shift;
 mod stores;
 mod symbolic;

@@ -36,6 +36,7 @@ pub fn address(
             }
             let object = match function.global(name) {
                 Some(global) if global.is_alias => Object::Shared,
+                Some(global) if global.is_weak => Object::Weak,
                 Some(global) if global.is_constant => Object::Constant,
                 _ => Object::Own,
             };
@@ -45,10 +46,10 @@ pub fn address(
         }
         Symbol::Stack(slot) if function.stack[*slot].is_fixed => {
             let offset = function.stack[*slot].fields.text("offset").and_then(|it| it.parse().ok());
-            (digest(FRAME), Object::Own, offset.unwrap_or(0))
+            (digest(FRAME), Object::Frame, offset.unwrap_or(0))
         }
         Symbol::Stack(slot) => {
-            (digest(("object", number(functions, &function.stack[*slot]))), Object::Own, 0)
+            (digest(("object", number(functions, &function.stack[*slot]))), Object::Frame, 0)
         }
         // A block that is in no jump table is taken to be the right one.
         Symbol::Block(block) => {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use crate::meaning::{Node, Span, Value};
+use crate::meaning::{Kind, Node, Operator, Span, Value};
 use crate::mir::{Block, Function, Inst, RegOperand};
 use crate::targets::PhysReg;
 
@@ -165,6 +165,25 @@ impl Input {
 }
 
 impl Step {
+    /// The nodes that do more than move bits.
+    pub fn computations(&self) -> impl Iterator<Item = &Kind> {
+        self.nodes.iter().map(|node| &node.kind).filter(|kind| match kind {
+            Kind::Apply(operator) => !matches!(operator, Operator::Extract(_) | Operator::Concat),
+            Kind::Named(_) | Kind::Load => true,
+            _ => false,
+        })
+    }
+
+    /// The size of each load and store.
+    pub fn access_bytes(&self) -> impl Iterator<Item = u32> {
+        let loads = self.nodes.iter().filter(|it| it.kind == Kind::Load);
+        let stores = self.effects.iter().filter_map(|effect| match effect {
+            Effect::Store { value, .. } => Some(&self.nodes[value.index()]),
+            _ => None,
+        });
+        loads.chain(stores).map(|it| it.bits / 8)
+    }
+
     /// Every value that the event and the effects use.
     pub fn for_each_root(&mut self, mut visit: impl FnMut(&mut Value)) {
         if let Some(event) = &mut self.event {

@@ -45,6 +45,17 @@ pub trait Isa: Sync {
         0
     }
 
+    /// Each access of the instruction must be aligned to its size, or to this many bytes if that is
+    /// less. It is 1 where the meaning has a check of its own.
+    fn strict_alignment(&self, subtarget: &Subtarget, instruction: &Instruction) -> u32 {
+        1
+    }
+
+    /// Whether the loads of the bundle at `head` see memory as it was before all of its stores.
+    fn loads_before_stores(&self, head: &Instruction) -> bool {
+        false
+    }
+
     /// Where one instruction states the predicates of the next few, as Thumb's `IT` does.
     fn predication_blocks(&self, function: &Function) -> PredicationBlocks {
         PredicationBlocks::default()
@@ -363,6 +374,15 @@ pub trait Isa: Sync {
     }
 
     // Memory
+
+    /// The registers that say where the stack is, if the instruction reaches it through such.
+    fn scratch_descriptor(
+        &self,
+        target: &'static Target,
+        instruction: &Instruction,
+    ) -> Option<PhysReg> {
+        None
+    }
 
     /// From the instructions alone, without their memory operands.
     fn are_mem_accesses_trivially_disjoint(

@@ -41,6 +41,8 @@ pub struct Global {
     /// The symbol and offset that an alias stands for, if they are that simple.
     pub aliasee: Option<(String, i64)>,
     pub is_alias: bool,
+    /// `extern_weak`: the program may lack it.
+    pub is_weak: bool,
 }
 
 /// A value that is parsed when first asked for. Most uses of a file never ask.

@@ -144,3 +144,99 @@ fn what_an_instruction_fixes_is_compared() {
         function.expect(Proved, &[]).expect(Unknown, &[(old, new)]);
     }
 }
+
+#[test]
+fn the_scratch_descriptor_stays_as_it_is() {
+    let load = "$vgpr0 = BUFFER_LOAD_DWORD_OFFSET $sgpr0_sgpr1_sgpr2_sgpr3, $sgpr32, 0, 0, 0, \
+                implicit $exec :: (load (s32), addrspace 5)";
+    let set_up = "$sgpr0 = S_ADD_U32 $sgpr0, $sgpr8, implicit-def dead $scc";
+    let body = format!(
+        "liveins: $sgpr0_sgpr1_sgpr2_sgpr3, $sgpr4_sgpr5_sgpr6_sgpr7, $sgpr8, $sgpr32; \
+         {set_up}; {load}; SI_RETURN implicit $vgpr0"
+    );
+    let (both, swapped) = (format!("{set_up}; {load}"), format!("{load}; {set_up}"));
+    let edits = [
+        ("$vgpr0 =", "$sgpr1 = S_MOV_B32 0; $vgpr0 ="),
+        ("$vgpr0 =", "$sgpr1 = COPY $sgpr8; $vgpr0 ="),
+        ("OFFSET $sgpr0_sgpr1_sgpr2_sgpr3", "OFFSET $sgpr4_sgpr5_sgpr6_sgpr7"),
+        ("$sgpr0, $sgpr8", "$sgpr0, $sgpr4"),
+        (set_up, ""),
+        (&both, &swapped),
+    ];
+    assert_open(&edits.map(|(old, new)| (AMDGPU, &*body, old, new)), "descriptor");
+}
+
+#[test]
+fn merged_accesses_need_the_alignment_that_the_machine_asks_for() {
+    let rows = [
+        (
+            "aarch64 generic +strict-align",
+            "$x0",
+            "STRWui $wzr, $x0, 0 :: (store (s32)); STRWui $wzr, $x0, 1 :: (store (s32))",
+            "STRXui $xzr, $x0, 0 :: (store (s64), align #)",
+            8,
+        ),
+        (
+            "riscv64",
+            "$x10",
+            "SW $x0, $x10, 0 :: (store (s32)); SW $x0, $x10, 4 :: (store (s32))",
+            "SD $x0, $x10, 0 :: (store (s64), align #)",
+            8,
+        ),
+        (
+            "hexagon",
+            "$r2, $d0",
+            "S2_storeri_io $r2, 0, $r0 :: (store (s32)); S2_storeri_io $r2, 4, $r1 :: (store (s32))",
+            "S2_storerd_io $r2, 0, $d0 :: (store (s64), align #)",
+            8,
+        ),
+        (
+            "thumbv6m",
+            "$r0, $r1",
+            "tSTRHi $r1, $r0, 0, 14, $noreg :: (store (s16)); $r1, dead $cpsr = tLSRri $r1, 16, 14, $noreg; \
+             tSTRHi $r1, $r0, 1, 14, $noreg :: (store (s16))",
+            "tSTRi $r1, $r0, 0, 14, $noreg :: (store (s32), align #)",
+            4,
+        ),
+        (
+            "s390x",
+            "$r2d, $r0q",
+            "STG $r0d, $r2d, 0, $noreg :: (store (s64)); STG $r1d, $r2d, 8, $noreg :: (store (s64))",
+            "STPQ $r0q, $r2d, 0, $noreg :: (store (s128), align #)",
+            16,
+        ),
+    ];
+    for (target, live_ins, apart, merged, needed) in rows {
+        let body = format!("bb.0:; liveins: {live_ins}; {apart}; INLINEASM &\"\", 1");
+        let function = before(target, &body.replace("; ", "\n"));
+        for (verdict, alignment) in [(Proved, needed), (Unknown, needed / 2)] {
+            function.expect(verdict, &[(apart, &merged.replace('#', &alignment.to_string()))]);
+        }
+    }
+}
+
+#[test]
+fn a_move_of_memory_may_not_become_a_copy() {
+    let body = "liveins: $x0, $x1; %0:_(p0) = COPY $x0; %1:_(p0) = COPY $x1; %2:_(s64) = G_CONSTANT i64 8; \
+                G_MEMMOVE %0, %1, %2, 0 :: (store (s8)), (load (s8)); RET_ReallyLR";
+    assert_open(&[(AARCH64, body, "MOVE", "CPY")], "may not overlap");
+}
+
+#[test]
+fn a_callee_pops_as_much_as_it_did() {
+    let body = "ADJCALLSTACKDOWN32 4, 0, 0; CALLpcrel32 &g, csr_32, implicit $esp; ADJCALLSTACKUP32 4, 4; RET 0";
+    assert_open(&[("i686", body, "4, 4", "4, 0")], "to pop another number");
+}
+
+#[test]
+fn a_convergent_operation_stays_before_its_branch() {
+    let reduce =
+        "%2:_(s32) = G_INTRINSIC_CONVERGENT intrinsic(@llvm.amdgcn.wave.reduce.umax), %0, 0";
+    let branch = "G_BRCOND %1, %bb.2; bb.1:";
+    let body = format!(
+        "liveins: $vgpr0; %0:_(s32) = COPY $vgpr0; %1:_(s1) = G_TRUNC %0; {reduce}; {branch}; \
+         $vgpr0 = COPY %2; SI_RETURN implicit $vgpr0; bb.2:; SI_RETURN"
+    );
+    let (early, late) = (format!("{reduce}; {branch}"), format!("{branch}; {reduce}"));
+    assert_open(&[(AMDGPU, &body, &early, &late)], "is gone");
+}

@@ -2,6 +2,7 @@
 
 mod breaches;
 mod control;
+mod faults;
 mod frames;
 mod memory;
 mod models;
@@ -23,7 +24,7 @@ const AARCH64: &str = "aarch64--";
 
 /// A function, which tests edit into the function after some pass.
 struct Before {
-    /// A triple, and perhaps a CPU. Empty for a guess.
+    /// A triple, and perhaps a CPU and features. Empty for a guess.
     target: &'static str,
     text: String,
     options: CheckOptions,
@@ -40,7 +41,8 @@ fn before(target: &'static str, body: &str) -> Before {
 impl Before {
     fn settings(&self) -> Settings {
         let mut words = self.target.split_whitespace().map(String::from);
-        Settings { triple: words.next(), cpu: words.next(), ..Settings::default() }
+        let (triple, cpu) = (words.next(), words.next());
+        Settings { triple, cpu, attributes: words.collect(), ..Settings::default() }
     }
 
     /// In a replacement, `; ` starts a new line.

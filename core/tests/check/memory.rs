@@ -2,7 +2,7 @@
 
 use lanescope_protocol::check::Verdict::{Proved, Unknown, Wrong};
 
-use crate::{AMDGPU, X86, before};
+use crate::{AARCH64, AMDGPU, X86, before};
 
 #[test]
 fn accesses_change_places_only_if_they_are_apart() {
@@ -128,4 +128,51 @@ fn with_no_triple_what_depends_on_the_byte_order_is_unknown() {
     before("aarch64--", body).expect(Proved, &narrowed);
     before("aarch64_be--", body).expect(Wrong, &narrowed);
     before("", body).expect(Unknown, &narrowed).expect(Proved, &[("$w0 = AND", "$w0  = AND")]);
+}
+
+#[test]
+fn a_volatile_load_sees_the_stores_before_it() {
+    let store = "MOV32mr $rdi, 1, $noreg, 0, $noreg, $esi :: (store (s32))";
+    let load = "$eax = MOV32rm $rdi, 1, $noreg, 0, $noreg :: (volatile load (s32))";
+    let (stored_first, loaded_first) = (format!("{store}; {load}"), format!("{load}; {store}"));
+    let function =
+        before(X86, &format!("bb.0:\nliveins: $rdi, $esi\n{store}\n{load}\nRET 0, $eax"));
+    function.expect(Wrong, &[(&stored_first, &loaded_first)]);
+    let elsewhere =
+        [&stored_first, &loaded_first].map(|it| it.replace("0, $noreg, $esi", "4, $noreg, $esi"));
+    before(
+        X86,
+        &format!("bb.0:\nliveins: $rdi, $esi\n{}\nRET 0, $eax", elsewhere[0].replace("; ", "\n")),
+    )
+    .expect(Proved, &[(&elsewhere[0], &elsewhere[1])]);
+}
+
+#[test]
+fn an_access_may_enter_a_critical_section_and_not_leave_it() {
+    let load = "$w2 = LDRWui $x1, 0 :: (load (s32))";
+    let store = "STRWui $w2, $x1, 0 :: (store (s32))";
+    let acquire = "$w3 = LDARW $x0 :: (load acquire (s32))";
+    let release = "STLRW $wzr, $x0 :: (store release (s32))";
+    for (first, second, verdict) in [
+        (load, acquire, Unknown),
+        (acquire, load, Wrong),
+        (release, store, Unknown),
+        (store, release, Wrong),
+    ] {
+        let body =
+            format!("bb.0:\nliveins: $x0, $x1, $w2\n{first}\n{second}\nRET_ReallyLR implicit $w2");
+        let (old, new) = (format!("{first}; {second}"), format!("{second}; {first}"));
+        before(AARCH64, &body).expect(verdict, &[(&old, &new)]);
+    }
+}
+
+#[test]
+fn a_packet_loads_before_it_stores_unless_it_says_otherwise() {
+    let accesses = "S2_storeri_io $r0, 0, $r1; $r2 = L2_loadri_io $r0, 0";
+    let body = format!("bb.0:; liveins: $r0, $r1; {accesses}; PS_jmpret $r31, implicit $r2");
+    let function = before("hexagon", &body.replace("; ", "\n"));
+    for (flags, verdict) in [("4,", Proved), ("", Wrong)] {
+        let packet = format!("BUNDLE {flags} implicit-def $r2, implicit $r0 {{; {accesses}; }}");
+        function.expect(verdict, &[(accesses, &packet)]);
+    }
 }

@@ -338,6 +338,20 @@ fn an_offset_folds_only_if_the_encoding_holds_it() {
             [16, 8],
         ),
         ("hexagon", "$r0", "intregs = A2_addi $r0, #", "intregs = L2_loadri_io @, ?", [4, 2]),
+        (
+            "hexagon hexagonv68 +hvxv68 +hvx-length128b",
+            "$r0",
+            "intregs = A2_addi $r0, #",
+            "hvxvr = V6_vL32Ub_ai @, ?",
+            [128, 64],
+        ),
+        (
+            "thumbv7",
+            "$r0",
+            "rgpr = t2ADDri $r0, #, 14, $noreg, $noreg",
+            "rgpr, dead %8:rgpr = t2LDRDi8 @, ?, 14, $noreg",
+            [8, 2],
+        ),
         ("loongarch64", "$r4", "gpr = ADDI_D $r4, #", "gpr = LDPTR_D @, ?", [4, 2]),
     ];
     for (target, base, add, load, offsets) in loads {
@@ -385,4 +399,22 @@ fn a_condition_may_be_reversed_within_the_codes_that_occur() {
     };
     let reversed = select("$r3d, $r2d", 4);
     rewrites("s390x z15", "$f0s, $r2d, $r3d", &select("$r2d, $r3d", 8), &[(Unknown, &reversed)]);
+}
+
+#[test]
+fn a_narrow_thumb_instruction_sets_the_flags_outside_an_it_block() {
+    let sum = "$r1 = t2ADDri $r1, 1, 14, $noreg, $noreg";
+    let code = format!(
+        "tCMPi8 $r0, 0, 14, $noreg, implicit-def $cpsr; {sum}; %9:rgpr = t2MOVCCr $r1, $r0, 0, $cpsr"
+    );
+    let narrowed = code.replace(sum, "$r1, $noreg = tADDi8 $r1, 1, 14, $noreg");
+    rewrites("thumbv7m", "$r0, $r1", &code, &[(Wrong, &narrowed)]);
+}
+
+#[test]
+fn a_slot_of_the_got_is_relative_to_the_pc() {
+    let load = |base| {
+        format!("%9:gr64 = MOV64rm {base}, 1, $noreg, target-flags(x86-gotpcrel) &g, $noreg")
+    };
+    rewrites(X86, "$rdi", &load("$rip"), &[(Proved, &load("$rip")), (Unknown, &load("$noreg"))]);
 }

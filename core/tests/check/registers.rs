@@ -222,3 +222,13 @@ fn a_placeholder_may_become_any_register() {
     before(AMDGPU, "bb.0:\nliveins: $sgpr32, $sgpr33\nS_NOP 0, implicit $sp_reg")
         .expect(Unknown, &[("$sp_reg", "$sgpr32")]);
 }
+
+#[test]
+fn a_call_writes_the_link_register_whether_or_not_it_says_so() {
+    let body = "bb.0:\nliveins: $x0\n$x19 = COPY $x0\nBL &g, csr_aarch64_aapcs, implicit-def dead $lr\n\
+                $x0 = COPY $x19\nRET_ReallyLR implicit $x0";
+    let unsaid = (", implicit-def dead $lr", "");
+    before(AARCH64, body)
+        .expect(Proved, &[unsaid])
+        .expect(Wrong, &[unsaid, ("$x19", "$lr"), ("$x19", "$lr")]);
+}

@@ -131,7 +131,10 @@ impl Machine<'_, '_> {
                 let address = self.canonical(node.inputs[0]);
                 self.require_above_stack(side, address, step, happening.anchor.node);
                 let earlier = step.nodes[..index].iter().filter(|it| it.kind == Meant::Load);
-                return self.result(side, earlier.count() as u64, bits, happening);
+                // Others may have changed it in any way, but this thread's own stores count too.
+                let change = self.result(side, earlier.count() as u64, bits, happening);
+                let own = self.terms.load(self.memory, address, bits, Trust::Offsets);
+                return self.terms.binary(Operator::Xor, own, change);
             }
             Meant::Load => {
                 let address = self.canonical(node.inputs[0]);

@@ -73,7 +73,7 @@ impl Terms<'_> {
         if let Some(distance) = places[0].distance_to(places[1]) {
             return distance >= (first_bits / 8).into() || -distance >= (second_bits / 8).into();
         }
-        let is_own = |object| matches!(object, Object::Own | Object::Constant);
+        let is_own = |object| !matches!(object, Object::Shared | Object::Unknown);
         let [ours, theirs] = places.map(|place| self.object(place));
         let spaces = places.map(|place| place.base.1);
         (is_own(ours)

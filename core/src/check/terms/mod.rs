@@ -70,11 +70,15 @@ pub enum Kind {
 /// What an address points at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Object {
-    /// It overlaps no other, and can be read anywhere.
-    Own,
+    /// A stack object. It overlaps no other, and can be read anywhere.
+    Frame,
     /// The same, and it never changes.
     Constant,
-    /// It can be read anywhere, but may overlap another.
+    /// A global that overlaps no other.
+    Own,
+    /// The same, but its address may be null.
+    Weak,
+    /// A global that may overlap another.
     Shared,
     Unknown,
 }

@@ -38,6 +38,9 @@ pub struct Doubts<'a> {
     is_outlined: bool,
     /// *Before* has [copies that leave their result open](is_loose_copy), and *after* fewer.
     mends_loose_copies: bool,
+    fills_placeholder: bool,
+    /// One side alone has a constant whose bytes the text does not tell, so that a run makes them up.
+    has_lone_constant: bool,
     /// For each side, its operators that cannot be run.
     names: [FxHashSet<u64>; 2],
     touched: [FxHashSet<Inst>; 2],
@@ -97,6 +100,8 @@ impl<'a> Doubts<'a> {
         Self {
             hides_ordered_access: ordered[1] < ordered[0] && bare[1] > bare[0],
             is_outlined,
+            has_lone_constant: unread_constants(programs[0]) != unread_constants(programs[1]),
+            fills_placeholder: origins::fills_placeholder(lowered),
             drops_constants: constants[1] < constants[0],
             lowered,
             aliasing,
@@ -161,6 +166,7 @@ impl<'a> Doubts<'a> {
                 .any(|&inst| before.isa().sets_some_flags_only(before.target(), &before[inst]));
         !is_misplaced
             && !invents_flags
+            && !self.has_lone_constant
             && !self.hides_ordered_access
             && !is_misaligned
             && !calls_library
@@ -193,7 +199,13 @@ impl<'a> Doubts<'a> {
         {
             return false;
         }
-        if self.faults_at_safe_load(witness) || origins::fills_placeholder(self.lowered) {
+        if let What::Memory { address, .. } = witness.difference.what
+            && self.lowered.storage.convention.wave.is_some()
+            && witness.recordings.iter().any(|it| promises::is_raced_for(&it.run, address))
+        {
+            return false;
+        }
+        if self.faults_at_safe_load(witness) || self.fills_placeholder {
             return false;
         }
         if self.mends_loose_copies && self.runs_loose_copy(witness) {
@@ -202,11 +214,11 @@ impl<'a> Doubts<'a> {
         let Some(trail) = &witness.trail else {
             return !is_forced || (self.has_same_operators && !self.drops_constants);
         };
-        let made =
-            |side: usize| if let Origin::Made(at) = trail.origins[side] { Some(at) } else { None };
         // A branch that is forced may have become predicates, which are not.
         if (is_forced && !self.has_same_forks)
-            || made(0).is_some_and(|at| witness.recordings[0].breaks_flags(self.program(0), at))
+            || trail
+                .made(0)
+                .is_some_and(|at| witness.recordings[0].breaks_flags(self.program(0), at))
         {
             return false;
         }
@@ -221,11 +233,10 @@ impl<'a> Doubts<'a> {
             return false;
         }
         // A branch's outcome can make a value equal a constant.
-        let is_constant = |side: usize| match trail.origins[side] {
-            Origin::Made(at) => {
+        let is_constant = |side: usize| {
+            trail.made(side).is_some_and(|at| {
                 sets_constant(witness.recordings[side].step(self.program(side), at))
-            }
-            _ => false,
+            })
         };
         // Through memory, the trail may miss the constant that moved an access.
         let may_hide_constant =
@@ -239,28 +250,30 @@ impl<'a> Doubts<'a> {
             |side: usize, at: usize| witness.recordings[side].step(self.program(side), at).inst;
         // An opcode that the tables lack may commute, or be a move.
         let is_unknown = (0..2).any(|side| {
-            let ends = trail.readers.last().map(|it| it.at[side]).into_iter().chain(made(side));
+            let ends =
+                trail.readers.last().map(|it| it.at[side]).into_iter().chain(trail.made(side));
             let mut ends = ends.filter_map(|at| inst(side, at));
             ends.any(|it| self.program(side).function[it].opcode == Opcode::UNKNOWN)
         });
         if is_unknown || origins::is_provisional(self.lowered, witness, trail) {
             return false;
         }
-        let passed = trail.readers.iter().map(|it| it.at[0]).chain(made(0));
+        let passed = trail.readers.iter().map(|it| it.at[0]).chain(trail.made(0));
         let function = self.program(0).function;
         let is_inexact = passed
             .clone()
             .filter_map(|at| inst(0, at))
             .any(|it| function[it].flags.intersects(InstFlags::FAST_MATH));
         // Its payload and its sign may be any.
-        let is_nan = made(0).is_some_and(|at| witness.recordings[0].makes_nan(self.program(0), at));
+        let is_nan =
+            trail.made(0).is_some_and(|at| witness.recordings[0].makes_nan(self.program(0), at));
         // An operator that cannot be run may be associative.
         let is_regrouped = witness.options.opaque
             && trail.readers.last().is_some_and(|reader| {
                 (0..2).any(|side| {
                     let function = self.program(side).function;
-                    let pair =
-                        inst(side, reader.at[side]).zip(made(side).and_then(|at| inst(side, at)));
+                    let pair = inst(side, reader.at[side])
+                        .zip(trail.made(side).and_then(|at| inst(side, at)));
                     pair.is_some_and(|(a, b)| {
                         function[a].opcode == function[b].opcode
                             && function.is(a, OpcodeTrait::Commutable)
@@ -290,6 +303,11 @@ impl<'a> Doubts<'a> {
     }
 }
 
+fn unread_constants<'a>(program: &Program<'a>) -> FxHashSet<&'a str> {
+    let pool = program.function.data.constant_pool.iter().flat_map(|pool| pool.values());
+    pool.filter(|it| it.data.is_none()).map(|it| &*it.text).collect()
+}
+
 fn sets_constant(step: &Step) -> bool {
     step.effects.iter().any(|it| matches!(it, Effect::Write { .. }))
         && step.nodes.iter().all(|it| !matches!(it.kind, Kind::Read(_) | Kind::Load))
@@ -316,13 +334,7 @@ pub(super) fn names(step: &Step) -> impl Iterator<Item = u64> {
 
 /// What a step computes, whichever registers it takes. Absent if it only moves bits.
 pub(super) fn computation(step: &Step) -> Option<u64> {
-    let computes = |kind: &&Kind| match kind {
-        Kind::Apply(operator) => !matches!(operator, Operator::Extract(_) | Operator::Concat),
-        Kind::Named(_) | Kind::Load => true,
-        _ => false,
-    };
-    let mut kinds: Vec<u64> =
-        step.nodes.iter().map(|node| &node.kind).filter(computes).map(digest).collect();
+    let mut kinds: Vec<u64> = step.computations().map(digest).collect();
     kinds.sort_unstable();
     (!kinds.is_empty()).then(|| digest(kinds))
 }

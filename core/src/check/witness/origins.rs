@@ -12,9 +12,8 @@ use crate::targets::PhysReg;
 
 pub fn is_provisional(lowered: &Lowered, witness: &Witness, trail: &Trail) -> bool {
     let [before, after] = [0, 1].map(|side| lowered.programs[side].function);
-    let made = |side: usize| match trail.origins[side] {
-        Origin::Made(at) => Some(witness.recordings[side].step(&lowered.programs[side], at)),
-        _ => None,
+    let made = |side: usize| {
+        Some(witness.recordings[side].step(&lowered.programs[side], trail.made(side)?))
     };
     let entry =
         |side: usize| if let Origin::Entry(bit) = trail.origins[side] { Some(bit) } else { None };
@@ -52,7 +51,7 @@ pub fn fills_placeholder(lowered: &Lowered) -> bool {
 
 /// `x ^ x` and `x << 1` have defined bits even if `x` has none. What a pass makes of them need not.
 fn reads_undefined(lowered: &Lowered, witness: &Witness, trail: &Trail) -> bool {
-    let (Origin::Made(at), recording) = (trail.origins[0], &witness.recordings[0]) else {
+    let (Some(at), recording) = (trail.made(0), &witness.recordings[0]) else {
         return false;
     };
     let step = recording.step(&lowered.programs[0], at);

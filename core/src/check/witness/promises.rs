@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::check::aliasing::Aliasing;
 use crate::exec::lower::Lowered;
 use crate::exec::run::{Access, Run};
+use crate::meaning::mask;
 use crate::mir::{Function, Inst, MemOperand};
 
 /// A pass may pick an instruction that faults unless memory operands are right about alignment.
@@ -23,6 +24,8 @@ pub fn are_kept(lowered: &Lowered, aliasing: &Aliasing, runs: &[Run; 2]) -> bool
         !it.is_in_frame && !it.is_store && aliasing.is_invariant((Side::Before, it.inst))
     };
     if (runs[0].has_renewed_memory && runs[0].accesses.iter().any(reads_invariant))
+        || enters_critical_section(lowered, runs)
+        || runs.iter().any(|run| wraps_round(lowered, run))
         || overlaps(&runs[0], false).iter().any(may_be_apart)
     {
         return false;
@@ -37,6 +40,43 @@ pub fn are_kept(lowered: &Lowered, aliasing: &Aliasing, runs: &[Run; 2]) -> bool
     !overlaps(&runs[0], true).iter().any(|insts| {
         let [first, second] = operands(0, *insts);
         first != second && theirs.contains(&[second, first]) && may_be_apart(insts)
+    })
+}
+
+/// A plain access may move down past an acquiring load, and up past a releasing store. Only a
+/// program with a race can tell.
+fn enters_critical_section(lowered: &Lowered, runs: &[Run; 2]) -> bool {
+    // For each atomic access: which kinds it is, and how many plain bytes came before.
+    let atomics = |side: usize| {
+        let (function, mut bytes) = (lowered.programs[side].function, 0u64);
+        runs[side].accesses.chunk_by(|a, b| a.inst == b.inst).filter_map(move |accesses| {
+            if function[accesses[0].inst].memory.iter().all(|it| it.atomic.is_empty()) {
+                let shared = accesses.iter().filter(|it| !it.is_in_frame);
+                bytes += shared.map(|it| u64::from(it.bytes)).sum::<u64>();
+                return None;
+            }
+            Some(([false, true].map(|kind| accesses.iter().any(|it| it.is_store == kind)), bytes))
+        })
+    };
+    atomics(0).zip(atomics(1)).any(|((kinds, before), (_, after))| match kinds {
+        [true, false] => after < before,
+        [false, true] => after > before,
+        _ => false,
+    })
+}
+
+/// No object lies across the end of the address space.
+fn wraps_round(lowered: &Lowered, run: &Run) -> bool {
+    let last = mask(lowered.storage.convention.pointer_bits);
+    run.accesses.iter().any(|it| u128::from(it.address) + u128::from(it.bytes) > last + 1)
+}
+
+/// Whether threads store to the byte at once, from different addresses. Any of them may win.
+pub fn is_raced_for(run: &Run, address: u64) -> bool {
+    let has_byte = |it: &&Access| it.is_store && address.wrapping_sub(it.address) < it.bytes.into();
+    run.accesses.chunk_by(|a, b| a.inst == b.inst).any(|accesses| {
+        let mut starts = accesses.iter().filter(has_byte).map(|it| it.address);
+        starts.next().is_some_and(|first| starts.any(|other| other != first))
     })
 }
 

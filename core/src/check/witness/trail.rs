@@ -58,6 +58,13 @@ pub struct Trail {
     pub is_implied: bool,
 }
 
+impl Trail {
+    /// The moment at which a side computed the bit, if it did.
+    pub fn made(&self, side: usize) -> Option<usize> {
+        if let Origin::Made(at) = self.origins[side] { Some(at) } else { None }
+    }
+}
+
 /// A bit of one side at one moment.
 #[derive(Clone, Copy)]
 enum Cursor {

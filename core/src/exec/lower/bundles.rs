@@ -62,6 +62,9 @@ impl Lowering<'_, '_> {
         let function = self.function;
         let mut members: SmallVec<[Inst; 4]> =
             function.bundle(head).filter(|&inst| !is_marker(&function[inst])).collect();
+        if function.isa().loads_before_stores(&function[head]) {
+            members.sort_by_key(|&inst| function.is(inst, OpcodeTrait::MayStore));
+        }
         if self.convention.has_packets {
             members
                 .sort_by_key(|&inst| self.leaves(inst) || function.is(inst, OpcodeTrait::Branch));

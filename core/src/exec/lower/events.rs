@@ -44,6 +44,15 @@ impl Lowering<'_, '_> {
             let given = from_unwinder.clone().chain(reserved).filter(|reg| !is_kept(reg));
             self.apply_writes(inst, &self.given_by_call(given.map(RegOperand::def)));
         }
+        // A mask lists the link register as kept, and a call that lacks its def writes it all the same.
+        if let ReturnAddress::Register(link) = self.convention.return_address {
+            let mut described = target.info(function[inst].opcode).implicit_defs();
+            if described.any(|reg| target.regs_overlap(reg, link))
+                && named.iter().any(|&reg| target.regs_overlap(reg, link))
+            {
+                self.forget(spans(link).to_vec(), Cause::Clobbered(inst));
+            }
+        }
         let writes =
             self.given_by_call(function[inst].defs().copied().filter(|it| it.reg.phys().is_some()));
         let others = super::defs::Others { source: &results, includes_extras: false, guard: None };

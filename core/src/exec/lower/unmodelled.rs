@@ -8,12 +8,15 @@ use super::defs::{FIXED_RESULT, Others, Write, results};
 use super::instructions::{Departure, Destination};
 use super::operands::read_spans;
 use crate::analysis::effects;
-use crate::exec::program::{Event, EventKind, Input, PER_THREAD_RESULT, Role};
+use crate::exec::program::{Effect, Event, EventKind, Input, PER_THREAD_RESULT, Role};
 use crate::isa::branches;
 use crate::isa::spills::{Direction, Recognizer};
 use crate::meaning::{Kind, MAX_BITS, Name, Registers, Span, Transfer, Value, constant};
 use crate::mir::{Inst, InstFlags, Instruction, MemOperand, Operand, Reg, RegOperand, SymbolKind};
 use crate::targets::{Opcode, OpcodeTrait, PhysReg, Relation, SpillOperand, SpillTemplate};
+
+/// The number of the result that says whether a load faults.
+const FAULT_RESULT: u64 = 1 << 27;
 
 /// An instruction as an unknown function.
 struct Form {
@@ -50,8 +53,13 @@ impl Lowering<'_, '_> {
             && !is(OpcodeTrait::Return)
             && instruction.operands.iter().all(|it| it.block().is_none())
             && instruction.operands.iter().any(|it| it.imm().is_some());
+        // It reads other threads, and no operand says which are on: it has to stay under its branch.
+        let is_convergent = is(OpcodeTrait::Convergent)
+            && self.convention.wave.is_some()
+            && function.target().is_shared_opcode(instruction.opcode);
         let acts = is(OpcodeTrait::SideEffects) && !is(OpcodeTrait::Branch)
             || is_blind
+            || is_convergent
             || (is(OpcodeTrait::MayStore) && self.slot_of(instruction).is_none())
             || instruction.memory.iter().any(MemOperand::is_ordered);
         if is_plain_return
@@ -72,6 +80,11 @@ impl Lowering<'_, '_> {
                 is_opaque: true,
                 ..event
             });
+        } else if is(OpcodeTrait::MayLoad)
+            && self.slot_of(instruction).is_none()
+            && !effects::is_dereferenceable(instruction)
+        {
+            self.effect(Effect::Trap { guard: feared(self.opaque_result(inst, FAULT_RESULT, 1)) });
         }
         let opaque = |key, bits| self.opaque_result(inst, key, bits);
         let source: &dyn Fn(u64, u32) -> Value = if acts { &results } else { &opaque };
@@ -275,10 +288,9 @@ impl Lowering<'_, '_> {
             }
             // Either way a run takes it for zero, so a new `dead` flag changes no result.
             for value in &mut old.values {
-                let name = Name { text: Name::FEARED.into(), part: 0, commuting: 0 };
                 *value = match def.is_dead() {
                     true => constant(0, value.bits()),
-                    false => Value::node(Kind::Named(name), value.bits(), &[*value]),
+                    false => feared(*value),
                 };
             }
             kept.push(old);
@@ -390,6 +402,11 @@ impl Lowering<'_, '_> {
                 && it.memory_constraint().is_none()
         })
     }
+}
+
+fn feared(value: Value) -> Value {
+    let name = Name { text: Name::FEARED.into(), part: 0, commuting: 0 };
+    Value::node(Kind::Named(name), value.bits(), &[value])
 }
 
 /// Whether the operand counts by what it points at, and not by its spelling.

@@ -15,6 +15,14 @@ use crate::targets::{Opcode, OpcodeTrait, PhysReg, RegClass, Subtarget, Target};
 pub struct AArch64;
 
 impl Isa for AArch64 {
+    fn strict_alignment(&self, subtarget: &Subtarget, instruction: &Instruction) -> u32 {
+        // A structure or a scalable vector needs only the alignment of its elements.
+        let name = instruction.name(subtarget.target);
+        let is_whole = ["LDR", "STR", "LDUR", "STUR"].iter().any(|it| name.starts_with(it))
+            && !name.contains('_');
+        if subtarget.has_feature("strict-align") && is_whole { 16 } else { 1 }
+    }
+
     fn define_meanings(&self, table: &mut Meanings) {
         meanings::define(table);
     }

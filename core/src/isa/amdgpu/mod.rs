@@ -26,6 +26,11 @@ use crate::targets::{Opcode, OpcodeTrait, PhysReg, RegClass, Subtarget, Target};
 pub struct Amdgpu;
 
 impl Isa for Amdgpu {
+    /// A scalar load drops the two lowest bits of its address.
+    fn strict_alignment(&self, subtarget: &Subtarget, instruction: &Instruction) -> u32 {
+        if instruction.name(subtarget.target).starts_with("S_") { 4 } else { 1 }
+    }
+
     /// LLVM 22 flags DPP opcodes as commutable, but only their first input comes from another thread.
     fn commutes_as_listed(&self, target: &'static Target, instruction: &Instruction) -> bool {
         let info = target.info(instruction.opcode);
@@ -191,6 +196,19 @@ impl Isa for Amdgpu {
 
     fn is_placeholder_register(&self, target: &Target, reg: PhysReg) -> bool {
         matches!(target.reg_name(reg), "private_rsrc_reg" | "sp_reg" | "fp_reg")
+    }
+
+    fn scratch_descriptor(
+        &self,
+        target: &'static Target,
+        instruction: &Instruction,
+    ) -> Option<PhysReg> {
+        let position = target.info(instruction.opcode).named_operand("srsrc")?;
+        let descriptor = instruction.reg(position)?.reg.phys()?;
+        let is_private = instruction.memory.iter().any(|access| access.address_space == 5);
+        let has_object = instruction.operands.iter().any(|it| matches!(it, Operand::Stack(_)));
+        (is_private || has_object || self.is_placeholder_register(target, descriptor))
+            .then_some(descriptor)
     }
 
     fn are_mem_accesses_trivially_disjoint(

@@ -24,6 +24,11 @@ const CONDITIONS: [&str; 15] =
 pub struct Arm;
 
 impl Isa for Arm {
+    fn strict_alignment(&self, subtarget: &Subtarget, instruction: &Instruction) -> u32 {
+        let is_vector = instruction.name(subtarget.target).starts_with(['V', 'M']);
+        if subtarget.has_feature("strict-align") && !is_vector { 4 } else { 1 }
+    }
+
     fn define_meanings(&self, table: &mut Meanings) {
         meanings::define(table);
     }

@@ -9,11 +9,23 @@ use super::spelling::NameKind;
 use super::{Isa, branches, build, moves};
 use crate::meaning::Convention;
 use crate::mir::{Block, Function, Instruction, Operand, RegFlags};
-use crate::targets::{OpcodeTrait, RegClass, Subtarget, Target};
+use crate::targets::{Opcode, OpcodeTrait, RegClass, Subtarget, Target};
 
 pub struct Hexagon;
 
 impl Isa for Hexagon {
+    /// A packet's header has this flag for `:mem_noshuf`.
+    fn loads_before_stores(&self, head: &Instruction) -> bool {
+        const KEEPS_ORDER: i64 = 4;
+        head.imm(0).filter(|_| head.opcode == Opcode::BUNDLE).unwrap_or(0) & KEEPS_ORDER == 0
+    }
+
+    fn strict_alignment(&self, subtarget: &Subtarget, instruction: &Instruction) -> u32 {
+        let is_vector =
+            ["V6_", "PS_v"].iter().any(|it| instruction.name(subtarget.target).starts_with(it));
+        if is_vector { 1 } else { 8 }
+    }
+
     /// Its predicates are plain operands.
     fn may_keep_old_value(
         &self,

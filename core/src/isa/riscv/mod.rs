@@ -15,6 +15,11 @@ use crate::targets::{OpcodeTrait, PhysReg, RegClass, Subtarget, Target};
 pub struct RiscV;
 
 impl Isa for RiscV {
+    fn strict_alignment(&self, subtarget: &Subtarget, instruction: &Instruction) -> u32 {
+        let is_scalar = opcodes::SCALAR_ACCESSES.contains(instruction.opcode);
+        if is_scalar && !subtarget.has_feature("unaligned-scalar-mem") { 8 } else { 1 }
+    }
+
     fn define_meanings(&self, table: &mut Meanings) {
         meanings::define(table);
     }

@@ -51,7 +51,7 @@ impl Frame {
     pub fn new(lowered: &Lowered, terms: &mut Terms, placement: Option<Placement>) -> Self {
         let convention = &lowered.storage.convention;
         let mut address = |name: &str| {
-            terms.raw(Kind::Address(digest(name), Object::Own), convention.stack_bits(), &[])
+            terms.raw(Kind::Address(digest(name), Object::Frame), convention.stack_bits(), &[])
         };
         let is_scaled = convention.wave.is_some_and(|wave| wave.stack_scale > 1);
         let (base, outgoing) = (address(symbols::FRAME), address("outgoing"));

@@ -2,8 +2,9 @@
 
 use super::memory::{Location, immediate, private};
 use super::wave::{WaveContext, bit};
+use crate::isa::Isa;
+use crate::isa::amdgpu::Amdgpu;
 use crate::meaning::{Context, Value, constant};
-use crate::mir::Operand;
 
 /// What `vaddr` holds.
 #[derive(Clone, Copy, PartialEq)]
@@ -34,26 +35,18 @@ pub fn locate(m: &Context, addressing: Addressing, step: i64) -> Location {
         Addressing::IndexAndOffset => (Some(vaddr(32)), vaddr(64).high(32) + offset),
     };
     let (descriptor, shared) = (m.at("srsrc"), m.value(m.at("soffset"), 32));
-    if is_scratch(m, descriptor) {
+    // The function need not have set the scratch descriptor. The checker guards it by a rule.
+    if Amdgpu.scratch_descriptor(m.target(), m.instruction).is_some() {
         m.require(matches!(addressing, Addressing::Nothing | Addressing::Offset));
-        let operand = m.position_of("vaddr").and_then(|at| m.instruction.operands.get(at));
-        return private(match operand {
-            Some(Operand::Stack(_)) => offset,
-            _ => (shared >> i64::from(m.wave_size().ilog2())) + offset,
+        return private(match m.position_of("vaddr").is_some_and(|at| m.is_stack_object(at)) {
+            true => offset,
+            false => (shared >> i64::from(m.wave_size().ilog2())) + offset,
         });
     }
     // A swizzled buffer's words are not neighbours.
     m.require(m.option("swz") == 0);
     let address = (addressing == Addressing::Address).then(|| vaddr(64));
     through(m, m.value(descriptor, 128), index, address, [shared, offset])
-}
-
-/// The scratch descriptor is in reserved registers, which the function need not have set.
-fn is_scratch(m: &Context, descriptor: usize) -> bool {
-    let is_private = m.instruction.memory.iter().any(|access| access.address_space == 5);
-    let has_object = m.instruction.operands.iter().any(|it| matches!(it, Operand::Stack(_)));
-    let name = m.reg_name(descriptor);
-    name == "private_rsrc_reg" || has_object || is_private && !name.is_empty()
 }
 
 /// Exact for the descriptors that LLVM makes for global memory: all of it is in range, and none of

@@ -38,6 +38,15 @@ impl Form {
         };
         let offset = flags::OFFSET + kept;
         match self.optional_def {
+            // A 16-bit encoding has no bit for it: it sets the flags unless it is in an IT block.
+            Some(position) if position < self.first => {
+                if self.predicate.is_none_or(|at| m.imm(at) == ALWAYS) {
+                    match m.is_reg(position) {
+                        true => m.set_field(position, offset, flags),
+                        false => m.set_field("cpsr", offset, flags),
+                    }
+                }
+            }
             Some(position) => m.set_field(position, offset, flags),
             None if self.always_sets_flags => m.set_field("cpsr", offset, flags),
             None => {}

@@ -56,6 +56,15 @@ fn call_area(function: &Function) -> Option<u32> {
 
 pub fn convention(function: &Function) -> Convention {
     let reg = |name| function.target().reg_named(name);
+    if function.subtarget.triple.text.contains("-zos") {
+        let (stack_pointer, link) = (reg("r4d"), reg("r7d"));
+        let return_address = link.map_or(ReturnAddress::None, ReturnAddress::Register);
+        return Convention {
+            stack_pointer,
+            return_address,
+            ..Convention::assumed(&function.subtarget)
+        };
+    }
     Convention {
         is_big_endian: true,
         exception_registers: ["r6d", "r7d"]

@@ -2,7 +2,6 @@
 
 use crate::isa::families::Family;
 use crate::meaning::{Context, Value, constant, undefined};
-use crate::mir::Operand;
 use crate::targets::Arch;
 
 /// Their displacement is 12 bits with no sign. That of the others is 20 bits with one.
@@ -27,8 +26,7 @@ pub fn based(m: &Context, position: usize) -> Value {
     let (range, displacement) =
         (if is_short { 0..1 << 12 } else { -1 << 19..1 << 19 }, m.imm(position + 1));
     // Lowering the frame picks a form that fits.
-    let is_in_frame = matches!(m.instruction.operands.get(position), Some(Operand::Stack(_)));
-    if !is_in_frame && !range.contains(&displacement) {
+    if !m.is_stack_object(position) && !range.contains(&displacement) {
         m.unsupported();
     }
     address_register(m, position, 64) + displacement

@@ -65,7 +65,12 @@ pub fn value(m: &Context, position: usize, encoded: u32, bits: u32) -> Value {
 pub fn offset(m: &Context, position: usize, bits: u32) -> Value {
     let is_relative = matches!(m.reg_name(position), "rip" | "eip");
     let scale = m.imm(position + 1);
-    if !matches!(scale, 1 | 2 | 4 | 8) || is_relative && m.instruction.imm(position + 3).is_some() {
+    let flags = m.target_flags(position + 3);
+    let fits_base = match is_relative {
+        true => m.instruction.imm(position + 3).is_none(),
+        false => !flags.starts_with("x86-gotpcrel") && flags != "x86-gottpoff",
+    };
+    if !matches!(scale, 1 | 2 | 4 | 8) || !fits_base {
         return m.unsupported().zext(bits);
     }
     let is_narrow = |position| m.is_reg(position) && m.bits(position) == 32;

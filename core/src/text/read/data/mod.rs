@@ -121,11 +121,12 @@ fn with_continuation<'a>(first: &'a str, rest: &mut impl Iterator<Item = &'a str
 /// From `private unnamed_addr constant [2 x i8] c"a\00", align 1`.
 fn global(text: &str, module: &Declarations) -> Global {
     let mut parser = Parser::new(text, module);
-    let mut is_declaration = false;
+    let (mut is_declaration, mut is_weak) = (false, false);
     let kind = loop {
         match parser.next() {
             Some(kind @ ("global" | "constant" | "alias")) => break kind,
-            Some("external" | "extern_weak") => is_declaration = true,
+            Some("external") => is_declaration = true,
+            Some("extern_weak") => (is_declaration, is_weak) = (true, true),
             Some(_) => {}
             None => return Global::default(),
         }
@@ -134,7 +135,7 @@ fn global(text: &str, module: &Declarations) -> Global {
         return Global { is_alias: true, aliasee: parser.aliasee(), ..Global::default() };
     }
     let contents = (!is_declaration).then(|| contents(parser.item_text(), module));
-    Global { is_constant: kind == "constant", contents, ..Global::default() }
+    Global { is_constant: kind == "constant", contents, is_weak, ..Global::default() }
 }
 
 fn contents(text: &str, module: &Declarations) -> Contents {

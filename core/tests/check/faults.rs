@@ -1,0 +1,63 @@
+//! A pass may not make a load run where it can fault.
+
+use lanescope_protocol::check::Verdict::{self, Proved, Unknown, Wrong};
+
+use crate::{X86, before};
+
+/// `load` gives `%1`, and moves above the test for a null `%0`.
+#[track_caller]
+fn hoists(module: &str, pointer: &str, load: &str, verdict: Verdict) {
+    let test = "TEST64rr %0, %0, implicit-def $eflags";
+    let body = format!(
+        "bb.0:; liveins: $rdi; %0:gr64_nosp = {pointer}; {test}; JCC_1 %bb.2, 4, implicit $eflags; \
+         bb.1:; {load}; NOOP implicit %1; bb.2:; RET 0"
+    );
+    let mut function = before(X86, &body.replace("; ", "\n"));
+    function.text =
+        format!("--- |\n  {module}\n  define void @f() {{ ret void }}\n---\n{}", function.text);
+    function.expect(verdict, &[(load, ""), (test, &format!("{load}; {test}"))]);
+}
+
+#[test]
+fn a_load_with_no_meaning_can_fault_too() {
+    for (flag, verdict) in [("dereferenceable", Proved), ("", Unknown)] {
+        let load = format!(
+            "%1:rfp80 = nofpexcept LD_Fp80m %0, 1, $noreg, 0, $noreg, implicit-def dead $fpsw, \
+             implicit $fpcw :: ({flag} load (s80))"
+        );
+        hoists("", "COPY $rdi", &load, verdict);
+    }
+}
+
+#[test]
+fn a_weak_global_may_be_absent() {
+    let load = "%1:gr32 = MOV32rm %0, 1, $noreg, 0, $noreg :: (load (s32) from @g)";
+    hoists("@g = external global i32", "MOV64ri @g", load, Proved);
+    hoists("@g = extern_weak global i32", "MOV64ri @g", load, Unknown);
+}
+
+#[test]
+fn a_jump_table_ends() {
+    let load = "%1:gr64 = MOV64rm $noreg, 8, %0, 0, $noreg :: (load (s64) from jump-table)";
+    hoists("", "COPY $rdi", load, Wrong);
+}
+
+#[test]
+fn a_load_may_widen_only_within_its_alignment() {
+    for (alignment, verdict) in [(16, Proved), (4, Unknown)] {
+        let address = "$rdi, 1, $noreg, 0, $noreg";
+        let operand = format!(":: (dereferenceable load (s32), align {alignment})");
+        let narrow = format!("$eax = MOV32rm {address} {operand}");
+        let wide = format!("$xmm0 = MOVUPSrm {address} {operand}; $eax = MOVPDI2DIrr $xmm0");
+        before(X86, &format!("bb.0:\nliveins: $rdi\n{narrow}\nRET 0, $eax"))
+            .expect(verdict, &[(&narrow, &wide)]);
+    }
+}
+
+#[test]
+fn a_global_has_only_the_bytes_that_were_read() {
+    let address = "$rip, 1, $noreg, &g, $noreg";
+    let narrow = format!("$eax = MOV32rm {address}");
+    let wide = format!("$xmm0 = MOVUPSrm {address}; $eax = MOVPDI2DIrr $xmm0");
+    before(X86, &format!("bb.0:\n{narrow}\nRET 0, $eax")).expect(Unknown, &[(&narrow, &wide)]);
+}
