@@ -82,6 +82,13 @@ test("hovering over an opcode shows its meaning, in both editors", async ({ page
   }
 });
 
+test("on a phone, Run it brings the values into view", async ({ page, playground }) => {
+  await page.setViewportSize({ width: 390, height: 844 });
+  await playground.open("./");
+  await button(page, "Run it").click();
+  await expect(next(side(page, "Input"))).toBeInViewport();
+});
+
 test("Run it opens the witness, and the first difference is marked", async ({ page, playground }) => {
   await playground.open("./");
   await button(page, "Run it").click();

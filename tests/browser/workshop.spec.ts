@@ -71,8 +71,10 @@ test("a presenter shows defect, workaround and fix, and the room gets the questi
   await expect(playground.output).toContainText("PHI");
   await expect(page.locator("[aria-busy=true]")).toHaveCount(0);
   await expect(page.locator(".bench").getByText("wrong")).toHaveCount(0);
-  await page.getByRole("tab", { name: "Findings" }).click();
-  await expect(page.getByRole("tabpanel")).toHaveText("This tab would give the answer away.");
+  for (const name of ["Run", "Findings"]) {
+    await page.getByRole("tab", { name }).click();
+    await expect(page.getByRole("tabpanel")).toHaveText("This tab would give the answer away.");
+  }
   await button(page, "Share").click();
   await expect(button(page, "Copy as Markdown")).toBeDisabled();
   await page.keyboard.press("Escape");
@@ -90,7 +92,7 @@ test("a quiz on any function conceals its lanes, then marks and explains them", 
   await playground.expectLane("S_ENDPGM", "%0.sub1", "not ticked");
   await expect(page.locator(".range-gutter .mark, .lanes .mark, .lanes .pressure, .range")).toHaveCount(0);
   await page.getByRole("tab", { name: "Intervals" }).click();
-  await expect(page.getByRole("tabpanel")).toHaveText(/would give the quiz away/);
+  await expect(page.getByRole("tabpanel")).toHaveText(/would give the answer away/);
   await page.getByRole("tab", { name: "Liveness" }).click();
 
   await playground.lane("implicit-def", "%0.sub1").click();

@@ -14,7 +14,9 @@ use leptos::task::spawn_local;
 
 pub use self::address::Address;
 pub use self::files::{Files, download};
-pub use self::page::{EMBED_QUERY, after_render, focus, is_embedded, listen, store_for_offline};
+pub use self::page::{
+    EMBED_QUERY, after_render, bring_into_view, focus, is_embedded, listen, store_for_offline,
+};
 use self::server::Server;
 use self::workers::Workers;
 use crate::course;

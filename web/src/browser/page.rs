@@ -4,7 +4,7 @@ use gloo::events::{EventListener, EventListenerOptions, EventListenerPhase};
 use gloo::timers::callback::Timeout;
 use leptos::prelude::{document, window};
 use wasm_bindgen::prelude::*;
-use web_sys::HtmlElement;
+use web_sys::{HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition};
 
 /// Part of the link format: before the fragment, it asks for the read-only page.
 pub const EMBED_QUERY: &str = "?embed";
@@ -41,6 +41,15 @@ pub fn listen_in<E: JsCast>(
 /// Runs `task` once the components have caught up with the state.
 pub fn after_render(task: impl FnOnce() + 'static) {
     Timeout::new(0, task).forget();
+}
+
+/// Scrolls no further than it takes to show the element.
+pub fn bring_into_view(selector: &str) {
+    if let Ok(Some(element)) = document().query_selector(selector) {
+        let options = ScrollIntoViewOptions::new();
+        options.set_block(ScrollLogicalPosition::Nearest);
+        element.scroll_into_view_with_scroll_into_view_options(&options);
+    }
 }
 
 /// Gives `None` if there is no such element.

@@ -1,7 +1,7 @@
 //! The tabs under the editors.
 
 use lanescope_protocol::Tab;
-use lanescope_state::Action;
+use lanescope_state::{Action, Standing};
 use leptos::ev::KeyboardEvent;
 use leptos::html::Button;
 use leptos::prelude::*;
@@ -68,10 +68,15 @@ const PANELS: &[Panel] = &[
     },
 ];
 
-/// Whether a tab would give the quiz away. The engine blanks the others.
+/// Whether a tab would give the answer to a quiz or to a lesson's question away. The engine blanks the others.
 fn is_closed(store: Store, tab: Tab) -> bool {
-    store.conceals_liveness.get()
-        && [Tab::Findings, Tab::Run, Tab::Remarks, Tab::Assignment, Tab::Intervals].contains(&tab)
+    match tab {
+        Tab::Run if store.standing.get() == Standing::Concealed => true,
+        Tab::Findings | Tab::Run | Tab::Remarks | Tab::Assignment | Tab::Intervals => {
+            store.conceals_liveness.get()
+        }
+        _ => false,
+    }
 }
 
 #[component]
@@ -83,7 +88,7 @@ pub fn Panels() -> impl IntoView {
     });
     let is_closed = Memo::new(move |_| is_closed(store, tab.get()));
     let panel = move || match is_closed.get() {
-        true => empty("This tab would give the quiz away."),
+        true => empty("This tab would give the answer away."),
         false => (PANELS[open.get()].view)(),
     };
     view! {

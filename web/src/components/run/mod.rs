@@ -16,8 +16,10 @@ use self::controls::{Inputs, Stepper};
 use self::player::Player;
 use self::side::SidePane;
 use super::widgets::messages::{empty, message};
-use crate::browser::{after_render, focus};
+use crate::browser::{after_render, bring_into_view, focus};
 use crate::store::Store;
+
+const IN_USE: &str = ".run:focus-within";
 
 #[component]
 pub fn Run() -> impl IntoView {
@@ -53,6 +55,12 @@ pub fn Run() -> impl IntoView {
         player.advance(by);
     };
     let side_count = Memo::new(move |_| view.read().sides.len());
+    // On a phone the view is below the editors, and has no height until the run arrives.
+    Effect::watch(
+        move || side_count.get(),
+        |_, _, _| after_render(|| bring_into_view(IN_USE)),
+        false,
+    );
     let error = Memo::new(move |_| view.read().error.clone());
     let sides = move || match (error.get(), side_count.get()) {
         (Some(error), _) => {
@@ -76,7 +84,10 @@ pub fn replay_button(replay: Box<Replay>) -> impl IntoView {
     let store = expect_context::<Store>();
     let open = move |_| {
         store.dispatch(Action::Run(RunAction::Replay(replay.clone())));
-        after_render(|| _ = focus(".run .forward"));
+        after_render(|| {
+            focus(".run .forward");
+            bring_into_view(IN_USE);
+        });
     };
     let title = "Step through the run on which the two differ";
     view! { <button class="run-it" title=title on:click=open>"Run it"</button> }
