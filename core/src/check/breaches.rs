@@ -1,6 +1,5 @@
 //! Rules that a pass can break although every value that the meanings give stays the same.
 
-use super::placement::lowers_frame;
 use super::symbols::number;
 use crate::exec::lower::{Lowered, saves_as_c_does};
 use crate::exec::program::{EventKind, Program, Step};
@@ -26,7 +25,7 @@ pub fn find(lowered: &Lowered) -> Vec<Breach> {
             "The calls have less room for their arguments than before the pass.",
         ),
         (
-            lowers_frame(lowered) && !saves_as_c_does(functions[0]),
+            functions[1].is_frame_lowered() && !saves_as_c_does(functions[0]),
             "It is not known which registers this calling convention hands back.",
         ),
         (has_looser_constant(functions), "A constant is less aligned than before the pass."),
@@ -124,12 +123,12 @@ fn has_looser_constant(functions: [&Function; 2]) -> bool {
 fn misaligned(program: &Program) -> Vec<Inst> {
     let function = program.function;
     let is_misaligned = |step: &Step, inst: Inst| {
-        let limit = function.isa().strict_alignment(&function.subtarget, &function[inst]);
         // Of merged accesses, the first is the best aligned.
         let of_program =
             function[inst].memory.iter().filter(|it| !matches!(it.pointer, Pointer::Pseudo(_)));
         let stated = of_program.map(MemOperand::alignment).max()?;
-        Some(stated < u64::from(limit.min(step.access_bytes().min()?)))
+        let limit = function.isa().strict_alignment(&function.subtarget, &function[inst]);
+        Some(stated < u64::from(limit.min(step.accessed_bytes())))
     };
     let steps = program.steps();
     steps
@@ -142,11 +141,8 @@ fn has_lost_memmove(functions: [&Function; 2]) -> bool {
     let counts = |prefix| {
         functions.map(|function| {
             let is_named = |&it: &Inst| function[it].name(function.target()).starts_with(prefix);
-            let may_be = |&it: &Inst| {
-                function.target().is_shared_opcode(function[it].opcode)
-                    && !function[it].memory.is_empty()
-            };
-            function.all_insts().filter(may_be).filter(is_named).count()
+            let accesses = function.all_insts().filter(|&it| !function[it].memory.is_empty());
+            accesses.filter(is_named).count()
         })
     };
     matches!(counts("G_MEMMOVE"), [old, new] if new < old)

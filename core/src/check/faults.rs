@@ -1,5 +1,5 @@
 //! A new load can fault. So each load and each check of *after* needs one of *before* at the same
-//! place: earlier on every path, or later on every path.
+//! place: earlier on every path, or later on every path and before any call, which need not return.
 
 use lanescope_protocol::check::Side;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -23,12 +23,12 @@ pub fn unjustified(rules: &mut Rules, prover: &mut Prover) -> Result<Vec<Obligat
         let place = touch.address.map(|address| rules.terms.place(address));
         (0..touch.bits / 8).map(|byte| place.map(|it| it.plus(byte)).ok_or(touch.guard)).collect()
     };
-    let mut touched: FxHashMap<Spot, Vec<(Node, Term)>> = FxHashMap::default();
+    let mut touched: FxHashMap<Spot, Vec<(Node, Touch)>> = FxHashMap::default();
     for node in rules.product.nodes.keys() {
         for touch in &rules.record.touches[node][0] {
             spots(rules, touch)
                 .into_iter()
-                .for_each(|spot| touched.entry(spot).or_default().push((node, touch.guard)));
+                .for_each(|spot| touched.entry(spot).or_default().push((node, *touch)));
         }
     }
     // If *before* reaches these bytes of a global on any path, the global has them.
@@ -47,22 +47,28 @@ pub fn unjustified(rules: &mut Rules, prover: &mut Prover) -> Result<Vec<Obligat
             .collect::<Vec<_>>()
         {
             let mut is_justified = true;
-            let mut latest: Option<Vec<Node>> = None;
+            let mut latest = None;
+            let is_in_time =
+                |other: &Touch| other.calls.zip(touch.calls).is_none_or(|it| it.0 <= it.1);
             for spot in spots(rules, touch) {
-                let fits = |it: &&(Node, Term)| {
-                    it.1 == touch.guard
-                        || rules.terms.implied_value(it.1, touch.guard) == Some(true)
-                        || rules.terms.as_constant(it.1) == Some(1)
+                let fits = |(at, other): &&(Node, Touch)| {
+                    (*at != node || is_in_time(other))
+                        && (other.guard == touch.guard
+                            || rules.terms.implied_value(other.guard, touch.guard) == Some(true)
+                            || rules.terms.as_constant(other.guard) == Some(1))
                 };
-                let nodes: Vec<Node> =
-                    touched.get(&spot).into_iter().flatten().filter(fits).map(|it| it.0).collect();
+                let others = touched.get(&spot).into_iter().flatten().filter(fits);
+                let nodes = Vec::from_iter(others.map(|it| (it.0, it.1.calls.unwrap_or(0) > 0)));
                 if latest.as_ref() != Some(&nodes) {
                     is_justified = is_justified && is_on_every_path(rules, node, &nodes, touch)?;
                 }
                 latest = Some(nodes);
             }
-            let mut candidates: Vec<(usize, &Touch)> =
-                ours.iter().enumerate().filter(|it| it.1.bits >= touch.bits).collect();
+            let mut candidates: Vec<(usize, &Touch)> = ours
+                .iter()
+                .enumerate()
+                .filter(|it| it.1.bits >= touch.bits && is_in_time(it.1))
+                .collect();
             candidates.sort_by_key(|it| it.0.abs_diff(index));
             for (_, other) in candidates.into_iter().take(MAX_CANDIDATES) {
                 is_justified = is_justified || is_same_touch(rules, prover, [other, touch])?;
@@ -111,15 +117,16 @@ fn is_stated_alignment(terms: &Terms, check: &Touch) -> bool {
     })
 }
 
-/// Whether no run passes `node` without passing one of `nodes` with the same values.
+/// Whether no run passes `node` without passing one of `nodes` with the same values. Each comes
+/// with whether the touch there follows a call.
 fn is_on_every_path(
     rules: &mut Rules,
     node: Node,
-    nodes: &[Node],
+    nodes: &[(Node, bool)],
     touch: &Touch,
 ) -> Result<bool, Exhausted> {
     if nodes.is_empty()
-        || nodes.iter().any(|&other| other == node || rules.dominance.is_above(other, node))
+        || nodes.iter().any(|&(other, _)| other == node || rules.dominance.is_above(other, node))
     {
         return Ok(!nodes.is_empty());
     }
@@ -129,7 +136,9 @@ fn is_on_every_path(
             (vec![node], FxHashSet::from_iter([node]), true);
         while let Some(at) = pending.pop().filter(|_| is_enclosed) {
             rules.budget.spend(1)?;
-            let data = &rules.product.nodes[at];
+            let (data, calls) = (&rules.product.nodes[at], rules.record.calls[at]);
+            let meets_call =
+                touch.calls.is_some_and(|made| calls > if at == node { made } else { 0 });
             let next: Vec<Node> = if is_forward {
                 // A predicated load may stand for one behind the next branch.
                 let facts = |way: usize| rules.record.facts[at].get(way).into_iter().flatten();
@@ -147,9 +156,12 @@ fn is_on_every_path(
                 data.predecessors.clone()
             };
             // Past its anchor, the address is another.
-            is_enclosed =
-                !next.is_empty() && if is_forward { !next.contains(&anchor) } else { at != anchor };
-            pending.extend(next.into_iter().filter(|it| !nodes.contains(it) && seen.insert(*it)));
+            is_enclosed = !next.is_empty()
+                && if is_forward { !next.contains(&anchor) && !meets_call } else { at != anchor };
+            let ends = |it: &Node| {
+                nodes.contains(&(*it, false)) || (!is_forward && nodes.contains(&(*it, true)))
+            };
+            pending.extend(next.into_iter().filter(|it| !ends(it) && seen.insert(*it)));
         }
         if is_enclosed {
             return Ok(true);

@@ -174,14 +174,14 @@ impl Step {
         })
     }
 
-    /// The size of each load and store.
-    pub fn access_bytes(&self) -> impl Iterator<Item = u32> {
+    /// How many it loads, or stores if that is more.
+    pub fn accessed_bytes(&self) -> u32 {
         let loads = self.nodes.iter().filter(|it| it.kind == Kind::Load);
         let stores = self.effects.iter().filter_map(|effect| match effect {
             Effect::Store { value, .. } => Some(&self.nodes[value.index()]),
             _ => None,
         });
-        loads.chain(stores).map(|it| it.bits / 8)
+        loads.map(|it| it.bits).sum::<u32>().max(stores.map(|it| it.bits).sum()) / 8
     }
 
     /// Every value that the event and the effects use.

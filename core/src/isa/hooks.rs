@@ -45,7 +45,7 @@ pub trait Isa: Sync {
         0
     }
 
-    /// Each access of the instruction must be aligned to its size, or to this many bytes if that is
+    /// The instruction's access must be aligned to its size, or to this many bytes if that is
     /// less. It is 1 where the meaning has a check of its own.
     fn strict_alignment(&self, subtarget: &Subtarget, instruction: &Instruction) -> u32 {
         1

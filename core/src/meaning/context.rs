@@ -132,6 +132,13 @@ impl<'a> Context<'a> {
         Arena::spoil(1)
     }
 
+    /// Leaves the instruction with no meaning unless this holds.
+    pub fn require(&self, holds: bool) {
+        if !holds {
+            self.unsupported();
+        }
+    }
+
     /// How many explicit operands there are.
     pub fn count(&self) -> usize {
         self.instruction.explicit_operands().len()

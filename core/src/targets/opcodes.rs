@@ -379,6 +379,11 @@ impl Target {
         self.opcodes.row(opcode).is_some_and(|row| row < self.opcodes.shared_count)
     }
 
+    /// Whether it is GlobalISel's, such as `G_ADD` or a target's own `G_FILD`.
+    pub fn is_generic_opcode(&self, opcode: Opcode) -> bool {
+        self.opcodes.row(opcode).is_some() && self.opcode_name(opcode).starts_with("G_")
+    }
+
     /// LLVM's `isFrameInstr`: whether the opcode sets up or destroys the frame of a call.
     pub fn is_frame_opcode(&self, opcode: Opcode) -> bool {
         self.opcodes.call_frame.iter().any(|row| self.opcodes.opcode(row as usize) == opcode)

@@ -104,6 +104,11 @@ impl Subtarget {
         reserved
     }
 
+    /// Those that a feature such as `+reserve-x20` sets aside.
+    pub fn reserved_by_features(&self) -> &[PhysReg] {
+        &self.reserved_by_features
+    }
+
     /// Whether the feature changes registers in LLVM, in a way that the profile does not show.
     pub fn ignores_feature(&self, name: &str) -> bool {
         let tables = self.tables();

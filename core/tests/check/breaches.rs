@@ -240,3 +240,48 @@ fn a_convergent_operation_stays_before_its_branch() {
     let (early, late) = (format!("{reduce}; {branch}"), format!("{branch}; {reduce}"));
     assert_open(&[(AMDGPU, &body, &early, &late)], "is gone");
 }
+
+#[test]
+fn pairs_vectors_and_lds_need_their_alignment_too() {
+    let pair = "liveins: $x0; STPXi $xzr, $xzr, $x0, 0 :: (store (s128), align 8); RET_ReallyLR";
+    let vector = "liveins: $x10, $v8; PseudoVSE64_V_M1 $v8, $x10, 2, 6 :: (store (s128), align 8); PseudoRET";
+    let local = "liveins: $vgpr0, $m0; $vgpr0_vgpr1 = DS_READ_B64 $vgpr0, 0, 0, implicit $m0, implicit $exec \
+                 :: (load (s64), align 8, addrspace 3); S_ENDPGM 0";
+    let rows = [
+        ("aarch64 generic +strict-align", pair),
+        ("riscv64 generic-rv64 +v", vector),
+        ("amdgcn fiji", local),
+    ];
+    assert_open(
+        &rows.map(|(target, body)| (target, body, "align 8", "align 4")),
+        "needs more alignment",
+    );
+}
+
+#[test]
+fn a_pointer_may_lead_into_the_frame() {
+    let (load, release) = ("$x0 = LDRXui $x0, 0", "$sp = ADDXri $sp, 16, 0");
+    let body = format!(
+        "bb.0:\nliveins: $x0\n$sp = SUBXri $sp, 16, 0\n{load}\n{release}\nRET undef $lr, implicit $x0"
+    );
+    for (kind, verdict) in [("spill-slot", Proved), ("default", Unknown)] {
+        let mut function = before(AARCH64, &body);
+        let frame = "frameInfo: { stackSize: 16, isCalleeSavedInfoValid: true }\nstack:";
+        let object = format!("type: {kind}, offset: -16");
+        function.text = function.edited(&[("stack:", frame), ("type: spill-slot", &object)]);
+        function.expect(verdict, &[(&format!("{load}; {release}"), &format!("{release}; {load}"))]);
+    }
+}
+
+#[test]
+fn it_is_not_known_what_another_calling_convention_saves() {
+    for (convention, verdict) in [("", Proved), ("preserve_allcc", Unknown)] {
+        let mut function = before(X86, "bb.0:\n$rcx = MOV64ri 1\nRET64");
+        let frame = "frameInfo: { isCalleeSavedInfoValid: true }";
+        function.text = format!(
+            "--- |\n  define {convention} void @f() {{ ret void }}\n---\n{frame}\n{}",
+            function.text
+        );
+        function.expect(verdict, &[("$rcx", "$rdx")]);
+    }
+}

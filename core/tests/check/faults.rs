@@ -61,3 +61,14 @@ fn a_global_has_only_the_bytes_that_were_read() {
     let wide = format!("$xmm0 = MOVUPSrm {address}; $eax = MOVPDI2DIrr $xmm0");
     before(X86, &format!("bb.0:\n{narrow}\nRET 0, $eax")).expect(Unknown, &[(&narrow, &wide)]);
 }
+
+#[test]
+fn a_call_need_not_return() {
+    let call = "CALL64pcrel32 &check, csr_64, implicit $rsp";
+    let load = "$ebp = MOV32rm $rbx, 1, $noreg, 0, $noreg :: (invariant load (s32))";
+    for (first, second, verdict) in [(load, call, Proved), (call, load, Unknown)] {
+        let body = format!("bb.0:\nliveins: $rbx\n{first}\n{second}\nRET 0, $ebp");
+        before(X86, &body)
+            .expect(verdict, &[(&format!("{first}; {second}"), &format!("{second}; {first}"))]);
+    }
+}

@@ -418,3 +418,86 @@ fn a_slot_of_the_got_is_relative_to_the_pc() {
     };
     rewrites(X86, "$rdi", &load("$rip"), &[(Proved, &load("$rip")), (Unknown, &load("$noreg"))]);
 }
+
+#[test]
+fn the_copies_of_an_undefined_sign_are_alike() {
+    let widened =
+        "%0:_(s32) = COPY $w0; %1:_(s8) = G_TRUNC %0; %2:_(s16) = G_ANYEXT %1; %9:_(s32) =";
+    let to = |rest| format!("{widened} {rest}");
+    rewrites(
+        AARCH64,
+        "$w0",
+        &to("G_SEXT %2"),
+        &[(Proved, &to("G_SEXT %1")), (Unknown, &to("G_ANYEXT %1"))],
+    );
+}
+
+#[test]
+fn a_generic_opcode_with_no_meaning_counts_with_its_types_and_metadata() {
+    let convert = |bits| format!("%0:_(p0) = COPY $rdi; %9:_(s80) = G_FILD %0 :: (load (s{bits}))");
+    rewrites(X86, "$rdi", &convert(32), &[(Proved, &convert(32)), (Unknown, &convert(64))]);
+    let read = |number| format!("%9:_(s64) = G_READ_REGISTER !{number}");
+    rewrites(X86, "$rdi", &read(0), &[(Proved, &read(0)), (Unknown, &read(1))]);
+}
+
+#[test]
+fn the_base_of_position_independent_code_is_not_the_got() {
+    let load = |base| {
+        format!(
+            "%0:gr32 = MOVPC32r 0; %1:gr32 = ADD32ri %0, target-flags(x86-got-absolute-address) \
+             &_GLOBAL_OFFSET_TABLE_, implicit-def $eflags; \
+             %9:gr32 = MOV32rm {base}, 1, $noreg, target-flags(x86-gotoff) &g, $noreg"
+        )
+    };
+    rewrites("i686", "$edi", &load("%1"), &[(Wrong, &load("%0")), (Unknown, &load("$noreg"))]);
+}
+
+#[test]
+fn an_address_relative_to_rip_has_no_index() {
+    let apart =
+        "$rax = LEA64r $rip, 1, $noreg, &g, $noreg; %9:gr32 = MOV32rm $rax, 4, $rdi, 0, $noreg";
+    rewrites(X86, "$rdi", apart, &[(Unknown, "%9:gr32 = MOV32rm $rip, 4, $rdi, &g, $noreg")]);
+}
+
+#[test]
+fn a_tail_call_keeps_its_adjustment_of_the_stack() {
+    before("powerpc64le", "bb.0:\nTCRETURNdi8 &g, 16")
+        .expect(Proved, &[])
+        .expect(Unknown, &[("16", "0")]);
+}
+
+#[test]
+fn keeping_the_vector_length_needs_the_same_ratio() {
+    let defs = "implicit-def $vl, implicit-def $vtype";
+    let after_e32 = |set| {
+        format!("$x0 = PseudoVSETIVLI 2, 208, {defs}; {set}; %9:gpr = PseudoReadVL implicit $vl")
+    };
+    for (vtype, verdict) in [(207, Proved), (192, Wrong)] {
+        let [stated, kept] = ["PseudoVSETIVLI 2", "PseudoVSETVLIX0X0 $x0"]
+            .map(|set| after_e32(format!("$x0 = {set}, {vtype}, {defs}")));
+        rewrites("riscv64 generic-rv64 +v", "$x10", &stated, &[(verdict, &kept)]);
+    }
+}
+
+#[test]
+fn some_gpus_lack_a_form_of_access() {
+    let apart = "%0:vgpr_32 = GLOBAL_LOAD_USHORT $vgpr0_vgpr1, 0, 0, implicit $exec; \
+                 %1:vgpr_32 = V_AND_B32_e32 65535, $vgpr2, implicit $exec; \
+                 %9:vgpr_32 = V_LSHL_OR_B32_e64 %0, 16, %1, implicit $exec";
+    let half = "%9:vgpr_32 = GLOBAL_LOAD_SHORT_D16_HI $vgpr0_vgpr1, 0, 0, $vgpr2, implicit $exec";
+    for (target, verdict) in [(AMDGPU, Proved), ("amdgcn gfx90a", Unknown)] {
+        rewrites(target, "$vgpr0_vgpr1, $vgpr2", apart, &[(verdict, half)]);
+    }
+    let load = |base, offset| {
+        format!(
+            "$m0 = S_MOV_B32 -1; %9:vgpr_32 = DS_READ_B32 {base}, {offset}, 0, implicit $m0, implicit $exec"
+        )
+    };
+    let apart = format!(
+        "%0:vgpr_32 = V_ADD_CO_U32_e32 16, $vgpr0, implicit-def $vcc, implicit $exec; {}",
+        load("%0", 0)
+    );
+    for (target, verdict) in [("amdgcn fiji", Proved), ("amdgcn tahiti", Wrong)] {
+        rewrites(target, "$vgpr0", &apart, &[(verdict, &load("$vgpr0", 16))]);
+    }
+}

@@ -232,3 +232,10 @@ fn a_call_writes_the_link_register_whether_or_not_it_says_so() {
         .expect(Proved, &[unsaid])
         .expect(Wrong, &[unsaid, ("$x19", "$lr"), ("$x19", "$lr")]);
 }
+
+#[test]
+fn a_register_that_the_user_reserves_is_a_global_variable() {
+    let body = "bb.0:\nliveins: $x0\n$x20 = COPY $x0\nRET_ReallyLR";
+    before(AARCH64, body).expect(Proved, &[("$x20 = COPY $x0", "")]);
+    before("aarch64 generic +reserve-x20", body).expect(Unknown, &[("$x20 = COPY $x0", "")]);
+}

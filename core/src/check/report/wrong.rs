@@ -103,6 +103,9 @@ impl Reporter<'_> {
                     self.name(Side::After, theirs)
                 ));
             }
+            None if trail.origins == [Origin::Unwritten; 2] => {
+                self.say("Another thread of the wave stores something else than before the pass.")
+            }
             None => self.say(format!("Memory gets {found}; before the pass it got {expected}.")),
         }
         self.culprit(witness, trail);

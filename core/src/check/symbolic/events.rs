@@ -23,6 +23,8 @@ pub struct Happening {
     before: Vec<Reading>,
     /// How many *after* has had.
     done: usize,
+    /// How many calls each side has made.
+    pub calls: [u32; 2],
 }
 
 /// What an event read.
@@ -55,7 +57,7 @@ impl Happening {
     }
 
     pub fn in_order(anchor: Anchor) -> Self {
-        Self { anchor, counterparts: None, before: Vec::new(), done: 0 }
+        Self { anchor, counterparts: None, before: Vec::new(), done: 0, calls: [0; 2] }
     }
 
     /// Of the next event of the side. It is the same for both of a pair.
@@ -91,6 +93,10 @@ impl Machine<'_, '_> {
     ) {
         let (node, number) = (happening.anchor.node, happening.number(side));
         self.survey_registers(side, node, Some((number, event.kind == EventKind::Call)));
+        if event.kind == EventKind::Call {
+            happening.calls[side as usize] += 1;
+            self.record.calls[node] = happening.calls[side as usize];
+        }
         let inputs = event.inputs.iter().map(|input| {
             (
                 input.role,

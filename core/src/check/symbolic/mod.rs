@@ -82,6 +82,8 @@ pub struct Touch {
     pub bits: u32,
     pub guard: Term,
     pub is_store: bool,
+    /// How many calls come before it in its node. Absent if that does not matter.
+    pub calls: Option<u32>,
 }
 
 /// What a run of both programs leaves.
@@ -89,6 +91,7 @@ pub struct Touch {
 pub struct Record {
     pub obligations: Vec<Obligation>,
     pub touches: SecondaryMap<Node, [Vec<Touch>; 2]>,
+    pub calls: SecondaryMap<Node, u32>,
     /// For each successor of a node that ends in a branch, the bits that are set on the way to it.
     pub facts: SecondaryMap<Node, Vec<SmallVec<[Term; 2]>>>,
     /// The values that *before* shows to the world.

@@ -43,6 +43,7 @@ impl Machine<'_, '_> {
         if let Some(event) = &step.event {
             self.happen(step, event, side, happening);
         }
+        let calls = Some(happening.calls[side as usize]);
         let (node, mut addresses) = (happening.anchor.node, Inputs::new());
         for effect in &step.effects {
             match *effect {
@@ -76,6 +77,7 @@ impl Machine<'_, '_> {
                         bits: self.terms.bits(value),
                         guard,
                         is_store: true,
+                        calls,
                     };
                     self.record.touches[node][side as usize].push(touch);
                     self.record
@@ -84,8 +86,14 @@ impl Machine<'_, '_> {
                 }
                 Effect::Trap { guard } => {
                     let guard = self.on_path(self.values[guard.index()]);
-                    let touch =
-                        Touch { inst: step.inst, address: None, bits: 8, guard, is_store: false };
+                    let touch = Touch {
+                        inst: step.inst,
+                        address: None,
+                        bits: 8,
+                        guard,
+                        is_store: false,
+                        calls,
+                    };
                     self.record.touches[node][side as usize].push(touch);
                 }
             }
@@ -150,8 +158,15 @@ impl Machine<'_, '_> {
                 let guard =
                     path.map_or(guard, |path| self.terms.binary(Operator::And, path, guard));
                 let touched = Some(self.terms.assuming(address, guard));
-                let touch =
-                    Touch { inst: step.inst, address: touched, bits, guard, is_store: false };
+                let calls = Some(happening.calls[side as usize]);
+                let touch = Touch {
+                    inst: step.inst,
+                    address: touched,
+                    bits,
+                    guard,
+                    is_store: false,
+                    calls,
+                };
                 self.record.touches[happening.anchor.node][side as usize].push(touch);
                 return self.terms.load(self.memory, address, bits, Trust::Offsets);
             }

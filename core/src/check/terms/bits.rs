@@ -142,6 +142,7 @@ impl Terms<'_> {
         } else if self.is(high, Operator::SignExtend)
             && let bit = self[high].inputs[0]
             && !self.is(low, Operator::SignExtend)
+            && self[bit].kind != Kind::Undefined
             && let Some(joined) =
                 self.joined(low, bit).filter(|&it| !self.is(it, Operator::SignExtend))
         {
@@ -178,12 +179,11 @@ impl Terms<'_> {
         }
     }
 
-    /// `bits` copies of one bit.
+    /// `bits` copies of one bit. Those of an undefined bit are still all alike.
     fn fill(&mut self, bit: Term, bits: u32) -> Term {
         match self[bit].kind {
             _ if bits == 1 => bit,
             Kind::Constant([value, _]) => self.constant(u128::from(value).wrapping_neg(), bits),
-            Kind::Undefined => self.undefined(bits),
             _ => self.raw(Kind::Apply(Operator::SignExtend), bits, &[bit]),
         }
     }

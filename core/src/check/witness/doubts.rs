@@ -14,7 +14,7 @@ use crate::exec::program::{Code, Effect, EventKind, Program, Step};
 use crate::exec::run::{End, Observation, Run};
 use crate::exec::seeds::digest;
 use crate::meaning::{Kind, Name, Operator, Symbol};
-use crate::mir::{Inst, InstFlags, RegOperand};
+use crate::mir::{Inst, InstFlags, Pointer, RegOperand};
 use crate::targets::{Opcode, OpcodeTrait};
 
 pub struct Doubts<'a> {
@@ -100,7 +100,8 @@ impl<'a> Doubts<'a> {
         Self {
             hides_ordered_access: ordered[1] < ordered[0] && bare[1] > bare[0],
             is_outlined,
-            has_lone_constant: unread_constants(programs[0]) != unread_constants(programs[1]),
+            has_lone_constant: unread_constants(programs[0]) != unread_constants(programs[1])
+                || guesses_jump_table(programs[0]) != guesses_jump_table(programs[1]),
             fills_placeholder: origins::fills_placeholder(lowered),
             drops_constants: constants[1] < constants[0],
             lowered,
@@ -306,6 +307,13 @@ impl<'a> Doubts<'a> {
 fn unread_constants<'a>(program: &Program<'a>) -> FxHashSet<&'a str> {
     let pool = program.function.data.constant_pool.iter().flat_map(|pool| pool.values());
     pool.filter(|it| it.data.is_none()).map(|it| &*it.text).collect()
+}
+
+/// A dump does not say how the entries are encoded.
+fn guesses_jump_table(Program { function, .. }: &Program) -> bool {
+    let mut memory = function.all_insts().flat_map(|it| &function[it].memory);
+    function.is_dumped
+        && memory.any(|it| matches!(&it.pointer, Pointer::Pseudo(name) if &**name == "jump-table"))
 }
 
 fn sets_constant(step: &Step) -> bool {

@@ -82,6 +82,8 @@ impl Lowered<'_> {
 pub fn lower<'a>(functions: &[&'a Function], options: LowerOptions) -> Lowered<'a> {
     let mut convention = functions[0].isa().convention(functions[0]);
     convention.is_big_endian ^= options.has_other_byte_order;
+    // A global variable may live in one.
+    convention.globals.extend(functions[0].subtarget.reserved_by_features());
     let storage = RefCell::new(Storage::new(functions, convention));
     let shared = Shared::new(functions, &mut storage.borrow_mut(), options);
     let (mut programs, mut virtuals) = (Vec::new(), Vec::new());

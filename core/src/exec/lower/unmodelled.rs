@@ -56,7 +56,7 @@ impl Lowering<'_, '_> {
         // It reads other threads, and no operand says which are on: it has to stay under its branch.
         let is_convergent = is(OpcodeTrait::Convergent)
             && self.convention.wave.is_some()
-            && function.target().is_shared_opcode(instruction.opcode);
+            && function.target().is_generic_opcode(instruction.opcode);
         let acts = is(OpcodeTrait::SideEffects) && !is(OpcodeTrait::Branch)
             || is_blind
             || is_convergent
@@ -324,6 +324,7 @@ impl Lowering<'_, '_> {
         let mut text =
             untied.map_or(instruction.name(target), |it| target.opcode_name(it)).to_owned();
         let is_call = instruction.is(self.function.target(), OpcodeTrait::Call);
+        let is_generic = target.is_generic_opcode(instruction.opcode);
         let flag_words: Vec<usize> = instruction.asm_groups().map(|group| group.0).collect();
         for (position, operand) in instruction.explicit_operands().iter().enumerate() {
             _ = match operand {
@@ -336,7 +337,7 @@ impl Lowering<'_, '_> {
                 Operand::Reg(it) => match it.reg {
                     Reg::Virt(reg)
                         if let Some(name) = &self.function[reg].generic_type
-                            && self.function.target().is_shared_opcode(instruction.opcode) =>
+                            && (is_generic || target.is_shared_opcode(instruction.opcode)) =>
                     {
                         write!(text, " {name}")
                     }
@@ -353,7 +354,8 @@ impl Lowering<'_, '_> {
                     _ => write!(text, " _"),
                 },
                 Operand::Symbol(it)
-                    if it.kind != SymbolKind::Metadata && (!is_address(operand) || is_call) =>
+                    if (it.kind != SymbolKind::Metadata || is_generic)
+                        && (!is_address(operand) || is_call) =>
                 {
                     write!(text, " {}", it.text)
                 }
@@ -364,7 +366,6 @@ impl Lowering<'_, '_> {
         }
         for memory in &instruction.memory {
             text.extend(memory.atomic.iter().flat_map(|word| [" ", word]));
-            let is_generic = self.function.target().is_shared_opcode(instruction.opcode);
             text.extend(memory.value_type.iter().filter(|_| is_generic).flat_map(|it| [" ", it]));
         }
         if instruction.flags.contains(InstFlags::OPAQUE) {

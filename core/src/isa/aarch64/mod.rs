@@ -18,9 +18,17 @@ impl Isa for AArch64 {
     fn strict_alignment(&self, subtarget: &Subtarget, instruction: &Instruction) -> u32 {
         // A structure or a scalable vector needs only the alignment of its elements.
         let name = instruction.name(subtarget.target);
+        let pair = ["LDP", "STP", "LDNP", "STNP"].iter().find_map(|it| name.strip_prefix(it));
         let is_whole = ["LDR", "STR", "LDUR", "STUR"].iter().any(|it| name.starts_with(it))
             && !name.contains('_');
-        if subtarget.has_feature("strict-align") && is_whole { 16 } else { 1 }
+        match pair.and_then(|rest| rest.chars().next()) {
+            _ if !subtarget.has_feature("strict-align") => 1,
+            Some('W' | 'S') => 4,
+            Some('X' | 'D') => 8,
+            Some(_) => 16,
+            None if is_whole => 16,
+            None => 1,
+        }
     }
 
     fn define_meanings(&self, table: &mut Meanings) {

@@ -28,7 +28,25 @@ pub struct Amdgpu;
 impl Isa for Amdgpu {
     /// A scalar load drops the two lowest bits of its address.
     fn strict_alignment(&self, subtarget: &Subtarget, instruction: &Instruction) -> u32 {
-        if instruction.name(subtarget.target).starts_with("S_") { 4 } else { 1 }
+        let name = instruction.name(subtarget.target);
+        let is_lenient = || {
+            ["unaligned-ds-access", "unaligned-access-mode"]
+                .iter()
+                .all(|it| subtarget.has_feature(it))
+        };
+        match name.split('_').collect::<Vec<_>>()[..] {
+            ["S", ..] => 4,
+            ["DS", ..] if is_lenient() => 1,
+            ["DS", kind, size, ..] if kind.contains('2') => {
+                if size == "B64" {
+                    8
+                } else {
+                    4
+                }
+            }
+            ["DS", ..] => 16,
+            _ => 1,
+        }
     }
 
     /// LLVM 22 flags DPP opcodes as commutable, but only their first input comes from another thread.

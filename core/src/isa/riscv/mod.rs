@@ -16,8 +16,20 @@ pub struct RiscV;
 
 impl Isa for RiscV {
     fn strict_alignment(&self, subtarget: &Subtarget, instruction: &Instruction) -> u32 {
-        let is_scalar = opcodes::SCALAR_ACCESSES.contains(instruction.opcode);
-        if is_scalar && !subtarget.has_feature("unaligned-scalar-mem") { 8 } else { 1 }
+        let name = instruction.name(subtarget.target);
+        let vector = ["PseudoVLE", "PseudoVSE", "PseudoVLSE", "PseudoVSSE"]
+            .iter()
+            .find_map(|it| name.strip_prefix(it));
+        let element_bits =
+            vector.and_then(|rest| rest.split(['_', 'F']).next()?.parse::<u32>().ok());
+        let (bytes, feature) = match element_bits {
+            Some(bits) => (bits / 8, "unaligned-vector-mem"),
+            None if opcodes::SCALAR_ACCESSES.contains(instruction.opcode) => {
+                (8, "unaligned-scalar-mem")
+            }
+            None => return 1,
+        };
+        if subtarget.has_feature(feature) { 1 } else { bytes }
     }
 
     fn define_meanings(&self, table: &mut Meanings) {

@@ -29,10 +29,14 @@ impl Machine<'_, '_> {
         let is_in_packet = self.lowered.storage.convention.has_packets
             && step.inst.is_some_and(|it| function[it].is_bundled_with_previous());
         let root = place.base.0.and_then(|sum| self.address_in(sum));
-        let Some((_, is_reduced)) = root.filter(|it| it.0 == self.frame.base && !is_in_packet)
-        else {
-            return;
+        let (root, is_reduced) = match root {
+            _ if is_in_packet => return,
+            Some(root) => root,
+            None => return self.note_access_through_pointer(side),
         };
+        if root != self.frame.base {
+            return;
+        }
         let lowest = match self.frame.placement.as_ref().and_then(Placement::lowest_offset) {
             // What an `alloca` gave is gone once the stack pointer is at a known offset again.
             _ if is_reduced && function.has_variable_sized_objects() => i64::MIN,
@@ -47,13 +51,31 @@ impl Machine<'_, '_> {
         }
     }
 
+    /// A pointer from anywhere may lead to a stack object that the stack pointer does not cover.
+    fn note_access_through_pointer(&mut self, side: Side) {
+        let objects = self.frame.lowest_objects[side as usize];
+        if objects.is_some_and(|lowest| self.safe_depth(side).is_some_and(|depth| lowest < depth)) {
+            self.frame.uncovered_accesses[side as usize] += 1;
+        }
+    }
+
+    /// At a node's end.
+    pub fn require_covered_accesses(&mut self, node: Node) {
+        let [ours, theirs] = std::mem::take(&mut self.frame.uncovered_accesses);
+        if theirs > ours && self.frame.placement.is_none() {
+            let words = "An access has moved out of the frame's life, and its pointer may lead into the frame.";
+            self.require(node, Subject::Breach(words), [None; 2], None);
+        }
+    }
+
     /// After each step. Wherever an `alloca` takes the stack pointer, the stack can overflow.
     pub fn note_stack_depth(&mut self, side: Side, step: &Step, node: Node) {
         if let Some(pointer) = self.dynamic_pointer(side)
             && self.frame.pointers[side as usize].replace(pointer) != Some(pointer)
         {
             let (address, guard) = (Some(pointer), self.guard(None));
-            let touch = Touch { inst: step.inst, address, bits: 8, guard, is_store: false };
+            let touch =
+                Touch { inst: step.inst, address, bits: 8, guard, is_store: false, calls: None };
             self.record.touches[node][side as usize].push(touch);
         }
         if side == Side::After && self.frame.placement.is_some() {

@@ -43,6 +43,10 @@ pub struct Frame {
     shared_objects: FxHashMap<StackSlot, StackSlot>,
     /// The lowest offset that was ever safe in *after*.
     deepest: i64,
+    /// For each side, the offset of the lowest object whose address the program can have.
+    lowest_objects: [Option<i64>; 2],
+    /// For each side, how many accesses in this node ran while the stack pointer was above that.
+    uncovered_accesses: [usize; 2],
     /// For each side, by their offsets.
     cells: [BTreeMap<i64, Span>; 2],
 }
@@ -72,6 +76,13 @@ impl Frame {
             pointers: [None; 2],
             shared_objects: colouring::shared_objects([before.function, after.function]),
             deepest: i64::MAX,
+            lowest_objects: [before, after].map(|it| {
+                let objects = it.function.stack.values();
+                let locals =
+                    objects.filter(|it| !(it.is_fixed || it.is_dead || it.is_spill_slot()));
+                locals.filter_map(StackObject::offset).min()
+            }),
+            uncovered_accesses: [0; 2],
             cells: Default::default(),
         }
     }

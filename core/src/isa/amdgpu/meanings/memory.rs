@@ -185,6 +185,8 @@ impl Operation {
         let returns = m.target().info(m.instruction.opcode).def_count() > 0;
         match self {
             Self::Load { is_signed, half } => {
+                // With ECC on, the other half is lost.
+                m.require(half.is_none() || !m.function.subtarget.has_feature("sramecc-support"));
                 let value = access.load(m, 0);
                 let value = match (half, first_of(&["vdst_in", "vdata_in"])) {
                     (Some(at), Some(old)) => {
@@ -281,8 +283,13 @@ impl Access {
                 m.require(m.option("gds") == 0);
                 let address = operand("addr", 32) + (immediate(m, "offset", 0..1 << 16) + step);
                 // Before gfx9, `$m0` is the size of LDS.
+                let is_below_limit = || m.get("m0").eq(-1) | address.ult(m.get("m0"));
                 let is_in_range = match m.generation() {
-                    ..9 => m.get("m0").eq(-1) | address.ult(m.get("m0")),
+                    // No offset brings a negative base back into range.
+                    ..7 if m.option("offset") + step != 0 => {
+                        is_below_limit() & !operand("addr", 32).high(1)
+                    }
+                    ..9 => is_below_limit(),
                     _ => bit(true),
                 };
                 Location { address: address.concat(constant(LOCAL_BASE >> 32, 32)), is_in_range }

@@ -31,8 +31,6 @@ pub trait WaveContext {
     fn at(&self, name: &str) -> usize;
     /// An immediate, or zero if the opcode has none of this name.
     fn option(&self, name: &str) -> i64;
-    /// Leaves the instruction with no meaning unless this holds.
-    fn require(&self, holds: bool);
 }
 
 impl WaveContext for Context<'_> {
@@ -112,12 +110,6 @@ impl WaveContext for Context<'_> {
 
     fn option(&self, name: &str) -> i64 {
         self.position_of(name).map_or(0, |position| self.imm(position))
-    }
-
-    fn require(&self, holds: bool) {
-        if !holds {
-            self.unsupported();
-        }
     }
 }
 

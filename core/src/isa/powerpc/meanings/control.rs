@@ -56,8 +56,13 @@ pub fn define(table: &mut Meanings) {
         m.side_effect(format!("reload the TOC from {}(${})", m.imm(0), m.reg_name(1)), &[]);
         m.transfer(Transfer::Call(special(m, counter(m))));
     });
-    table.add("TCRETURNdi{,8}", |m| m.transfer(Transfer::TailCall(m.address(0))));
-    table.add("TCRETURNri{,8}", |m| m.transfer(Transfer::TailCall(gpr(m, 0))));
+    // The second operand is what the epilogue adds to the stack pointer.
+    let tail_call = |m: &Context, callee| {
+        m.require(m.imm(1) == 0);
+        m.transfer(Transfer::TailCall(callee));
+    };
+    table.add("TCRETURNdi{,8}", move |m| tail_call(m, m.address(0)));
+    table.add("TCRETURNri{,8}", move |m| tail_call(m, gpr(m, 0)));
     table.add("TAILB{,8}", |m| tail_branch(m, m.address(0)));
     table.add("TAILBCTR{,8}", |m| tail_branch(m, special(m, counter(m))));
     table.add("MTCTR{,8}", |m| m.set(counter(m), gpr(m, 0)));

@@ -1,7 +1,7 @@
 //! Moves, extensions, constants and conditional moves on general registers.
 
 use super::flags::{CARRY, Flags, condition, flag, set_flag};
-use super::operands::{self, ADDRESS_OPERANDS, address, offset};
+use super::operands::{self, ADDRESS_OPERANDS, PIC_BASE, address, offset};
 use super::scalar::{add, widened};
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Value, constant};
@@ -47,7 +47,7 @@ pub fn define(table: &mut Meanings) {
     {
         table.add(names, move |m| m.set(0, widened(offset(m, 1, bits))));
     }
-    table.add("MOVPC32r", |m| m.set(0, constant(0, 64)));
+    table.add("MOVPC32r", |m| m.set(0, constant(PIC_BASE, 64)));
     define_conditional(table);
 }
 

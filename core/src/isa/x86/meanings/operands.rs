@@ -8,6 +8,9 @@ use smallvec::SmallVec;
 use crate::meaning::{Context, Symbol, Value, constant};
 use crate::mir::Operand;
 
+/// What `MOVPC32r` gives. The GOT counts as address 0, and this as some other.
+pub const PIC_BASE: i64 = 0x7c00;
+
 pub const ADDRESS_OPERANDS: usize = 5;
 /// LLVM's `OPERAND_MEMORY`.
 const MEMORY_KIND: u8 = 3;
@@ -54,9 +57,10 @@ pub fn are_same(m: &Context, a: Input, b: Input) -> bool {
 pub fn value(m: &Context, position: usize, encoded: u32, bits: u32) -> Value {
     match m.target_flags(position) {
         "" if m.instruction.imm(position).is_some() => m.value(position, encoded).sext(bits),
-        "x86-plt" | "x86-gotoff" | "x86-pic-base-offset" => m.address(position).zext(bits),
+        "x86-plt" | "x86-gotoff" => m.address(position).zext(bits),
+        "x86-pic-base-offset" => m.address(position).zext(bits) - PIC_BASE,
         "x86-gotpcrel" | "x86-gotpcrel-norelax" | "x86-got" => m.got_entry(position).zext(bits),
-        "x86-got-absolute-address" => constant(0, bits),
+        "x86-got-absolute-address" => constant(-PIC_BASE, bits),
         _ => m.value(position, bits),
     }
 }
@@ -67,7 +71,10 @@ pub fn offset(m: &Context, position: usize, bits: u32) -> Value {
     let scale = m.imm(position + 1);
     let flags = m.target_flags(position + 3);
     let fits_base = match is_relative {
-        true => m.instruction.imm(position + 3).is_none(),
+        true => m.instruction.imm(position + 3).is_none() && !m.is_reg(position + 2),
+        false if matches!(flags, "x86-got" | "x86-gotoff") => {
+            m.is_reg(position) || m.is_reg(position + 2)
+        }
         false => !flags.starts_with("x86-gotpcrel") && flags != "x86-gottpoff",
     };
     if !matches!(scale, 1 | 2 | 4 | 8) || !fits_base {

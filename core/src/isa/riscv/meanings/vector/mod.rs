@@ -14,7 +14,7 @@ use pseudo::{Form, Pseudo, Vtype};
 
 use super::{set_csr, x, xlen};
 use crate::isa::meanings::Meanings;
-use crate::meaning::{Context, Value, constant};
+use crate::meaning::{Context, Value, constant, undefined};
 use crate::targets::{PhysReg, Subtarget, Target};
 
 /// The tables give a vector register 64 bits.
@@ -46,7 +46,12 @@ pub fn define(table: &mut Meanings) {
     table.add("PseudoVSETVLI", |m| configure(m, Some(x(m, 1))));
     table.add("PseudoVSETIVLI", |m| configure(m, Some(m.value(1, 5).zext(xlen(m)))));
     table.add("PseudoVSETVLIX0", |m| configure(m, None));
-    table.add("PseudoVSETVLIX0X0", |m| configure(m, Some(m.field("vl", 0, xlen(m)))));
+    table.add("PseudoVSETVLIX0X0", |m| {
+        // The form is reserved unless SEW / LMUL stays.
+        let ratio = |vtype: Value| vtype.slice(3, 3) - vtype.low(3);
+        let keeps_ratio = ratio(m.field("vtype", 0, 8)).eq(ratio(m.value(2, 8)));
+        configure(m, Some(keeps_ratio.select(m.field("vl", 0, xlen(m)), undefined(xlen(m)))));
+    });
     table.add("PseudoReadVL", |m| m.set(0, m.field("vl", 0, xlen(m))));
     table.add("PseudoReadVLENB", |m| m.set(0, constant(vlen(m) / 8, xlen(m))));
     table.add("WriteVXRMImm", |m| set_csr(m, "vxrm", m.value(0, 2)));
