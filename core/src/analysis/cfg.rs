@@ -5,6 +5,8 @@
 use cranelift_entity::{EntityRef, SecondaryMap};
 
 use super::dominators::DominatorTree;
+use rustc_hash::FxHashSet;
+
 use crate::mir::{Block, Function};
 
 /// The reachable blocks, each after its successors except along back edges. Successors are
@@ -48,4 +50,14 @@ impl Dominators {
     pub fn dominates(&self, upper: Block, lower: Block) -> bool {
         self.0.dominates(upper.index(), lower.index())
     }
+}
+
+/// The blocks that an edge leads back to.
+pub fn loop_headers(function: &Function) -> FxHashSet<Block> {
+    let (mut finished, mut headers) = (FxHashSet::default(), FxHashSet::default());
+    for block in post_order(function) {
+        headers.extend(function[block].successors().filter(|to| !finished.contains(to)));
+        finished.insert(block);
+    }
+    headers
 }

@@ -15,12 +15,14 @@ pub struct Aliasing<'a> {
     /// Whether different TBAA tags are taken to be apart, and whether that has been asked for.
     pub trusts_tags: Cell<bool>,
     pub has_used_tags: Cell<bool>,
+    /// A stretch of the proof has parts of two rounds of a loop, so `p` and `p + 4` may be any distance apart.
+    pub spans_rounds: Cell<bool>,
 }
 
 impl<'a> Aliasing<'a> {
     pub fn new(functions: [&'a Function; 2], is_big_endian: bool, has_no_aliases: bool) -> Self {
-        let (trusts_tags, has_used_tags) = Default::default();
-        Self { functions, is_big_endian, has_no_aliases, trusts_tags, has_used_tags }
+        let (trusts_tags, has_used_tags, spans_rounds) = Default::default();
+        Self { functions, is_big_endian, has_no_aliases, trusts_tags, has_used_tags, spans_rounds }
     }
 
     pub fn is_invariant(&self, (side, inst): Site) -> bool {
@@ -76,6 +78,7 @@ impl<'a> Aliasing<'a> {
         };
         if all_pairs(&|one, other| are_other_objects(function, one, other))
             || (trust == Trust::Offsets
+                && !self.spans_rounds.get()
                 && sites[0] != sites[1]
                 && !may_conflict(function, first, second))
         {

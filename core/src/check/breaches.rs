@@ -3,7 +3,7 @@
 use super::symbols::number;
 use crate::exec::lower::{Lowered, saves_as_c_does};
 use crate::exec::program::{EventKind, Program, Step};
-use crate::mir::{Function, Inst, Instruction, MemOperand, Pointer};
+use crate::mir::{Function, Inst, Instruction, MemOperand, Operand, Pointer};
 use crate::targets::{Opcode, OpcodeTrait, PhysReg};
 
 /// An instruction of *after* with the end of a sentence about it, or else a whole sentence.
@@ -51,6 +51,10 @@ pub fn find(lowered: &Lowered) -> Vec<Breach> {
     if blocks.iter().any(|it| it.exist) {
         add(blocks.map(|it| it.stray), "has a predicate, and is in no block that gives it one.");
     }
+    add(
+        functions.map(jump_through_other_table),
+        "jumps through a table that leads to other blocks than its own.",
+    );
     add(
         functions.map(unfit_for_delay_slot),
         "is not alone in its delay slot, or names a register that the branch writes.",
@@ -167,6 +171,24 @@ fn has_other_freezes(functions: [&Function; 2]) -> bool {
             .count()
     };
     tally(functions[0]) != tally(functions[1]) && is_generic(functions[1])
+}
+
+/// The arms of a jump are paired by the table that fits its successors.
+fn jump_through_other_table(function: &Function) -> Option<Inst> {
+    let tables = &function.jump_tables.tables;
+    function.blocks().filter(|_| !tables.is_empty()).find_map(|block| {
+        let jump = function
+            .insts_backward(block)
+            .next()
+            .filter(|&it| function.is(it, OpcodeTrait::IndirectBranch))?;
+        let operands = function.insts(block).flat_map(|it| &function[it].operands);
+        let named = operands.filter_map(|it| {
+            tables.iter().find(|table| *it.unflagged() == Operand::JumpTable(table.0))
+        });
+        let fits = named
+            .map(|table| table.1.iter().all(|&to| function[to].predecessors().contains(&block)));
+        (!fits.reduce(|one, other| one || other)?).then_some(jump)
+    })
 }
 
 /// To the meanings a slot runs before its branch, but a call has written the link register by then.

@@ -231,8 +231,11 @@ impl Checker<'_> {
     /// Absent if the work ran out before there were goals.
     fn attempt(&self, hardware: Hardware, depth: Depth) -> Option<Attempt> {
         let mode = Mode { hardware, depth, effort: self.effort() };
-        let mut attempt =
-            attempt(self.lowered, self.aliasing, self.product.as_ref()?, mode).ok()?;
+        let product = self.product.as_ref()?;
+        self.aliasing.spans_rounds.set(product.spans_rounds(&self.lowered.programs));
+        let attempt = attempt(self.lowered, self.aliasing, product, mode);
+        self.aliasing.spans_rounds.set(false);
+        let mut attempt = attempt.ok()?;
         attempt.open.extend(self.breaches.iter().copied().map(Open::from));
         Some(attempt)
     }

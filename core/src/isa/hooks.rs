@@ -51,6 +51,11 @@ pub trait Isa: Sync {
         1
     }
 
+    /// Whether it does so although LLVM does not flag it as convergent.
+    fn reads_other_threads(&self, target: &'static Target, instruction: &Instruction) -> bool {
+        false
+    }
+
     /// Whether the loads of the bundle at `head` see memory as it was before all of its stores.
     fn loads_before_stores(&self, head: &Instruction) -> bool {
         false

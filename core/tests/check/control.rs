@@ -201,3 +201,23 @@ fn a_branch_that_replaces_a_selection_is_not_taken_for_the_next_one() {
     );
     before(X86, &body.replace("; ", "\n")).expect(Proved, &[(select, branch)]);
 }
+
+#[test]
+fn two_jump_tables_may_not_change_places() {
+    let jump =
+        |table| format!("liveins: $rdi; JMP64m $noreg, 8, $rdi, %jump-table.{table}, $noreg");
+    let arms = (3..7).map(|it| format!("bb.{it}:; $eax = MOV32ri {it}; RET 0, $eax; "));
+    let body = format!(
+        "bb.0:; liveins: $rdi, $eflags; $edi = AND32ri $edi, 1, implicit-def $eflags, implicit-def $rdi; \
+         JCC_1 %bb.2, 4, implicit $eflags; bb.1:; successors: %bb.3, %bb.4; {}; bb.2:; successors: %bb.5, %bb.6; {}; {}",
+        jump(0),
+        jump(1),
+        String::from_iter(arms)
+    );
+    let mut function = before(X86, &body.replace("; ", "\n"));
+    let tables = "[{ id: 0, blocks: ['%bb.3', '%bb.4'] }, { id: 1, blocks: ['%bb.5', '%bb.6'] }]";
+    function.text =
+        format!("jumpTable: {{ kind: block-address, entries: {tables} }}\n{}", function.text);
+    let swapped = "[{ id: 1, blocks: ['%bb.3', '%bb.4'] }, { id: 0, blocks: ['%bb.5', '%bb.6'] }]";
+    assert_ne!(function.expect(Proved, &[]).compare(&[(tables, swapped)]).verdict, Proved);
+}

@@ -176,3 +176,17 @@ fn a_packet_loads_before_it_stores_unless_it_says_otherwise() {
         function.expect(verdict, &[(accesses, &packet)]);
     }
 }
+
+#[test]
+fn offsets_say_nothing_of_the_next_round_of_a_rotated_loop() {
+    let body = "bb.0:; liveins: $x0, $w1, $x2; bb.1:; liveins: $x0, $w1, $x2; \
+                $w3 = LDRWui $x0, 0 :: (load (s32) from %ir.p); CBZW $w3, %bb.3; bb.2:; liveins: $x0, $w1, $x2; \
+                STRWui $w1, $x0, 1 :: (store (s32) into %ir.p + 4); $x0 = ADDXrr $x0, $x2; B %bb.1; \
+                bb.3:; liveins: $x0; RET_ReallyLR implicit $x0";
+    let function = before(AARCH64, &body.replace("; ", "\n"));
+    let load = "$x4 = ADDXrr $x0, $x2; $w3 = LDRWui $x4, 0 :: (load (s32))";
+    let rotated = ("B %bb.1", "CBNZW $w3, %bb.2");
+    function
+        .expect(Proved, &[rotated, ("$x0 = ADD", &format!("{load}; $x0 = ADD"))])
+        .expect(Wrong, &[rotated, ("STRWui", &format!("{load}; STRWui"))]);
+}

@@ -501,3 +501,44 @@ fn some_gpus_lack_a_form_of_access() {
         rewrites(target, "$vgpr0", &apart, &[(verdict, &load("$vgpr0", 16))]);
     }
 }
+
+#[test]
+fn a_splat_of_one_element_stays_in_one_register() {
+    let splat = |vtype| {
+        format!(
+            "$x0 = PseudoVSETIVLI 8, {vtype}, implicit-def $vl, implicit-def $vtype; \
+             $v8 = PseudoVMV_V_I_M1 undef $v8, 5, 1, 5, 0, implicit $vl, implicit $vtype; \
+             %9:gpr = PseudoVMV_X_S $v8, 5, implicit $vtype"
+        )
+    };
+    rewrites(
+        "riscv64 generic-rv64 +v",
+        "$x10",
+        &splat(208),
+        &[(Proved, &splat(215)), (Wrong, &splat(209))],
+    );
+}
+
+#[test]
+fn a_call_with_no_meaning_reads_what_its_opcode_says() {
+    let body = "bb.0:\nliveins: $x3, $x4, $cr0\nMTCTR8 $x3, implicit-def $ctr8\n\
+                BCCCTRL8 76, $cr0, csr_ppc64, implicit $ctr8\nBLR8 implicit $lr8, implicit $rm";
+    before("powerpc64le", body).expect(Proved, &[]).expect(Wrong, &[("MTCTR8 $x3", "MTCTR8 $x4")]);
+}
+
+#[test]
+fn a_statepoint_reads_its_slots() {
+    let spill = "MOV64mr %stack.0, 1, $noreg, 0, $noreg, $rdi";
+    let statepoint =
+        "STATEPOINT 0, 0, 0, &g, 2, 0, 2, 0, 2, 1, 1, 8, %stack.0, 0, 2, 0, 2, 0, 2, 0, csr_64";
+    before(X86, &format!("bb.0:\nliveins: $rdi\n{spill}\n{statepoint}\nRET 0"))
+        .expect(Proved, &[])
+        .expect(Wrong, &[(spill, "")]);
+}
+
+#[test]
+fn a_store_with_no_meaning_reads_the_bits_that_the_hardware_clears() {
+    let low = "undef %2.sub_32:gpr64 = ORRWrs $wzr, $w0, 0";
+    let code = format!("{low}; early-clobber %9:gpr32 = STXRX %2, $x1");
+    rewrites(AARCH64, "$x0, $x1", &code, &[(Wrong, &code.replace(low, "%2:gpr64 = COPY $x0"))]);
+}

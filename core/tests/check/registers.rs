@@ -239,3 +239,19 @@ fn a_register_that_the_user_reserves_is_a_global_variable() {
     before(AARCH64, body).expect(Proved, &[("$x20 = COPY $x0", "")]);
     before("aarch64 generic +reserve-x20", body).expect(Unknown, &[("$x20 = COPY $x0", "")]);
 }
+
+#[test]
+fn a_mask_clobbers_on_any_instruction() {
+    let body = "bb.0:\nliveins: $d0\nSTRDui $d0, %stack.0, 0\nMSRpstatesvcrImm1 1, 1, csr_aarch64_smstartstop\n\
+                $d0 = LDRDui %stack.0, 0\nRET_ReallyLR implicit $d0";
+    before(AARCH64, body).expect(Proved, &[]).expect(Wrong, &[("$d0 = LDRDui %stack.0, 0", "")]);
+}
+
+#[test]
+fn a_return_in_a_packet_reads_the_old_link_register() {
+    let both = "$r31 = A2_tfr $r2; PS_jmpret $r31";
+    let body = format!("bb.0:; liveins: $r31; $r2 = A2_tfr $r31; $r31 = A2_tfrsi 0; {both}");
+    let mut function = before("hexagon", &body.replace("; ", "\n"));
+    function.text = format!("frameInfo: {{ isCalleeSavedInfoValid: true }}\n{}", function.text);
+    function.expect(Proved, &[]).expect(Wrong, &[(both, &format!("BUNDLE {{; {both}; }}"))]);
+}

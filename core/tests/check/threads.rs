@@ -185,3 +185,18 @@ fn a_waterfall_loop_may_kill_what_its_later_rounds_read() {
         .expect(Proved, &[("$sgpr0, $vgpr0", "$sgpr0, killed $vgpr0")])
         .expect(Wrong, &[("B32 $vgpr0", "B32 killed $vgpr0")]);
 }
+
+#[test]
+fn a_permute_with_no_meaning_may_read_threads_that_are_off() {
+    let sum = "%1:vgpr_32 = V_ADD_U32_e32 1, $vgpr0, implicit $exec";
+    let narrow = "$exec = S_AND_B64 $exec, $sgpr4_sgpr5, implicit-def dead $scc";
+    let body = format!(
+        "bb.0:\nliveins: $vgpr0, $sgpr4_sgpr5\n{sum}\n{narrow}\n%2:vgpr_32 = V_PERMLANE64_B32 %1, implicit $exec\n\
+         DS_WRITE_B32_gfx9 $vgpr0, %2, 0, 0, implicit $exec\nS_ENDPGM 0"
+    );
+    let function = before("amdgcn gfx1100 +wavefrontsize64", &body);
+    let sunk = function
+        .expect(Proved, &[])
+        .compare(&[(&format!("{sum}; {narrow}"), &format!("{narrow}; {sum}"))]);
+    assert_ne!(sunk.verdict, Proved);
+}

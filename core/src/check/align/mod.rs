@@ -14,7 +14,8 @@ use petgraph::visit::{DfsPostOrder, Walker as _};
 use rustc_hash::FxHashMap;
 
 use super::budget::{Budget, Exhausted};
-use crate::exec::program::{Program, Step};
+use crate::analysis::cfg;
+use crate::exec::program::{Code, Program, Step};
 use walk::Walker;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -101,6 +102,25 @@ pub struct Product {
 }
 
 impl Product {
+    /// Whether a side passes the head of a loop elsewhere than at a join of the product.
+    pub fn spans_rounds(&self, programs: &[Program]) -> bool {
+        programs.iter().enumerate().any(|(side, program)| {
+            let headers = cfg::loop_headers(program.function);
+            self.nodes.values().any(|node| {
+                let mut blocks = node.traces[side]
+                    .iter()
+                    .filter_map(|it| match *it {
+                        Move::At(at) if let Code::Enter { block, .. } = program.code[at] => {
+                            Some(block)
+                        }
+                        _ => None,
+                    })
+                    .skip(usize::from(node.predecessors.len() > 1));
+                blocks.any(|block| headers.contains(&block))
+            })
+        })
+    }
+
     /// Pairs each branch with the other side's next, and their arms by the shapes of their conditions.
     pub fn by_shape(programs: &[Program], budget: &mut Budget) -> Result<Self, Exhausted> {
         let walker = Walker::new(programs);

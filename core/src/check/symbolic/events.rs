@@ -192,7 +192,7 @@ impl Machine<'_, '_> {
                     Role::Operand => Subject::Operand {
                         operand: *other,
                         offset: 128 * index as u32,
-                        is_probe: event.kind == EventKind::Probe || event.is_opaque,
+                        is_probe: event.kind == EventKind::Probe,
                     },
                     _ => Subject::State(*other),
                 };

@@ -216,7 +216,9 @@ impl<'a> Doubts<'a> {
             return !is_forced || (self.has_same_operators && !self.drops_constants);
         };
         // A branch that is forced may have become predicates, which are not.
-        if (is_forced && !self.has_same_forks)
+        // Or it guarded a count, which the pass has changed.
+        if (is_forced
+            && (!self.has_same_forks || (trail.starts_at_branch && trail.made(1).is_some())))
             || trail
                 .made(0)
                 .is_some_and(|at| witness.recordings[0].breaks_flags(self.program(0), at))

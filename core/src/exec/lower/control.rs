@@ -102,7 +102,8 @@ impl Lowering<'_, '_> {
         let named = self.storage.borrow().named.clone();
         let named = named.into_iter().map(|reg| self.storage.borrow_mut().physical(reg));
         let named = merged(named.flat_map(|location| location.with_above()));
-        let headers = loop_headers(function, &carriers);
+        let headers =
+            if carriers.is_empty() { FxHashSet::default() } else { cfg::loop_headers(function) };
         let mut entries: SecondaryMap<Block, u32> = SecondaryMap::new();
         for (position, arm, from, to) in edges {
             let start = code.len();
@@ -351,18 +352,6 @@ impl Lowering<'_, '_> {
             }
         }
     }
-}
-
-/// Only PHIs with carriers ask.
-fn loop_headers(function: &Function, carriers: &Carriers) -> FxHashSet<Block> {
-    let order = if carriers.is_empty() { Vec::new() } else { cfg::post_order(function) };
-    let mut finished = FxHashSet::default();
-    let mut headers = FxHashSet::default();
-    for block in order {
-        headers.extend(function[block].successors().filter(|to| !finished.contains(to)));
-        finished.insert(block);
-    }
-    headers
 }
 
 fn merged(spans: impl Iterator<Item = Span>) -> Vec<Span> {

@@ -7,8 +7,8 @@ use super::operands::read_spans;
 use crate::exec::program::{
     Cause, ENVIRONMENT_RESULT, Event, EventKind, Input, Role, UNWIND_RESULT,
 };
-use crate::meaning::{Kind, Registers, ReturnAddress, Span, Value};
-use crate::mir::{Block, Inst, Operand, Reg, RegFlags, RegOperand};
+use crate::meaning::{Kind, Registers, ReturnAddress, Span, Symbol, Value};
+use crate::mir::{Block, Inst, Instruction, Operand, Reg, RegFlags, RegMask, RegOperand};
 use crate::targets::{OpcodeTrait, PhysReg};
 
 impl Lowering<'_, '_> {
@@ -22,21 +22,8 @@ impl Lowering<'_, '_> {
         // The unwinder writes a landing pad's exception registers.
         let from_unwinder = pads.iter().flat_map(|&pad| &function[pad].live_ins).map(|it| it.reg);
         for mask in function[inst].reg_masks() {
-            // A mask may keep half a register.
+            self.clobber(inst, mask);
             let is_kept = |reg: &PhysReg| mask.preserves(target, *reg);
-            let lost = named.iter().copied().filter(|reg| !is_kept(reg));
-            let mut clobbered: Vec<Span> = Vec::new();
-            for reg in lost {
-                let kept = target.sub_regs(reg).map(|sub| sub.1);
-                let kept = kept.filter(|sub| is_kept(sub) && !target.is_artificial_reg(*sub));
-                let kept: Vec<Span> =
-                    kept.flat_map(spans).chain(self.shared.steady.clone()).collect();
-                for span in spans(reg).iter().flat_map(|span| span.without(&kept)) {
-                    let new = span.without(&clobbered);
-                    clobbered.extend(new);
-                }
-            }
-            self.forget(clobbered, Cause::Clobbered(inst));
             // Without live-in lists, it may have written any.
             let is_unlisted = !pads.is_empty() && !function.properties.tracks_liveness;
             let reserved =
@@ -79,6 +66,24 @@ impl Lowering<'_, '_> {
         Some(self.keep(unwinds))
     }
 
+    /// A mask may keep half a register.
+    pub(super) fn clobber(&self, inst: Inst, mask: &RegMask) {
+        let (target, named) = (self.function.target(), self.storage.borrow().named.clone());
+        let spans = |reg| self.storage.borrow_mut().file.spans(reg);
+        let is_kept = |reg: &PhysReg| mask.preserves(target, *reg);
+        let mut clobbered: Vec<Span> = Vec::new();
+        for reg in named.into_iter().filter(|reg| !is_kept(reg)) {
+            let kept = target.sub_regs(reg).map(|sub| sub.1);
+            let kept = kept.filter(|sub| is_kept(sub) && !target.is_artificial_reg(*sub));
+            let kept: Vec<Span> = kept.flat_map(spans).chain(self.shared.steady.clone()).collect();
+            for span in spans(reg).iter().flat_map(|span| span.without(&kept)) {
+                let new = span.without(&clobbered);
+                clobbered.extend(new);
+            }
+        }
+        self.forget(clobbered, Cause::Clobbered(inst));
+    }
+
     fn given_by_call(&self, defs: impl Iterator<Item = RegOperand>) -> Vec<Write> {
         let write = |def: RegOperand| {
             let location = self.locate(&def);
@@ -108,9 +113,26 @@ impl Lowering<'_, '_> {
                     inputs.push(self.register_input(Role::Operand, register))
                 }
                 Some(register) if lists_passed && position >= described => passed.push(*register),
+                // A statepoint reads its slots, and the collector may write them.
+                None if is_opaque && let Operand::Stack(slot) = *operand => {
+                    let address = Kind::Address(Symbol::Stack(slot));
+                    inputs.extend(operand_inputs([Value::node(
+                        address,
+                        self.convention.stack_bits(),
+                        &[],
+                    )]));
+                }
                 _ => {}
             }
         }
+        let is_stack = |it: &RegOperand| {
+            it.reg
+                .phys()
+                .zip(self.convention.stack_pointer)
+                .is_some_and(|(reg, stack)| function.target().regs_overlap(reg, stack))
+        };
+        let described = self.described_uses(instruction).filter(|it| is_opaque && !is_stack(it));
+        inputs.extend(described.map(|it| self.register_input(Role::Operand, &it)));
         let mut handed_on: Vec<PhysReg> =
             self.convention.float_mode.iter().map(|it| it.0).collect();
         handed_on.extend(self.convention.wave.map(|wave| wave.mask));
@@ -166,6 +188,19 @@ impl Lowering<'_, '_> {
 
     pub(super) fn register_input(&self, role: Role, operand: &RegOperand) -> Input {
         Input::new(role, Some(*operand), self.read_operand(operand, 0, self.bits(operand)))
+    }
+
+    /// The implicit uses that the opcode describes, whether or not the instruction lists them.
+    pub(super) fn described_uses(
+        &self,
+        instruction: &Instruction,
+    ) -> impl Iterator<Item = RegOperand> {
+        let function = self.function;
+        function.target().info(instruction.opcode).implicit_uses().map(move |reg| {
+            let reg = function.isa().implicit_register(&function.subtarget, reg);
+            let listed = instruction.operands_of(reg).find(|it| it.is_use() && it.is_implicit());
+            listed.copied().unwrap_or(RegOperand::read(reg))
+        })
     }
 
     /// The implicit uses that the opcode does not describe, without those that only tell of the

@@ -5,7 +5,7 @@ use std::fmt::Write as _;
 
 use super::Lowering;
 use super::defs::{FIXED_RESULT, Others, Write, results};
-use super::instructions::{Departure, Destination};
+use super::instructions::{Departure, Destination, operand_inputs};
 use super::operands::read_spans;
 use crate::analysis::effects;
 use crate::exec::program::{Effect, Event, EventKind, Input, PER_THREAD_RESULT, Role};
@@ -91,6 +91,7 @@ impl Lowering<'_, '_> {
         if let Some(slot) = self.slot_of(instruction).filter(|_| is(OpcodeTrait::MayStore)) {
             self.write(&[slot], source(1 << 29, slot.bits), None);
         }
+        instruction.reg_masks().for_each(|mask| self.clobber(inst, mask));
         self.define(inst, Vec::new(), Some(Others { source, includes_extras: true, guard: None }));
         self.unmodelled_departures(inst, source)
     }
@@ -238,7 +239,7 @@ impl Lowering<'_, '_> {
         instruction: &Instruction,
         symmetric: Option<(usize, usize)>,
     ) -> Form {
-        let (function, target) = (self.function, self.function.target());
+        let function = self.function;
         let explicit = instruction.explicit_operands().len();
         let mut positions: Vec<usize> = (0..explicit).collect();
         positions.sort_by_key(|at| symmetric.is_none_or(|(a, b)| ![a, b].contains(at)));
@@ -264,17 +265,19 @@ impl Lowering<'_, '_> {
             && inputs.len() > 1
             && inputs[0].values.len() == inputs[1].values.len();
 
-        let described = target.info(instruction.opcode).implicit_uses();
-        let described =
-            described.map(|reg| function.isa().implicit_register(&function.subtarget, reg));
-        let state = described.map(|reg| {
-            instruction
-                .operands_of(reg)
-                .find(|it| it.is_use() && it.is_implicit())
-                .copied()
-                .unwrap_or(RegOperand::read(reg))
-        });
-        let state = state.filter(|it| !function.isa().is_ignorable_use(function, inst, it));
+        let crosses_threads = self.crosses_threads(inst);
+        if crosses_threads {
+            let own =
+                inputs.iter().filter(|it| it.operand.is_some_and(|it| self.is_per_thread(&it)));
+            let any_thread = feared(Value::thread_id(8));
+            let theirs = own
+                .flat_map(|it| &it.values)
+                .map(|&it| feared(Value::node(Kind::FromThread, it.bits(), &[it, any_thread])));
+            inputs.extend(operand_inputs(theirs.collect::<Vec<_>>()));
+        }
+        let state = self.described_uses(instruction);
+        let state = state
+            .filter(|it| crosses_threads || !function.isa().is_ignorable_use(function, inst, it));
         let is_passed = |_: &RegOperand| function.is(inst, OpcodeTrait::Return);
         let extras = self.extra_uses(inst).into_iter().filter(|it| !is_passed(it));
         inputs.extend(state.chain(extras).map(|it| self.register_input(Role::Operand, &it)));
@@ -296,6 +299,15 @@ impl Lowering<'_, '_> {
             kept.push(old);
         }
         Form { name: self.signature(instruction), inputs, kept, commutes }
+    }
+
+    /// Whether a thread's result may come from threads that are off.
+    fn crosses_threads(&self, inst: Inst) -> bool {
+        let (function, instruction) = (self.function, &self.function[inst]);
+        self.shared.is_masked
+            && (function.is(inst, OpcodeTrait::Convergent)
+                || function.isa().reads_other_threads(function.target(), instruction))
+            && instruction.defs().any(|it| self.is_per_thread(it))
     }
 
     /// Whether the old value of a def can show in its new one, although no operand reads it.

@@ -55,6 +55,10 @@ impl Isa for Amdgpu {
         ["dpp_ctrl", "dpp8"].into_iter().all(|name| info.named_operand(name).is_none())
     }
 
+    fn reads_other_threads(&self, target: &'static Target, instruction: &Instruction) -> bool {
+        ["_dpp", "PERMLANE", "MFMA", "WMMA"].iter().any(|it| instruction.name(target).contains(it))
+    }
+
     fn access_strength(&self, target: &'static Target, instruction: &Instruction) -> u64 {
         // On a plain access, the cache policy is only a hint.
         let is_plain = instruction.memory.iter().any(|it| !it.is_ordered());

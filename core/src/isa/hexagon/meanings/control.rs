@@ -40,7 +40,8 @@ pub fn define(table: &mut Meanings) {
         });
         add_jump(table, format!("PS_jmpret{sense}{{,pt}}"), move |m| {
             predicated(m, predicate, 0, &|to| {
-                m.transfer(Transfer::Return((m.reg_name(to) != "r31").then(|| word(m, to))));
+                let is_link = m.reg_name(to) == "r31" && !m.is_written_in_bundle(to);
+                m.transfer(Transfer::Return((!is_link).then(|| word(m, to))));
             });
         });
         table.add(format!("J2_call{{,r}}{sense}"), move |m| {

@@ -93,6 +93,10 @@ impl Form {
 /// How closely `$vtype` and `$vl` must match the operands for the instruction to do what they say.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Demand {
+    /// A splat or a slide of one element, whose tail is undefined: any length but 0 will do.
+    OneElement {
+        may_be_wider: bool,
+    },
     Everything,
     /// The opcode has its own element width, so only SEW / LMUL counts.
     Ratio,
@@ -168,7 +172,7 @@ impl<'a> Pseudo<'a> {
     /// With a VL of 1 and nothing to keep, any other VL but 0 does as well.
     pub fn relaxed_if_single(&self, may_be_wider: bool) -> Self {
         let is_single = self.vl.as_constant() == Some(1) && self.passthru.is_none();
-        if is_single { self.demanding(Demand::FirstElement { may_be_wider }) } else { *self }
+        if is_single { self.demanding(Demand::OneElement { may_be_wider }) } else { *self }
     }
 
     pub fn has_passthru(&self) -> bool {
@@ -304,6 +308,17 @@ impl<'a> Pseudo<'a> {
         let mut agrees = match self.demand {
             Demand::Everything => vtype.low(6).eq(vsew << 3 | vlmul) & vl.eq(self.vl),
             Demand::Ratio => (set_vsew - set_vlmul).eq(vsew - vlmul) & vl.eq(self.vl),
+            Demand::OneElement { may_be_wider } => {
+                // A larger group would reach the next register.
+                let is_one_register = set_vlmul.eq(0) | set_vlmul.bit(2);
+                let is_same = vtype.low(6).eq(vsew << 3 | vlmul);
+                let fits = if may_be_wider {
+                    is_same | !set_vsew.ult(vsew) & is_one_register
+                } else {
+                    is_same
+                };
+                fits & vl.eq(0).eq(self.vl.eq(0))
+            }
             Demand::FirstElement { may_be_wider } => {
                 let fits = if may_be_wider { !set_vsew.ult(vsew) } else { set_vsew.eq(vsew) };
                 fits & vl.eq(0).eq(self.vl.eq(0))
