@@ -63,7 +63,6 @@ pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
         force_branch: arguments.force_branch.clone(),
         implicit_def_is_value: arguments.implicit_def_is_value,
         trace: arguments.trace,
-        max_steps: None,
         ..ExecOptions::default()
     };
     let outcome = stage.exec(function, &options).map_err(|error| {

@@ -27,8 +27,9 @@ pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
     let after = arguments.after.as_deref().map(Input::read).transpose()?;
     // Each text reports its own mistakes and assumptions.
     let unchanged = Settings { passes: Vec::new(), ..settings.clone() };
-    for text in [&input].into_iter().chain(&after) {
-        text.open(&unchanged, Keep::LastStage)?;
+    let before = input.open(&unchanged, Keep::LastStage)?;
+    if let Some(after) = &after {
+        after.open(&before.settings_for_output(&after.text, &unchanged), Keep::LastStage)?;
     }
     let text = match arguments.lit {
         true => export_lit_test(&input.text, &settings, after.as_ref().map(|after| &*after.text)),

@@ -32,7 +32,11 @@ pub fn execute(arguments: &Arguments, flags: &LlcFlags) -> Outcome {
     let output = arguments.output.as_deref().map(Input::read).transpose()?;
     let own = arguments.llc.open(flags)?;
     let (mut summary, mut outcomes) = (String::new(), Vec::new());
-    for (number, mut line) in (1..).zip(run_lines(&input.text)) {
+    let lines = run_lines(&input.text);
+    if let Some(chosen) = arguments.line.filter(|chosen| !(1..=lines.len()).contains(chosen)) {
+        return Err(unusable(format!("{} has no RUN line {chosen}", input.name)));
+    }
+    for (number, mut line) in (1..).zip(lines) {
         if arguments.line.is_some_and(|chosen| chosen != number) {
             continue;
         }

@@ -132,3 +132,20 @@ fn liveness_as_json_has_the_documented_fields() {
     });
     assert_eq!(table["rows"][2], copy);
 }
+
+#[test]
+fn an_exported_test_reads_its_expected_output_for_the_same_target() {
+    let mut after = tempfile::NamedTempFile::new().unwrap();
+    write!(after, "%1:_(s32) = IMPLICIT_DEF").unwrap();
+    let words = format!("export --lit -run-pass=my-pass - {}", after.path().display());
+    let (status, test, errors) =
+        lanescope(&words, ["# RUN: llc -mtriple=x86_64\n%0:_(s32) = IMPLICIT_DEF"]);
+    assert!(status == 0 && test.contains("-mtriple=x86_64"), "{errors}");
+}
+
+#[test]
+fn a_run_line_that_is_not_there_is_named() {
+    let (status, _, errors) =
+        lanescope("test --line 2 -", ["# RUN: llc -run-pass=none %s\n", DUMP]);
+    assert_eq!((status, errors.trim()), (2, "error: <stdin> has no RUN line 2"));
+}

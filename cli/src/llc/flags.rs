@@ -149,6 +149,11 @@ pub fn quoted<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
     words.into_iter().map(quote).collect::<Vec<String>>().join(" ")
 }
 
+/// `mir` below a RUN line that gives it to llc with these flags.
+pub fn with_run_line(flags: &[String], mir: &str) -> String {
+    format!("# RUN: llc {} -o - %s\n{mir}", quoted(flags.iter().map(String::as_str)))
+}
+
 fn is_boolean(value: &str) -> bool {
     matches!(&*value.to_ascii_lowercase(), "" | "0" | "1" | "true" | "false")
 }

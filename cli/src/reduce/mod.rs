@@ -13,7 +13,7 @@ use self::obstacle::Obstacle;
 use crate::Outcome;
 use crate::input::{self, Input};
 use crate::llc::Llc;
-use crate::llc::flags::{overridden, quoted};
+use crate::llc::flags::{overridden, with_run_line};
 use crate::llc::source::{Language, Source};
 use crate::own_llc::LlcArguments;
 
@@ -119,6 +119,6 @@ impl Reduction {
         let Some((flags, (_, body))) = self.llc_flags.as_ref().zip(mir.split_once('\n')) else {
             return mir;
         };
-        format!("# RUN: llc {} -o - %s\n{body}", quoted(flags.iter().map(String::as_str)))
+        with_run_line(flags, body)
     }
 }

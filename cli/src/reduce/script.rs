@@ -10,7 +10,7 @@ use lanescope_protocol::check::CheckOptions;
 
 use crate::Outcome;
 use crate::input::{self, Input, unusable};
-use crate::llc::flags::quoted;
+use crate::llc::flags::with_run_line;
 use crate::llc::process::{self, End, Limits, Stop};
 
 /// To the reducer, the program is a pass that fails with this message on what it accepts.
@@ -30,9 +30,7 @@ pub fn reducer(
         return Err(unusable(format!("{name} does not exit with 0 on {}", input.name)));
     }
     let test = move |mir: &str, settings: &Settings| {
-        let flags = LlcFlags::words(settings);
-        let text =
-            format!("# RUN: llc {} -o - %s\n{mir}", quoted(flags.iter().map(String::as_str)));
+        let text = with_run_line(&LlcFlags::words(settings), mir);
         match accepts(&program, &text, &limits) {
             Ok(true) => Err(ACCEPTED.into()),
             _ => Ok(String::new()),

@@ -1,6 +1,7 @@
 //! From settings and the input's own hints to a subtarget and a pipeline.
 
 use std::cell::Cell;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use lanescope_protocol::{Diagnostic, Settings, tables};
@@ -318,7 +319,7 @@ const MAX_PASSES: usize = 100;
 
 pub fn pipeline(settings: &Settings) -> Result<Vec<&'static Pass>, Diagnostic> {
     let variants = passes::REGISTRY.iter().flat_map(|pass| pass.variants);
-    let variants: Vec<&str> = variants.map(|variant| variant.name).collect();
+    let variants = Vec::from_iter(BTreeSet::from_iter(variants.map(|variant| variant.name)));
     if let Some(name) = settings.variants.iter().find(|name| !variants.contains(&name.as_str())) {
         return Err(unknown("variant", name, &variants));
     }

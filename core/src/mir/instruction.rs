@@ -58,6 +58,11 @@ impl InstFlags {
         "inbounds",
         "lr-split",
     ];
+
+    pub fn from_keyword(word: &str) -> Option<Self> {
+        let bit = Self::KEYWORDS.iter().position(|keyword| *keyword == word)?;
+        Some(Self::from_bits_retain(1 << bit))
+    }
 }
 
 /// The rarer parts of an instruction.

@@ -44,7 +44,7 @@ impl OwnTables {
     /// The error names the tables that must be installed first: these, or LLVM 22's for the same machine.
     pub fn target(&'static self) -> Result<&'static Target, &'static str> {
         let (header, blob) = self.installed.get().ok_or(&*self.name)?;
-        let namesake = Arch::ALL.into_iter().find(|arch| arch.table_name() == header.target);
+        let namesake = Arch::with_tables(&header.target);
         let base = namesake.or_else(|| Some(Triple::parse(&header.target)?.arch));
         let base = base.map(|arch| Target::get(arch).ok_or(arch.table_name())).transpose()?;
         Ok(self.target.get_or_init(|| {

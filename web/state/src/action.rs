@@ -146,10 +146,6 @@ pub enum Worker {
     Checker,
 }
 
-impl Worker {
-    pub const BOTH: [Self; 2] = [Self::Engine, Self::Checker];
-}
-
 /// An entry of the browser's history.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Entry(pub(crate) u64);

@@ -176,25 +176,11 @@ impl State {
 
 /// A lesson about what is on the page.
 fn draft(Link { settings, input, output, .. }: &Link) -> String {
-    let flags = [
-        ("-mtriple", settings.triple.clone().unwrap_or_default()),
-        ("-march", settings.march.clone().unwrap_or_default()),
-        ("-mcpu", settings.cpu.clone().unwrap_or_default()),
-        ("-mattr", settings.attributes.join(",")),
-        ("-run-pass", settings.passes.join(",")),
-        ("-stress-regalloc", settings.stress_regalloc.iter().map(u32::to_string).collect()),
-        (
-            "-enable-subreg-liveness",
-            settings.enable_subreg_liveness.iter().map(bool::to_string).collect(),
-        ),
-        ("--variant", settings.variants.join(",")),
-    ];
-    let given = flags.iter().filter(|(_, value)| !value.is_empty());
-    let flags: String = given.map(|(flag, value)| format!(" {flag}={value}")).collect();
+    let flags = settings.llc_flags().join(" ");
     let output = output.as_ref().map(|text| format!("```output\n{}\n```\n", text.trim_end()));
     format!(
         "{HEADING} My lesson\n\n## Look\n\nSay what to look at. Use `code` and **strong** words.\n\n\
-         ```mir\n{}\n```\n{}@run{flags}\n\n## Try it\n\nA step keeps the MIR of the one before.\n\n@ask table\n",
+         ```mir\n{}\n```\n{}@run {flags}\n\n## Try it\n\nA step keeps the MIR of the one before.\n\n@ask table\n",
         input.trim_end(),
         output.unwrap_or_default(),
     )

@@ -1,9 +1,9 @@
 //! The user's own llc, which `lanescope serve` runs for the page. Its steps open as a log does.
 
+use lanescope_protocol::Settings;
 use lanescope_protocol::choices::{Declared, Setting};
 use lanescope_protocol::llc::{Ask, Compilation, Failure, Reply, Rival, Sides, Status};
 use lanescope_protocol::page::StepIndex;
-use lanescope_protocol::{LoggedStep, Settings};
 
 use crate::action::{Effect, LlcAction};
 use crate::llc_work::LlcWork;
@@ -184,13 +184,9 @@ impl State {
         else {
             return;
         };
-        let verdict = log.verdict(place.at);
-        if log.in_panes != Some((place.at, verdict)) {
-            let pass = log.step(place.at).map(|step| step.pass.clone()).unwrap_or_default();
-            let (before, after) = (sides.before.clone(), sides.after.clone());
-            (self.work.input, self.work.output) = (before.into(), Some(after.into()));
-            self.work.logged_step = Some(LoggedStep { pass, verdict });
-            self.log.iter_mut().for_each(|log| log.in_panes = Some((place.at, verdict)));
+        if log.in_panes != Some((place.at, log.verdict(place.at))) {
+            let texts = [sides.before.clone(), sides.after.clone()];
+            self.put_in_panes(place.at, texts);
         }
     }
 

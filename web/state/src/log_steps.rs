@@ -111,14 +111,10 @@ impl State {
             (LogRequest::Open(_), answer, _) => {
                 self.receive_index(job.origin.and_then(Origin::file), answer)
             }
-            (LogRequest::Sides(at), LogAnswer::Sides([before, after]), Some(log))
+            (LogRequest::Sides(at), LogAnswer::Sides(texts), Some(_))
                 if self.work.log.is_some_and(|place| place.at == at) =>
             {
-                let verdict = log.verdict(at);
-                let pass = log.step(at).map(|step| step.pass.clone()).unwrap_or_default();
-                log.in_panes = Some((at, verdict));
-                (self.work.input, self.work.output) = (before.into(), Some(after.into()));
-                self.work.logged_step = Some(LoggedStep { pass, verdict });
+                self.put_in_panes(at, texts);
             }
             (
                 LogRequest::Check { at, settings, options }
@@ -134,6 +130,15 @@ impl State {
             (_, LogAnswer::Closed, _) => self.queues[Worker::Checker as usize].log = None,
             _ => {}
         }
+    }
+
+    pub(crate) fn put_in_panes(&mut self, at: StepIndex, [before, after]: [String; 2]) {
+        let Some(log) = &mut self.log else { return };
+        let verdict = log.verdict(at);
+        let pass = log.step(at).map(|step| step.pass.clone()).unwrap_or_default();
+        log.in_panes = Some((at, verdict));
+        (self.work.input, self.work.output) = (before.into(), Some(after.into()));
+        self.work.logged_step = Some(LoggedStep { pass, verdict });
     }
 
     fn receive_index(&mut self, file: Option<FileId>, answer: LogAnswer) {

@@ -54,9 +54,8 @@ fn drop_newer_syntax(function: &mut Function, dropped: &mut BTreeSet<String>) {
         dropped.extend(data.split_from.take().map(|_| "split-from".into()));
         dropped.extend(data.unknown_keys.drain(..).map(|(key, _)| key));
     }
-    let newer = InstFlags::KEYWORDS.iter().zip(0..).filter(|(word, _)| NEWER_FLAGS.contains(word));
-    let newer =
-        Vec::from_iter(newer.map(|(&word, bit)| (word, InstFlags::from_bits_retain(1 << bit))));
+    let with_flag = |word: &'static str| Some((word, InstFlags::from_keyword(word)?));
+    let newer = Vec::from_iter(NEWER_FLAGS.into_iter().filter_map(with_flag));
     for inst in function.all_insts().collect::<Vec<_>>() {
         function.edit(inst, |instruction| {
             for &(word, flag) in &newer {

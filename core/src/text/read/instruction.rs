@@ -113,9 +113,9 @@ impl<'a> Builder<'a, '_> {
             }
             let word = cursor.word();
             if word.as_bytes()[0].is_ascii_lowercase()
-                && let Some(bit) = InstFlags::KEYWORDS.iter().position(|keyword| *keyword == word)
+                && let Some(flag) = InstFlags::from_keyword(word)
             {
-                instruction.flags |= InstFlags::from_bits_retain(1 << bit);
+                instruction.flags |= flag;
                 continue;
             }
             if is_flag(word, cursor) {

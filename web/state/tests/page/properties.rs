@@ -12,6 +12,7 @@ use crate::texts::{DEAD_LANES, DEFECT, LESSON, WINDOWS, broken_log, without_run_
 
 const SEEDS: u64 = 32;
 const ACTIONS: usize = 20;
+const WORKERS: [Worker; 2] = [Worker::Engine, Worker::Checker];
 
 fn pick<T: Clone>(random: &mut Rng, items: &[T]) -> T {
     items[random.usize(..items.len())].clone()
@@ -87,7 +88,7 @@ fn wander(page: &mut Page, random: &mut Rng, fails: bool) {
             }
         }
         for _ in 0..random.usize(..12) {
-            let worker = pick(random, &Worker::BOTH);
+            let worker = pick(random, &WORKERS);
             match random.u8(..40) {
                 0 if fails && page.state.awaits(worker) => {
                     page.act(Action::Reply(worker, Err("it broke".into())))
@@ -122,7 +123,7 @@ fn back_restores_the_work_and_its_results() {
         for _ in 0..ACTIONS / 2 {
             let action = self::action(page, random);
             page.act(action);
-            page.reply(pick(random, &Worker::BOTH));
+            page.reply(pick(random, &WORKERS));
         }
         while page.earlier.len() > steps {
             page.back();
