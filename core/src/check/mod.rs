@@ -19,7 +19,6 @@ mod placement;
 mod prove;
 mod report;
 mod rules;
-mod scratch;
 mod shift;
 mod stores;
 mod symbolic;

@@ -2,6 +2,7 @@
 
 use super::branches::{self, Exit};
 use super::coalescing::{Proposal, WidenedWeights};
+use super::families::Family;
 use super::guessing::GuessedTarget;
 use super::meanings::Meanings;
 use super::merging::LoadStoreMerger;
@@ -51,9 +52,18 @@ pub trait Isa: Sync {
         1
     }
 
-    /// Whether it does so although LLVM does not flag it as convergent.
+    /// Whether a thread's result depends on other threads, although LLVM may not flag it as convergent.
     fn reads_other_threads(&self, target: &'static Target, instruction: &Instruction) -> bool {
         false
+    }
+
+    /// Registers that the instruction reads, and lists only once a pass has put their writes in place.
+    fn late_implicit_uses(
+        &self,
+        target: &'static Target,
+        instruction: &Instruction,
+    ) -> Vec<PhysReg> {
+        Vec::new()
     }
 
     /// Whether the loads of the bundle at `head` see memory as it was before all of its stores.
@@ -83,9 +93,16 @@ pub trait Isa: Sync {
         branches::analyze_single_test(function, block)
     }
 
+    /// The opcodes of unconditional branches, where the tables do not suffice.
+    fn jumps(&self) -> Option<&'static Family> {
+        None
+    }
+
     /// Whether the instruction goes to a block, always, and does nothing else.
     fn is_unconditional_branch(&self, target: &'static Target, instruction: &Instruction) -> bool {
-        branches::is_plain_jump(target, instruction.opcode)
+        let opcode = instruction.opcode;
+        self.jumps()
+            .map_or_else(|| branches::is_plain_jump(target, opcode), |it| it.contains(opcode))
             && branches::destination(instruction).is_some()
     }
 

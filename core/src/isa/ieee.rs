@@ -11,8 +11,12 @@ pub fn with_sign(value: Value, sign: Value) -> Value {
     value.insert(value.bits() - 1, sign)
 }
 
+pub fn negated(value: Value) -> Value {
+    with_sign(value, !value.sign())
+}
+
 pub fn negated_if(value: Value, is_negated: bool) -> Value {
-    if is_negated { with_sign(value, !value.sign()) } else { value }
+    if is_negated { negated(value) } else { value }
 }
 
 /// Whether the relation of `a` to `b` is one of those that count: unordered, equal, less.

@@ -63,11 +63,7 @@ impl Meanings {
 
     /// Makes the meanings that `patterns` already have unsupported where `is_refused`.
     pub fn refuse(&mut self, patterns: &str, is_refused: fn(&Context) -> bool) {
-        self.require(patterns, move |m| {
-            if is_refused(m) {
-                m.unsupported();
-            }
-        });
+        self.require(patterns, move |m| m.require(!is_refused(m)));
     }
 
     /// Puts a check, which may call [`Context::unsupported`], before the meanings that `patterns` already have.

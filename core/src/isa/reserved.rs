@@ -4,7 +4,7 @@ use crate::mir::{Function, InstFlags, Reserved};
 
 pub(super) fn for_frame(function: &Function) -> Reserved {
     let listed = function.subtarget.reserved(has_frame_pointer(function));
-    let has_base_pointer = has_variable_sized_object(function) && realigns_stack(function);
+    let has_base_pointer = function.has_variable_sized_objects() && realigns_stack(function);
     let base = function.isa().base_register(&function.subtarget).filter(|_| has_base_pointer);
     Reserved { listed, with_aliases: base.into_iter().collect() }
 }
@@ -21,7 +21,7 @@ fn has_frame_pointer(function: &Function) -> bool {
         || ["isFrameAddressTaken", "hasStackMap", "hasPatchPoint", "hasOpaqueSPAdjustment"]
             .into_iter()
             .any(frame_says)
-        || has_variable_sized_object(function)
+        || function.has_variable_sized_objects()
         || realigns_stack(function)
         || sets_up_frame_pointer(function)
 }
@@ -48,8 +48,4 @@ fn realigns_stack(function: &Function) -> bool {
             .isa()
             .stack_align(&function.subtarget)
             .is_some_and(|natural| is_forced || natural < greatest)
-}
-
-fn has_variable_sized_object(function: &Function) -> bool {
-    function.stack.values().any(|object| object.is_variable_sized())
 }

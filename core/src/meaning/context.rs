@@ -8,7 +8,7 @@ use std::cell::{Cell, RefCell};
 use super::{
     Arena, Convention, Float, Kind, MAX_BITS, Name, Operator, Symbol, Value, constant, undefined,
 };
-use crate::mir::{Block, Function, Instruction, Operand, Reg, RegOperand, SymbolKind};
+use crate::mir::{Block, Function, Inst, Instruction, Operand, Reg, RegOperand, SymbolKind};
 use crate::targets::{OpcodeTrait, SubIndex, Target};
 
 /// Where a [`Context`] gets the values of registers.
@@ -139,6 +139,20 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// The instructions before this one in its block, the nearest first. It searches the function.
+    pub fn earlier(&self) -> impl Iterator<Item = &Instruction> {
+        let earlier = std::iter::successors(self.inst(), |&it| self.function.previous(it));
+        earlier.skip(1).map(|it| &self.function[it])
+    }
+
+    pub fn next(&self) -> Option<&Instruction> {
+        Some(&self.function[self.function.next(self.inst()?)?])
+    }
+
+    fn inst(&self) -> Option<Inst> {
+        self.function.all_insts().find(|&it| std::ptr::eq(&self.function[it], self.instruction))
+    }
+
     /// How many explicit operands there are.
     pub fn count(&self) -> usize {
         self.instruction.explicit_operands().len()
@@ -157,9 +171,7 @@ impl<'a> Context<'a> {
             Some(Operand::Imm(offset)) => *offset,
             other => other.and_then(symbol).map_or(0, |it| it.1),
         };
-        if offset % i64::from(bytes.max(1)) != 0 {
-            self.unsupported();
-        }
+        self.require(offset % i64::from(bytes.max(1)) == 0);
     }
 
     /// An offset from a stack object may be any: lowering the frame makes it fit.
@@ -293,9 +305,7 @@ impl<'a> Context<'a> {
             .tables
             .iter()
             .find(|it| named == Some(&Operand::JumpTable(it.0)));
-        if table.is_none() {
-            self.unsupported();
-        }
+        self.require(table.is_some());
         table.into_iter().flat_map(move |&(table, ref blocks)| {
             (0..).zip(blocks).map(move |(position, &block)| {
                 self.symbol(Symbol::Entry { table, position, block })
@@ -352,9 +362,7 @@ impl<'a> Context<'a> {
     }
 
     pub fn store(&self, address: Value, whole: Value) {
-        if !whole.bits().is_multiple_of(8) {
-            self.unsupported();
-        }
+        self.require(whole.bits().is_multiple_of(8));
         for (offset, value) in whole.chunks() {
             let address = self.chunk_address(address, whole.bits(), offset, value.bits());
             self.act(Action::Store { address, value, guard: self.guard.get() });

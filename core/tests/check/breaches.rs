@@ -285,3 +285,35 @@ fn it_is_not_known_what_another_calling_convention_saves() {
         function.expect(verdict, &[("$rcx", "$rdx")]);
     }
 }
+
+#[test]
+fn a_call_keeps_the_room_for_its_arguments() {
+    let (setup, store) =
+        ("ADJCALLSTACKDOWN 16, 0", "STRXui $x0, $sp, 0 :: (store (s64) into stack)");
+    let body = format!(
+        "liveins: $x0; {setup}; {store}; BL &g, csr_aarch64_aapcs; ADJCALLSTACKUP 16, 0; RET_ReallyLR"
+    );
+    let (ordered, swapped) = (format!("{setup}; {store}"), format!("{store}; {setup}"));
+    let rows = [
+        (AARCH64, &*body, "UP 16", "UP 0"),
+        (AARCH64, &*body, "DOWN 16", "DOWN 0"),
+        (AARCH64, &body, &ordered, &swapped),
+    ];
+    assert_open(&rows, "room for");
+}
+
+#[test]
+fn a_vector_instruction_goes_on_listing_its_state() {
+    let body = "liveins: $v8; $x0 = PseudoVSETIVLI 4, 208, implicit-def $vl, implicit-def $vtype; \
+                $v8 = PseudoVADD_VV_M1 undef $v8, $v8, $v8, 4, 5, 0, implicit $vl, implicit $vtype; PseudoRET implicit $v8";
+    let rows =
+        [", implicit $vl", ", implicit $vtype"].map(|it| ("riscv64 generic-rv64 +v", body, it, ""));
+    assert_open(&rows, "does not list");
+}
+
+#[test]
+fn a_store_does_not_become_weakly_ordered() {
+    let body =
+        "liveins: $rdi, $esi; MOV32mr $rdi, 1, $noreg, 0, $noreg, $esi :: (store (s32)); RET 0";
+    assert_open(&[(X86, body, "MOV32mr", "MOVNTImr")], "MOVNTImr");
+}

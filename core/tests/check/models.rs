@@ -542,3 +542,45 @@ fn a_store_with_no_meaning_reads_the_bits_that_the_hardware_clears() {
     let code = format!("{low}; early-clobber %9:gpr32 = STXRX %2, $x1");
     rewrites(AARCH64, "$x0, $x1", &code, &[(Wrong, &code.replace(low, "%2:gpr64 = COPY $x0"))]);
 }
+
+#[test]
+fn inline_asm_counts_with_its_ties_and_widths() {
+    let asm = |first: u32, second: u32| {
+        format!(
+            "INLINEASM &\"sub $1, $0\", 0, 2359306, def %9:gr32, 2359306, def %8:gr32, {}, $edi, {}, $esi",
+            0x8000_0009 | first << 16,
+            0x8000_0009 | second << 16
+        )
+    };
+    rewrites(X86, "$edi, $esi", &asm(0, 1), &[(Proved, &asm(0, 1)), (Unknown, &asm(1, 0))]);
+    let test = |reg| format!("INLINEASM &\"test $1, $1\", 0, 2359306, def %9:gr32, 2359305, {reg}");
+    rewrites(X86, "$rdi", &test("$edi"), &[(Unknown, &test("$rdi"))]);
+}
+
+#[test]
+fn inline_asm_with_a_slot_may_touch_other_memory() {
+    let asm = "INLINEASM &\"\", 24, 262190, %stack.0, 1, $noreg, 0, $noreg";
+    before(X86, &format!("bb.0:\n{asm}\nRET 0")).expect(Proved, &[]).expect(Unknown, &[(asm, "")]);
+}
+
+#[test]
+fn a_relocation_that_is_relative_needs_its_pc() {
+    let flagged = "target-flags(hexagon-pcrel) &g";
+    let (relative, absolute) =
+        (format!("%9:intregs = C4_addipc {flagged}"), format!("%9:intregs = A2_tfrsi {flagged}"));
+    rewrites("hexagon", "$r0", &relative, &[(Wrong, &absolute)]);
+    let sum = |base| {
+        format!(
+            "$sgpr4_sgpr5 = S_GETPC_B64; $sgpr6_sgpr7 = S_GETPC_B64; \
+             %9:sreg_32 = S_ADD_U32 {base}, target-flags(amdgpu-rel32-lo) &g + 4, implicit-def $scc"
+        )
+    };
+    rewrites(AMDGPU, "$sgpr0", &sum("$sgpr6"), &[(Unknown, &sum("$sgpr4"))]);
+}
+
+#[test]
+fn a_tail_call_keeps_its_real_branch() {
+    let mut function = before("powerpc64le", "bb.0:\nTAILB8 &g, implicit $rm\nTCRETURNdi8 &g, 0");
+    function.text = format!("frameInfo: {{ isCalleeSavedInfoValid: true }}\n{}", function.text);
+    function.expect(Proved, &[]).expect(Unknown, &[("TAILB8 &g, implicit $rm", "")]);
+}

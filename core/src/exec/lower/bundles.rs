@@ -134,7 +134,7 @@ impl Lowering<'_, '_> {
             && defs.any(|def| def.is_implicit() && def.reg == operand.reg)
     }
 
-    fn leaves(&self, inst: Inst) -> bool {
+    pub(super) fn leaves(&self, inst: Inst) -> bool {
         self.function.is(inst, OpcodeTrait::Call) || self.function.is(inst, OpcodeTrait::Return)
     }
 

@@ -161,8 +161,7 @@ impl Lowering<'_, '_> {
         inputs.extend(handed_on.into_iter().map(current));
         for &(reg, at_entry) in self.shared.callee_saved.iter().filter(|_| kind != EventKind::Call)
         {
-            let is_link =
-                matches!(self.convention.return_address, ReturnAddress::Register(it) if it == reg);
+            let is_link = self.is_link(reg);
             let value = match address.filter(|_| is_link && kind == EventKind::Return) {
                 _ if !function.is_frame_lowered() => read_spans(&[at_entry], at_entry.bits),
                 Some(address) => address,
@@ -177,11 +176,13 @@ impl Lowering<'_, '_> {
         Event::new(kind, name, inputs)
     }
 
+    fn is_link(&self, reg: PhysReg) -> bool {
+        matches!(self.convention.return_address, ReturnAddress::Register(it) if it == reg)
+    }
+
     /// A return lists such a register only to keep its restore alive.
     fn is_handed_back(&self, reg: PhysReg) -> bool {
-        let is_link =
-            matches!(self.convention.return_address, ReturnAddress::Register(it) if it == reg);
-        is_link
+        self.is_link(reg)
             || (self.function.is_frame_lowered()
                 && self.shared.callee_saved.iter().any(|it| it.0 == reg))
     }
@@ -208,10 +209,8 @@ impl Lowering<'_, '_> {
     pub(super) fn extra_uses(&self, inst: Inst) -> Vec<RegOperand> {
         let (function, instruction) = (self.function, &self.function[inst]);
         let target = function.target();
-        let mut described: Vec<PhysReg> = (target.info(instruction.opcode).implicit_uses())
-            .map(|reg| function.isa().implicit_register(&function.subtarget, reg))
-            .collect();
-        let leaves = function.is(inst, OpcodeTrait::Call) || function.is(inst, OpcodeTrait::Return);
+        let mut described: Vec<Reg> = self.described_uses(instruction).map(|it| it.reg).collect();
+        let leaves = self.leaves(inst);
         let mut extras: Vec<RegOperand> = Vec::new();
         let implicit = instruction.operands[instruction.explicit_operands().len()..].iter();
         for operand in
@@ -221,7 +220,7 @@ impl Lowering<'_, '_> {
                 Some((whole, part)) => target.reg_contains(whole, part),
                 None => operand.reg == other.reg && other.sub.is_part(),
             };
-            if let Some(position) = described.iter().position(|&it| operand.reg == it.into()) {
+            if let Some(position) = described.iter().position(|&it| operand.reg == it) {
                 described.swap_remove(position);
             } else if leaves || !instruction.regs().any(|it| !it.is_implicit() && surrounds(it)) {
                 extras.push(*operand);

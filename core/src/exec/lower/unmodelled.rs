@@ -175,10 +175,13 @@ impl Lowering<'_, '_> {
         Some(())
     }
 
+    /// The spill slot that is all the memory which the instruction touches. Inline asm may touch more.
     fn slot_of(&self, instruction: &Instruction) -> Option<Span> {
-        instruction.operands.iter().find_map(|operand| match operand {
-            Operand::Stack(slot) => self.slot_span(*slot),
-            _ => None,
+        instruction.operands.iter().filter(|_| !instruction.is_inline_asm()).find_map(|operand| {
+            match operand {
+                Operand::Stack(slot) => self.slot_span(*slot),
+                _ => None,
+            }
         })
     }
 
@@ -251,7 +254,10 @@ impl Lowering<'_, '_> {
                 Operand::Reg(it) => {
                     (Some(*it), self.read_operand(it, 0, self.input_bits(inst, position, it)))
                 }
-                Operand::Stack(slot) if let Some(span) = self.slot_span(*slot) => {
+                Operand::Stack(slot)
+                    if !instruction.is_inline_asm()
+                        && let Some(span) = self.slot_span(*slot) =>
+                {
                     (None, read_spans(&[span], span.bits))
                 }
                 operand if is_address(operand) => {
@@ -340,9 +346,9 @@ impl Lowering<'_, '_> {
         let flag_words: Vec<usize> = instruction.asm_groups().map(|group| group.0).collect();
         for (position, operand) in instruction.explicit_operands().iter().enumerate() {
             _ = match operand {
-                // The register class in a flag word is no part of what the asm does.
+                // The register class in a flag word is no part of what the asm does. A tie is.
                 Operand::Imm(value) if flag_words.contains(&position) => {
-                    write!(text, " {}", value & 0xffff)
+                    write!(text, " {}", if value >> 31 & 1 == 1 { *value } else { value & 0xffff })
                 }
                 Operand::Imm(value) => write!(text, " {value}"),
                 Operand::Reg(it) if it.reg == Reg::None => write!(text, " $noreg"),
@@ -362,6 +368,10 @@ impl Lowering<'_, '_> {
                     }
                     Reg::Phys(reg) if self.is_system_register(reg) => {
                         write!(text, " ${}", target.reg_name(reg))
+                    }
+                    // The text gets the register's name, which tells its width.
+                    _ if instruction.is_inline_asm() => {
+                        write!(text, " _{}", self.member_bits(&self.locate(it)))
                     }
                     _ => write!(text, " _"),
                 },

@@ -9,6 +9,7 @@ pub mod opcodes;
 mod phis;
 mod three_address;
 
+use super::families::Family;
 use super::guessing::{GuessedTarget, has_any};
 use super::meanings::Meanings;
 use super::merging::LoadStoreMerger;
@@ -74,8 +75,8 @@ impl Isa for Amdgpu {
         meanings::convention(function)
     }
 
-    fn is_unconditional_branch(&self, _: &'static Target, instruction: &Instruction) -> bool {
-        opcodes::JUMPS.contains(instruction.opcode) && branches::destination(instruction).is_some()
+    fn jumps(&self) -> Option<&'static Family> {
+        Some(&opcodes::JUMPS)
     }
 
     fn unconditional_branch(&self, subtarget: &Subtarget, to: Block) -> Option<Instruction> {

@@ -1,6 +1,7 @@
 //! Floating point, in the default mode. The layout of IEEE numbers serves the targets too.
 
 use super::types::{Element, boolean, elements, in_brackets, poison_if, set, set_each, whole};
+use crate::isa::ieee::{negated, unrounded, with_sign};
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Float, Value, constant, mask};
 
@@ -40,7 +41,7 @@ const PREDICATES: [&str; 16] = [
 pub fn define(table: &mut Meanings) {
     for &(patterns, operation, count) in EXACT {
         table.add(patterns, move |m| {
-            set_each(m, 0, |x| exact(m, operation, &inputs(x, count), x.bits()))
+            set_each(m, 0, |x| unrounded(m, operation, &inputs(x, count), x.bits()))
         });
     }
     for (name, operation, is_signed) in
@@ -76,7 +77,7 @@ pub fn define(table: &mut Meanings) {
     });
     for (name, operation) in [("FADD", Float::Add), ("FMUL", Float::Mul)] {
         table.add(format!("G_VECREDUCE_SEQ_{name}"), move |m| {
-            let step = |all: Value, next| exact(m, operation, &[all, next], all.bits());
+            let step = |all: Value, next| unrounded(m, operation, &[all, next], all.bits());
             set(m, 0, elements(m, 2).into_iter().fold(whole(m, 1), step));
         });
     }
@@ -86,18 +87,14 @@ fn inputs(x: Element, count: usize) -> Vec<Value> {
     (1..=count).map(|position| x.at(position)).collect()
 }
 
-fn exact(m: &Context, operation: Float, inputs: &[Value], bits: u32) -> Value {
-    m.float(operation, inputs, constant(0, 1), bits)
-}
-
 /// Poison unless it fits, which a wider conversion shows.
 fn to_integer(x: Element, operation: Float, is_signed: bool) -> Value {
-    let result = exact(x.m, operation, &[x.a()], x.bits());
+    let result = unrounded(x.m, operation, &[x.a()], x.bits());
     if x.bits() > 64 {
         return result;
     }
-    let wider = exact(x.m, Float::ToSigned, &[x.a()], x.bits() + 2);
-    let is_nan = exact(x.m, Float::Unordered, &[x.a(), x.a()], 1);
+    let wider = unrounded(x.m, Float::ToSigned, &[x.a()], x.bits() + 2);
+    let is_nan = unrounded(x.m, Float::Unordered, &[x.a(), x.a()], 1);
     poison_if(is_nan | wider.ne(result.extend(x.bits() + 2, is_signed)), result)
 }
 
@@ -142,14 +139,6 @@ pub fn is_in_class(value: Value, classes: Value) -> Value {
         .chain(magnitudes.map(|it| it & !value.sign()));
     let asked = tests.zip(classes.lanes(1)).filter(|(_, class)| class.as_constant() != Some(0));
     asked.fold(constant(0, 1), |any, (test, class)| any | test & class)
-}
-
-pub fn with_sign(value: Value, sign: Value) -> Value {
-    value.insert(value.bits() - 1, sign)
-}
-
-pub fn negated(value: Value) -> Value {
-    with_sign(value, !value.sign())
 }
 
 pub fn one(bits: u32) -> Value {

@@ -119,9 +119,7 @@ pub fn define(table: &mut Meanings) {
     }
     table.add("G_{,F}CONSTANT", |m| {
         let value = m.value(1, Type::of(m, 0).bits());
-        if value.chunks().any(|(_, chunk)| chunk.as_constant().is_none()) {
-            m.unsupported();
-        }
+        m.require(value.chunks().all(|(_, chunk)| chunk.as_constant().is_some()));
         set(m, 0, value);
     });
     for (letter, is_signed) in [('S', true), ('U', false)] {
@@ -163,8 +161,8 @@ fn reduce(m: &Context, step: Binary) {
 
 /// With the flag, the result is poison where its promise is broken.
 fn promised(x: Element, flag: &str, is_broken: impl Fn() -> Value, result: Value) -> Value {
-    let position = InstFlags::KEYWORDS.iter().position(|&keyword| keyword == flag);
-    let has_flag = position.is_some_and(|at| x.m.instruction.flags.bits() >> at & 1 == 1);
+    let has_flag =
+        InstFlags::from_keyword(flag).is_some_and(|it| x.m.instruction.flags.contains(it));
     if has_flag { poison_if(is_broken(), result) } else { result }
 }
 

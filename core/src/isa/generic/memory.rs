@@ -1,6 +1,7 @@
 //! Loads, stores and atomics. The memory operand gives their width.
 
 use super::types::{Type, boolean, set, whole};
+use crate::isa::ieee::unrounded;
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Float, LOCAL_BASE, PRIVATE_BASE, Value, constant};
 use crate::mir::Operand;
@@ -67,7 +68,7 @@ pub fn define(table: &mut Meanings) {
 }
 
 fn float(m: &Context, operation: Float, old: Value, data: Value) -> Value {
-    let each = |a: Value, b| m.float(operation, &[a, b], constant(0, 1), a.bits());
+    let each = |a: Value, b| unrounded(m, operation, &[a, b], a.bits());
     old.zip_lanes(data, Type::of(m, 0).element_bits, each)
 }
 

@@ -7,7 +7,7 @@ mod memory;
 mod types;
 mod vector;
 
-pub use float::{compare_floats, is_in_class, nan, negated, one, with_sign};
+pub use float::{compare_floats, is_in_class, nan, one};
 
 use crate::isa::meanings::Meanings;
 

@@ -82,9 +82,7 @@ impl Element<'_> {
 
     pub fn at(self, position: usize) -> Value {
         let Type { count, element_bits, .. } = Type::of(self.m, position);
-        if count != 1 && count != Type::of(self.m, 0).count {
-            self.m.unsupported();
-        }
+        self.m.require(count == 1 || count == Type::of(self.m, 0).count);
         self.m.field(position, self.index.min(count - 1) * element_bits, element_bits)
     }
 
@@ -101,9 +99,7 @@ pub fn set_each<'a>(m: &'a Context<'a>, position: usize, each: impl Fn(Element<'
 }
 
 pub fn set(m: &Context, position: usize, value: Value) {
-    if value.bits() != Type::of(m, position).bits() {
-        m.unsupported();
-    }
+    m.require(value.bits() == Type::of(m, position).bits());
     m.set(position, value);
 }
 

@@ -20,9 +20,7 @@ pub fn define(table: &mut Meanings) {
     table.add("G_UNMERGE_VALUES", |m| {
         let last = m.count().saturating_sub(1);
         let parts = whole(m, last).lanes(Type::of(m, 0).bits());
-        if parts.len() != last {
-            m.unsupported();
-        }
+        m.require(parts.len() == last);
         parts.enumerate().for_each(|(position, part)| set(m, position, part));
     });
     table.add("G_SPLAT_VECTOR", |m| set_each(m, 0, |x| x.a().low(x.bits())));

@@ -4,6 +4,7 @@ mod meanings;
 pub mod opcodes;
 
 use super::coalescing::{Proposal, WidenedWeights};
+use super::families::Family;
 use super::meanings::Meanings;
 use super::spelling::NameKind;
 use super::{Isa, branches, build, moves};
@@ -45,8 +46,8 @@ impl Isa for Hexagon {
         meanings::convention(function)
     }
 
-    fn is_unconditional_branch(&self, _: &'static Target, instruction: &Instruction) -> bool {
-        opcodes::JUMPS.contains(instruction.opcode) && branches::destination(instruction).is_some()
+    fn jumps(&self) -> Option<&'static Family> {
+        Some(&opcodes::JUMPS)
     }
 
     fn unconditional_branch(&self, subtarget: &Subtarget, to: Block) -> Option<Instruction> {

@@ -4,6 +4,7 @@ mod meanings;
 pub mod opcodes;
 
 use super::commute::change_immediate;
+use super::families::Family;
 use super::guessing::{GuessedTarget, has_any};
 use super::meanings::Meanings;
 use super::{Isa, branches, build, moves};
@@ -22,8 +23,8 @@ impl Isa for PowerPc {
         meanings::convention(function)
     }
 
-    fn is_unconditional_branch(&self, _: &'static Target, instruction: &Instruction) -> bool {
-        opcodes::JUMPS.contains(instruction.opcode) && branches::destination(instruction).is_some()
+    fn jumps(&self) -> Option<&'static Family> {
+        Some(&opcodes::JUMPS)
     }
 
     fn unconditional_branch(&self, subtarget: &Subtarget, to: Block) -> Option<Instruction> {

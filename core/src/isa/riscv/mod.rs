@@ -5,9 +5,10 @@ mod meanings;
 pub mod opcodes;
 
 use self::opcodes::Move;
+use super::families::Family;
 use super::meanings::Meanings;
 use super::three_address::Conversion;
-use super::{Isa, branches, build, commute, moves};
+use super::{Isa, build, commute, moves};
 use crate::meaning::Convention;
 use crate::mir::{Block, Function, Inst, Instruction, Operand, RegFlags, RegOperand};
 use crate::targets::{OpcodeTrait, PhysReg, RegClass, Subtarget, Target};
@@ -15,6 +16,16 @@ use crate::targets::{OpcodeTrait, PhysReg, RegClass, Subtarget, Target};
 pub struct RiscV;
 
 impl Isa for RiscV {
+    fn late_implicit_uses(
+        &self,
+        target: &'static Target,
+        instruction: &Instruction,
+    ) -> Vec<PhysReg> {
+        let flags = target.info(instruction.opcode).target_flags();
+        let read = meanings::VECTOR_STATE.iter().filter(|it| flags & it.0 != 0);
+        read.filter_map(|it| target.reg_named(it.1)).collect()
+    }
+
     fn strict_alignment(&self, subtarget: &Subtarget, instruction: &Instruction) -> u32 {
         let name = instruction.name(subtarget.target);
         let vector = ["PseudoVLE", "PseudoVSE", "PseudoVLSE", "PseudoVSSE"]
@@ -55,8 +66,8 @@ impl Isa for RiscV {
         meanings::convention(function)
     }
 
-    fn is_unconditional_branch(&self, _: &'static Target, instruction: &Instruction) -> bool {
-        opcodes::JUMPS.contains(instruction.opcode) && branches::destination(instruction).is_some()
+    fn jumps(&self) -> Option<&'static Family> {
+        Some(&opcodes::JUMPS)
     }
 
     fn unconditional_branch(&self, subtarget: &Subtarget, to: Block) -> Option<Instruction> {

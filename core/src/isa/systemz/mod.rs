@@ -6,6 +6,7 @@ pub mod opcodes;
 use rustc_hash::FxHashSet;
 
 use super::coalescing::{Proposal, WidenedWeights};
+use super::families::Family;
 use super::meanings::Meanings;
 use super::spelling::NameKind;
 use super::three_address::Conversion;
@@ -35,8 +36,8 @@ impl Isa for SystemZ {
         instruction.defs().any(|def| !def.is_dead() && def.reg.phys() == code)
     }
 
-    fn is_unconditional_branch(&self, _: &'static Target, instruction: &Instruction) -> bool {
-        opcodes::JUMPS.contains(instruction.opcode) && branches::destination(instruction).is_some()
+    fn jumps(&self) -> Option<&'static Family> {
+        Some(&opcodes::JUMPS)
     }
 
     fn unconditional_branch(&self, subtarget: &Subtarget, to: Block) -> Option<Instruction> {

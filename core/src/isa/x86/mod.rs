@@ -10,6 +10,7 @@ mod unfold;
 
 use self::opcodes::Immediate;
 use super::branches::{self, Condition, Exit};
+use super::families::Family;
 use super::guessing::{GuessedTarget, has_any};
 use super::meanings::Meanings;
 use super::spelling::NameKind;
@@ -38,8 +39,8 @@ impl Isa for X86 {
         branches::analyze(function, block, float_comparison)
     }
 
-    fn is_unconditional_branch(&self, _: &'static Target, instruction: &Instruction) -> bool {
-        opcodes::JUMPS.contains(instruction.opcode) && branches::destination(instruction).is_some()
+    fn jumps(&self) -> Option<&'static Family> {
+        Some(&opcodes::JUMPS)
     }
 
     fn unconditional_branch(&self, subtarget: &Subtarget, to: Block) -> Option<Instruction> {

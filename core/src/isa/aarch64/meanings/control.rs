@@ -46,9 +46,7 @@ pub fn define(table: &mut Meanings) {
     }
     table.add("HINT", |m| {
         // NOP and BTI change no value.
-        if !matches!(m.imm(0), 0 | 32 | 34 | 36 | 38) {
-            m.unsupported();
-        }
+        m.require(matches!(m.imm(0), 0 | 32 | 34 | 36 | 38));
     });
     table.add("NOP PRFM{ui,l,roW,roX} PRFUMi G_AARCH64_PREFETCH", |_| {});
 

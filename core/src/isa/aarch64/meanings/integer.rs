@@ -194,9 +194,7 @@ fn bit_fields(table: &mut Meanings, size: char, bits: u32) {
 fn moves(table: &mut Meanings, size: char, bits: u32) {
     let halfword = move |m: &Context, position: usize| {
         let at = immediate(m, position + 1, 0..=i64::from(bits) - 16) as u32;
-        if !at.is_multiple_of(16) {
-            m.unsupported();
-        }
+        m.require(at.is_multiple_of(16));
         (at, relocated(m, position).low(16))
     };
     let placed = move |m: &Context, old: Value, position| {

@@ -7,7 +7,7 @@ use std::cell::Cell;
 
 use super::wave::{WaveContext, bit};
 use super::{float, threads};
-use crate::isa::generic;
+use crate::isa::ieee;
 use crate::meaning::{Context, Value, constant, undefined};
 
 pub const NEG: i64 = 1;
@@ -283,8 +283,8 @@ impl<'a> Alu<'a> {
 }
 
 pub fn with_sign_modifiers(value: Value, modifiers: i64) -> Value {
-    let value = if modifiers & ABS != 0 { generic::with_sign(value, bit(false)) } else { value };
-    if modifiers & NEG != 0 { generic::negated(value) } else { value }
+    let value = if modifiers & ABS != 0 { ieee::with_sign(value, bit(false)) } else { value };
+    if modifiers & NEG != 0 { ieee::negated(value) } else { value }
 }
 
 /// The offset and width of `BYTE_0` to `BYTE_3`, `WORD_0`, `WORD_1` or `DWORD`.

@@ -3,11 +3,12 @@
 use super::wave::WaveContext;
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Kind, Symbol, Value, constant};
-use crate::mir::{Instruction, Operand};
+use crate::mir::{Instruction, Operand, RegOperand};
 
 pub fn define(table: &mut Meanings) {
     table.add("S_GETPC_B64{,_pseudo}", |m| m.set(0, constant(0, 64)));
     table.add("SI_PC_ADD_REL_OFFSET", |m| {
+        m.require(!m.target_flags(1).contains("abs32"));
         let high = if m.instruction.imm(2).is_some() { m.value(2, 32) } else { half(m, 2, 0) };
         m.set(0, half(m, 1, 0).concat(high));
         m.clobber("scc");
@@ -45,14 +46,14 @@ fn got_entry(m: &Context, position: usize) -> Value {
 
 /// How far this instruction's literal is from the address that the last `S_GETPC_B64` gave.
 fn distance_from_pc(m: &Context) -> i64 {
-    let function = m.function;
-    let mut insts = function.all_insts();
-    let this = insts.find(|&inst| std::ptr::eq(&function[inst], m.instruction));
-    let earlier = std::iter::successors(this, |&inst| function.previous(inst)).skip(1);
+    let is_read = |def: &RegOperand| {
+        let mut pairs = m.instruction.uses().filter_map(|it| it.reg.phys().zip(def.reg.phys()));
+        pairs.any(|(read, written)| m.target().regs_overlap(read, written))
+    };
     let mut distance = 4;
-    for instruction in earlier.map(|inst| &function[inst]) {
+    for instruction in m.earlier() {
         match instruction.name(m.target()) {
-            "S_GETPC_B64" => return distance,
+            "S_GETPC_B64" if instruction.defs().any(is_read) => return distance,
             "S_ADD_U32" if has_relocation(instruction) => distance += 8,
             "S_SEXT_I32_I16" | "S_WAITCNT_DEPCTR" | "S_DELAY_ALU" | "S_NOP" => distance += 4,
             _ => break,

@@ -107,9 +107,9 @@ fn loops(table: &mut Predicated) {
 fn status_registers(table: &mut Predicated) {
     // Only as a copy of `$cpsr`: LLVM does not keep the other bits of the status register.
     table.add("MRS t2MRS_{AR,M}", |m| {
-        if !m.instruction.uses().any(|it| it.is_implicit() && m.reg_name(Some(*it)) == "cpsr") {
-            m.unsupported();
-        }
+        m.require(
+            m.instruction.uses().any(|it| it.is_implicit() && m.reg_name(Some(*it)) == "cpsr"),
+        );
         m.set(0, undefined(flags::OFFSET).concat(cpsr(m).packed()));
     });
     for (patterns, nzcvq) in [("MSR t2MSR_AR", 8), ("t2MSR_M", 0x800)] {

@@ -92,9 +92,7 @@ pub fn define(table: &mut Predicated) {
             let bits = lane_bits(name).unwrap_or(64);
             Some(move |m: &Context| {
                 // With one register as both, the result is UNKNOWN.
-                if m.is_same_reg(0, 1) {
-                    m.unsupported();
-                }
+                m.require(!m.is_same_reg(0, 1));
                 let both = permutation(m.get(2), m.get(3), bits);
                 m.set(0, both.low(m.bits(0)));
                 m.set(1, both.high(m.bits(1)));

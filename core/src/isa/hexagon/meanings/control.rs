@@ -108,9 +108,7 @@ fn define_loops(table: &mut Meanings) {
                 ends.contains(&Some(it.opcode))
                     && it.operands.first() == m.instruction.operands.first()
             };
-            if !m.function.all_insts().any(|inst| closes(&m.function[inst])) {
-                m.unsupported();
-            }
+            m.require(m.function.all_insts().any(|inst| closes(&m.function[inst])));
             if !m.is_reg(1) {
                 small(m, 1, 0..1024);
             }
@@ -177,9 +175,7 @@ fn define_frames(table: &mut Meanings) {
     }
     table.add("PS_alloca", |m| {
         // A stricter alignment also moves the stack pointer.
-        if m.imm(2) > 8 {
-            m.unsupported();
-        }
+        m.require(m.imm(2) <= 8);
         let top = old(m, "r29", 32) - old(m, 1, 32);
         m.set("r29", top);
         m.set(0, top + i64::from(m.convention.call_area.unwrap_or(0)));

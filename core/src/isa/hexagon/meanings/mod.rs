@@ -18,6 +18,7 @@ mod shift;
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Convention, Place, ReturnAddress, Value, constant};
 use crate::mir::{Function, Operand, RegFlags};
+use crate::targets::OpcodeTrait;
 
 pub fn define(table: &mut Meanings) {
     integer::define(table);
@@ -72,7 +73,13 @@ fn read(m: &Context, position: usize, bits: u32, is_new: bool) -> Value {
 
 /// A register, an immediate or an address. An extender lets an immediate have all 32 bits.
 fn operand(m: &Context, position: usize, bits: u32) -> Value {
-    let is_plain = |flag| matches!(flag, "hexagon-ext" | "hexagon-pcrel" | "hexagon-gprel");
+    let adds_pc = || {
+        m.instruction.name(m.target()) == "C4_addipc"
+            || m.instruction.is(m.target(), OpcodeTrait::Call)
+    };
+    let is_plain = |flag| {
+        matches!(flag, "hexagon-ext" | "hexagon-gprel") || (flag == "hexagon-pcrel" && adds_pc())
+    };
     match m.instruction.operands.get(position).map(Operand::unflagged) {
         Some(Operand::Reg(_)) => old(m, position, bits),
         Some(Operand::Imm(value)) => constant(*value, bits),

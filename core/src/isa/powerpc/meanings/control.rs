@@ -4,6 +4,7 @@ use super::condition::{bit, holds};
 use super::{gpr, width};
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Transfer, Value, constant};
+use crate::mir::Instruction;
 
 type Condition = fn(&Context) -> Value;
 
@@ -59,6 +60,9 @@ pub fn define(table: &mut Meanings) {
     // The second operand is what the epilogue adds to the stack pointer.
     let tail_call = |m: &Context, callee| {
         m.require(m.imm(1) == 0);
+        // It emits no code, so the epilogue's branch has to stay before it.
+        let is_branch = |it: &Instruction| it.name(m.target()).starts_with("TAILB");
+        m.require(!m.function.is_frame_lowered() || m.earlier().next().is_some_and(is_branch));
         m.transfer(Transfer::TailCall(callee));
     };
     table.add("TCRETURNdi{,8}", move |m| tail_call(m, m.address(0)));
@@ -94,13 +98,11 @@ pub fn define(table: &mut Meanings) {
 /// An epilogue puts the branch before the `TCRETURN`, which stays and alone lists the arguments.
 /// So the call is left to that one, if it names the same callee.
 fn tail_branch(m: &Context, callee: Value) {
-    let function = m.function;
-    let own = function.all_insts().find(|&inst| std::ptr::eq(&function[inst], m.instruction));
-    let next = own.and_then(|inst| function.next(inst)).map(|inst| &function[inst]);
-    let is_repeated = next.is_some_and(|next| match m.instruction.explicit_operands().first() {
-        Some(symbol) => next.operands.first() == Some(symbol),
-        None => next.reg(0).and_then(|it| it.reg.phys()) == m.target().reg_named(counter(m)),
-    });
+    let is_repeated =
+        m.next().is_some_and(|next| match m.instruction.explicit_operands().first() {
+            Some(symbol) => next.operands.first() == Some(symbol),
+            None => next.reg(0).and_then(|it| it.reg.phys()) == m.target().reg_named(counter(m)),
+        });
     if !is_repeated {
         m.transfer(Transfer::TailCall(callee));
     }

@@ -5,6 +5,7 @@
 
 use super::condition::set_bits;
 use super::vector::{set_compared, set_vector, vector};
+use crate::isa::ieee::{negated_if, with_sign};
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Float, Value, constant};
 
@@ -43,14 +44,6 @@ fn rounded(m: &Context, operation: Float, inputs: &[Value], bits: u32) -> Value 
 
 fn unrounded(m: &Context, operation: Float, inputs: &[Value], bits: u32) -> Value {
     m.float(operation, inputs, constant(0, 2), bits)
-}
-
-fn with_sign(value: Value, sign: Value) -> Value {
-    value.insert(value.bits() - 1, sign)
-}
-
-fn negated_if(value: Value, is_negated: bool) -> Value {
-    if is_negated { with_sign(value, !value.sign()) } else { value }
 }
 
 fn is_less(m: &Context, a: Value, b: Value) -> Value {

@@ -158,9 +158,7 @@ fn define_constants(table: &mut Meanings) {
         m.set(0, m.load(entry, width(m)));
     });
     table.add("LDtoc{,BA,CPT,JTI} LWZtoc", |m| {
-        if !holds_toc(m, 2) || !m.target_flags(1).is_empty() {
-            m.unsupported();
-        }
+        m.require(holds_toc(m, 2) && m.target_flags(1).is_empty());
         m.set(0, m.load(m.got_entry(1), width(m)));
     });
 }

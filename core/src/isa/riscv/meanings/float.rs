@@ -1,6 +1,7 @@
 //! Scalar floating point: F, D and Zfh. The exception flags are not modelled.
 
 use super::{set_csr, x, xlen};
+use crate::isa::ieee::{negated_if, with_sign};
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Float, Value, constant, mask};
 
@@ -26,14 +27,6 @@ pub const UNROUNDED: [(&str, Binary); 5] = [
     ("MIN", |m, a, b| unrounded(m, Float::MinimumNumber, &[a, b], a.bits())),
     ("MAX", |m, a, b| unrounded(m, Float::MaximumNumber, &[a, b], a.bits())),
 ];
-
-pub fn with_sign(value: Value, sign: Value) -> Value {
-    value.insert(value.bits() - 1, sign)
-}
-
-pub fn negated_if(value: Value, is_negated: bool) -> Value {
-    if is_negated { with_sign(value, !value.sign()) } else { value }
-}
 
 /// An operation that the rounding mode does not change.
 pub fn unrounded(m: &Context, operation: Float, inputs: &[Value], bits: u32) -> Value {

@@ -6,6 +6,7 @@ mod integer;
 mod memory;
 mod vector;
 
+pub use self::vector::VECTOR_STATE;
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Convention, ReturnAddress, Value, constant};
 use crate::mir::Function;

@@ -5,6 +5,7 @@ use super::condition_code as cc;
 use super::operands::Source::{Direct, Indexed};
 use super::operands::{Size, set_result};
 use super::vector_integer::set_comparison;
+use crate::isa::ieee::{negated, with_sign};
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Float, Value, constant};
 
@@ -21,14 +22,6 @@ const SIGNS: [(&str, Unary); 3] = [
 
 const BINARY: [(&str, Float); 4] =
     [("A", Float::Add), ("S", Float::Sub), ("M", Float::Mul), ("D", Float::Div)];
-
-fn with_sign(value: Value, sign: Value) -> Value {
-    value.insert(value.bits() - 1, sign)
-}
-
-fn negated(value: Value) -> Value {
-    with_sign(value, !value.sign())
-}
 
 fn mode(m: &Context) -> Value {
     m.field("fpc", 0, 3)
@@ -79,9 +72,7 @@ fn to_integer(m: &Context, value: Value, method: usize, Size(bits, is_signed): S
 
 /// A conversion that rounds as `$fpc` says. One with another method has no meaning.
 fn convert(m: &Context, operation: Float, value: Value, bits: u32, method: Option<usize>) -> Value {
-    if method.is_some_and(|position| m.imm(position) != 0) {
-        m.unsupported();
-    }
+    m.require(method.is_none_or(|position| m.imm(position) == 0));
     match value.bits() < bits {
         true => exact(m, operation, &[value], bits),
         false => m.float(operation, &[value], mode(m), bits),
@@ -204,9 +195,7 @@ fn define_conversions(table: &mut Meanings, letter: &str, bits: u32) {
 
 /// The source of an instruction whose next operand can limit it to one element.
 fn vector(m: &Context, bits: u32) -> Value {
-    if m.imm(2) & 8 != 0 {
-        m.unsupported();
-    }
+    m.require(m.imm(2) & 8 == 0);
     m.value(1, bits)
 }
 

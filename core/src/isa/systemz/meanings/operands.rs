@@ -26,9 +26,7 @@ pub fn based(m: &Context, position: usize) -> Value {
     let (range, displacement) =
         (if is_short { 0..1 << 12 } else { -1 << 19..1 << 19 }, m.imm(position + 1));
     // Lowering the frame picks a form that fits.
-    if !m.is_stack_object(position) && !range.contains(&displacement) {
-        m.unsupported();
-    }
+    m.require(m.is_stack_object(position) || range.contains(&displacement));
     address_register(m, position, 64) + displacement
 }
 

@@ -48,9 +48,7 @@ fn tail_call(m: &Context) {
 
 /// One that moves the return address to make room for its arguments has no meaning.
 fn pseudo_tail_call(m: &Context) {
-    if m.imm(operands::nth(m, &operands::inputs(m), 1).position) != 0 {
-        m.unsupported();
-    }
+    m.require(m.imm(operands::nth(m, &operands::inputs(m), 1).position) == 0);
     tail_call(m);
 }
 

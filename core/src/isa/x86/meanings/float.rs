@@ -5,6 +5,7 @@ use super::operands::address;
 use super::scalar::widened;
 use super::vector::{Vector, add, add_effect, pick};
 use super::vector_integer::horizontal;
+use crate::isa::ieee::negated;
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Float, Value, constant};
 
@@ -42,10 +43,6 @@ fn float(m: &Context, operation: Float, inputs: &[Value]) -> Value {
 
 fn test(m: &Context, operation: Float, a: Value, b: Value) -> Value {
     m.float(operation, &[a, b], mode(m), 1)
-}
-
-fn negated(value: Value) -> Value {
-    value.insert(value.bits() - 1, !value.sign())
 }
 
 /// Bit 2 of `control` asks for the current rounding, and bit 3 only silences an exception.

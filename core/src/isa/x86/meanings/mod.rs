@@ -18,7 +18,7 @@ mod vector_moves;
 use crate::isa::families;
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Convention, ReturnAddress};
-use crate::mir::Function;
+use crate::mir::{Access, Function};
 
 pub fn define(table: &mut Meanings) {
     arithmetic::define(table);
@@ -31,6 +31,10 @@ pub fn define(table: &mut Meanings) {
     masks::define(table);
     float::define(table);
     operators::define(table);
+    // Such a store is weakly ordered, which the program has to have asked for.
+    table.refuse("{,V}MOVNT*mr", |m| {
+        m.instruction.memory.iter().any(|it| !it.access.contains(Access::NON_TEMPORAL))
+    });
 }
 
 pub fn convention(function: &Function) -> Convention {

@@ -2,10 +2,11 @@
 
 use super::super::float::{
     Binary, ROUNDED, UNROUNDED, from_integer, is_at_most, is_equal, is_less, multiply_add,
-    negated_if, rounding_mode, to_integer, unrounded,
+    rounding_mode, to_integer, unrounded,
 };
 use super::integer::reduce;
 use super::{Pseudo, add};
+use crate::isa::ieee::negated_if;
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Float, Value, constant};
 

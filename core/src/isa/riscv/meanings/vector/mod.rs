@@ -10,6 +10,7 @@ mod pseudo;
 
 use std::sync::Arc;
 
+pub use pseudo::VECTOR_STATE;
 use pseudo::{Form, Pseudo, Vtype};
 
 use super::{set_csr, x, xlen};

@@ -45,6 +45,10 @@ impl Vtype {
     }
 }
 
+/// The flag of a pseudo that reads each register.
+pub const VECTOR_STATE: [(u64, &str); 3] =
+    [(HAS_SEW, "vtype"), (HAS_AVL, "vl"), (HAS_ROUNDING_MODE << 1, "vxrm")];
+
 /// What the second source is: the last letter of `VV`, `WX` or `VIM`.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Source {

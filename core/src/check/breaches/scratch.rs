@@ -3,8 +3,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::breaches::Breach;
-use super::placement::lowers_frame;
+use super::Breach;
+use crate::check::placement::lowers_frame;
 use crate::exec::lower::Lowered;
 use crate::exec::program::Program;
 use crate::meaning::ReturnAddress;

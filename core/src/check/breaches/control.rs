@@ -1,0 +1,42 @@
+//! Jumps and their delay slots.
+
+use crate::mir::{Function, Inst, Operand};
+use crate::targets::{Opcode, OpcodeTrait};
+
+/// The arms of a jump are paired by the table that fits its successors.
+pub fn jump_through_other_table(function: &Function) -> Option<Inst> {
+    let tables = &function.jump_tables.tables;
+    function.blocks().filter(|_| !tables.is_empty()).find_map(|block| {
+        let jump = function
+            .insts_backward(block)
+            .next()
+            .filter(|&it| function.is(it, OpcodeTrait::IndirectBranch))?;
+        let operands = function.insts(block).flat_map(|it| &function[it].operands);
+        let named = operands.filter_map(|it| {
+            tables.iter().find(|table| *it.unflagged() == Operand::JumpTable(table.0))
+        });
+        let fits = named
+            .map(|table| table.1.iter().all(|&to| function[to].predecessors().contains(&block)));
+        (!fits.reduce(|one, other| one || other)?).then_some(jump)
+    })
+}
+
+/// To the meanings a slot runs before its branch, but a call has written the link register by then.
+pub fn unfit_for_delay_slot(function: &Function) -> Option<Inst> {
+    let target = function.target();
+    let mut branches = function.all_insts().filter(|&it| function.is(it, OpcodeTrait::DelaySlot));
+    branches.find_map(|branch| {
+        let members = function.bundle(function.bundle_head(branch));
+        let mut slot = members.filter(|&it| {
+            it != branch && function[it].opcode != Opcode::BUNDLE && !function[it].has_no_slot()
+        });
+        let link = function.subtarget.return_address().filter(|_| {
+            function.is(branch, OpcodeTrait::Call) && !function.is(branch, OpcodeTrait::Return)
+        });
+        let names_link = |&inst: &Inst| {
+            let mut regs = function[inst].regs().filter_map(|it| it.reg.phys());
+            regs.any(|reg| link.is_some_and(|link| target.regs_overlap(reg, link)))
+        };
+        slot.next().filter(names_link).or(slot.next())
+    })
+}

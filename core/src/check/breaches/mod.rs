@@ -1,0 +1,132 @@
+//! Rules that a pass can break although every value that the meanings give stays the same.
+
+mod calls;
+mod control;
+mod memory;
+mod scratch;
+
+use crate::exec::lower::{Lowered, saves_as_c_does};
+use crate::exec::program::EventKind;
+use crate::mir::{Function, Inst};
+use crate::targets::{Opcode, PhysReg, RegSet};
+use control::{jump_through_other_table, unfit_for_delay_slot};
+use memory::{has_looser_constant, has_lost_memmove, has_shrunk_object, misaligned};
+
+/// An instruction of *after* with the end of a sentence about it, or else a whole sentence.
+pub type Breach = (Option<Inst>, &'static str);
+
+pub fn find(lowered: &Lowered) -> Vec<Breach> {
+    let functions = [0, 1].map(|side| lowered.programs[side].function);
+    let tables = functions.map(|it| &it.jump_tables);
+    let has_other_tables = tables.iter().all(|it| !it.kind.is_empty() && !it.tables.is_empty())
+        && tables[0].kind != tables[1].kind;
+    let whole = [
+        (
+            has_shrunk_object(functions),
+            "A stack object is smaller or less aligned than before the pass.",
+        ),
+        (
+            matches!(functions.map(Function::max_call_frame_size), [Some(old), Some(new)] if new < old)
+                && lowered.storage.convention.call_area.is_some(),
+            "The calls have less room for their arguments than before the pass.",
+        ),
+        (
+            functions[1].is_frame_lowered() && !saves_as_c_does(functions[0]),
+            "It is not known which registers this calling convention hands back.",
+        ),
+        (has_looser_constant(functions), "A constant is less aligned than before the pass."),
+        (
+            has_lost_memmove(functions),
+            "A `G_MEMMOVE` became a `G_MEMCPY`, whose buffers may not overlap.",
+        ),
+        (has_other_tables, "The jump tables have another kind of entry than before the pass."),
+        (
+            has_other_freezes(functions),
+            "A `G_FREEZE` that may matter was added, dropped or bypassed, and freezing has no model.",
+        ),
+    ];
+    let mut breaches = Vec::from_iter(whole.into_iter().filter(|it| it.0).map(|it| (None, it.1)));
+    let [old, new] = [0, 1].map(|side| misaligned(&lowered.programs[side]));
+    let words = "needs more alignment than its memory operand states.";
+    breaches.extend(new.last().filter(|_| new.len() > old.len()).map(|&inst| (Some(inst), words)));
+    let mut add = |[old, new]: [Option<Inst>; 2], words| {
+        breaches.extend(new.filter(|_| old.is_none()).map(|inst| (Some(inst), words)));
+    };
+    let blocks = functions.map(|it| it.isa().predication_blocks(it));
+    add(blocks.each_ref().map(|it| it.misfit), "has another predicate than its block gives it.");
+    if blocks.iter().any(|it| it.exist) {
+        add(blocks.map(|it| it.stray), "has a predicate, and is in no block that gives it one.");
+    }
+    add(
+        functions.map(jump_through_other_table),
+        "jumps through a table that leads to other blocks than its own.",
+    );
+    add(
+        functions.map(unfit_for_delay_slot),
+        "is not alone in its delay slot, or names a register that the branch writes.",
+    );
+    if !functions[1].is_frame_lowered() {
+        add(
+            functions.map(calls::early_argument),
+            "stores an argument before there is room for it.",
+        );
+    }
+    add([None, unlisted_use(functions)], "does not list a register that sets its mode.");
+    breaches.extend(scratch::breach(lowered));
+    breaches
+}
+
+/// For two instructions that are one event: the end of a sentence about *after*'s.
+pub fn of_pair(lowered: &Lowered, insts: [Inst; 2], kind: EventKind) -> Option<&'static str> {
+    let function = lowered.programs[0].function;
+    let (target, [old, new]) =
+        (function.target(), [0, 1].map(|side| &lowered.programs[side].function[insts[side]]));
+    if function.isa().access_strength(target, old) & !function.isa().access_strength(target, new)
+        != 0
+    {
+        return Some("is less atomic, or orders less, than before the pass.");
+    }
+    (kind == EventKind::Call).then(|| calls::of_pair(lowered, insts))?
+}
+
+/// An instruction of *after* that does not list a register which it reads, although others do by
+/// now. Its meaning would take the register to be right.
+fn unlisted_use(functions: [&Function; 2]) -> Option<Inst> {
+    let [old, new] = functions.map(|function| {
+        let uses = |inst: Inst| {
+            let regs = function.isa().late_implicit_uses(function.target(), &function[inst]);
+            regs.into_iter()
+                .map(move |reg| (inst, reg, function[inst].uses().any(|it| it.reg == reg.into())))
+        };
+        Vec::from_iter(function.all_insts().flat_map(uses))
+    });
+    let regs = |uses: &[(Inst, PhysReg, bool)], are_listed| -> RegSet {
+        uses.iter().filter(|it| it.2 == are_listed).map(|it| it.1).collect()
+    };
+    let (was_listed, was_unlisted, is_listed) =
+        (regs(&old, true), regs(&old, false), regs(&new, true));
+    let is_due = |reg| {
+        if was_listed.contains(reg) { !was_unlisted.contains(reg) } else { is_listed.contains(reg) }
+    };
+    new.iter().find(|it| !it.2 && is_due(it.1)).map(|it| it.0)
+}
+
+/// To the meanings a freeze is a copy. Selection makes it one, but no generic pass may, unless its
+/// input is never poison.
+fn has_other_freezes(functions: [&Function; 2]) -> bool {
+    let is_generic =
+        |it: &Function| it.vregs().any(|reg| it[reg].class.is_none() && it.is_referenced(reg));
+    let Some(freeze) = functions[0].target().opcode_named("G_FREEZE") else { return false };
+    let tally = |function: &Function| {
+        let register = |inst: Inst, position| function[inst].reg(position)?.reg.virt();
+        let is_argument =
+            |inst: Inst| function[inst].opcode == Opcode::COPY && register(inst, 1).is_none();
+        let freezes = function.all_insts().filter(|&it| function[it].opcode == freeze);
+        let source = |inst: Inst| function.only_def(register(inst, 1)?);
+        let needed = freezes.filter(|&it| !source(it).is_some_and(is_argument));
+        needed
+            .filter(|&it| register(it, 0).is_some_and(|reg| function.users(reg).next().is_some()))
+            .count()
+    };
+    tally(functions[0]) != tally(functions[1]) && is_generic(functions[1])
+}
