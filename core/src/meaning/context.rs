@@ -179,6 +179,14 @@ impl<'a> Context<'a> {
         matches!(self.instruction.operands.get(position), Some(Operand::Stack(_)))
     }
 
+    /// Whether the operand is a stack object that the frame's layout aligns to so many bytes.
+    pub fn is_aligned_object(&self, position: usize, bytes: u64) -> bool {
+        let Some(Operand::Stack(slot)) = self.instruction.operands.get(position) else {
+            return false;
+        };
+        self.function.stack.get(*slot).and_then(|it| it.alignment()).is_some_and(|it| it >= bytes)
+    }
+
     /// Whether the place is a register other than `$noreg`.
     pub fn is_reg(&self, place: impl Place) -> bool {
         place.register(self).is_some_and(|it| it.reg != Reg::None)

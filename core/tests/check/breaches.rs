@@ -317,3 +317,52 @@ fn a_store_does_not_become_weakly_ordered() {
         "liveins: $rdi, $esi; MOV32mr $rdi, 1, $noreg, 0, $noreg, $esi :: (store (s32)); RET 0";
     assert_open(&[(X86, body, "MOV32mr", "MOVNTImr")], "MOVNTImr");
 }
+
+#[test]
+fn structures_and_merged_operands_need_their_alignment() {
+    let neon = "liveins: $r0; $q0 = VLD1q8 $r0, 0, 14, $noreg :: (load (s128), align 1); BX_RET 14, $noreg, implicit $q0";
+    let structure =
+        "liveins: $x0; $q0 = LD1Onev16b $x0 :: (load (s128), align 1); RET_ReallyLR implicit $q0";
+    let merged = "liveins: $x0; STURWi $wzr, $x0, 0 :: (store (s16), align 4), (store (s16), align 2); RET_ReallyLR";
+    let rows = [
+        ("armv7a generic +neon +strict-align", neon, "q8", "q32"),
+        ("aarch64 generic +strict-align", structure, "v16b", "v2d"),
+        (
+            "aarch64 generic +strict-align",
+            merged,
+            "4), (store (s16), align 2",
+            "2), (store (s16), align 4",
+        ),
+    ];
+    assert_open(&rows, "needs more alignment");
+}
+
+#[test]
+fn a_pass_may_not_add_what_the_hardware_runs_otherwise() {
+    let scalar = "liveins: $sgpr0_sgpr1; $sgpr2 = S_LOAD_DWORD_IMM $sgpr0_sgpr1, 0, 0 \
+                  :: (\"amdgpu-noclobber\" load (s32), addrspace 1); SI_RETURN implicit $sgpr2";
+    assert_open(&[(AMDGPU, scalar, "\"amdgpu-noclobber\"", "")], "scalar cache");
+    let load = |size| {
+        format!(
+            "BUFFER_LOAD_{size}_OFFSET $sgpr0_sgpr1_sgpr2_sgpr3, 0, 0, 0, 0, implicit $exec :: (load (s64), addrspace 5)"
+        )
+    };
+    let (narrow, wide) =
+        (format!("$vgpr0 = {}", load("DWORD")), format!("$vgpr0_vgpr1 = {}", load("DWORDX2")));
+    assert_open(&[(AMDGPU, &format!("{narrow}; S_ENDPGM 0"), &narrow, &wide)], "not neighbours");
+    assert_open(&[("armv5te", "BX_RET 14, $noreg", "BX_RET", "MOVPCLR")], "ARM and Thumb");
+    let swap =
+        "liveins: $x0, $w1; dead $w8 = SWPW $w1, $x0 :: (load store monotonic (s32)); RET_ReallyLR";
+    assert_open(&[(AARCH64, swap, "$w8", "$wzr")], "barrier for loads");
+}
+
+#[test]
+fn the_edge_of_a_computed_goto_cannot_be_split() {
+    let taken = |name| format!("(ir-block-address-taken %ir-block.{name})");
+    let body = format!(
+        "successors: %bb.1, %bb.2; liveins: $rdi; JMP64r $rdi; bb.1 {}:; RET 0; bb.2 {}:; RET 0",
+        taken("a"),
+        taken("b")
+    );
+    assert_open(&[(X86, &body, &taken("a"), "")], "address is not taken");
+}

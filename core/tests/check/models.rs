@@ -584,3 +584,41 @@ fn a_tail_call_keeps_its_real_branch() {
     function.text = format!("frameInfo: {{ isCalleeSavedInfoValid: true }}\n{}", function.text);
     function.expect(Proved, &[]).expect(Unknown, &[("TAILB8 &g, implicit $rm", "")]);
 }
+
+#[test]
+fn inline_asm_keeps_its_clobbers() {
+    let body =
+        "bb.0:\nINLINEASM &\"xorl %edx, %edx\", 1, 12, implicit-def dead early-clobber $edx\nRET 0";
+    before(X86, body).expect(Proved, &[]).expect(Unknown, &[("$edx", "$esi")]);
+}
+
+#[test]
+fn a_load_that_drops_low_bits_needs_an_aligned_object() {
+    let body =
+        "bb.0:\n$v2 = LXVW4X $zero8, %stack.0\nBLR8 implicit $lr8, implicit $rm, implicit $v2";
+    for (alignment, is_proved) in [(16, true), (4, false)] {
+        let mut function = before("powerpc64 pwr8", body);
+        function.text = function
+            .edited(&[("type: spill-slot, size: 8", &format!("size: 32, alignment: {alignment}"))]);
+        assert_eq!(function.compare(&[("LXVW4X", "LVX")]).verdict == Proved, is_proved);
+    }
+}
+
+#[test]
+fn a_weak_alias_may_be_replaced_when_the_program_is_linked() {
+    for (linkage, is_proved) in [("", true), ("weak", false)] {
+        let mut function = before(X86, "bb.0:\n$rax = MOV64ri @a\nRET 0, $rax");
+        let module = format!(
+            "@g = global i32 0\n  @a = {linkage} alias i32, ptr @g\n  define void @f() {{ ret void }}"
+        );
+        function.text = format!("--- |\n  {module}\n---\n{}", function.text);
+        assert_eq!(function.compare(&[("MOV64ri @a", "MOV64ri @g")]).verdict == Proved, is_proved);
+    }
+}
+
+#[test]
+fn selection_may_count_on_zeros_above_an_inserted_byte() {
+    let generic = "%0:_(p0) = COPY $x0; %9:_(s32) = G_ZEXTLOAD %0 :: (load (s8))";
+    let selected = "%0:fpr8 = LDRBui $x0, 0; %1:fpr32 = IMPLICIT_DEF; %9:fpr32 = INSERT_SUBREG %1, %0, %subreg.bsub";
+    rewrites(AARCH64, "$x0", generic, &[(Unknown, selected)]);
+}

@@ -31,11 +31,8 @@ pub fn of_pair(lowered: &Lowered, insts: [Inst; 2]) -> Option<&'static str> {
         .then_some("takes its callee to keep a register that it did not before the pass.")
 }
 
-/// Not every target that has these pseudos tells LLVM of them.
 fn bounds_frame(function: &Function, inst: Inst) -> bool {
-    let (target, instruction) = (function.target(), &function[inst]);
-    target.is_frame_opcode(instruction.opcode)
-        || instruction.name(target).starts_with("ADJCALLSTACK")
+    function.target().is_frame_opcode(function[inst].opcode)
 }
 
 /// As the pseudos around the call say, where they are in its block.

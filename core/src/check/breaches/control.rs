@@ -1,6 +1,6 @@
 //! Jumps and their delay slots.
 
-use crate::mir::{Function, Inst, Operand};
+use crate::mir::{Block, Function, Inst, Operand};
 use crate::targets::{Opcode, OpcodeTrait};
 
 /// The arms of a jump are paired by the table that fits its successors.
@@ -19,6 +19,18 @@ pub fn jump_through_other_table(function: &Function) -> Option<Inst> {
             .map(|table| table.1.iter().all(|&to| function[to].predecessors().contains(&block)));
         (!fits.reduce(|one, other| one || other)?).then_some(jump)
     })
+}
+
+/// A computed `goto` has only the addresses that are taken, so its edges cannot be split.
+pub fn goto_without_address(function: &Function) -> Option<Inst> {
+    let is_taken = |block: Block| {
+        function[block].attributes.iter().any(|it| it.starts_with("ir-block-address-taken"))
+    };
+    let ends = function.blocks().filter(|&block| {
+        function[block].successors().any(is_taken) && !function[block].successors().all(is_taken)
+    });
+    ends.filter_map(|block| function.insts_backward(block).next())
+        .find(|&it| function.is(it, OpcodeTrait::IndirectBranch))
 }
 
 /// To the meanings a slot runs before its branch, but a call has written the link register by then.

@@ -1,8 +1,8 @@
 //! Sizes, alignments and overlaps.
 
 use crate::check::symbols::number;
-use crate::exec::program::{Program, Step};
-use crate::mir::{Function, Inst, MemOperand, Pointer};
+use crate::exec::program::Step;
+use crate::mir::{Function, Inst, Pointer};
 
 /// Whether a stack object that both sides have is smaller, or less aligned, in *after*.
 pub fn has_shrunk_object(functions: [&Function; 2]) -> bool {
@@ -31,20 +31,20 @@ pub fn has_looser_constant(functions: [&Function; 2]) -> bool {
     new.iter().any(|(text, bytes)| old.get(text).is_some_and(|old| bytes < old))
 }
 
-pub fn misaligned(program: &Program) -> Vec<Inst> {
-    let function = program.function;
-    let is_misaligned = |step: &Step, inst: Inst| {
-        // Of merged accesses, the first is the best aligned.
-        let of_program =
-            function[inst].memory.iter().filter(|it| !matches!(it.pointer, Pointer::Pseudo(_)));
-        let stated = of_program.map(MemOperand::alignment).max()?;
-        let limit = function.isa().strict_alignment(&function.subtarget, &function[inst]);
-        Some(stated < u64::from(limit.min(step.accessed_bytes())))
+pub fn is_misaligned(function: &Function, inst: Inst, step: &Step) -> bool {
+    let memory = &function[inst].memory;
+    // The frame's layout aligns what has no pointer of the program.
+    let Some(first) = memory.iter().find(|it| !matches!(it.pointer, Pointer::Pseudo(_))) else {
+        return false;
     };
-    let steps = program.steps();
-    steps
-        .filter_map(|step| step.inst.filter(|&inst| is_misaligned(step, inst) == Some(true)))
-        .collect()
+    // Of merged accesses, the lowest counts.
+    let lowest = memory
+        .iter()
+        .filter(|it| it.pointer == first.pointer)
+        .min_by_key(|it| it.offset)
+        .unwrap_or(first);
+    let limit = function.isa().strict_alignment(&function.subtarget, &function[inst]);
+    lowest.alignment() < u64::from(limit.min(step.accessed_bytes()))
 }
 
 /// To the meanings both read all before they write.

@@ -5,12 +5,14 @@ mod control;
 mod memory;
 mod scratch;
 
+use std::collections::BTreeMap;
+
 use crate::exec::lower::{Lowered, saves_as_c_does};
-use crate::exec::program::EventKind;
+use crate::exec::program::{EventKind, Program};
 use crate::mir::{Function, Inst};
 use crate::targets::{Opcode, PhysReg, RegSet};
-use control::{jump_through_other_table, unfit_for_delay_slot};
-use memory::{has_looser_constant, has_lost_memmove, has_shrunk_object, misaligned};
+use control::{goto_without_address, jump_through_other_table, unfit_for_delay_slot};
+use memory::{has_looser_constant, has_lost_memmove, has_shrunk_object, is_misaligned};
 
 /// An instruction of *after* with the end of a sentence about it, or else a whole sentence.
 pub type Breach = (Option<Inst>, &'static str);
@@ -46,9 +48,10 @@ pub fn find(lowered: &Lowered) -> Vec<Breach> {
         ),
     ];
     let mut breaches = Vec::from_iter(whole.into_iter().filter(|it| it.0).map(|it| (None, it.1)));
-    let [old, new] = [0, 1].map(|side| misaligned(&lowered.programs[side]));
-    let words = "needs more alignment than its memory operand states.";
-    breaches.extend(new.last().filter(|_| new.len() > old.len()).map(|&inst| (Some(inst), words)));
+    let [old, new] = [0, 1].map(|side| unmet_conditions(&lowered.programs[side]));
+    let grown =
+        new.iter().filter(|(words, insts)| insts.len() > old.get(*words).map_or(0, Vec::len));
+    breaches.extend(grown.map(|(&words, insts)| (insts.last().copied(), words)));
     let mut add = |[old, new]: [Option<Inst>; 2], words| {
         breaches.extend(new.filter(|_| old.is_none()).map(|inst| (Some(inst), words)));
     };
@@ -65,6 +68,7 @@ pub fn find(lowered: &Lowered) -> Vec<Breach> {
         functions.map(unfit_for_delay_slot),
         "is not alone in its delay slot, or names a register that the branch writes.",
     );
+    add(functions.map(goto_without_address), "has a successor whose address is not taken.");
     if !functions[1].is_frame_lowered() {
         add(
             functions.map(calls::early_argument),
@@ -87,6 +91,23 @@ pub fn of_pair(lowered: &Lowered, insts: [Inst; 2], kind: EventKind) -> Option<&
         return Some("is less atomic, or orders less, than before the pass.");
     }
     (kind == EventKind::Call).then(|| calls::of_pair(lowered, insts))?
+}
+
+/// The instructions that the hardware may not run as their meanings say, by the reason.
+fn unmet_conditions(program: &Program) -> BTreeMap<&'static str, Vec<Inst>> {
+    let (function, mut found) = (program.function, BTreeMap::<_, Vec<_>>::new());
+    let mut add = |words, inst| found.entry(words).or_default().push(inst);
+    for step in program.steps() {
+        if let Some(inst) = step.inst.filter(|&inst| is_misaligned(function, inst, step)) {
+            add("needs more alignment than its memory operand states.", inst);
+        }
+    }
+    for inst in function.all_insts() {
+        if let Some(words) = function.isa().unmet_condition(&function.subtarget, &function[inst]) {
+            add(words, inst);
+        }
+    }
+    found
 }
 
 /// An instruction of *after* that does not list a register which it reads, although others do by

@@ -225,6 +225,9 @@ impl<'a> Doubts<'a> {
         {
             return false;
         }
+        if origins::is_selected_blank(self.lowered, trail) {
+            return false;
+        }
         if matches!(
             trail.origins[1],
             Origin::Undefined(..) | Origin::Unwritten | Origin::UndefOperand(_)

@@ -7,8 +7,8 @@ use crate::check::placement::lowers_frame;
 use crate::exec::lower::Lowered;
 use crate::exec::program::{Role, Step};
 use crate::meaning::{Kind, ReturnAddress, Span, Symbol};
-use crate::mir::{Function, Operand, Reg};
-use crate::targets::PhysReg;
+use crate::mir::{Function, Inst, Operand, Reg};
+use crate::targets::{Opcode, PhysReg};
 
 pub fn is_provisional(lowered: &Lowered, witness: &Witness, trail: &Trail) -> bool {
     let [before, after] = [0, 1].map(|side| lowered.programs[side].function);
@@ -29,6 +29,20 @@ pub fn is_provisional(lowered: &Lowered, witness: &Witness, trail: &Trail) -> bo
             let is_link = |bit| matches!(lowered.storage.convention.return_address, ReturnAddress::Register(reg) if holds(lowered, reg, bit));
             entry(0).is_some_and(|bit| !is_live_in(lowered, before, bit)) || entry(1).is_some_and(is_link)
         })
+}
+
+/// Selection inserts a value into an `IMPLICIT_DEF` also where it counts on the zeros that the
+/// hardware puts above that value.
+pub fn is_selected_blank(lowered: &Lowered, trail: &Trail) -> bool {
+    let [before, after] = [0, 1].map(|side| lowered.programs[side].function);
+    let is_into_blank = |inst: Inst| {
+        let base = after[inst].reg(1).and_then(|it| after.only_def(it.reg.virt()?));
+        after[inst].opcode == Opcode::INSERT_SUBREG
+            && base.is_some_and(|it| after[it].opcode == Opcode::IMPLICIT_DEF)
+    };
+    trail.readers.last().is_some_and(|it| it.values[1].0.unknown != 0)
+        && before.all_insts().any(|it| before.target().is_generic_opcode(before[it].opcode))
+        && after.all_insts().any(is_into_blank)
 }
 
 /// Whether *after* gives a value to a placeholder that is live at entry.

@@ -344,7 +344,11 @@ impl Lowering<'_, '_> {
         let is_call = instruction.is(self.function.target(), OpcodeTrait::Call);
         let is_generic = target.is_generic_opcode(instruction.opcode);
         let flag_words: Vec<usize> = instruction.asm_groups().map(|group| group.0).collect();
-        for (position, operand) in instruction.explicit_operands().iter().enumerate() {
+        // The clobbers of inline asm are implicit, and its text may name them.
+        let grouped =
+            instruction.asm_groups().last().map_or(0, |(at, it)| at + 1 + it.operand_count());
+        let count = instruction.explicit_operands().len().max(grouped);
+        for (position, operand) in instruction.operands.iter().take(count).enumerate() {
             _ = match operand {
                 // The register class in a flag word is no part of what the asm does. A tie is.
                 Operand::Imm(value) if flag_words.contains(&position) => {

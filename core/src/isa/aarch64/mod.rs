@@ -17,19 +17,33 @@ pub struct AArch64;
 
 impl Isa for AArch64 {
     fn strict_alignment(&self, subtarget: &Subtarget, instruction: &Instruction) -> u32 {
-        // A structure or a scalable vector needs only the alignment of its elements.
-        let name = instruction.name(subtarget.target);
-        let pair = ["LDP", "STP", "LDNP", "STNP"].iter().find_map(|it| name.strip_prefix(it));
-        let is_whole = ["LDR", "STR", "LDUR", "STUR"].iter().any(|it| name.starts_with(it))
-            && !name.contains('_');
-        match pair.and_then(|rest| rest.chars().next()) {
-            _ if !subtarget.has_feature("strict-align") => 1,
-            Some('W' | 'S') => 4,
-            Some('X' | 'D') => 8,
-            Some(_) => 16,
-            None if is_whole => 16,
-            None => 1,
+        if !subtarget.has_feature("strict-align") {
+            return 1;
         }
+        let name = instruction.name(subtarget.target);
+        let starts = |prefixes: &[&str]| prefixes.iter().find_map(|it| name.strip_prefix(it));
+        // A pair or a structure needs only the alignment of its elements.
+        let pair = starts(&["LDP", "STP", "LDNP", "STNP"]).and_then(|it| it.chars().next());
+        let structure = starts(&["LD1", "LD2", "LD3", "LD4", "ST1", "ST2", "ST3", "ST4"]);
+        match pair.or(structure.and_then(|it| it.trim_end_matches("_POST").chars().last())) {
+            Some('h') => 2,
+            Some('W' | 'S' | 's') => 4,
+            Some('X' | 'D' | 'd') => 8,
+            Some('Q') => 16,
+            None if starts(&["LDR", "STR", "LDUR", "STUR"]).is_some() && !name.contains('_') => 16,
+            _ => 1,
+        }
+    }
+
+    fn unmet_condition(
+        &self,
+        subtarget: &Subtarget,
+        instruction: &Instruction,
+    ) -> Option<&'static str> {
+        let target = subtarget.target;
+        let result = instruction.reg(0).and_then(|it| it.reg.phys()).map(|it| target.reg_name(it));
+        (instruction.name(target).starts_with("SWP") && matches!(result, Some("wzr" | "xzr")))
+            .then_some("has no result, so a barrier for loads does not order it.")
     }
 
     fn define_meanings(&self, table: &mut Meanings) {

@@ -25,8 +25,34 @@ pub struct Arm;
 
 impl Isa for Arm {
     fn strict_alignment(&self, subtarget: &Subtarget, instruction: &Instruction) -> u32 {
-        let is_vector = instruction.name(subtarget.target).starts_with(['V', 'M']);
-        if subtarget.has_feature("strict-align") && !is_vector { 4 } else { 1 }
+        let name = instruction.name(subtarget.target);
+        let structure = name.strip_prefix("VLD").or(name.strip_prefix("VST"));
+        // `VLD1q32wb_fixed` has elements of 32 bits.
+        let mut numbers =
+            structure.into_iter().flat_map(|it| it.split(|it: char| !it.is_ascii_digit()));
+        match numbers.find_map(|it| it.parse::<u32>().ok().filter(|&bits| bits >= 8)) {
+            _ if name.starts_with("LDRD") || name.starts_with("STRD") => {
+                if subtarget.has_feature("v6") { 4 } else { 8 }
+            }
+            _ if !subtarget.has_feature("strict-align") => 1,
+            Some(element_bits) => element_bits / 8,
+            None if name.starts_with(['V', 'M']) => 1,
+            None => 4,
+        }
+    }
+
+    fn unmet_condition(
+        &self,
+        subtarget: &Subtarget,
+        instruction: &Instruction,
+    ) -> Option<&'static str> {
+        let since = match instruction.name(subtarget.target) {
+            "MOVPCLR" | "MOVPCRX" | "BMOVPCRX_CALL" => "v7",
+            "tPOP_RET" | "LDMIA_RET" => "v5t",
+            _ => return None,
+        };
+        (subtarget.has_feature("v4t") && !subtarget.has_feature(since))
+            .then_some("does not switch between ARM and Thumb on this processor.")
     }
 
     fn define_meanings(&self, table: &mut Meanings) {

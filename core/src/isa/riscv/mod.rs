@@ -28,9 +28,18 @@ impl Isa for RiscV {
 
     fn strict_alignment(&self, subtarget: &Subtarget, instruction: &Instruction) -> u32 {
         let name = instruction.name(subtarget.target);
-        let vector = ["PseudoVLE", "PseudoVSE", "PseudoVLSE", "PseudoVSSE"]
-            .iter()
-            .find_map(|it| name.strip_prefix(it));
+        let vector = [
+            "PseudoVLE",
+            "PseudoVSE",
+            "PseudoVLSE",
+            "PseudoVSSE",
+            "VL1RE",
+            "VL2RE",
+            "VL4RE",
+            "VL8RE",
+        ]
+        .iter()
+        .find_map(|it| name.strip_prefix(it));
         let element_bits =
             vector.and_then(|rest| rest.split(['_', 'F']).next()?.parse::<u32>().ok());
         let (bytes, feature) = match element_bits {

@@ -164,10 +164,14 @@ const REACH: Reach = Reach { offset: 8, increment: 4, is_extendable: false };
 fn define_memory(table: &mut Meanings) {
     for (suffix, mode) in [("ai", OFFSET), ("{pi,ppu}", POST_INCREMENT)] {
         for (kind, is_aligned) in [("b{,_nt}{,_cur,_new}", true), ("Ub", false)] {
-            // An aligned access drops the low bits, which a vector's stack object does not have.
+            // An aligned access drops the low bits, which an aligned stack object does not have.
             let address = move |m: &Context, first: usize, def| {
                 mode.require_fit(m, first, length(m) / 8, REACH);
-                let bytes = if is_aligned && !m.is_stack_object(first) { length(m) / 8 } else { 1 };
+                let bytes = if is_aligned && !m.is_aligned_object(first, (length(m) / 8).into()) {
+                    length(m) / 8
+                } else {
+                    1
+                };
                 mode.take(m, first, def) & -i64::from(bytes)
             };
             table.add(format!("V6_vL32{kind}_{suffix}"), move |m| {

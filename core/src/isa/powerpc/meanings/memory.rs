@@ -117,9 +117,9 @@ fn in_element_order(m: &Context, value: Value, bits: u32) -> Value {
     if m.convention.is_big_endian { value } else { value.reverse(bits) }
 }
 
-/// AltiVec drops the low bits of an address. A vector's stack object is aligned already.
+/// AltiVec drops the low bits of an address.
 fn aligned(m: &Context, bytes: i64) -> Value {
-    let is_start = m.is_stack_object(2) && base(m, 1).as_constant() == Some(0);
+    let is_start = m.is_aligned_object(2, bytes as u64) && base(m, 1).as_constant() == Some(0);
     if is_start { INDEXED(m, 1) } else { INDEXED(m, 1) & -bytes }
 }
 

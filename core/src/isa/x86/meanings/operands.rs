@@ -6,7 +6,6 @@
 use smallvec::SmallVec;
 
 use crate::meaning::{Context, Symbol, Value, constant};
-use crate::mir::Operand;
 
 /// What `MOVPC32r` gives. The GOT counts as address 0, and this as some other.
 pub const PIC_BASE: i64 = 0x7c00;
@@ -101,12 +100,7 @@ pub fn in_segment(m: &Context, position: usize, offset: Value) -> Value {
 /// The address of an access that faults unless it is aligned to its size of `bits` bits.
 pub fn aligned_address(m: &Context, position: usize, bits: u32) -> Value {
     let (address, bytes) = (address(m, position), u64::from(bits / 8));
-    let object = match m.instruction.operands.get(position) {
-        Some(Operand::Stack(slot)) => m.function.stack.get(*slot),
-        _ => None,
-    };
-    let alignment = object.and_then(|it| it.alignment());
-    let is_known = alignment.is_some_and(|alignment| alignment >= bytes)
+    let is_known = m.is_aligned_object(position, bytes)
         && !m.is_reg(position + 2)
         && m.instruction.imm(position + 3).is_some_and(|it| it % bytes as i64 == 0);
     if !is_known {

@@ -121,18 +121,20 @@ fn with_continuation<'a>(first: &'a str, rest: &mut impl Iterator<Item = &'a str
 /// From `private unnamed_addr constant [2 x i8] c"a\00", align 1`.
 fn global(text: &str, module: &Declarations) -> Global {
     let mut parser = Parser::new(text, module);
-    let (mut is_declaration, mut is_weak) = (false, false);
+    let (mut is_declaration, mut is_weak, mut is_replaceable) = (false, false, false);
     let kind = loop {
         match parser.next() {
             Some(kind @ ("global" | "constant" | "alias")) => break kind,
             Some("external") => is_declaration = true,
             Some("extern_weak") => (is_declaration, is_weak) = (true, true),
+            Some("weak" | "linkonce") => is_replaceable = true,
             Some(_) => {}
             None => return Global::default(),
         }
     };
     if kind == "alias" {
-        return Global { is_alias: true, aliasee: parser.aliasee(), ..Global::default() };
+        let aliasee = parser.aliasee().filter(|_| !is_replaceable);
+        return Global { is_alias: true, aliasee, ..Global::default() };
     }
     let contents = (!is_declaration).then(|| contents(parser.item_text(), module));
     Global { is_constant: kind == "constant", contents, is_weak, ..Global::default() }
