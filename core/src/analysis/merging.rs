@@ -17,7 +17,7 @@ use crate::mir::Function;
 use crate::targets::{LaneMask, SubIndex};
 
 /// Most ranges have few values.
-type PerValue<T> = SmallVec<[T; 16]>;
+type PerValue<T> = SmallVec<[T; 8]>;
 
 /// One of the two registers, as it was before the join.
 pub struct Former {

@@ -7,7 +7,10 @@ pub fn push_number(out: &mut String, number: impl Into<i64>) {
 /// Padding by `write!` would take a third of the time for a body.
 pub fn push_hex(out: &mut String, number: u64, length: u32, digits: &[u8; 16]) {
     out.push_str("0x");
-    for place in (0..length).rev() {
-        out.push(digits[(number >> (4 * place)) as usize & 15].into());
+    let mut text = [0; 16];
+    let text = &mut text[..length as usize];
+    for (digit, place) in text.iter_mut().rev().zip(0..) {
+        *digit = digits[(number >> (4 * place)) as usize & 15];
     }
+    out.push_str(str::from_utf8(text).unwrap_or_default());
 }
