@@ -37,15 +37,12 @@ impl Form {
             return;
         };
         let offset = flags::OFFSET + kept;
+        // A 16-bit encoding has no bit for it: it sets the flags unless it is in an IT block.
+        let is_narrow = self.optional_def.is_some_and(|position| position < self.first);
         match self.optional_def {
-            // A 16-bit encoding has no bit for it: it sets the flags unless it is in an IT block.
-            Some(position) if position < self.first => {
-                if self.predicate.is_none_or(|at| m.imm(at) == ALWAYS) {
-                    match m.is_reg(position) {
-                        true => m.set_field(position, offset, flags),
-                        false => m.set_field("cpsr", offset, flags),
-                    }
-                }
+            _ if is_narrow && self.predicate.is_some_and(|at| m.imm(at) != ALWAYS) => {}
+            Some(position) if is_narrow && !m.is_reg(position) => {
+                m.set_field("cpsr", offset, flags)
             }
             Some(position) => m.set_field(position, offset, flags),
             None if self.always_sets_flags => m.set_field("cpsr", offset, flags),
