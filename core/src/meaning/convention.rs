@@ -49,6 +49,8 @@ pub struct Convention {
     pub extends_arguments: bool,
     /// A copy of a narrow register moves the whole register around it, as PowerPC's `mr` does.
     pub copies_whole_register: bool,
+    /// A generic branch or select asks whether its condition is not zero. Otherwise only bit 0 counts.
+    pub tests_whole_condition: bool,
     /// The calls and branches of a bundle take effect after its other instructions.
     pub has_packets: bool,
     /// How many times its least size a register has in a run: 1 unless it is scalable.
@@ -107,6 +109,7 @@ impl Convention {
             zero_registers: Vec::new(),
             extends_arguments: false,
             copies_whole_register: false,
+            tests_whole_condition: false,
             has_packets: false,
             scale: |_, _| 1,
             vector_length: None,

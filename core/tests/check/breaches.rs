@@ -366,3 +366,13 @@ fn the_edge_of_a_computed_goto_cannot_be_split() {
     );
     assert_open(&[(X86, &body, &taken("a"), "")], "address is not taken");
 }
+
+#[test]
+fn the_stack_pointer_stays_aligned_and_a_scatter_ordered() {
+    let steps =
+        |first, second| format!("$sp = SUBXri $sp, {first}, 0; $sp = ADDXri $sp, {second}, 0");
+    let body = format!("{}; RET_ReallyLR", steps(16, 16));
+    assert_open(&[(AARCH64, &body, &steps(16, 16), &steps(8, 8))], "misaligned");
+    let scatter = "liveins: $v8, $v9, $x10; PseudoVSOXEI32_V_M1_M1 $v8, $x10, $v9, 4, 5; PseudoRET";
+    assert_open(&[("riscv64 generic-rv64 +v", scatter, "VSOX", "VSUX")], "in any order");
+}

@@ -622,3 +622,43 @@ fn selection_may_count_on_zeros_above_an_inserted_byte() {
     let selected = "%0:fpr8 = LDRBui $x0, 0; %1:fpr32 = IMPLICIT_DEF; %9:fpr32 = INSERT_SUBREG %1, %0, %subreg.bsub";
     rewrites(AARCH64, "$x0", generic, &[(Unknown, selected)]);
 }
+
+#[test]
+fn a_wide_condition_counts_as_the_target_tests_it() {
+    for (target, reg, verdict) in [(AARCH64, "$x0", Proved), ("riscv64", "$x10", Wrong)] {
+        let select = |condition| {
+            format!(
+                "%0:_(s64) = COPY {reg}; %1:_(s64) = G_CONSTANT i64 1; %2:_(s64) = G_AND %0, %1; \
+                 %9:_(s64) = G_SELECT {condition}, %0, %1"
+            )
+        };
+        rewrites(target, reg, &select("%2"), &[(verdict, &select("%0"))]);
+    }
+}
+
+#[test]
+fn a_scalar_buffer_has_no_negative_offset() {
+    let load = |base, offset| {
+        format!(
+            "%9:sreg_32 = S_BUFFER_LOAD_DWORD_SGPR_IMM $sgpr0_sgpr1_sgpr2_sgpr3, {base}, {offset}, 0"
+        )
+    };
+    for (offset, verdict) in [(4, Proved), (-4, Unknown)] {
+        let apart = format!(
+            "%0:sreg_32 = S_ADD_U32 $sgpr4, {offset}, implicit-def $scc; {}",
+            load("%0", 0)
+        );
+        rewrites(
+            AMDGPU,
+            "$sgpr0_sgpr1_sgpr2_sgpr3, $sgpr4",
+            &apart,
+            &[(verdict, &load("$sgpr4", offset))],
+        );
+    }
+}
+
+#[test]
+fn a_base_register_may_get_its_def_late() {
+    let load = "%9:gr32 = MOV32rm %0:gr32, 1, $noreg, target-flags(x86-gotoff) &g, $noreg";
+    rewrites("i686", "$edi", load, &[(Unknown, &format!("%0:gr32 = MOVPC32r 0; {load}"))]);
+}

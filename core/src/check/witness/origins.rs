@@ -19,7 +19,6 @@ pub fn is_provisional(lowered: &Lowered, witness: &Witness, trail: &Trail) -> bo
         |side: usize| if let Origin::Entry(bit) = trail.origins[side] { Some(bit) } else { None };
     let root = entry(0).and_then(|bit| lowered.storage.file.root_at(bit)).map(|it| it.0);
     root.is_some_and(|reg| before.isa().is_placeholder_register(before.target(), reg))
-        || (made(1).is_some() && entry(0).is_some_and(|bit| is_defined_late(lowered, bit)))
         || made(1).is_some_and(|step| converts_spill(after, step))
         || (made(1).is_some() && reads_undefined(lowered, witness, trail))
         // A pass that numbers the blocks afresh moves them, in a run.
@@ -45,7 +44,8 @@ pub fn is_selected_blank(lowered: &Lowered, trail: &Trail) -> bool {
         && after.all_insts().any(is_into_blank)
 }
 
-/// Whether *after* gives a value to a placeholder that is live at entry.
+/// Whether *after* gives a value to a placeholder that is live at entry, or to a virtual register
+/// that had no def, as the base of position-independent code has none.
 pub fn fills_placeholder(lowered: &Lowered) -> bool {
     let [before, after] = [0, 1].map(|side| lowered.programs[side].function);
     let defs = |function: &Function, reg: PhysReg| {
@@ -57,10 +57,18 @@ pub fn fills_placeholder(lowered: &Lowered) -> bool {
     };
     let live_ins = before.entry().into_iter().flat_map(|it| &before[it].live_ins).map(|it| it.reg);
     let mut live_ins = live_ins.chain(before.live_ins.iter().map(|it| it.0));
-    live_ins.any(|reg| {
-        before.isa().is_placeholder_register(before.target(), reg)
-            && defs(after, reg) > defs(before, reg)
-    })
+    let undefined = |it: &Function| {
+        it.vregs()
+            .filter(|&reg| it.defs_of(reg).is_empty() && it.users(reg).next().is_some())
+            .count()
+    };
+    let defines_base = undefined(after) < undefined(before)
+        && after.all_insts().count() > before.all_insts().count();
+    defines_base
+        || live_ins.any(|reg| {
+            before.isa().is_placeholder_register(before.target(), reg)
+                && defs(after, reg) > defs(before, reg)
+        })
 }
 
 /// `x ^ x` and `x << 1` have defined bits even if `x` has none. What a pass makes of them need not.
@@ -82,16 +90,6 @@ fn holds(lowered: &Lowered, reg: PhysReg, bit: u32) -> bool {
 fn is_live_in(lowered: &Lowered, function: &Function, bit: u32) -> bool {
     let mut live_ins = function.entry().into_iter().flat_map(|it| &function[it].live_ins);
     live_ins.any(|it| holds(lowered, it.reg, bit))
-}
-
-/// Whether it is a virtual register that only *after* defines, as the base of position-independent code is.
-fn is_defined_late(lowered: &Lowered, bit: u32) -> bool {
-    let [before, after] = [0, 1].map(|side| lowered.programs[side].function);
-    let undefined = |it: &Function| {
-        it.vregs().filter(|&reg| it.defs_of(reg).is_empty() && it.is_referenced(reg)).count()
-    };
-    lowered.storage.inputs.iter().any(|it| it.1.overlaps(Span { start: bit, bits: 1 }))
-        && undefined(after) < undefined(before)
 }
 
 /// PowerPC holds a `float` as a `double`, and spills it as a `float`. That changes only bits that no `float` has.

@@ -42,8 +42,17 @@ impl Isa for AArch64 {
     ) -> Option<&'static str> {
         let target = subtarget.target;
         let result = instruction.reg(0).and_then(|it| it.reg.phys()).map(|it| target.reg_name(it));
-        (instruction.name(target).starts_with("SWP") && matches!(result, Some("wzr" | "xzr")))
-            .then_some("has no result, so a barrier for loads does not order it.")
+        match (instruction.name(target), result?) {
+            (name, "wzr" | "xzr") if name.starts_with("SWP") => {
+                Some("has no result, so a barrier for loads does not order it.")
+            }
+            ("ADDXri" | "SUBXri", "sp")
+                if instruction.imm(3) == Some(0) && instruction.imm(2)? % 16 != 0 =>
+            {
+                Some("may leave the stack pointer misaligned, and an access through that faults.")
+            }
+            _ => None,
+        }
     }
 
     fn define_meanings(&self, table: &mut Meanings) {

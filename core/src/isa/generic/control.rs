@@ -1,6 +1,6 @@
 //! Branches, traps, and the addresses of symbols.
 
-use super::types::{Type, set, whole};
+use super::types::{Type, is_true, set, whole};
 use crate::isa::meanings::Meanings;
 use crate::meaning::Transfer;
 
@@ -9,7 +9,7 @@ pub fn define(table: &mut Meanings) {
         set(m, 0, m.address(1).zext(Type::of(m, 0).bits()));
     });
     table.add("G_BR", |m| m.branch(0));
-    table.add("G_BRCOND", |m| m.branch_if(m.value(0, 1), 1));
+    table.add("G_BRCOND", |m| m.branch_if(is_true(m, m.value(0, Type::of(m, 0).bits().max(1))), 1));
     table.add("G_BRINDIRECT", |m| m.transfer(Transfer::Jump(whole(m, 0))));
     table.add("G_BRJT", |m| {
         // An index past the table's end, or another table's address, leads nowhere.

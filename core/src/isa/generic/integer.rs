@@ -4,7 +4,7 @@
 //! The flags about wrapping are not modelled.
 
 use super::types::{
-    Element, Type, boolean, elements, in_brackets, number, poison_if, set, set_each,
+    Element, Type, boolean, elements, in_brackets, is_true, number, poison_if, set, set_each,
 };
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Value, constant, mask, undefined};
@@ -51,7 +51,7 @@ const PLAIN: &[(&str, Compute)] = &[
     ("G_CTTZ_ZERO_UNDEF", |x| poison_if(x.a().eq(0), x.a().trailing_zeros().zext(x.bits()))),
     ("G_BSWAP", |x| x.a().reverse(8)),
     ("G_BITREVERSE", |x| x.a().reverse(1)),
-    ("G_SELECT", |x| x.a().bit(0).select(x.b(), x.c())),
+    ("G_SELECT", |x| is_true(x.m, x.a()).select(x.b(), x.c())),
     ("G_ICMP", |x| boolean(x.m, 0, compare(x))),
 ];
 

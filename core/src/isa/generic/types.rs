@@ -109,6 +109,11 @@ pub fn boolean(m: &Context, position: usize, bit: Value) -> Value {
     bit.extend(of.element_bits, of.count > 1)
 }
 
+/// Whether a branch or a select takes the value for true.
+pub fn is_true(m: &Context, value: Value) -> Value {
+    if m.convention.tests_whole_condition { value.ne(0) } else { value.bit(0) }
+}
+
 pub fn poison_if(condition: Value, value: Value) -> Value {
     condition.select(undefined(value.bits()), value)
 }

@@ -331,6 +331,7 @@ fn flat_offset(m: &Context) -> i64 {
 
 /// Before gfx8, it counts words.
 fn scalar_offset(m: &Context) -> i64 {
+    m.require(m.option("offset") >= 0 || !m.instruction.name(m.target()).contains("BUFFER"));
     match m.generation() {
         ..8 if m.instruction.name(m.target()).ends_with("_ci") => {
             4 * immediate(m, "offset", 0..1 << 32)

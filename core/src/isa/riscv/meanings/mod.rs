@@ -31,6 +31,7 @@ pub fn convention(function: &Function) -> Convention {
         stack_alignment: if function.subtarget.has_feature("e") { 4 } else { 16 },
         globals: ["x3", "x4"].into_iter().filter_map(reg).collect(),
         extends_arguments: true,
+        tests_whole_condition: true,
         scale: vector::scale(&function.subtarget),
         ..Convention::new(if triple.is_64_bit() { 64 } else { 32 })
     }
