@@ -1,13 +1,15 @@
 //! Values that are only stand-ins until some pass gives them their real form. A difference that
 //! starts at one shows nothing.
 
+use rustc_hash::FxHashSet;
+
 use super::doubts::computation;
 use super::{Origin, Trail, What, Witness};
 use crate::check::placement::lowers_frame;
 use crate::exec::lower::Lowered;
 use crate::exec::program::{Role, Step};
 use crate::meaning::{Kind, ReturnAddress, Span, Symbol};
-use crate::mir::{Function, Inst, Operand, Reg};
+use crate::mir::{Function, Inst, Operand, Reg, RegOperand, VReg};
 use crate::targets::{Opcode, PhysReg};
 
 pub fn is_provisional(lowered: &Lowered, witness: &Witness, trail: &Trail) -> bool {
@@ -57,13 +59,16 @@ pub fn fills_placeholder(lowered: &Lowered) -> bool {
     };
     let live_ins = before.entry().into_iter().flat_map(|it| &before[it].live_ins).map(|it| it.reg);
     let mut live_ins = live_ins.chain(before.live_ins.iter().map(|it| it.0));
-    let undefined = |it: &Function| {
-        it.vregs()
-            .filter(|&reg| it.defs_of(reg).is_empty() && it.users(reg).next().is_some())
-            .count()
+    let is_input = |reg: VReg| {
+        let mut operands = before.users(reg).flat_map(|it| before[it].operands_of(reg));
+        before.defs_of(reg).is_empty() && operands.any(RegOperand::reads)
     };
-    let defines_base = undefined(after) < undefined(before)
-        && after.all_insts().count() > before.all_insts().count();
+    let name =
+        |function: &Function, reg: VReg| (function[reg].written_number, function[reg].name.clone());
+    let inputs =
+        FxHashSet::from_iter(before.vregs().filter(|&it| is_input(it)).map(|it| name(before, it)));
+    let defines_base =
+        after.vregs().any(|it| !after.defs_of(it).is_empty() && inputs.contains(&name(after, it)));
     defines_base
         || live_ins.any(|reg| {
             before.isa().is_placeholder_register(before.target(), reg)
