@@ -64,6 +64,9 @@ pub fn unjustified(rules: &mut Rules, prover: &mut Prover) -> Result<Vec<Obligat
                 }
                 latest = Some(nodes);
             }
+            if is_justified {
+                continue;
+            }
             let mut candidates: Vec<(usize, &Touch)> = ours
                 .iter()
                 .enumerate()
