@@ -4,9 +4,9 @@
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 
-use super::dominators::DominatorTree;
 use rustc_hash::FxHashSet;
 
+use super::dominators::DominatorTree;
 use crate::mir::{Block, Function};
 
 /// The reachable blocks, each after its successors except along back edges. Successors are

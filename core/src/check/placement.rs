@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::symbols::number;
 use crate::exec::lower::Lowered;
 use crate::meaning::{Kind, Symbol};
-use crate::mir::{Function, MemOperand, Pointer, StackObject, StackSlot};
+use crate::mir::{Function, MemOperand, StackObject, StackSlot};
 
 /// A frame that is realigned by more than this many times the stack's alignment is not followed.
 const MAX_PHASES: i64 = 16;
@@ -73,8 +73,7 @@ pub fn phases(lowered: &Lowered) -> Vec<Phase> {
 fn strictest_alignment(function: &Function) -> i64 {
     let objects = function.stack.values().filter(|it| !it.is_dead && !it.is_fixed);
     let accesses = function.all_insts().flat_map(|it| &function[it].memory);
-    let arguments =
-        accesses.filter(|it| matches!(&it.pointer, Pointer::Pseudo(name) if &**name == "stack"));
+    let arguments = accesses.filter(|it| it.is_pseudo("stack"));
     let alignments =
         objects.filter_map(StackObject::alignment).chain(arguments.map(MemOperand::alignment));
     alignments.max().and_then(|it| it.try_into().ok()).unwrap_or(1)

@@ -66,6 +66,11 @@ pub struct MemOperand {
 }
 
 impl MemOperand {
+    /// Whether it names that pseudo source, such as `stack` or `jump-table`.
+    pub fn is_pseudo(&self, source: &str) -> bool {
+        matches!(&self.pointer, Pointer::Pseudo(name) if &**name == source)
+    }
+
     pub fn alignment(&self) -> u64 {
         let combined = self.base_alignment | self.offset as u64;
         combined & combined.wrapping_neg()

@@ -1,5 +1,6 @@
 //! The checker's verdicts on pairs of small functions.
 
+mod addresses;
 mod breaches;
 mod control;
 mod faults;
@@ -11,6 +12,7 @@ mod reports;
 mod selects;
 mod tables_alone;
 mod threads;
+mod unmodelled;
 mod witnesses;
 mod zeroing;
 
@@ -38,7 +40,24 @@ fn before(target: &'static str, body: &str) -> Before {
     Before { target, text: header + &lines.collect::<String>(), options: CheckOptions::default() }
 }
 
+/// `code` defines `%9` from the live-ins. Each rewrite replaces it.
+#[track_caller]
+fn rewrites(target: &'static str, live_ins: &str, code: &str, rewrites: &[(Verdict, &str)]) {
+    let body = format!("bb.0:; liveins: {live_ins}; {code}; INLINEASM &\"\", 1, implicit %9");
+    let function = before(target, &body.replace("; ", "\n"));
+    for &(verdict, rewrite) in rewrites {
+        function.expect(verdict, &[(code, rewrite)]);
+    }
+}
+
 impl Before {
+    fn with_lowered_frame(self) -> Self {
+        Self {
+            text: format!("frameInfo: {{ isCalleeSavedInfoValid: true }}\n{}", self.text),
+            ..self
+        }
+    }
+
     fn settings(&self) -> Settings {
         let mut words = self.target.split_whitespace().map(String::from);
         let (triple, cpu) = (words.next(), words.next());

@@ -251,7 +251,6 @@ fn a_mask_clobbers_on_any_instruction() {
 fn a_return_in_a_packet_reads_the_old_link_register() {
     let both = "$r31 = A2_tfr $r2; PS_jmpret $r31";
     let body = format!("bb.0:; liveins: $r31; $r2 = A2_tfr $r31; $r31 = A2_tfrsi 0; {both}");
-    let mut function = before("hexagon", &body.replace("; ", "\n"));
-    function.text = format!("frameInfo: {{ isCalleeSavedInfoValid: true }}\n{}", function.text);
+    let function = before("hexagon", &body.replace("; ", "\n")).with_lowered_frame();
     function.expect(Proved, &[]).expect(Wrong, &[(both, &format!("BUNDLE {{; {both}; }}"))]);
 }

@@ -1,7 +1,7 @@
 //! What a call says of its callee, and the pseudos that make room for its arguments.
 
 use crate::exec::lower::Lowered;
-use crate::mir::{Access, Function, Inst, Instruction, MemOperand, Pointer};
+use crate::mir::{Access, Function, Inst, Instruction, MemOperand};
 use crate::targets::{OpcodeTrait, PhysReg};
 
 /// For two calls that are one event: the end of a sentence about *after*'s.
@@ -46,10 +46,7 @@ fn frame_bytes(function: &Function, call: Inst) -> i64 {
 
 /// The store of an argument that comes before the pseudo which makes room for it.
 pub fn early_argument(function: &Function) -> Option<Inst> {
-    let is_argument = |it: &MemOperand| {
-        it.access.contains(Access::STORE)
-            && matches!(&it.pointer, Pointer::Pseudo(name) if &**name == "stack")
-    };
+    let is_argument = |it: &MemOperand| it.access.contains(Access::STORE) && it.is_pseudo("stack");
     function.blocks().find_map(|block| {
         let mut is_outside = false;
         function.insts_backward(block).find(|&inst| {

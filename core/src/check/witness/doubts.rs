@@ -14,7 +14,7 @@ use crate::exec::program::{Code, Effect, EventKind, Program, Step};
 use crate::exec::run::{End, Observation, Run};
 use crate::exec::seeds::digest;
 use crate::meaning::{Kind, Name, Operator, Symbol};
-use crate::mir::{Inst, InstFlags, Pointer, RegOperand};
+use crate::mir::{Inst, InstFlags, RegOperand};
 use crate::targets::{Opcode, OpcodeTrait};
 
 pub struct Doubts<'a> {
@@ -317,8 +317,7 @@ fn unread_constants<'a>(program: &Program<'a>) -> FxHashSet<&'a str> {
 /// A dump does not say how the entries are encoded.
 fn guesses_jump_table(Program { function, .. }: &Program) -> bool {
     let mut memory = function.all_insts().flat_map(|it| &function[it].memory);
-    function.is_dumped
-        && memory.any(|it| matches!(&it.pointer, Pointer::Pseudo(name) if &**name == "jump-table"))
+    function.is_dumped && memory.any(|it| it.is_pseudo("jump-table"))
 }
 
 fn sets_constant(step: &Step) -> bool {

@@ -1,0 +1,78 @@
+//! An instruction with no meaning counts with all that it may read and write.
+
+use lanescope_protocol::check::Verdict::{Proved, Unknown, Wrong};
+
+use crate::{AARCH64, X86, before, rewrites};
+
+#[test]
+fn a_generic_opcode_with_no_meaning_counts_with_its_types_and_metadata() {
+    let convert = |bits| format!("%0:_(p0) = COPY $rdi; %9:_(s80) = G_FILD %0 :: (load (s{bits}))");
+    rewrites(X86, "$rdi", &convert(32), &[(Proved, &convert(32)), (Unknown, &convert(64))]);
+    let read = |number| format!("%9:_(s64) = G_READ_REGISTER !{number}");
+    rewrites(X86, "$rdi", &read(0), &[(Proved, &read(0)), (Unknown, &read(1))]);
+}
+
+#[test]
+fn a_tail_call_keeps_its_adjustment_of_the_stack() {
+    before("powerpc64le", "bb.0:\nTCRETURNdi8 &g, 16")
+        .expect(Proved, &[])
+        .expect(Unknown, &[("16", "0")]);
+}
+
+#[test]
+fn a_call_with_no_meaning_reads_what_its_opcode_says() {
+    let body = "bb.0:\nliveins: $x3, $x4, $cr0\nMTCTR8 $x3, implicit-def $ctr8\n\
+                BCCCTRL8 76, $cr0, csr_ppc64, implicit $ctr8\nBLR8 implicit $lr8, implicit $rm";
+    before("powerpc64le", body).expect(Proved, &[]).expect(Wrong, &[("MTCTR8 $x3", "MTCTR8 $x4")]);
+}
+
+#[test]
+fn a_statepoint_reads_its_slots() {
+    let spill = "MOV64mr %stack.0, 1, $noreg, 0, $noreg, $rdi";
+    let statepoint =
+        "STATEPOINT 0, 0, 0, &g, 2, 0, 2, 0, 2, 1, 1, 8, %stack.0, 0, 2, 0, 2, 0, 2, 0, csr_64";
+    before(X86, &format!("bb.0:\nliveins: $rdi\n{spill}\n{statepoint}\nRET 0"))
+        .expect(Proved, &[])
+        .expect(Wrong, &[(spill, "")]);
+}
+
+#[test]
+fn a_store_with_no_meaning_reads_the_bits_that_the_hardware_clears() {
+    let low = "undef %2.sub_32:gpr64 = ORRWrs $wzr, $w0, 0";
+    let code = format!("{low}; early-clobber %9:gpr32 = STXRX %2, $x1");
+    rewrites(AARCH64, "$x0, $x1", &code, &[(Wrong, &code.replace(low, "%2:gpr64 = COPY $x0"))]);
+}
+
+#[test]
+fn inline_asm_counts_with_its_ties_and_widths() {
+    let asm = |first: u32, second: u32| {
+        format!(
+            "INLINEASM &\"sub $1, $0\", 0, 2359306, def %9:gr32, 2359306, def %8:gr32, {}, $edi, {}, $esi",
+            0x8000_0009 | first << 16,
+            0x8000_0009 | second << 16
+        )
+    };
+    rewrites(X86, "$edi, $esi", &asm(0, 1), &[(Proved, &asm(0, 1)), (Unknown, &asm(1, 0))]);
+    let test = |reg| format!("INLINEASM &\"test $1, $1\", 0, 2359306, def %9:gr32, 2359305, {reg}");
+    rewrites(X86, "$rdi", &test("$edi"), &[(Unknown, &test("$rdi"))]);
+}
+
+#[test]
+fn inline_asm_with_a_slot_may_touch_other_memory() {
+    let asm = "INLINEASM &\"\", 24, 262190, %stack.0, 1, $noreg, 0, $noreg";
+    before(X86, &format!("bb.0:\n{asm}\nRET 0")).expect(Proved, &[]).expect(Unknown, &[(asm, "")]);
+}
+
+#[test]
+fn a_tail_call_keeps_its_real_branch() {
+    let function = before("powerpc64le", "bb.0:\nTAILB8 &g, implicit $rm\nTCRETURNdi8 &g, 0")
+        .with_lowered_frame();
+    function.expect(Proved, &[]).expect(Unknown, &[("TAILB8 &g, implicit $rm", "")]);
+}
+
+#[test]
+fn inline_asm_keeps_its_clobbers() {
+    let body =
+        "bb.0:\nINLINEASM &\"xorl %edx, %edx\", 1, 12, implicit-def dead early-clobber $edx\nRET 0";
+    before(X86, body).expect(Proved, &[]).expect(Unknown, &[("$edx", "$esi")]);
+}
