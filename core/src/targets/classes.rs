@@ -86,6 +86,11 @@ impl Target {
         self.classes.lanes[class.index()]
     }
 
+    pub(super) fn classes_with_lanes(&self, lanes: LaneMask) -> impl Iterator<Item = RegClass> {
+        let all = self.classes.lanes.iter().enumerate();
+        all.filter(move |it| it.1.covers(lanes)).map(|(number, _)| RegClass(number as u16))
+    }
+
     pub fn is_allocatable_class(&self, class: RegClass) -> bool {
         self.classes.flags.get(class.index()) & 1 != 0
     }

@@ -111,25 +111,22 @@ impl Subtarget {
         let target = self.target;
         let (lanes, is_covered) =
             (target.class_lanes(class).count(), target.is_covered_by_parts(class));
-        let fits = move |&index: &SubIndex| {
-            let room = target.index_lane_count(index);
-            room == lanes || (room > lanes && !is_covered)
-        };
-        [SubIndex::WHOLE].into_iter().chain(target.sub_indexes().filter(fits))
+        let fits = move |room: u32| room == lanes || (room > lanes && !is_covered);
+        [SubIndex::WHOLE].into_iter().chain(target.indexes_by_lane_count(fits))
     }
 }
 
 /// The largest class that has the `needed` lanes, and each of the parts in the class that is given for it.
 fn common_holder(target: &Target, needed: LaneMask, parts: [Part; 2]) -> Option<RegClass> {
     let holds_both = |&whole: &RegClass| {
-        target.class_lanes(whole).covers(needed)
-            && parts.iter().all(|&(class, index)| match index.is_whole() {
-                true => target.is_sub_class(whole, class),
-                false => target.parts_lie_in(whole, index, class),
-            })
+        parts.iter().all(|&(class, index)| match index.is_whole() {
+            true => target.is_sub_class(whole, class),
+            false => target.parts_lie_in(whole, index, class),
+        })
     };
+    let is_wide_enough = |&whole: &RegClass| target.class_lanes(whole).covers(needed);
     match parts.iter().find(|part| part.1.is_whole()) {
-        Some(&(class, _)) => target.sub_classes(class).find(holds_both),
-        None => target.classes().find(holds_both),
+        Some(&(class, _)) => target.sub_classes(class).filter(is_wide_enough).find(holds_both),
+        None => target.classes_with_lanes(needed).find(holds_both),
     }
 }

@@ -155,8 +155,13 @@ impl Target {
         self.indexes.lanes[index.index()]
     }
 
-    pub(super) fn index_lane_count(&self, index: SubIndex) -> u32 {
-        self.indexes.lane_counts[index.index()]
+    /// The indexes whose number of lanes `fits`.
+    pub(super) fn indexes_by_lane_count(
+        &self,
+        fits: impl Fn(u32) -> bool,
+    ) -> impl Iterator<Item = SubIndex> {
+        let counts = self.indexes.lane_counts[1..].iter().enumerate();
+        counts.filter(move |it| fits(*it.1)).map(|(before, _)| SubIndex(before as u16 + 1))
     }
 
     /// The index of `reg.outer.inner`, or the whole register if there is none.

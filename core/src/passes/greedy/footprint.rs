@@ -8,7 +8,7 @@ use crate::analysis::editor::Editor;
 use crate::analysis::live_range::{LiveRange, merged_spans};
 use crate::analysis::slots::Slot;
 use crate::mir::{RegOperand, VReg};
-use crate::targets::{LaneMask, PhysReg, SubIndex};
+use crate::targets::{LaneMask, PhysReg, RegUnit, SubIndex, Target};
 
 /// From `start` up to, but not at, `end`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -75,6 +75,22 @@ impl Footprint {
         let Some((_, second)) = groups.next() else { return Cow::Borrowed(first) };
         let all = first.iter().chain(second).chain(groups.flat_map(|group| &group.1));
         Cow::Owned(merged(all.map(|span| (span.start, span.end))))
+    }
+
+    /// The units of `phys`, each with its lanes and whether it is asked the same as the unit below.
+    pub fn on_units(
+        &self,
+        target: &Target,
+        phys: PhysReg,
+    ) -> impl Iterator<Item = (RegUnit, LaneMask, bool)> {
+        let mut below = None;
+        target.units_with_lanes(phys).map(move |(unit, lanes)| {
+            let repeats = below.replace((unit, lanes)).is_some_and(|(below, lower)| {
+                below.0 + 1 == unit.0
+                    && self.groups.iter().all(|it| it.0.overlaps(lower) == it.0.overlaps(lanes))
+            });
+            (unit, lanes, repeats)
+        })
     }
 
     /// The part that lies within `bounds`, which are in order.

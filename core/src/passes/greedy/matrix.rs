@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use std::ops::Bound::{Excluded, Unbounded};
 
 use cranelift_entity::SecondaryMap;
+use fixedbitset::FixedBitSet;
 
 use super::footprint::{Footprint, Span, Twin, clip};
 use crate::analysis::editor::Editor;
@@ -20,6 +21,9 @@ pub struct Matrix {
     fixed: Vec<Vec<Span>>,
     /// For each unit, by the end of each span: its start and its register.
     taken: Vec<BTreeMap<Slot, (Slot, VReg)>>,
+    /// The units that have ever been taken in another way than the unit below. The two halves of an
+    /// AMDGPU register mostly have not, and then a look at one is enough.
+    differing: FixedBitSet,
     /// Each distinct register mask, with the slots of its calls.
     masks: Vec<(RegMask, Vec<Slot>)>,
     /// The instructions that switch threads on or off.
@@ -54,6 +58,7 @@ impl Matrix {
         let taken = vec![BTreeMap::new(); target.unit_count()];
         Self {
             target,
+            differing: FixedBitSet::with_capacity(target.unit_count() + 1),
             fixed,
             taken,
             masks,
@@ -98,9 +103,18 @@ impl Matrix {
     }
 
     pub fn assign(&mut self, reg: VReg, phys: PhysReg, footprint: Footprint) {
-        for (unit, lanes) in self.target.units_with_lanes(phys) {
+        for (unit, lanes, repeats) in footprint.on_units(self.target, phys) {
             for span in footprint.spans(lanes).iter() {
                 self.taken[unit.index()].insert(span.end, (span.start, reg));
+            }
+            if !repeats {
+                self.differing.insert(unit.index());
+            }
+        }
+        let mut units = self.target.units(phys).map(RegUnit::index).peekable();
+        while let Some(unit) = units.next() {
+            if units.peek() != Some(&(unit + 1)) {
+                self.differing.insert(unit + 1);
             }
         }
         self.placed[reg] = Some((phys, footprint));
@@ -141,10 +155,11 @@ impl Matrix {
         if !footprint.masks.iter().all(|&mask| self.masks[mask].0.preserves(self.target, phys)) {
             return false;
         }
-        for (unit, lanes) in self.target.units_with_lanes(phys) {
+        for (unit, lanes, repeats) in footprint.on_units(self.target, phys) {
             let (is_ever_taken, is_ever_fixed) =
                 (!self.taken[unit.index()].is_empty(), !self.fixed[unit.index()].is_empty());
-            if !is_ever_taken && !is_ever_fixed {
+            let is_known = repeats && !self.differing[unit.index()];
+            if (is_known || !is_ever_taken) && !is_ever_fixed {
                 continue;
             }
             for &span in footprint.spans(lanes).iter() {

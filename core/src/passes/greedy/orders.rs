@@ -14,8 +14,8 @@ pub struct Orders {
     /// `-stress-regalloc`: how many registers a class keeps.
     limit: usize,
     orders: FxHashMap<RegClass, Rc<[PhysReg]>>,
-    /// For a class and an index, from each sub-register to the register that has it there.
-    wholes: FxHashMap<(RegClass, SubIndex), FxHashMap<PhysReg, PhysReg>>,
+    /// What [`Self::around`] has found.
+    wholes: FxHashMap<(RegClass, SubIndex, PhysReg), Option<PhysReg>>,
 }
 
 impl Orders {
@@ -36,13 +36,18 @@ impl Orders {
         sub: SubIndex,
         part: PhysReg,
     ) -> Option<PhysReg> {
-        let order = self.of(function, class);
-        let with_part = |&whole: &PhysReg| Some((function.target().sub_reg(whole, sub)?, whole));
-        let wholes = self.wholes.entry((class, sub));
-        wholes
-            .or_insert_with(|| order.iter().rev().filter_map(with_part).collect())
-            .get(&part)
-            .copied()
+        if let Some(&known) = self.wholes.get(&(class, sub, part)) {
+            return known;
+        }
+        let (order, target) = (self.of(function, class), function.target());
+        let unit = target.units(part).next();
+        let is_near = |&whole: &PhysReg| {
+            (target.units(whole).next()..=target.units(whole).next_back()).contains(&unit)
+        };
+        let mut near = order.iter().copied().filter(is_near);
+        let whole = near.find(|&whole| target.sub_reg(whole, sub) == Some(part));
+        self.wholes.insert((class, sub, part), whole);
+        whole
     }
 }
 

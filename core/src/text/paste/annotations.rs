@@ -43,6 +43,9 @@ pub fn without_annotation<'a>(line: Line<'a>, diagnostics: &mut Vec<Diagnostic>)
 
 /// `--> %1 = COPY %0` points at an instruction, which stays.
 fn without_arrow(line: Line) -> Line {
+    if !line.trimmed().text.starts_with(['-', '=', '>', '→']) {
+        return line;
+    }
     let rest = line.text.trim_start_matches([' ', '\t', '-', '=', '>', '→']);
     let is_arrow = line.text[..line.text.len() - rest.len()].contains(['>', '→']);
     if is_arrow && is_machine_code(line.part(rest)) { line.part(rest) } else { line }
@@ -67,6 +70,7 @@ fn start_of_note(text: &str) -> Option<usize> {
             _ if is_quoted => {}
             b';' => break,
             b'(' if is_aside(text, at) => return Some(at),
+            b'=' if bytes.get(at + 1) == Some(&b' ') => {}
             _ if (at == 0 || bytes[at - 1].is_ascii_whitespace())
                 && NOTE_MARKS.iter().any(|mark| bytes[at..].starts_with(mark.as_bytes())) =>
             {

@@ -7,7 +7,7 @@ use crate::text::line::Line;
 /// and a tool's prefix.
 pub fn lines(text: &str) -> Vec<Line<'_>> {
     let whole = Line { text, offset: 0 };
-    let lines = text.split_inclusive('\n').map(|line| whole.part(line.trim_end()));
+    let lines = text.split_terminator('\n').map(|line| whole.part(line.trim_end()));
     without_prefix(without_numbers(inside_fences(unquoted(lines.collect()))))
 }
 
