@@ -57,16 +57,6 @@ pub trait Isa: Sync {
         false
     }
 
-    /// Why the hardware may not do here what the instruction's meaning says, as the end of a sentence.
-    /// A pass may not add such an instruction.
-    fn unmet_condition(
-        &self,
-        subtarget: &Subtarget,
-        instruction: &Instruction,
-    ) -> Option<&'static str> {
-        None
-    }
-
     /// Registers that the instruction reads, and lists only once a pass has put their writes in place.
     fn late_implicit_uses(
         &self,

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::conditions::Conditions;
 use super::families;
 use crate::meaning::Context;
 use crate::targets::{Opcode, Target};
@@ -13,6 +14,7 @@ pub type Meaning = Arc<dyn Fn(&Context) + Send + Sync>;
 pub struct Meanings {
     pub target: &'static Target,
     rows: Vec<Option<Meaning>>,
+    pub conditions: Conditions,
     /// Each pattern, with an opcode that got its meaning from it.
     #[cfg(test)]
     pub caught: Vec<(String, Opcode)>,
@@ -28,6 +30,7 @@ impl Meanings {
         let mut table = Self {
             target,
             rows: vec![None; target.familiar_opcode_count()],
+            conditions: Conditions::new(target),
             #[cfg(test)]
             caught: Vec::new(),
         };

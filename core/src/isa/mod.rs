@@ -25,6 +25,7 @@ pub mod branches;
 pub mod build;
 pub mod coalescing;
 pub mod commute;
+pub mod conditions;
 pub mod copies;
 pub mod families;
 pub mod guessing;

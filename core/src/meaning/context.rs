@@ -97,6 +97,9 @@ pub struct Context<'a> {
     registers: &'a dyn Registers,
     guard: Cell<Value>,
     is_masked: Cell<bool>,
+    /// Whether the meaning has asked if two operands are one register.
+    minds_twins: Cell<bool>,
+    reads_undef: Cell<bool>,
     actions: RefCell<Vec<Action>>,
 }
 
@@ -109,10 +112,25 @@ impl<'a> Context<'a> {
         registers: &'a dyn Registers,
     ) -> Self {
         let (guard, is_masked, actions) = (constant(1, 1).into(), true.into(), RefCell::default());
-        Self { function, instruction, convention, registers, guard, is_masked, actions }
+        let (minds_twins, reads_undef) = Default::default();
+        Self {
+            function,
+            instruction,
+            convention,
+            registers,
+            guard,
+            is_masked,
+            minds_twins,
+            reads_undef,
+            actions,
+        }
     }
 
+    /// `x ^ x` is defined even if `x` is not, so a meaning that took two such reads apart is void.
     pub fn into_actions(self) -> Vec<Action> {
+        let has_twins =
+            || (0..self.count()).any(|at| self.instruction.undefined_twin(at).is_some());
+        self.require(self.minds_twins.get() || !self.reads_undef.get() || !has_twins());
         self.actions.into_inner()
     }
 
@@ -200,6 +218,7 @@ impl<'a> Context<'a> {
 
     /// Whether two operands name one register, as in `XOR32rr undef $eax, undef $eax`.
     pub fn is_same_reg(&self, first: usize, second: usize) -> bool {
+        self.minds_twins.set(true);
         let name = |position| self.instruction.reg(position).map(|it| (it.reg, it.sub));
         self.is_reg(first) && name(first) == name(second)
     }
@@ -241,6 +260,7 @@ impl<'a> Context<'a> {
 
     /// `$ecx = MOV32rr undef $eax, implicit $al` moves the bits of `$al`, and undefined ones.
     fn field_of_undef(&self, whole: RegOperand, offset: u32, bits: u32) -> Value {
+        self.reads_undef.set(true);
         let target = self.target();
         let is_read = |it: &&RegOperand| it.is_implicit() && !it.is_undef();
         self.instruction.uses().filter(is_read).fold(undefined(bits), |value, part| {

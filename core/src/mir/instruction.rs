@@ -277,6 +277,15 @@ impl Instruction {
         if self.is_phi() { self.operands.get(position + 1)?.block() } else { None }
     }
 
+    /// For an `undef` use of a register that the instruction reads so twice: the first such operand.
+    pub fn undefined_twin(&self, position: usize) -> Option<usize> {
+        let is_blank = |it: &RegOperand| it.is_use() && it.is_undef() && !it.is_implicit();
+        let own = self.reg(position).filter(|it| is_blank(it) && it.reg != Reg::None)?;
+        let mut alike = (self.regs_with_positions())
+            .filter(|(_, it)| is_blank(it) && (it.reg, it.sub) == (own.reg, own.sub));
+        Some(alike.next()?.0).filter(|_| alike.next().is_some())
+    }
+
     /// The position of the use that is tied to the def at `position`.
     pub fn use_tied_to(&self, position: usize) -> Option<usize> {
         let is_tied = |operand: &RegOperand| operand.tied_to.map(usize::from) == Some(position);

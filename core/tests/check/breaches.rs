@@ -6,7 +6,7 @@ use crate::{AARCH64, AMDGPU, X86, before};
 
 /// Each row is a target, a body, and an edit of it that is neither proved nor wrong.
 #[track_caller]
-fn assert_open(rows: &[(&'static str, &str, &str, &str)], words: &str) {
+pub fn assert_open(rows: &[(&'static str, &str, &str, &str)], words: &str) {
     for &(target, body, old, new) in rows {
         let function = before(target, &format!("bb.0:\n{}", body.replace("; ", "\n")));
         let message = function.expect(Proved, &[]).compare(&[(old, new)]).message;

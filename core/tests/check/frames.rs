@@ -265,3 +265,17 @@ fn an_alloca_keeps_its_room_without_a_call() {
     );
     function.expect(Wrong, &[("$rsp = LEA64r", "$rsp = MOV64ri 0; $rsp = LEA64r")]);
 }
+
+#[test]
+fn a_frame_saves_neither_a_result_nor_what_the_processor_lacks() {
+    let lower = ("body:", "frameInfo: { isCalleeSavedInfoValid: true }\nbody:");
+    let rows = [
+        (X86, "$r12 = MOV64ri 1\nRET64 implicit $r12", Proved),
+        (X86, "$r12 = MOV64ri 1\nRET64", Wrong),
+        ("riscv32 generic +e", "$x18 = ADDI $x0, 1\nPseudoRET", Proved),
+        ("riscv32", "$x18 = ADDI $x0, 1\nPseudoRET", Wrong),
+    ];
+    for (target, code, verdict) in rows {
+        before(target, &format!("bb.0:\n{code}")).expect(verdict, &[lower]);
+    }
+}

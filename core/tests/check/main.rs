@@ -2,6 +2,7 @@
 
 mod addresses;
 mod breaches;
+mod conditions;
 mod control;
 mod faults;
 mod frames;

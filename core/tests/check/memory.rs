@@ -111,7 +111,7 @@ fn a_reload_of_several_registers_moves_each_of_them() {
         "bb.0:\nliveins: $q0_q1\n%0:qqpr = COPY $q0_q1\n{copy}\nINLINEASM &\"\", 1, implicit %1"
     );
     let mut function = before("armv7-none-eabi cortex-a9", &body);
-    function.text = function.text.replace("size: 8", "size: 32");
+    function.text = function.text.replace("size: 8", "size: 32, alignment: 8");
     function
         .expect(Proved, &[(copy, &through_slot)])
         .expect(Wrong, &[(copy, &through_slot), ("%0.dsub_3", "%0.dsub_2")]);

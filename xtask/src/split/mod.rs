@@ -19,11 +19,12 @@ use self::module::Module;
 pub const CHECKER: &str = "checker";
 
 /// The modules of core that neither the output nor the liveness needs.
-const CHECKER_MODULES: [&str; 19] = [
+const CHECKER_MODULES: [&str; 20] = [
     "check",
     "exec",
     "meaning",
     "isa::arm_shared",
+    "isa::conditions",
     "isa::generic",
     "isa::ieee",
     "isa::meanings",

@@ -25,9 +25,16 @@ pub fn of_pair(lowered: &Lowered, insts: [Inst; 2]) -> Option<&'static str> {
     if link(old).zip(link(new)).is_some_and(|(old, new)| old != new) {
         return Some("leaves its return address in another register than before the pass.");
     }
-    let keeps = |call: &Instruction, reg| call.reg_masks().all(|mask| mask.preserves(target, reg));
-    let is_new = |&reg: &PhysReg| keeps(new, reg) && !keeps(old, reg);
-    (!old.reg_masks().eq(new.reg_masks()) && lowered.storage.named.iter().any(is_new))
+    let keeps = |call: &Instruction, reg| {
+        let listed = call.defs().filter_map(|it| it.reg.phys());
+        let mut written = listed.chain(target.info(call.opcode).implicit_defs());
+        call.reg_masks().all(|mask| mask.preserves(target, reg))
+            && (sides[1].0.is_reserved(reg) || !written.any(|it| target.regs_overlap(it, reg)))
+    };
+    let is_new = |&reg: &PhysReg| !keeps(old, reg) && keeps(new, reg);
+    let is_alike = old.reg_masks().eq(new.reg_masks())
+        && old.defs().map(|it| it.reg).eq(new.defs().map(|it| it.reg));
+    (!is_alike && lowered.storage.named.iter().any(is_new))
         .then_some("takes its callee to keep a register that it did not before the pass.")
 }
 

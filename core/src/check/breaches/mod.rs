@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 
 use crate::exec::lower::{Lowered, saves_as_c_does};
 use crate::exec::program::{EventKind, Program};
+use crate::isa::meanings::Meanings;
 use crate::mir::{Function, Inst};
 use crate::targets::{Opcode, PhysReg, RegSet};
 use control::{goto_without_address, jump_through_other_table, unfit_for_delay_slot};
@@ -48,6 +49,8 @@ pub fn find(lowered: &Lowered) -> Vec<Breach> {
         ),
     ];
     let mut breaches = Vec::from_iter(whole.into_iter().filter(|it| it.0).map(|it| (None, it.1)));
+    let mode = Meanings::of(functions[0].target()).conditions.changed_mode(functions);
+    breaches.extend(mode.map(|words| (None, words)));
     let [old, new] = [0, 1].map(|side| unmet_conditions(&lowered.programs[side]));
     let grown =
         new.iter().filter(|(words, insts)| insts.len() > old.get(*words).map_or(0, Vec::len));
@@ -102,10 +105,8 @@ fn unmet_conditions(program: &Program) -> BTreeMap<&'static str, Vec<Inst>> {
             add("needs more alignment than its memory operand states.", inst);
         }
     }
-    for inst in function.all_insts() {
-        if let Some(words) = function.isa().unmet_condition(&function.subtarget, &function[inst]) {
-            add(words, inst);
-        }
+    for (inst, words) in Meanings::of(function.target()).conditions.unmet(function) {
+        add(words, inst);
     }
     found
 }

@@ -14,7 +14,7 @@ use crate::exec::program::{Code, Effect, EventKind, Program, Step};
 use crate::exec::run::{End, Observation, Run};
 use crate::exec::seeds::digest;
 use crate::meaning::{Kind, Name, Operator, Symbol};
-use crate::mir::{Inst, InstFlags, RegOperand};
+use crate::mir::{Function, Inst, InstFlags, Operand, RegOperand, VReg};
 use crate::targets::{Opcode, OpcodeTrait};
 
 pub struct Doubts<'a> {
@@ -34,11 +34,13 @@ pub struct Doubts<'a> {
     has_new_global: bool,
     /// An ordered access has lost its memory operand. LLVM keeps it in order, but to a run it is plain.
     hides_ordered_access: bool,
-    /// Some of *before* has moved to another function. A log shows that as part of the next step.
+    /// Some of *before* has moved to another function, or to a thunk. A log shows that as part of the next step.
     is_outlined: bool,
     /// *Before* has [copies that leave their result open](is_loose_copy), and *after* fewer.
     mends_loose_copies: bool,
     fills_placeholder: bool,
+    /// *After* has more [masks that are typed as bits](masks_typed_as_bits).
+    builds_masks: bool,
     /// One side alone has a constant whose bytes the text does not tell, so that a run makes them up.
     has_lone_constant: bool,
     /// For each side, its operators that cannot be run.
@@ -82,10 +84,8 @@ impl<'a> Doubts<'a> {
             programs[side].steps().filter(|step| is_loose_copy(lowered, side, step)).count()
         });
         let constants = programs.map(|it| it.steps().filter(|step| sets_constant(step)).count());
-        let mut new_globals = globals[1].difference(&globals[0]).peekable();
-        let has_new_global = new_globals.peek().is_some();
-        let is_outlined = new_globals
-            .any(|it| matches!(it, Symbol::Global(name) if name.starts_with("OUTLINED_FUNCTION")));
+        let has_new_global = !globals[1].is_subset(&globals[0]);
+        let helpers = programs.map(|it| helpers_of_llc(it.function));
         let ordered = programs.map(|it| {
             it.steps()
                 .flat_map(|step| &step.event)
@@ -99,10 +99,13 @@ impl<'a> Doubts<'a> {
         });
         Self {
             hides_ordered_access: ordered[1] < ordered[0] && bare[1] > bare[0],
-            is_outlined,
+            is_outlined: !helpers[1].is_subset(&helpers[0]),
             has_lone_constant: unread_constants(programs[0]) != unread_constants(programs[1])
                 || guesses_jump_table(programs[0]) != guesses_jump_table(programs[1]),
             fills_placeholder: origins::fills_placeholder(lowered),
+            builds_masks: lowered.storage.convention.wave.is_some()
+                && masks_typed_as_bits(programs[1].function)
+                    > masks_typed_as_bits(programs[0].function),
             drops_constants: constants[1] < constants[0],
             lowered,
             aliasing,
@@ -206,7 +209,7 @@ impl<'a> Doubts<'a> {
         {
             return false;
         }
-        if self.faults_at_safe_load(witness) || self.fills_placeholder {
+        if self.faults_at_safe_load(witness) || self.fills_placeholder || self.builds_masks {
             return false;
         }
         if self.mends_loose_copies && self.runs_loose_copy(witness) {
@@ -307,6 +310,26 @@ impl<'a> Doubts<'a> {
     fn program(&self, side: usize) -> &Program<'a> {
         &self.lowered.programs[side]
     }
+}
+
+/// The functions that llc makes by itself, and that this one names.
+fn helpers_of_llc(function: &Function) -> FxHashSet<&str> {
+    let operands = function.all_insts().flat_map(|it| &function[it].operands);
+    let names = operands.filter_map(|it| match it.unflagged() {
+        Operand::Symbol(symbol) => Some(&*symbol.text),
+        _ => None,
+    });
+    names.filter(|it| it.contains("OUTLINED_FUNCTION") || it.contains("_thunk_")).collect()
+}
+
+/// To a target's own opcode, an `s1` is a mask of threads. To a generic one, it is one thread's bit.
+fn masks_typed_as_bits(function: &Function) -> usize {
+    let is_mask = |&reg: &VReg| {
+        let is_targets = |&def: &Inst| !function.target().is_shared_opcode(function[def].opcode);
+        function[reg].generic_type.as_deref() == Some("s1")
+            && function.defs_of(reg).iter().any(is_targets)
+    };
+    function.vregs().filter(is_mask).count()
 }
 
 fn unread_constants<'a>(program: &Program<'a>) -> FxHashSet<&'a str> {

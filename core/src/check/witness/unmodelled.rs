@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::doubts::names;
 use crate::check::placement::lowers_frame;
-use crate::exec::lower::Lowered;
+use crate::exec::lower::{Lowered, saves_as_c_does};
 use crate::exec::program::Program;
 use crate::exec::run::Run;
 use crate::exec::seeds::digest;
@@ -36,7 +36,7 @@ pub fn touched(programs: [&Program; 2]) -> [FxHashSet<Inst>; 2] {
 }
 
 /// Whether the runs may differ only because they do not know how the target's frames work, or
-/// those of funclets, or a shadow stack, or what a lowered call pops.
+/// those of funclets or another convention, or a shadow stack, or what a lowered call pops.
 pub fn rests_on_assumed_frame(lowered: &Lowered, runs: &[Run; 2], has_other_frame: bool) -> bool {
     let damage = |side: usize| {
         let seen = runs[side].observations.iter().flat_map(|it| &it.inputs);
@@ -48,7 +48,8 @@ pub fn rests_on_assumed_frame(lowered: &Lowered, runs: &[Run; 2], has_other_fram
     let has_shadow_stack = lowered.storage.written.iter().any(|it| convention.globals.contains(it));
     let is_assumed = convention.is_assumed
         || before.blocks().any(|it| before[it].is_funclet_entry())
-        || (lowers_frame(lowered) && (has_shadow_stack || calls.any(pops)));
+        || (lowers_frame(lowered)
+            && (has_shadow_stack || !saves_as_c_does(before) || calls.any(pops)));
     is_assumed && (has_other_frame || !damage(0).eq(damage(1)))
 }
 

@@ -127,6 +127,8 @@ impl Lowering<'_, '_> {
             };
             if self.clears_above(inst, location) && value.bits() >= self.member_bits(location) {
                 value = value.zext(width(&location.with_above()));
+            } else if self.convention.copies_whole_register {
+                value = value.any_ext(width(&location.with_above()));
             }
             writes.push(Write { guard: others.guard, ..Write::whole(*def, value) });
         }
@@ -195,7 +197,21 @@ impl Lowering<'_, '_> {
             for span in cut(&location.with_above(), end, (own + lost).saturating_sub(end)) {
                 self.effect(Effect::Forget { span, guard, cause: Cause::NotKept(inst) });
             }
+            for span in self.shadowed_below(&register, location) {
+                self.effect(Effect::Forget { span, guard, cause: Cause::NotKept(inst) });
+            }
         }
+    }
+
+    /// The bits below a def that have no unit of their own: SystemZ's `$f0d` is the top of `$v0`.
+    fn shadowed_below(&self, def: &RegOperand, location: &Location) -> Spans {
+        let (target, storage) = (self.function.target(), self.storage.borrow());
+        let below = |own: &Span| {
+            let (reg, (root, whole)) = (def.reg.phys()?, storage.file.root_at(own.start)?);
+            let is_covered = || target.units(root).all(|it| target.units(reg).any(|own| own == it));
+            (own.start > whole.start && is_covered()).then(|| whole.without(&location.with_above()))
+        };
+        location.spans.iter().filter_map(below).flatten().collect()
     }
 
     /// How many bits above the def LLVM takes for overwritten with it, as the top of `$rax` is with `$eax`.

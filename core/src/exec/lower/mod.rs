@@ -192,8 +192,21 @@ fn callee_saved_registers(function: &Function, convention: &Convention) -> Vec<P
     let listed = function.callee_saved.clone();
     let mut saved = listed.unwrap_or_else(|| function.subtarget.callee_saved().collect());
     saved.extend(convention.preserved.iter().chain(&convention.also_saved));
-    saved.retain(|reg| !convention.unpreserved.contains(reg));
+    // A `swifterror` parameter is handed back in one.
+    let results = result_registers(function);
+    let is_result =
+        |&reg: &PhysReg| results.iter().any(|&it| function.target().regs_overlap(it, reg));
+    saved.retain(|reg| !convention.unpreserved.contains(reg) && !is_result(reg));
     saved
+}
+
+/// What the returns read, until the frame's lowering adds the registers that it restores.
+fn result_registers(function: &Function) -> Vec<PhysReg> {
+    let returns = function
+        .all_insts()
+        .filter(|&it| function.is(it, OpcodeTrait::Return) && !function.is(it, OpcodeTrait::Call));
+    let read = returns.flat_map(|it| function[it].uses()).filter_map(|it| it.reg.phys());
+    if function.is_frame_lowered() { Vec::new() } else { read.collect() }
 }
 
 /// Those of `saved` that a callee of another convention does not keep.

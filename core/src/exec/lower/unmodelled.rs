@@ -12,7 +12,9 @@ use crate::exec::program::{Effect, Event, EventKind, Input, PER_THREAD_RESULT, R
 use crate::isa::branches;
 use crate::isa::spills::{Direction, Recognizer};
 use crate::meaning::{Kind, MAX_BITS, Name, Registers, Span, Transfer, Value, constant};
-use crate::mir::{Inst, InstFlags, Instruction, MemOperand, Operand, Reg, RegOperand, SymbolKind};
+use crate::mir::{
+    Inst, InstFlags, Instruction, MemOperand, Operand, Reg, RegFlags, RegOperand, SymbolKind,
+};
 use crate::targets::{Opcode, OpcodeTrait, PhysReg, Relation, SpillOperand, SpillTemplate};
 
 /// The number of the result that says whether a load faults.
@@ -251,6 +253,9 @@ impl Lowering<'_, '_> {
         for position in positions {
             let (operand, value) = match &instruction.operands[position] {
                 Operand::Reg(it) if it.is_def() || it.reg == Reg::None => continue,
+                Operand::Reg(it) if let Some(first) = instruction.undefined_twin(position) => {
+                    (Some(*it), twin_value(first, self.input_bits(inst, position, it)))
+                }
                 Operand::Reg(it) => {
                     (Some(*it), self.read_operand(it, 0, self.input_bits(inst, position, it)))
                 }
@@ -271,6 +276,9 @@ impl Lowering<'_, '_> {
             && inputs.len() > 1
             && inputs[0].values.len() == inputs[1].values.len();
 
+        let (mut name, plain_count) = (self.signature(instruction), inputs.len());
+        inputs.extend(self.packet_inputs(instruction));
+        name.extend((inputs.len() > plain_count).then_some(" in a packet"));
         let crosses_threads = self.crosses_threads(inst);
         if crosses_threads {
             let own =
@@ -304,7 +312,21 @@ impl Lowering<'_, '_> {
             }
             kept.push(old);
         }
-        Form { name: self.signature(instruction), inputs, kept, commutes }
+        Form { name, inputs, kept, commutes }
+    }
+
+    /// Of a register that its packet has written, it may take the old value or the new, whatever the
+    /// flags say. What it writes to one may be combined with the earlier write.
+    fn packet_inputs(&self, instruction: &Instruction) -> impl Iterator<Item = Input> {
+        let named =
+            instruction.regs().filter(|it| self.convention.has_packets && !it.is_implicit());
+        named.filter(|it| self.is_written_in_bundle(it)).map(|it| {
+            let other = match it.is_use() && it.flags.contains(RegFlags::INTERNAL) {
+                true => RegOperand::read(it.reg),
+                false => RegOperand::read(it.reg).with(RegFlags::INTERNAL),
+            };
+            self.register_input(Role::Operand, &other)
+        })
     }
 
     /// Whether a thread's result may come from threads that are off.
@@ -390,6 +412,9 @@ impl Lowering<'_, '_> {
                 _ => Ok(()),
             };
         }
+        for mask in instruction.reg_masks().filter(|_| !is_call) {
+            _ = write!(text, " {mask:?}");
+        }
         for memory in &instruction.memory {
             text.extend(memory.atomic.iter().flat_map(|word| [" ", word]));
             text.extend(memory.value_type.iter().filter(|_| is_generic).flat_map(|it| [" ", it]));
@@ -429,6 +454,12 @@ impl Lowering<'_, '_> {
                 && it.memory_constraint().is_none()
         })
     }
+}
+
+/// What all `undef` reads of one register find, the first of them at `position`.
+fn twin_value(position: usize, bits: u32) -> Value {
+    let name = Name { text: "one undefined register".into(), part: position as u32, commuting: 0 };
+    Value::in_chunks(bits, |_, bits| Value::node(Kind::Named(name.clone()), bits, &[]))
 }
 
 fn feared(value: Value) -> Value {

@@ -17,7 +17,9 @@ pub struct AArch64;
 
 impl Isa for AArch64 {
     fn strict_alignment(&self, subtarget: &Subtarget, instruction: &Instruction) -> u32 {
-        if !subtarget.has_feature("strict-align") {
+        if self.access_strength(subtarget.target, instruction) != 0 {
+            return 16;
+        } else if !subtarget.has_feature("strict-align") {
             return 1;
         }
         let name = instruction.name(subtarget.target);
@@ -32,26 +34,6 @@ impl Isa for AArch64 {
             Some('Q') => 16,
             None if starts(&["LDR", "STR", "LDUR", "STUR"]).is_some() && !name.contains('_') => 16,
             _ => 1,
-        }
-    }
-
-    fn unmet_condition(
-        &self,
-        subtarget: &Subtarget,
-        instruction: &Instruction,
-    ) -> Option<&'static str> {
-        let target = subtarget.target;
-        let result = instruction.reg(0).and_then(|it| it.reg.phys()).map(|it| target.reg_name(it));
-        match (instruction.name(target), result?) {
-            (name, "wzr" | "xzr") if name.starts_with("SWP") => {
-                Some("has no result, so a barrier for loads does not order it.")
-            }
-            ("ADDXri" | "SUBXri", "sp")
-                if instruction.imm(3) == Some(0) && instruction.imm(2)? % 16 != 0 =>
-            {
-                Some("may leave the stack pointer misaligned, and an access through that faults.")
-            }
-            _ => None,
         }
     }
 

@@ -19,8 +19,8 @@ use super::three_address::Conversion;
 use super::{Isa, branches, build, moves, reserved};
 use crate::meaning::Convention;
 use crate::mir::{
-    Access, Block, Function, Inst, Instruction, MemOperand, Operand, Pointer, Position, RegOperand,
-    Reserved, StackSlot, VReg,
+    Access, Block, Function, Inst, Instruction, Operand, Pointer, Position, RegOperand, Reserved,
+    StackSlot, VReg,
 };
 use crate::targets::{Opcode, OpcodeTrait, PhysReg, RegClass, Subtarget, Target};
 
@@ -59,35 +59,6 @@ impl Isa for Amdgpu {
     fn commutes_as_listed(&self, target: &'static Target, instruction: &Instruction) -> bool {
         let info = target.info(instruction.opcode);
         ["dpp_ctrl", "dpp8"].into_iter().all(|name| info.named_operand(name).is_none())
-    }
-
-    fn unmet_condition(
-        &self,
-        subtarget: &Subtarget,
-        instruction: &Instruction,
-    ) -> Option<&'static str> {
-        const GLOBAL: u32 = 1;
-        let name = instruction.name(subtarget.target);
-        let may_be_stale = |it: &MemOperand| {
-            it.address_space == GLOBAL
-                && !it.access.contains(Access::INVARIANT)
-                && !it.target_flags.iter().any(|flag| flag.contains("noclobber"))
-        };
-        let has_wide_elements = || {
-            ["8", "16"]
-                .iter()
-                .any(|it| subtarget.has_feature(&format!("max-private-element-size-{it}")))
-        };
-        if name.starts_with("S_LOAD") && instruction.memory.iter().any(may_be_stale) {
-            Some("reads through the scalar cache, which may lack a vector store.")
-        } else if name.contains("DWORDX")
-            && self.scratch_descriptor(subtarget.target, instruction).is_some()
-            && !has_wide_elements()
-        {
-            Some("is wider than a word, and the words of scratch memory are not neighbours.")
-        } else {
-            None
-        }
     }
 
     fn reads_other_threads(&self, target: &'static Target, instruction: &Instruction) -> bool {
@@ -260,6 +231,9 @@ impl Isa for Amdgpu {
         target: &'static Target,
         instruction: &Instruction,
     ) -> Option<PhysReg> {
+        if instruction.name(target).starts_with("SCRATCH_") {
+            return target.reg_named("flat_scr");
+        }
         let position = target.info(instruction.opcode).named_operand("srsrc")?;
         let descriptor = instruction.reg(position)?.reg.phys()?;
         let is_private = instruction.memory.iter().any(|access| access.address_space == 5);

@@ -41,20 +41,6 @@ impl Isa for Arm {
         }
     }
 
-    fn unmet_condition(
-        &self,
-        subtarget: &Subtarget,
-        instruction: &Instruction,
-    ) -> Option<&'static str> {
-        let since = match instruction.name(subtarget.target) {
-            "MOVPCLR" | "MOVPCRX" | "BMOVPCRX_CALL" => "v7",
-            "tPOP_RET" | "LDMIA_RET" => "v5t",
-            _ => return None,
-        };
-        (subtarget.has_feature("v4t") && !subtarget.has_feature(since))
-            .then_some("does not switch between ARM and Thumb on this processor.")
-    }
-
     fn define_meanings(&self, table: &mut Meanings) {
         meanings::define(table);
     }

@@ -16,16 +16,6 @@ use crate::targets::{OpcodeTrait, PhysReg, RegClass, Subtarget, Target};
 pub struct RiscV;
 
 impl Isa for RiscV {
-    fn unmet_condition(
-        &self,
-        subtarget: &Subtarget,
-        instruction: &Instruction,
-    ) -> Option<&'static str> {
-        let name = instruction.name(subtarget.target);
-        (name.starts_with("PseudoVSUX") || name.starts_with("PseudoVSSE"))
-            .then_some("stores its elements in any order.")
-    }
-
     fn late_implicit_uses(
         &self,
         target: &'static Target,

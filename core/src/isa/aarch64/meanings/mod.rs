@@ -1,5 +1,6 @@
 //! What AArch64's instructions compute.
 
+mod conditions;
 mod control;
 mod float;
 mod generic;
@@ -25,6 +26,7 @@ const SCALE: u32 = 2;
 const INTEGER_SIZES: [(char, u32); 2] = [('W', 32), ('X', 64)];
 
 pub fn define(table: &mut Meanings) {
+    conditions::define(&mut table.conditions);
     integer::define(table);
     control::define(table);
     memory::define(table);

@@ -202,13 +202,14 @@ impl<'a> Alu<'a> {
         m.value(position, 64).slice(offset, of.bits)
     }
 
-    /// A literal has 32 bits: the high half of a double, and the low half of an integer.
+    /// A literal has 32 bits: the high half of a double, or an integer that is extended as its type says.
     fn fits_literal(&self, value: i64, of: Type) -> bool {
         const INVERSE_TWO_PI: i64 = 0x3fc4_5f30_6dc9_c882;
         let is_float = [0.5, 1.0, 2.0, 4.0].contains(&f64::from_bits(value as u64).abs());
         let fits = match of.is_float() {
             true => value as u32 == 0,
-            false => (i32::MIN.into()..=u32::MAX.into()).contains(&value),
+            false if of.is_signed() => i32::try_from(value).is_ok(),
+            false => u32::try_from(value).is_ok(),
         };
         (fits || is_float || value == INVERSE_TWO_PI || (-16..=64).contains(&value))
             || self.signature.name.ends_with("PSEUDO")
@@ -221,7 +222,7 @@ impl<'a> Alu<'a> {
         let is_float = self.signature.result.is_float() && value.bits() == self.bits();
         if scale != 0 {
             m.require(is_float);
-            value = m.operator("omod", &[value, constant(scale, 2), m.get("mode")], value.bits());
+            value = m.operator("omod", &[value, constant(scale, 2), float::modes(m)], value.bits());
         }
         if !self.has_clamped.get() && m.option("clamp") != 0 {
             m.require(is_float);

@@ -40,7 +40,10 @@ pub const OPERATIONS: &[(&str, Compute)] = &[
         let operation = if is_signed { Float::ToSigned } else { Float::ToUnsigned };
         x.m.float(operation, &[x.a()], mode(x.m, x.signature.input.bits), x.bits())
     }),
-    ("PACK_B32_F16", |x| x.a().concat(x.b())),
+    ("PACK_B32_F16", |x| {
+        x.m.require(super::initial_mode(x.m.function) >> 6 & 3 == 3);
+        x.a().concat(x.b())
+    }),
     (
         "{RCP,RSQ,SQRT,FRACT,FREXP_MANT}_F{16,32,64} {EXP,LOG,SIN,COS,TANH}_F{16,32} \
          {RCP,RSQ,LOG}_{CLAMP,LEGACY}_F{32,64} RCP_IFLAG_F32 EXP_LEGACY_F32 \
@@ -171,9 +174,14 @@ pub fn clamp(m: &Context, value: Value) -> Value {
 }
 
 fn named(x: &Alu, inputs: &[Value], bits: u32) -> Value {
-    x.m.operator(&x.signature.name.to_lowercase(), &[inputs, &[x.m.get("mode")]].concat(), bits)
+    x.m.operator(&x.signature.name.to_lowercase(), &[inputs, &[modes(x.m)]].concat(), bits)
 }
 
 fn commuting(x: &Alu, name: &str, inputs: &[Value]) -> Value {
-    x.m.commutative(name, &[inputs, &[x.m.get("mode")]].concat(), x.bits())
+    x.m.commutative(name, &[inputs, &[modes(x.m)]].concat(), x.bits())
+}
+
+/// The bits of `$mode` that any floating-point result depends on.
+pub fn modes(m: &Context) -> Value {
+    m.field("mode", 0, 10).concat(m.field("mode", 23, 1))
 }

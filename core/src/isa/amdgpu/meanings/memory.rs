@@ -183,6 +183,9 @@ impl Operation {
             (access.bits, |names: &[&str]| names.iter().find_map(|it| m.position_of(it)));
         let data = || first_of(&["vdata_in", "vdata", "sdata"]).unwrap_or_else(|| m.at("data0"));
         let returns = m.target().info(m.instruction.opcode).def_count() > 0;
+        // It is this bit that makes an atomic return a value, whatever the opcode.
+        let is_atomic = matches!(self, Self::Atomic(_) | Self::CompareAndSwap { .. });
+        m.require(!is_atomic || returns || m.option("cpol") & 1 == 0);
         match self {
             Self::Load { is_signed, half } => {
                 // With ECC on, the other half is lost.
@@ -322,6 +325,9 @@ fn flat_offset(m: &Context) -> i64 {
     let is_segment = !m.instruction.name(m.target()).starts_with("FLAT");
     let (limit, is_signed) = match m.generation() {
         ..9 => (1, false),
+        _ if !is_segment && m.function.subtarget.has_feature("flat-segment-offset-bug") => {
+            (1, false)
+        }
         9 | 11 => (1 << 12, is_segment),
         10 => (1 << 11, is_segment),
         _ => (1 << 23, true),

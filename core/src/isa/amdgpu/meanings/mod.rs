@@ -2,6 +2,7 @@
 
 mod alu;
 mod buffer;
+mod conditions;
 mod control;
 mod copy;
 mod float;
@@ -21,6 +22,7 @@ use crate::mir::{Function, Inst};
 use crate::targets::{PhysReg, Target};
 
 pub fn define(table: &mut Meanings) {
+    conditions::define(&mut table.conditions);
     control::define(table);
     copy::define(table);
     indirect::define(table);

@@ -1,5 +1,6 @@
 //! What the instructions of A32, Thumb-2 and Thumb-1 compute.
 
+mod conditions;
 mod control;
 mod data;
 mod media;
@@ -17,11 +18,12 @@ use std::ops::Range;
 
 use crate::isa::families;
 use crate::isa::meanings::Meanings;
-use crate::meaning::{Context, Convention, ReturnAddress, Symbol, Value};
+use crate::meaning::{Context, Convention, Kind, Node, Operator, ReturnAddress, Symbol, Value};
 use crate::mir::{Function, Instruction, Operand};
 use predication::{Form, Predicated};
 
 pub fn define(table: &mut Meanings) {
+    conditions::define(&mut table.conditions);
     let table = &mut Predicated(table);
     data::define(table);
     media::define(table);
@@ -71,10 +73,29 @@ fn island_entry(m: &Context, position: usize) -> Option<Value> {
     Some(m.symbol(Symbol::ConstantPool(pool_index(entry, 1)?)))
 }
 
-/// Faults unless `address` is a multiple of `bytes`. The frame's layout aligns what is in it.
+/// Faults unless `address`, which is the operand `base` and more, is a multiple of `bytes`.
 fn require_alignment(m: &Context, base: usize, address: Value, bytes: u32) {
-    if bytes > 1 && !m.is_stack_object(base) && (m.reg_name(base) != "sp" || bytes > 4) {
+    let is_base_aligned =
+        m.is_aligned_object(base, bytes.into()) || (m.reg_name(base) == "sp" && bytes <= 4);
+    // Naming the address of a spill slot would make it ordinary memory.
+    let offset = offset_in(address).filter(|_| is_base_aligned);
+    if bytes > 1 && offset.is_none_or(|offset| offset % u128::from(bytes) != 0) {
         m.trap_if(address.low(bytes.ilog2()).ne(0));
+    }
+}
+
+/// Of an address that is a register or an object, and constants.
+fn offset_in(address: Value) -> Option<u128> {
+    let Node { kind, inputs, .. } = address.data();
+    match (kind, &inputs[..]) {
+        (Kind::Read(_) | Kind::Address(_), _) => Some(0),
+        (Kind::Apply(Operator::Add), [base, step]) => {
+            Some(offset_in(*base)?.wrapping_add(step.as_constant()?))
+        }
+        (Kind::Apply(Operator::Sub), [base, step]) => {
+            Some(offset_in(*base)?.wrapping_sub(step.as_constant()?))
+        }
+        _ => None,
     }
 }
 

@@ -131,6 +131,19 @@ pub fn define(table: &mut Meanings) {
             }
         }
     }
+    // The extender goes to the value that is stored.
+    for (size, bytes) in [("b", 1), ("h", 2), ("i", 4)] {
+        for (senses, base) in [("", 0), ("{t,f}{,new}", 1)] {
+            table.require(&format!("S4_storeir{size}{senses}_io"), move |m| {
+                if !m.is_stack_object(base) {
+                    small(m, base + 1, 0..64 * bytes);
+                }
+            });
+        }
+    }
+    // A number counts from `$gp`.
+    table.refuse("L2_load*gp", |m| m.instruction.imm(1).is_some());
+    table.refuse("S2_store*gp", |m| m.instruction.imm(0).is_some());
     for (name, result) in OPERATIONS {
         for (size, bits) in [("b", 8), ("h", 16), ("w", 32)] {
             table.add(format!("L4_{name}_memop{size}_io"), move |m| {

@@ -4,6 +4,7 @@
 //! LLVM's `internal` flag does not tell the two apart: a store beside `allocframe` has it on the old
 //! stack pointer. Misaligned accesses are not taken to fault.
 
+mod conditions;
 mod control;
 mod float;
 mod hvx;
@@ -21,6 +22,7 @@ use crate::mir::{Function, Operand, RegFlags};
 use crate::targets::OpcodeTrait;
 
 pub fn define(table: &mut Meanings) {
+    conditions::define(&mut table.conditions);
     integer::define(table);
     shift::define(table);
     multiply::define(table);

@@ -17,6 +17,11 @@ use crate::mir::Function;
 use crate::targets::OpcodeTrait;
 
 pub fn define(table: &mut Meanings) {
+    table.conditions.add_mode(
+        "M{F,T}VSCR",
+        "V{ADD,SUB}{S,U}{B,H,W}S V{PK,SUM,MSUM,MH}*S VCT{S,U}XS V*FP{,_rec} VRFI*",
+        "The function accesses `VSCR`, which has no model, and what depends on that has changed.",
+    );
     integer::define(table);
     rotate::define(table);
     condition::define(table);

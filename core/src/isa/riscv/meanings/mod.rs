@@ -1,5 +1,6 @@
 //! What RISC-V's instructions compute.
 
+mod conditions;
 mod control;
 mod float;
 mod integer;
@@ -12,6 +13,7 @@ use crate::meaning::{Context, Convention, ReturnAddress, Value, constant};
 use crate::mir::Function;
 
 pub fn define(table: &mut Meanings) {
+    conditions::define(&mut table.conditions);
     integer::define(table);
     memory::define(table);
     control::define(table);
@@ -28,6 +30,11 @@ pub fn convention(function: &Function) -> Convention {
         return_address: reg("x1").map_or(ReturnAddress::None, ReturnAddress::Register),
         float_mode: Vec::from_iter(reg("frm").map(|reg| (reg, 0))),
         zero_registers: Vec::from_iter(reg("x0")),
+        // The tables know only the full set of registers.
+        unpreserved: (18..28)
+            .filter(|_| function.subtarget.has_feature("e"))
+            .filter_map(|number| function.target().reg_named(&format!("x{number}")))
+            .collect(),
         stack_alignment: if function.subtarget.has_feature("e") { 4 } else { 16 },
         globals: ["x3", "x4"].into_iter().filter_map(reg).collect(),
         extends_arguments: true,

@@ -2,8 +2,8 @@
 //! `$fpc` are not modelled.
 
 use super::condition_code as cc;
+use super::operands::Size;
 use super::operands::Source::{Direct, Indexed};
-use super::operands::{Size, set_result};
 use super::vector_integer::set_comparison;
 use crate::isa::ieee::{negated, with_sign};
 use crate::isa::meanings::Meanings;
@@ -95,33 +95,29 @@ pub fn define(table: &mut Meanings) {
     }
     for (suffix, letter, bits) in [("_16", "h", 16), ("_32", "s", 32), ("", "d", 64)] {
         for (stem, change) in SIGNS {
-            table.add(format!("{stem}DFR{suffix}"), move |m| {
-                set_result(m, change(m.value(1, bits)))
-            });
+            table.add(format!("{stem}DFR{suffix}"), move |m| m.set(0, change(m.value(1, bits))));
         }
         for (other, sign) in [("h", 15), ("s", 31), ("d", 63)] {
             table.add(format!("CPSDR{letter}{other}"), move |m| {
-                set_result(m, with_sign(m.value(1, bits), m.field(2, sign, 1)));
+                m.set(0, with_sign(m.value(1, bits), m.field(2, sign, 1)));
             });
         }
     }
     for (names, from, to) in [("WLDEB WFLLS", 32, 64), ("WFLLD", 64, 128)] {
-        table.add(names, move |m| {
-            set_result(m, convert(m, Float::Convert, m.value(1, from), to, None))
-        });
+        table.add(names, move |m| m.set(0, convert(m, Float::Convert, m.value(1, from), to, None)));
     }
     for (names, from, to) in [("WLEDB WFLRD", 64, 32), ("WFLRX", 128, 64)] {
         table.add(names, move |m| {
-            set_result(m, convert(m, Float::Convert, m.value(1, from), to, Some(3)))
+            m.set(0, convert(m, Float::Convert, m.value(1, from), to, Some(3)))
         });
     }
-    table.add("LEDBR", |m| set_result(m, convert(m, Float::Convert, m.value(1, 64), 32, None)));
-    table.add("LEDBRA", |m| set_result(m, convert(m, Float::Convert, m.value(2, 64), 32, Some(1))));
+    table.add("LEDBR", |m| m.set(0, convert(m, Float::Convert, m.value(1, 64), 32, None)));
+    table.add("LEDBRA", |m| m.set(0, convert(m, Float::Convert, m.value(2, 64), 32, Some(1))));
     for (stem, from, to) in [("LDEB", 32, 64), ("LXEB", 32, 128), ("LXDB", 64, 128)] {
         for (suffix, source) in [("R", Direct(Size(from, false))), ("", Indexed(Size(from, false)))]
         {
             table.add(format!("{stem}{suffix}"), move |m| {
-                set_result(m, convert(m, Float::Convert, source.read(m, 1, from), to, None));
+                m.set(0, convert(m, Float::Convert, source.read(m, 1, from), to, None));
             });
         }
     }
@@ -134,7 +130,7 @@ fn define_scalar(table: &mut Meanings, letter: &str, bits: u32) {
             let stem = if (stem, bits) == ("M", 32) { "ME" } else { stem };
             table.add(format!("{stem}{letter}{suffix}"), move |m| {
                 let result = float(m, operation, &[m.value(1, bits), source.read(m, 2, bits)]);
-                set_result(m, result);
+                m.set(0, result);
                 if matches!(operation, Float::Add | Float::Sub) {
                     set_code(m, result);
                 }
@@ -143,11 +139,11 @@ fn define_scalar(table: &mut Meanings, letter: &str, bits: u32) {
         for (stem, subtracts) in [("MA", false), ("MS", true)] {
             table.add(format!("{stem}{letter}{suffix}"), move |m| {
                 let inputs = [m.value(2, bits), source.read(m, 3, bits), m.value(1, bits)];
-                set_result(m, fused(m, inputs, subtracts));
+                m.set(0, fused(m, inputs, subtracts));
             });
         }
         table.add(format!("SQ{letter}{suffix}"), move |m| {
-            set_result(m, float(m, Float::Sqrt, &[source.read(m, 1, bits)]));
+            m.set(0, float(m, Float::Sqrt, &[source.read(m, 1, bits)]));
         });
         table.add(format!("{{C,K}}{letter}{suffix}"), move |m| {
             cc::set(m, comparison(m, m.value(0, bits), source.read(m, 1, bits)));
@@ -155,38 +151,35 @@ fn define_scalar(table: &mut Meanings, letter: &str, bits: u32) {
     }
     for (stem, change) in SIGNS.into_iter().chain([("LT", (|it| it) as Unary)]) {
         table.add(format!("{stem}{letter}BR"), move |m| {
-            set_result(m, change(m.value(1, bits)));
+            m.set(0, change(m.value(1, bits)));
             set_code(m, change(m.value(1, bits)));
         });
     }
     table.add(format!("LT{letter}BRCompare_Pseudo"), move |m| set_code(m, m.value(0, bits)));
-    table.add(format!("LZ{letter}R"), move |m| set_result(m, constant(0, bits)));
-    table.add(format!("FI{letter}BR{{,A}}"), move |m| set_result(m, round(m, m.value(2, bits), 1)));
+    table.add(format!("LZ{letter}R"), move |m| m.set(0, constant(0, bits)));
+    table.add(format!("FI{letter}BR{{,A}}"), move |m| m.set(0, round(m, m.value(2, bits), 1)));
 }
 
 fn define_conversions(table: &mut Meanings, letter: &str, bits: u32) {
     for (integer, width) in [("F", 32), ("G", 64)] {
         table.add(format!("C{letter}{integer}BR"), move |m| {
-            set_result(m, convert(m, Float::FromSigned, m.value(1, width), bits, None));
+            m.set(0, convert(m, Float::FromSigned, m.value(1, width), bits, None));
         });
         for (logical, operation) in [("", Float::FromSigned), ("L", Float::FromUnsigned)] {
             let size = Size(width, logical.is_empty());
             table.add(format!("C{letter}{logical}{integer}BR{{,A}}"), move |m| {
-                set_result(m, convert(m, operation, m.value(2, width), bits, Some(1)));
+                m.set(0, convert(m, operation, m.value(2, width), bits, Some(1)));
             });
             table.add(format!("C{logical}{integer}{letter}BR{{,A}}"), move |m| {
-                set_result(m, to_integer(m, m.value(2, bits), 1, size));
+                m.set(0, to_integer(m, m.value(2, bits), 1, size));
             });
             for (prefix, whole) in [("W", bits), ("V", 128)] {
                 table.add(format!("{prefix}C{letter}{logical}{integer}B"), move |m| {
                     let each = |it| convert(m, operation, it, bits, Some(3));
-                    set_result(m, vector(m, whole).map_lanes(bits, each));
+                    m.set(0, vector(m, whole).map_lanes(bits, each));
                 });
                 table.add(format!("{prefix}C{logical}{integer}{letter}B"), move |m| {
-                    set_result(
-                        m,
-                        vector(m, whole).map_lanes(bits, |it| to_integer(m, it, 3, size)),
-                    );
+                    m.set(0, vector(m, whole).map_lanes(bits, |it| to_integer(m, it, 3, size)));
                 });
             }
         }
@@ -206,24 +199,20 @@ fn define_vector(table: &mut Meanings, pattern: &str, lane: u32, bits: u32) {
         m.value(1, bits).zip_lanes(m.value(2, bits), lane, each)
     };
     for (stem, operation) in BINARY {
-        table.add(names(stem), move |m| {
-            set_result(m, pairs(m, &|a, b| float(m, operation, &[a, b])))
-        });
+        table.add(names(stem), move |m| m.set(0, pairs(m, &|a, b| float(m, operation, &[a, b]))));
     }
     for (stem, change) in SIGNS {
-        table.add(names(stem), move |m| set_result(m, m.value(1, bits).map_lanes(lane, change)));
+        table.add(names(stem), move |m| m.set(0, m.value(1, bits).map_lanes(lane, change)));
     }
     for stem in ["MAX", "MIN"] {
         table.add(names(stem), move |m| {
-            set_result(m, pairs(m, &|a, b| m.operator(stem, &[a, b, m.value(3, 4)], lane)));
+            m.set(0, pairs(m, &|a, b| m.operator(stem, &[a, b, m.value(3, 4)], lane)));
         });
     }
     table.add(names("SQ"), move |m| {
-        set_result(m, m.value(1, bits).map_lanes(lane, |it| float(m, Float::Sqrt, &[it])));
+        m.set(0, m.value(1, bits).map_lanes(lane, |it| float(m, Float::Sqrt, &[it])));
     });
-    table.add(names("I"), move |m| {
-        set_result(m, vector(m, bits).map_lanes(lane, |it| round(m, it, 3)))
-    });
+    table.add(names("I"), move |m| m.set(0, vector(m, bits).map_lanes(lane, |it| round(m, it, 3))));
     for (stem, subtracts, negates) in
         [("MA", false, false), ("MS", true, false), ("NMA", false, true), ("NMS", true, true)]
     {
@@ -232,7 +221,7 @@ fn define_vector(table: &mut Meanings, pattern: &str, lane: u32, bits: u32) {
                 let result = fused(m, [1, 2, 3].map(|it| m.field(it, at * lane, lane)), subtracts);
                 if negates { negated(result) } else { result }
             });
-            set_result(m, Value::join(results));
+            m.set(0, Value::join(results));
         });
     }
     for (stem, if_equal, if_greater) in [("E", 1, 0), ("H", 0, 1), ("HE", 1, 1)] {

@@ -6,7 +6,6 @@ use super::condition_code::{self as cc, holds};
 use super::operands::Source::{Based, Direct, Indexed, Relative};
 use super::operands::{
     Form, S8, S16, S32, U8, U16, U32, U64, U128, address_register, based, indexed, relative,
-    set_result,
 };
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Symbol, Value, constant};
@@ -77,7 +76,7 @@ const STORES: [([&str; 4], u32); 5] = [
 
 pub fn define(table: &mut Meanings) {
     for (names, bits, source) in LOADS {
-        table.add(names, move |m| set_result(m, source.read(m, 1, bits)));
+        table.add(names, move |m| m.set(0, source.read(m, 1, bits)));
     }
     for ((names, bits, source), change) in CHANGING_LOADS {
         table.add(names, move |m| m.set(0, change(source.read(m, 1, bits))));

@@ -1,7 +1,7 @@
 //! Addresses, and the kinds of operand that tell the forms of one operation apart.
 
 use crate::isa::families::Family;
-use crate::meaning::{Context, Value, constant, undefined};
+use crate::meaning::{Context, Value, constant};
 use crate::targets::Arch;
 
 /// Their displacement is 12 bits with no sign. That of the others is 20 bits with one.
@@ -46,21 +46,6 @@ pub fn count(m: &Context, position: usize, bits: u32) -> Value {
 pub fn relative(m: &Context, position: usize, bits: u32) -> Value {
     m.require_multiple(position, bits / 8);
     if m.target_flags(position).is_empty() { m.address(position) } else { m.got_entry(position) }
-}
-
-/// Writes the first operand. A floating-point register is the high bits of a vector register,
-/// whose other bits are then unpredictable.
-pub fn set_result(m: &Context, value: Value) {
-    m.set(0, value);
-    let name = m.reg_name(0).strip_prefix('f').and_then(|it| it.strip_suffix(['h', 's', 'd', 'q']));
-    let Some(number) = name.and_then(|it| it.parse::<u32>().ok()) else { return };
-    let (numbers, bits) = match m.bits(0) {
-        128 => (vec![number, number + 2], 64),
-        bits => (vec![number], bits),
-    };
-    for number in numbers {
-        m.set_field(format!("v{number}").as_str(), 0, undefined(128 - bits));
-    }
 }
 
 /// A width, and whether the value is extended with its sign.

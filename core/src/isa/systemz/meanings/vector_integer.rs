@@ -2,7 +2,7 @@
 
 use super::bits::test_under_mask;
 use super::condition_code::{self as cc, of_comparison};
-use super::operands::{count, set_result};
+use super::operands::count;
 use super::vector_moves::{ELEMENTS, both, v};
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Value, constant};
@@ -85,7 +85,7 @@ fn set_each(m: &Context, lane: u32, sources: usize, result: impl Fn(&[Value]) ->
 
 /// `holds` has a bit for each element. The code is 0 if all are set, 3 if none is, and else 1.
 pub fn set_comparison(m: &Context, holds: Value, lane: u32, sets_code: bool) {
-    set_result(m, holds.map_lanes(1, |bit| bit.sext(lane)));
+    m.set(0, holds.map_lanes(1, |bit| bit.sext(lane)));
     if sets_code {
         cc::set(m, holds.ne(-1).concat(holds.eq(0)));
     }

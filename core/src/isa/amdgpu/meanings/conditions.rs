@@ -1,0 +1,46 @@
+//! What the hardware asks beyond the meanings.
+
+use crate::isa::Isa;
+use crate::isa::amdgpu::Amdgpu;
+use crate::isa::conditions::{Conditions, Site};
+use crate::mir::{Access, RegOperand};
+
+const STALE: &str = "reads through the scalar cache, which may lack a vector store.";
+
+pub fn define(conditions: &mut Conditions) {
+    conditions.add("S_LOAD*", STALE, may_be_stale);
+    conditions.add("G_{,SEXT,ZEXT}LOAD", STALE, |site| {
+        site.instruction.defs().any(|it| is_in_bank(site, it, "sgpr")) && may_be_stale(site)
+    });
+    conditions.add(
+        "G_* !G_INTRINSIC* !G_AMDGPU_{READANYLANE,COPY_SCC_VCC}",
+        "gives a scalar register what each thread may have its own value of.",
+        |site| {
+            site.instruction.defs().any(|it| is_in_bank(site, it, "sgpr"))
+                && site.instruction.uses().any(|it| is_in_bank(site, it, "vgpr"))
+        },
+    );
+    conditions.add(
+        "BUFFER_{LOAD,STORE}_DWORDX*",
+        "is wider than a word, and the words of scratch memory are not neighbours.",
+        |site| {
+            Amdgpu.scratch_descriptor(site.function.target(), site.instruction).is_some()
+                && !site.has_feature("max-private-element-size-8")
+                && !site.has_feature("max-private-element-size-16")
+        },
+    );
+    conditions.add_not_atomic("DS_{READ,WRITE}2*");
+}
+
+fn may_be_stale(site: &Site) -> bool {
+    const FLAT_OR_GLOBAL: [u32; 2] = [0, 1];
+    site.instruction.memory.iter().any(|it| {
+        FLAT_OR_GLOBAL.contains(&it.address_space)
+            && !it.access.contains(Access::INVARIANT)
+            && !it.target_flags.iter().any(|flag| flag.contains("noclobber"))
+    })
+}
+
+fn is_in_bank(site: &Site, operand: &RegOperand, bank: &str) -> bool {
+    operand.reg.virt().is_some_and(|reg| site.function[reg].bank == Some(bank))
+}

@@ -1,0 +1,20 @@
+//! What the hardware asks beyond the meanings.
+
+use crate::isa::conditions::Conditions;
+
+const STAYS: &str = "does not switch between ARM and Thumb on this processor.";
+
+pub fn define(conditions: &mut Conditions) {
+    conditions.add("MOVPC{LR,RX} BMOVPCRX_CALL", STAYS, |site| {
+        site.has_feature("v4t") && !site.has_feature("v7")
+    });
+    conditions.add("tPOP_RET LDMIA_RET", STAYS, |site| {
+        site.has_feature("v4t") && !site.has_feature("v5t")
+    });
+    conditions.add_not_atomic("{,t2}{LDRD,STRD}* {,t,t2,V}{LDM,STM}*");
+    conditions.add_mode(
+        "MVE_{DLSTP_*,WLSTP_*,LETP,LCTP}",
+        "MVE_V*",
+        "The vector instructions inside or outside a tail-predicated loop have changed.",
+    );
+}

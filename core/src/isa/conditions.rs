@@ -1,0 +1,155 @@
+//! What the hardware asks of some instructions, beyond what their meanings say. A pass may not add
+//! an instruction that fails a condition, nor move one across a switch of its mode.
+
+use std::cell::OnceCell;
+
+use cranelift_entity::SecondaryMap;
+use fixedbitset::FixedBitSet;
+
+use super::families;
+use crate::mir::{Block, Function, Inst, Instruction};
+use crate::targets::{Opcode, Target};
+
+pub struct Conditions {
+    target: &'static Target,
+    rules: Vec<Rule>,
+    modes: Vec<Mode>,
+}
+
+struct Rule {
+    opcodes: FixedBitSet,
+    words: &'static str,
+    is_unmet: fn(&Site) -> bool,
+}
+
+/// State that no operand names.
+struct Mode {
+    switches: FixedBitSet,
+    affected: FixedBitSet,
+    words: &'static str,
+}
+
+/// A bit for each thing that may be so at some point.
+pub type Facts = u64;
+
+/// An instruction that a rule is asked about.
+pub struct Site<'a> {
+    pub function: &'a Function,
+    pub inst: Inst,
+    pub instruction: &'a Instruction,
+    facts: &'a OnceCell<SecondaryMap<Inst, Facts>>,
+}
+
+impl Site<'_> {
+    pub fn has_feature(&self, name: &str) -> bool {
+        self.function.subtarget.has_feature(name)
+    }
+
+    /// The name of a physical register, and otherwise nothing.
+    pub fn reg_name(&self, position: usize) -> &'static str {
+        let reg = self.instruction.reg(position).and_then(|it| it.reg.phys());
+        reg.map_or("", |reg| self.function.target().reg_name(reg))
+    }
+
+    /// What any path may bring here. A rule must always ask with the same `entry` and `step`.
+    pub fn facts(&self, entry: Facts, step: fn(&Function, Inst, Facts) -> Facts) -> Facts {
+        let function = self.function;
+        self.facts.get_or_init(|| flow(function, entry, &|inst, it| step(function, inst, it)))
+            [self.inst]
+    }
+}
+
+impl Conditions {
+    pub fn new(target: &'static Target) -> Self {
+        Self { target, rules: Vec::new(), modes: Vec::new() }
+    }
+
+    /// `words` end a sentence about the instruction.
+    pub fn add(&mut self, patterns: &str, words: &'static str, is_unmet: fn(&Site) -> bool) {
+        self.rules.push(Rule { opcodes: self.members(patterns), words, is_unmet });
+    }
+
+    /// For opcodes that are several accesses.
+    pub fn add_not_atomic(&mut self, patterns: &str) {
+        self.add(patterns, "is several accesses, and stands for an atomic one.", |site| {
+            site.instruction.memory.iter().any(|it| !it.atomic.is_empty())
+        });
+    }
+
+    /// `words` are a whole sentence.
+    pub fn add_mode(&mut self, switches: &str, affected: &str, words: &'static str) {
+        let [switches, affected] = [switches, affected].map(|it| self.members(it));
+        self.modes.push(Mode { switches, affected, words });
+    }
+
+    fn members(&self, patterns: &str) -> FixedBitSet {
+        families::members(self.target, patterns).map(Opcode::index).collect()
+    }
+
+    /// The instructions that the hardware may not run as their meanings say, each with the reason.
+    pub fn unmet(&self, function: &Function) -> Vec<(Inst, &'static str)> {
+        let mut found = Vec::new();
+        for rule in &self.rules {
+            let facts = &OnceCell::new();
+            let is_unmet = |&inst: &Inst| {
+                let instruction = &function[inst];
+                rule.opcodes.contains(instruction.opcode.index())
+                    && (rule.is_unmet)(&Site { function, inst, instruction, facts })
+            };
+            found.extend(function.all_insts().filter(is_unmet).map(|inst| (inst, rule.words)));
+        }
+        found
+    }
+
+    /// The reason, if the first function switches a mode, and the second has other instructions under it.
+    pub fn changed_mode(&self, functions: [&Function; 2]) -> Option<&'static str> {
+        let is_changed = |mode: &&Mode| {
+            let [before, after] = functions;
+            before.all_insts().any(|it| mode.switches.contains(before[it].opcode.index()))
+                && mode.census(before) != mode.census(after)
+        };
+        Some(self.modes.iter().find(is_changed)?.words)
+    }
+}
+
+impl Mode {
+    /// Each affected opcode, with the numbers of switches that may have run before it.
+    fn census(&self, function: &Function) -> Vec<(usize, Facts)> {
+        let opcode = |inst: Inst| function[inst].opcode.index();
+        let count = |inst, counts: Facts| match self.switches.contains(opcode(inst)) {
+            true => counts << 1 | counts & 1 << 63,
+            false => counts,
+        };
+        let counts = flow(function, 1, &count);
+        let affected = function.all_insts().filter(|&it| self.affected.contains(opcode(it)));
+        let mut census = Vec::from_iter(affected.map(|it| (opcode(it), counts[it])));
+        census.sort_unstable();
+        census
+    }
+}
+
+/// For each instruction, the union over all paths of what `step` makes of `entry`.
+fn flow(
+    function: &Function,
+    entry: Facts,
+    step: &dyn Fn(Inst, Facts) -> Facts,
+) -> SecondaryMap<Inst, Facts> {
+    let (mut at_insts, mut at_blocks) =
+        (SecondaryMap::new(), SecondaryMap::<Block, Option<Facts>>::new());
+    let mut pending = std::collections::BTreeSet::from_iter(function.entry());
+    pending.iter().for_each(|&block| at_blocks[block] = Some(entry));
+    while let Some(block) = pending.pop_first() {
+        let mut facts = at_blocks[block].unwrap_or(0);
+        for inst in function.insts(block) {
+            at_insts[inst] = facts;
+            facts = step(inst, facts);
+        }
+        for next in function[block].successors() {
+            let all = Some(at_blocks[next].unwrap_or(0) | facts);
+            if std::mem::replace(&mut at_blocks[next], all) != all {
+                pending.insert(next);
+            }
+        }
+    }
+    at_insts
+}

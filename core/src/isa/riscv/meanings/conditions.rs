@@ -1,0 +1,64 @@
+//! What the hardware asks beyond the meanings.
+
+use crate::isa::conditions::{Conditions, Facts, Site};
+use crate::mir::{Function, Inst, RegOperand};
+use crate::targets::OpcodeTrait;
+
+pub fn define(conditions: &mut Conditions) {
+    conditions.add("PseudoV{SUX,SSE}*", "stores its elements in any order.", |_| true);
+    conditions.add("VMV{1,2,4,8}R_V COPY", "traps unless a `vsetvli` has run.", |site| {
+        site.instruction.uses().any(|it| is_vtype(site.function, it))
+            && site.facts(1, may_lack_vtype) != 0
+    });
+    conditions.add(
+        "F* !FS{H,W} !FMV_X_* Pseudo{FROUND*,VF*,VMF*,RET,CALL*,TAIL*} COPY",
+        "reads part of a wider floating-point value, which counts as a NaN unless it is boxed.",
+        |site| site.instruction.uses().any(|it| is_unboxed(site, it)),
+    );
+}
+
+fn is_vtype(function: &Function, operand: &RegOperand) -> bool {
+    operand.reg.phys().is_some_and(|reg| function.target().reg_name(reg) == "vtype")
+}
+
+fn may_lack_vtype(function: &Function, inst: Inst, lacks: Facts) -> Facts {
+    if function.is(inst, OpcodeTrait::Call) {
+        return 1;
+    }
+    if function[inst].defs().any(|it| is_vtype(function, it)) { 0 } else { lacks }
+}
+
+fn is_unboxed(site: &Site, read: &RegOperand) -> bool {
+    let (function, target) = (site.function, site.function.target());
+    if let Some(class) = read.reg.virt().and_then(|reg| function[reg].class) {
+        return read.sub.is_part() && target.class_name(class).starts_with("fpr");
+    }
+    float_register(function, read).is_some_and(|(number, narrower)| {
+        site.facts(0, unboxed_formats) >> (2 * number) & 3 & !narrower != 0
+    })
+}
+
+/// Two bits for each register: whether it may hold no boxed half, and no boxed single.
+fn unboxed_formats(function: &Function, inst: Inst, before: Facts) -> Facts {
+    let instruction = &function[inst];
+    let register = |position| float_register(function, instruction.reg(position)?);
+    let is_move = instruction.name(function.target()).starts_with("FSGNJ_");
+    let moved = register(1).filter(|&it| is_move && register(2) == Some(it));
+    let kept = moved.map_or(3, |(number, _)| before >> (2 * number));
+    let defs = instruction.defs().filter_map(|it| float_register(function, it));
+    defs.fold(before, |facts, (number, unboxed)| {
+        facts & !(3 << (2 * number)) | (unboxed & kept) << (2 * number)
+    })
+}
+
+/// Its number, and the formats that are narrower.
+fn float_register(function: &Function, operand: &RegOperand) -> Option<(u32, Facts)> {
+    let name = function.target().reg_name(operand.reg.phys()?);
+    let (number, format) = name.strip_prefix('f')?.split_once('_')?;
+    let narrower = match format {
+        "h" => 0b00,
+        "f" => 0b01,
+        _ => 0b11,
+    };
+    Some((number.parse().ok().filter(|&it| it < 32)?, narrower))
+}

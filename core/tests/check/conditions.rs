@@ -1,0 +1,155 @@
+//! What the hardware asks of an instruction beyond its meaning.
+
+use lanescope_protocol::check::Verdict::{Proved, Unknown, Wrong};
+
+use crate::breaches::assert_open;
+use crate::{AARCH64, AMDGPU, X86, before};
+
+const RISCV: &str = "riscv64 generic +d +v +zfh";
+const HEXAGON: &str = "hexagon hexagonv68";
+const SYSTEMZ: &str = "s390x z15";
+
+#[test]
+fn a_narrow_float_must_be_boxed() {
+    let sum = "liveins: $x10, $f11_f; $f10_f = FMV_W_X $x10; bb.1:; liveins: $f10_f, $f11_f; \
+               $f10_f = FADD_S $f10_f, $f11_f, 0; PseudoRET implicit $f10_f";
+    assert_open(&[(RISCV, sum, "$f10_f = FMV_W_X", "$f10_d = FMV_D_X")], "unless it is boxed");
+    let moved = "$f12_f = FMV_W_X $x10; $f10_d = FSGNJ_D $f12_d, $f12_d";
+    before(RISCV, &format!("bb.0:; {sum}").replace("; ", "\n"))
+        .expect(Proved, &[("$f10_f = FMV_W_X $x10", moved)]);
+}
+
+#[test]
+fn a_move_of_whole_vectors_needs_some_vtype() {
+    let set = "dead $x0 = PseudoVSETIVLI 1, 192, implicit-def $vl, implicit-def $vtype";
+    let body =
+        format!("liveins: $v9; {set}; $v8 = VMV1R_V $v9, implicit $vtype; PseudoRET implicit $v8");
+    assert_open(&[(RISCV, &body, set, "")], "`vsetvli`");
+}
+
+#[test]
+fn nothing_crosses_the_switch_of_a_mode() {
+    let (sum, set) = ("$v2 = VADDFP $v2, $v2", "MTVSCR $v3");
+    let body = format!("liveins: $v2, $v3; {set}; {sum}; BLR8 implicit $lr8, implicit $v2");
+    let [old, new] = [format!("{set}; {sum}"), format!("{sum}; {set}")];
+    assert_open(&[("powerpc64le-- pwr9", &body, &old, &new)], "VSCR");
+
+    let copy = "$q0 = MVE_VORR $q1, $q1, 0, $noreg, $noreg, undef $q0";
+    let end = "$lr = MVE_LETP $lr, %bb.1; bb.2:; liveins: $q0, $q1";
+    let body = format!(
+        "liveins: $r1, $q0, $q1; $lr = MVE_DLSTP_32 $r1; bb.1:; liveins: $lr, $q0, $q1; {end}; \
+         {copy}; tBX_RET 14, $noreg, implicit $q0"
+    );
+    let [old, new] = [format!("{end}; {copy}"), format!("{copy}; {end}")];
+    assert_open(&[("thumbv8.1m.main generic +mve", &body, &old, &new)], "tail-predicated");
+}
+
+#[test]
+fn an_atomic_access_stays_in_one_piece() {
+    let pair =
+        "liveins: $r2d, $r4q; STPQ $r4q, $r2d, 0, $noreg :: (store monotonic (s128)); Return";
+    let local = "liveins: $vgpr0; $vgpr2_vgpr3 = DS_READ_B64_gfx9 $vgpr0, 0, 0, implicit $exec \
+                 :: (load monotonic (s64), addrspace 3); SI_RETURN implicit $vgpr2_vgpr3";
+    let rows = [
+        (SYSTEMZ, pair, "STPQ", "ST128"),
+        (AMDGPU, local, "READ_B64_gfx9 $vgpr0, 0,", "READ2_B32_gfx9 $vgpr0, 0, 1,"),
+    ];
+    assert_open(&rows, "several accesses");
+}
+
+#[test]
+fn a_scalar_bank_takes_nothing_that_threads_may_disagree_on() {
+    let sum = "liveins: $vgpr0; %1:vgpr(s32) = COPY $vgpr0; %2:vgpr(s32) = G_ADD %1, %1; \
+               $vgpr0 = COPY %2; SI_RETURN implicit $vgpr0";
+    assert_open(&[(AMDGPU, sum, "%2:vgpr", "%2:sgpr")], "each thread");
+    let load = "liveins: $sgpr4_sgpr5; %1:sgpr(p1) = COPY $sgpr4_sgpr5; %2:vgpr(s32) = G_LOAD %1 \
+                :: (load (s32), addrspace 1); $vgpr0 = COPY %2; SI_RETURN implicit $vgpr0";
+    assert_open(&[(AMDGPU, load, "%2:vgpr", "%2:sgpr")], "scalar cache");
+}
+
+#[test]
+fn an_operand_that_its_encoding_would_change_has_no_meaning() {
+    let mask = "liveins: $sgpr4_sgpr5; $sgpr6 = S_MOV_B32 -1000; $sgpr7 = S_MOV_B32 -1; \
+                $sgpr4_sgpr5 = S_AND_B64 $sgpr4_sgpr5, $sgpr6_sgpr7, implicit-def dead $scc; \
+                SI_RETURN implicit $sgpr4_sgpr5";
+    let choice = "liveins: $p0; $r1 = A2_tfrsi 1000; $r0 = C2_muxri $p0, 7, $r1; \
+                  PS_jmpret $r31, implicit-def dead $pc, implicit $r0";
+    let rows = [
+        (AMDGPU, mask, "$sgpr6_sgpr7,", "-1000,"),
+        (HEXAGON, choice, "C2_muxri $p0, 7, $r1", "C2_muxii $p0, 7, 1000"),
+    ];
+    assert_open(&rows, "no exact meaning");
+}
+
+#[test]
+fn a_packet_does_not_run_in_order() {
+    let leave = "PS_jmpret $r31, implicit-def dead $pc, implicit $r0";
+    let product = "$r1 = A2_addi $r1, 1; $d0 = M4_pmpyw $r0, $r1";
+    let packet = "BUNDLE {; $r1 = A2_addi $r1, 1; $d0 = M4_pmpyw $r0, internal $r1; }";
+    let body = format!("liveins: $r0, $r1; {product}; {leave}");
+    assert_open(&[(HEXAGON, &body, product, packet)], "no exact meaning");
+
+    let choice = "$r0 = A2_paddt $p0, $r1, $r1, implicit $r0; dead $p0 = C2_cmpeqi $r1, 2";
+    let packet = format!("BUNDLE {{; {}; }}", choice.replace("paddt", "paddtnew"));
+    let body = format!("liveins: $r0, $r1, $p0; {choice}; {leave}");
+    assert_open(&[(HEXAGON, &body, choice, &packet)], "further down");
+}
+
+#[test]
+fn two_reads_of_one_undefined_register_agree() {
+    let zero = "liveins: $rdi; $mm0 = MMX_PXORrr undef $mm0, undef $mm0; \
+                MMX_MOVQ64mr $rdi, 1, $noreg, 0, $noreg, $mm0; RET64";
+    let mask = "$v0 = PseudoVMXOR_MM_B8 undef $v0, undef $v0, 8, 0; PseudoRET implicit $v0";
+    let rows = [(X86, zero, ", undef $mm0", ", undef $mm1"), (RISCV, mask, "$v0, 8", "$v1, 8")];
+    assert_open(&rows, "no exact meaning");
+}
+
+#[test]
+fn a_call_goes_on_overwriting_what_it_lists() {
+    let call = "liveins: $x8; BL &g, implicit-def dead $lr, implicit-def dead $x8; RET_ReallyLR";
+    assert_open(&[(AARCH64, call, ", implicit-def dead $x8", "")], "to keep a register");
+}
+
+#[test]
+fn a_scalar_result_overwrites_its_vector_register() {
+    let rows = [
+        (SYSTEMZ, "$v1", "$v3", "$f3d = COPY $f2d", "$f2d"),
+        (SYSTEMZ, "$v1", "$v3", "$f3d = SQDR $f2d", "$f2d"),
+        ("powerpc64le-- pwr9", "$vsl1", "$vsl3", "$f3 = XSREDP $f2, implicit $rm", "$f2"),
+    ];
+    for (target, vector, other, scalar, input) in rows {
+        let half = |reg| match target {
+            SYSTEMZ => format!("$r2d = VLGVG {reg}, $noreg, 1; Return implicit $r2d"),
+            _ => format!("$v2 = XXPERMDI {reg}, {reg}, 3; BLR8 implicit $lr8, implicit $v2"),
+        };
+        let body = format!(
+            "bb.0:; liveins: {vector}, {input}; {other} = COPY {vector}; {scalar}; {}",
+            half(vector)
+        );
+        before(target, &body.replace("; ", "\n"))
+            .expect(Wrong, &[(&half(vector), &half(other))])
+            .expect(Proved, &[(&half(vector), &half(other)), (scalar, "")]);
+    }
+}
+
+#[test]
+fn the_frame_aligns_only_what_it_is_asked_to() {
+    let loads = |offset: i32| {
+        let second = offset + 4;
+        format!("$r0 = LDRi12 $sp, {offset}, 14, $noreg; $r1 = LDRi12 $sp, {second}, 14, $noreg")
+    };
+    for (offset, verdict) in [(4, Proved), (2, Wrong)] {
+        let body =
+            format!("bb.0:; {}; BX_RET 14, $noreg, implicit $r0, implicit $r1", loads(offset));
+        let pair = format!("$r0, $r1 = LDRD $sp, $noreg, {offset}, 14, $noreg");
+        before("armv7a", &body.replace("; ", "\n")).expect(verdict, &[(&loads(offset), &pair)]);
+    }
+}
+
+#[test]
+fn a_call_through_a_thunk_is_not_wrong() {
+    let call = "BLR $x0, csr_aarch64_aapcs, implicit-def dead $lr";
+    let thunk = "BL <mcsymbol __llvm_slsblr_thunk_x0>, csr_aarch64_aapcs, implicit-def dead $lr";
+    before(AARCH64, &format!("bb.0:\nliveins: $x0\n{call}\nRET_ReallyLR"))
+        .expect(Unknown, &[(call, thunk)]);
+}
