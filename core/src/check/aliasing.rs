@@ -6,9 +6,11 @@ use super::terms::{Site, Trust};
 use crate::analysis::effects;
 use crate::isa::aliasing::may_conflict;
 use crate::mir::{Access, Function, MemOperand, Pointer};
+use crate::targets::OpcodeTrait::{Call, Return};
 
 pub struct Aliasing<'a> {
     functions: [&'a Function; 2],
+    has_tail_call: bool,
     pub is_big_endian: bool,
     /// No global that the functions name is an alias of something unknown.
     pub has_no_aliases: bool,
@@ -22,14 +24,36 @@ pub struct Aliasing<'a> {
 impl<'a> Aliasing<'a> {
     pub fn new(functions: [&'a Function; 2], is_big_endian: bool, has_no_aliases: bool) -> Self {
         let (trusts_tags, has_used_tags, spans_rounds) = Default::default();
-        Self { functions, is_big_endian, has_no_aliases, trusts_tags, has_used_tags, spans_rounds }
+        let is_tail_call = |it| [Call, Return].into_iter().all(|fact| functions[0].is(it, fact));
+        let has_tail_call = functions[0].all_insts().any(is_tail_call);
+        Self {
+            functions,
+            has_tail_call,
+            is_big_endian,
+            has_no_aliases,
+            trusts_tags,
+            has_used_tags,
+            spans_rounds,
+        }
     }
 
     pub fn is_invariant(&self, (side, inst): Site) -> bool {
         let function = self.functions[side as usize];
         let memory = &function[inst].memory;
-        (!memory.is_empty() && memory.iter().all(is_constant))
-            || effects::is_invariant_load(function, inst)
+        !memory.iter().any(|it| self.may_be_passed_on(function, it))
+            && ((!memory.is_empty() && memory.iter().all(is_constant))
+                || effects::is_invariant_load(function, inst))
+    }
+
+    /// LLVM calls the slot of an argument constant even if a tail call puts its own there.
+    fn may_be_passed_on(&self, function: &Function, memory: &MemOperand) -> bool {
+        self.has_tail_call
+            && matches!(memory.pointer, Pointer::Stack(it) if function.stack[it].is_fixed)
+    }
+
+    pub fn say_the_same(&self, sites: [Site; 2]) -> bool {
+        let [first, second] = sites.map(|(side, inst)| &self.functions[side as usize][inst].memory);
+        first == second
     }
 
     /// Whether a load of so many bytes cannot fault, wherever it is moved to. It may be wider than
@@ -67,6 +91,9 @@ impl<'a> Aliasing<'a> {
             || self.functions[0].stack.len() == self.functions[1].stack.len()
             || operands().all(|it| !matches!(it.pointer, Pointer::Stack(_)));
         if !is_comparable
+            || [first, second]
+                .iter()
+                .all(|it| it.memory.iter().any(|it| self.may_be_passed_on(function, it)))
             || first.memory.is_empty()
             || second.memory.is_empty()
             || operands().any(|it| names_alias(function, it))

@@ -195,7 +195,8 @@ fn explained(rules: &mut Rules, obligation: Obligation, failure: Failure, is_sol
     let source = |side: usize| {
         let is_own = |site: &Site| site.0 as usize == side;
         let made = |term: Term| {
-            terms[terms.source(term).0].site.filter(|_| !terms[term].inputs.is_empty())
+            let first = terms.listed(&terms[terms.source(term).0].sites).first();
+            first.copied().filter(|_| !terms[term].inputs.is_empty())
         };
         pairs().find_map(|pair| made(pair[side]).filter(is_own))
     };

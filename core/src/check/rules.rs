@@ -266,7 +266,7 @@ impl Rules<'_, '_> {
         } else {
             Trust::Objects
         };
-        let access = (other, load.bits, load.site);
+        let access = (other, load.bits, load.sites);
         let [ours, theirs] = [ours, theirs].map(|memory| self.terms.seen_by(memory, access, trust));
         let roots = [ours, theirs].map(|memory| stores::root(self.terms, memory));
         if roots[0] != roots[1] {

@@ -74,7 +74,7 @@ pub fn by_place(
     }
     let access = |it: &Match| {
         let store = &terms[lists[0][it.stores[0].0]];
-        (store.inputs[1], terms.bits(store.inputs[2]), store.site)
+        (store.inputs[1], terms.bits(store.inputs[2]), store.sites)
     };
     for (index, later) in matches.iter().enumerate() {
         budget.spend(index / 16)?;

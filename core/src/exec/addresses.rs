@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::program::Program;
 use super::seeds::digest;
 use crate::meaning::{Convention, Kind, PRIVATE_BASE, Symbol};
-use crate::mir::{Block, Datum, Function, StackObject};
+use crate::mir::{Block, Contents, Datum, Function, StackObject};
 
 const BLOCKS: u64 = 0x0100_0000;
 const SYMBOLS: Range<u64> = 0x2000_0000..0x7000_0000;
@@ -241,7 +241,11 @@ pub fn key(function: &Function, symbol: &Symbol) -> u64 {
         Symbol::ConstantPool(entry)
             if let Some(contents) = function.constant_pool_entry(*entry) =>
         {
-            digest(("pool", &contents.text))
+            // A dump leaves types out, and llc lists no constant twice: these have other types.
+            let pool = function.data.constant_pool.iter().flat_map(|pool| pool.iter());
+            let is_namesake = |it: &(&u32, &Contents)| it.0 < entry && it.1.text == contents.text;
+            let rank = if function.is_dumped { pool.filter(is_namesake).count() } else { 0 };
+            digest(("pool", &contents.text, rank))
         }
         Symbol::GotEntry(of) => digest(("got", key(function, of))),
         Symbol::Relocation(flags, of) => digest((flags, key(function, of))),

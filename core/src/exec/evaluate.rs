@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::machine::{Flow, Machine};
 use super::program::{ENVIRONMENT_RESULT, Step, UNWIND_RESULT};
 use super::seeds::digest;
-use crate::meaning::{Bits, Kind, Name, Node, Operator, Span, mask};
+use crate::meaning::{Bits, Kind, Name, Node, Operator, Span, Value, mask};
 
 /// One call in this many unwinds, if it can.
 const UNWIND_ODDS: u64 = 3;
@@ -68,17 +68,30 @@ impl Machine<'_> {
 
     #[inline]
     fn apply(&mut self, operator: Operator, node: &Node, thread: usize) -> Bits {
-        if let [first, .., last] | [first @ last] = node.inputs[..]
-            && node.inputs.len() <= 2
-            && let (Some(a), Some(b)) =
-                (self.value(first, thread).get(), self.value(last, thread).get())
-            && let Some(value) = operator
-                .evaluate(&[(a, first.bits()), (b, last.bits())][..node.inputs.len()], node.bits)
-        {
-            return Bits::known(value);
+        let input = |position: usize| self.value(node.inputs[position], thread);
+        // Most nodes only move bits, or have two inputs that are known.
+        match (operator, &node.inputs[..]) {
+            (Operator::Extract(offset), _) => return input(0).slice(offset, node.bits),
+            (Operator::Concat, parts) => {
+                let add = |high, &low: &Value| self.value(low, thread).with_high(low.bits(), high);
+                let [lower @ .., top] = parts else { return Bits::default() };
+                return lower.iter().rfold(self.value(*top, thread), add);
+            }
+            (Operator::Select, _) if let Some(test) = input(0).get() => {
+                return input(if test != 0 { 1 } else { 2 });
+            }
+            (_, [first, last] | [first @ last])
+                if let (Some(a), Some(b)) = (input(0).get(), self.value(*last, thread).get())
+                    && let inputs = [(a, first.bits()), (b, last.bits())]
+                    && let Some(value) =
+                        operator.evaluate(&inputs[..node.inputs.len()], node.bits) =>
+            {
+                return Bits::known(value);
+            }
+            _ => {}
         }
-        let inputs: SmallVec<[(Bits, u32); 4]> =
-            node.inputs.iter().map(|&it| (self.value(it, thread), it.bits())).collect();
+        let mut inputs = SmallVec::<[(Bits, u32); 4]>::new();
+        node.inputs.iter().for_each(|&it| inputs.push((self.value(it, thread), it.bits())));
         Bits::apply(operator, &inputs, node.bits).unwrap_or_else(|| {
             self.opaque(digest(operator), operator.commutes().into(), node, thread)
         })

@@ -8,7 +8,7 @@ use super::addresses::Addresses;
 use super::seeds::Seed;
 use crate::meaning::{Bits, Convention, PRIVATE_BASE, mask};
 
-const LINE_BYTES: u64 = 16;
+pub const LINE_BYTES: u64 = 16;
 const NULL_PAGE_BYTES: u64 = 4096;
 /// Of an escaped stack object, calls see and renew only so much.
 const MAX_ESCAPED_BYTES: u64 = 1 << 12;

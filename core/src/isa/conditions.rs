@@ -14,6 +14,7 @@ pub struct Conditions {
     target: &'static Target,
     rules: Vec<Rule>,
     modes: Vec<Mode>,
+    atomics: FixedBitSet,
 }
 
 struct Rule {
@@ -61,12 +62,21 @@ impl Site<'_> {
 
 impl Conditions {
     pub fn new(target: &'static Target) -> Self {
-        Self { target, rules: Vec::new(), modes: Vec::new() }
+        Self { target, rules: Vec::new(), modes: Vec::new(), atomics: FixedBitSet::new() }
     }
 
     /// `words` end a sentence about the instruction.
     pub fn add(&mut self, patterns: &str, words: &'static str, is_unmet: fn(&Site) -> bool) {
         self.rules.push(Rule { opcodes: self.members(patterns), words, is_unmet });
+    }
+
+    /// For opcodes that are atomic whatever their memory operands say, and with none.
+    pub fn add_atomic(&mut self, patterns: &str) {
+        self.atomics.union_with(&self.members(patterns));
+    }
+
+    pub fn is_atomic(&self, opcode: Opcode) -> bool {
+        self.atomics.contains(opcode.index())
     }
 
     /// For opcodes that are several accesses.

@@ -81,16 +81,17 @@ impl Bits {
     pub fn apply(operator: Operator, inputs: &[(Self, u32)], bits: u32) -> Option<Self> {
         use Operator as Op;
         let on = |pick: &dyn Fn(usize, Self) -> u128| {
-            let picked = inputs.iter().enumerate().map(|(at, it)| (pick(at, it.0), it.1));
-            operator.evaluate(&picked.collect::<smallvec::SmallVec<[_; 8]>>(), bits)
+            let mut picked = smallvec::SmallVec::<[_; 8]>::new();
+            inputs.iter().enumerate().for_each(|(at, it)| picked.push((pick(at, it.0), it.1)));
+            operator.evaluate(&picked, bits)
         };
-        let value = on(&|_, it| it.value);
+        let value = || on(&|_, it| it.value);
         let any = inputs.iter().fold(0, |any, it| any | it.0.unknown);
         if any == 0 {
-            return value.map(Self::known);
+            return value().map(Self::known);
         }
         let (a, b) = (inputs[0].0, inputs.get(1).map_or(Self::default(), |it| it.0));
-        let moved = |unknown| Some(Self { value: value?, unknown });
+        let moved = |unknown| Some(Self { value: value()?, unknown });
         let (value, unknown) = match operator {
             Op::Extract(_) | Op::Concat | Op::SignExtend => return moved(on(&|_, it| it.unknown)?),
             Op::Shl | Op::LShr | Op::AShr if b.unknown == 0 => {
@@ -102,11 +103,11 @@ impl Bits {
             Op::Or => (a.ones() | b.ones(), any & !a.ones() & !b.ones()),
             Op::Xor => (a.value ^ b.value, any),
             Op::Mul if [a, b].contains(&Self::known(0)) => (0, 0),
-            Op::Add | Op::Sub | Op::Mul => (value?, u128::MAX << any.trailing_zeros()),
-            Op::TrailingZeros if a.ones().trailing_zeros() < any.trailing_zeros() => (value?, 0),
-            Op::LeadingZeros if a.ones().leading_zeros() < any.leading_zeros() => (value?, 0),
+            Op::Add | Op::Sub | Op::Mul => (value()?, u128::MAX << any.trailing_zeros()),
+            Op::TrailingZeros if a.ones().trailing_zeros() < any.trailing_zeros() => (value()?, 0),
+            Op::LeadingZeros if a.ones().leading_zeros() < any.leading_zeros() => (value()?, 0),
             Op::Eq if (a.value ^ b.value) & !any != 0 => (0, 0),
-            Op::ULt | Op::SLt if (a.value ^ b.value) & !any > any => (value?, 0),
+            Op::ULt | Op::SLt if (a.value ^ b.value) & !any > any => (value()?, 0),
             _ => (0, u128::MAX),
         };
         let unknown = unknown & mask(bits);

@@ -216,13 +216,6 @@ fn merged_accesses_need_the_alignment_that_the_machine_asks_for() {
 }
 
 #[test]
-fn a_move_of_memory_may_not_become_a_copy() {
-    let body = "liveins: $x0, $x1; %0:_(p0) = COPY $x0; %1:_(p0) = COPY $x1; %2:_(s64) = G_CONSTANT i64 8; \
-                G_MEMMOVE %0, %1, %2, 0 :: (store (s8)), (load (s8)); RET_ReallyLR";
-    assert_open(&[(AARCH64, body, "MOVE", "CPY")], "may not overlap");
-}
-
-#[test]
 fn a_callee_pops_as_much_as_it_did() {
     let body = "ADJCALLSTACKDOWN32 4, 0, 0; CALLpcrel32 &g, csr_32, implicit $esp; ADJCALLSTACKUP32 4, 4; RET 0";
     assert_open(&[("i686", body, "4, 4", "4, 0")], "to pop another number");

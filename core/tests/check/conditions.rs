@@ -101,7 +101,7 @@ fn two_reads_of_one_undefined_register_agree() {
                 MMX_MOVQ64mr $rdi, 1, $noreg, 0, $noreg, $mm0; RET64";
     let mask = "$v0 = PseudoVMXOR_MM_B8 undef $v0, undef $v0, 8, 0; PseudoRET implicit $v0";
     let rows = [(X86, zero, ", undef $mm0", ", undef $mm1"), (RISCV, mask, "$v0, 8", "$v1, 8")];
-    assert_open(&rows, "no exact meaning");
+    assert_open(&rows, "It is not shown");
 }
 
 #[test]

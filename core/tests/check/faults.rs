@@ -2,7 +2,7 @@
 
 use lanescope_protocol::check::Verdict::{self, Proved, Unknown, Wrong};
 
-use crate::{X86, before};
+use crate::{AARCH64, X86, before};
 
 /// `load` gives `%1`, and moves above the test for a null `%0`.
 #[track_caller]
@@ -71,4 +71,23 @@ fn a_call_need_not_return() {
         before(X86, &body)
             .expect(verdict, &[(&format!("{first}; {second}"), &format!("{second}; {first}"))]);
     }
+}
+
+#[test]
+fn a_copy_of_memory_may_fault_where_a_move_does_not() {
+    let body = "bb.0:\nliveins: $x0, $x1\n%0:_(p0) = COPY $x0\n%1:_(p0) = COPY $x1\n\
+                %2:_(s64) = G_CONSTANT i64 8\n\
+                G_MEMMOVE %0, %1, %2, 0 :: (store (s8)), (load (s8))\nRET_ReallyLR";
+    before(AARCH64, body).expect(Wrong, &[("MOVE", "CPY")]);
+    before(AARCH64, &body.replace("MOVE", "CPY")).expect(Proved, &[("CPY", "MOVE")]);
+}
+
+#[test]
+fn inline_asm_need_not_return() {
+    let asm = "INLINEASM &\"call exit\", 25";
+    let divide = "DIV32r $ecx, implicit-def $eax, implicit-def $edx, implicit-def $eflags, \
+                  implicit $eax, implicit $edx";
+    let [old, new] = [format!("{asm}; {divide}"), format!("{divide}; {asm}")];
+    let body = |code| format!("bb.0:; liveins: $eax, $edx, $ecx; {code}; RET 0, $eax");
+    before(X86, &body(&old).replace("; ", "\n")).expect(Unknown, &[(&old, &new)]);
 }

@@ -190,3 +190,65 @@ fn offsets_say_nothing_of_the_next_round_of_a_rotated_loop() {
         .expect(Proved, &[rotated, ("$x0 = ADD", &format!("{load}; $x0 = ADD"))])
         .expect(Wrong, &[rotated, ("STRWui", &format!("{load}; STRWui"))]);
 }
+
+#[test]
+fn a_memory_operand_speaks_only_for_its_own_path() {
+    let arm = |reg, source| {
+        let load = format!("{reg}:gr32bit = L %0, 0, $noreg :: (load (s32){source})");
+        let store = "MVHI %1, 0, 1 :: (store (s32) into @h)";
+        [
+            format!("{load}; {store}; $r2l = COPY {reg}"),
+            format!("{store}; {load}; $r2l = COPY {reg}"),
+        ]
+    };
+    let ([known, _], [unknown, moved]) = (arm("%3", " from @g"), arm("%4", ""));
+    let body = format!(
+        "bb.0:; liveins: $r2d; %0:addr64bit = COPY $r2d; %1:addr64bit = LARL @h; \
+         %2:addr64bit = LARL @g; CGR %0, %2, implicit-def $cc; BRC 14, 6, %bb.2, implicit $cc; \
+         bb.1:; {known}; Return implicit $r2l; bb.2:; {unknown}; Return implicit $r2l"
+    );
+    let function = before("s390x", &body.replace("; ", "\n"));
+    assert_ne!(function.compare(&[(&unknown, &moved)]).verdict, Proved);
+}
+
+#[test]
+fn an_atomic_opcode_needs_no_memory_operand() {
+    let body = "bb.0:\nliveins: $r2d, $r3l\n%0:gr32bit = L $r2d, 4, $noreg\n\
+                %1:gr32bit = CS $r3l, %0, $r2d, 0, implicit-def $cc\n\
+                $r2l = L $r2d, 4, $noreg\nReturn implicit $r2l";
+    before("s390x", body).expect(Wrong, &[("$r2l = L $r2d, 4, $noreg", "$r2l = COPY %0")]);
+}
+
+#[test]
+fn a_store_that_only_passes_one_with_no_meaning_is_not_wrong() {
+    let [plain, streaming] = ["MOV64mr $rdi, 1, $noreg, 0", "MOVNTI_64mr $rdi, 1, $noreg, 8"]
+        .map(|start| format!("{start}, $noreg, $rax :: (store (s64))"));
+    let body = format!("bb.0:\nliveins: $rdi, $rax\n{plain}\n{streaming}\nRET 0");
+    before(X86, &body)
+        .expect(Unknown, &[(&plain, ""), ("RET", &format!("{plain}; RET"))])
+        .expect(Wrong, &[(&plain, "")]);
+}
+
+#[test]
+fn a_tail_call_overwrites_slots_that_are_called_constant() {
+    let load = "%0:gpr64 = LDRXui %fixed-stack.0, 0 :: (invariant load (s64) from %fixed-stack.0)";
+    let store = "STRXui $x0, %fixed-stack.1, 0 :: (store (s64) into %fixed-stack.1)";
+    let body = format!(
+        "bb.0:\nliveins: $x0\n{load}\n{store}\n$x0 = COPY %0\nTCRETURNdi @g, 0, implicit $x0"
+    );
+    let mut function = before(AARCH64, &body);
+    let slots = "fixedStack: [{ id: 0, size: 8, isImmutable: true }, { id: 1, size: 8 }]\nbody:";
+    function.text = function.text.replace("body:", slots);
+    let sunk = function.compare(&[(load, ""), (store, &format!("{store}; {load}"))]);
+    assert_ne!(sunk.verdict, Proved);
+}
+
+#[test]
+fn constants_that_a_dump_spells_alike_are_two() {
+    let mut function = before(X86, "");
+    function.text = "# Machine code for function f: IsSSA, TracksLiveness\nConstant Pool:\n  \
+                     cp#0: 1.500000e+00, align=4\n  cp#1: 1.500000e+00, align=8\n\nbb.0:\n  \
+                     $eax = MOV32rm $rip, 1, $noreg, %const.0, $noreg\n  RET 0, $eax\n"
+        .into();
+    function.expect(Proved, &[]).expect(Wrong, &[("%const.0", "%const.1")]);
+}

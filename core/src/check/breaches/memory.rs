@@ -1,4 +1,4 @@
-//! Sizes, alignments and overlaps.
+//! Sizes and alignments.
 
 use crate::check::symbols::number;
 use crate::exec::program::Step;
@@ -45,17 +45,4 @@ pub fn is_misaligned(function: &Function, inst: Inst, step: &Step) -> bool {
         .unwrap_or(first);
     let limit = function.isa().strict_alignment(&function.subtarget, &function[inst]);
     lowest.alignment() < u64::from(limit.min(step.accessed_bytes()))
-}
-
-/// To the meanings both read all before they write.
-pub fn has_lost_memmove(functions: [&Function; 2]) -> bool {
-    let counts = |prefix| {
-        functions.map(|function| {
-            let is_named = |&it: &Inst| function[it].name(function.target()).starts_with(prefix);
-            let accesses = function.all_insts().filter(|&it| !function[it].memory.is_empty());
-            accesses.filter(is_named).count()
-        })
-    };
-    matches!(counts("G_MEMMOVE"), [old, new] if new < old)
-        && matches!(counts("G_MEMCPY"), [old, new] if new > old)
 }

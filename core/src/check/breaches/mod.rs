@@ -13,7 +13,7 @@ use crate::isa::meanings::Meanings;
 use crate::mir::{Function, Inst};
 use crate::targets::{Opcode, PhysReg, RegSet};
 use control::{goto_without_address, jump_through_other_table, unfit_for_delay_slot};
-use memory::{has_looser_constant, has_lost_memmove, has_shrunk_object, is_misaligned};
+use memory::{has_looser_constant, has_shrunk_object, is_misaligned};
 
 /// An instruction of *after* with the end of a sentence about it, or else a whole sentence.
 pub type Breach = (Option<Inst>, &'static str);
@@ -38,10 +38,6 @@ pub fn find(lowered: &Lowered) -> Vec<Breach> {
             "It is not known which registers this calling convention hands back.",
         ),
         (has_looser_constant(functions), "A constant is less aligned than before the pass."),
-        (
-            has_lost_memmove(functions),
-            "A `G_MEMMOVE` became a `G_MEMCPY`, whose buffers may not overlap.",
-        ),
         (has_other_tables, "The jump tables have another kind of entry than before the pass."),
         (
             has_other_freezes(functions),

@@ -23,7 +23,7 @@ pub struct Happening {
     before: Vec<Reading>,
     /// How many *after* has had.
     done: usize,
-    /// How many calls each side has made.
+    /// How many calls each side has made. Inline asm counts, since it need not return either.
     pub calls: [u32; 2],
 }
 
@@ -93,7 +93,9 @@ impl Machine<'_, '_> {
     ) {
         let (node, number) = (happening.anchor.node, happening.number(side));
         self.survey_registers(side, node, Some((number, event.kind == EventKind::Call)));
-        if event.kind == EventKind::Call {
+        let function = self.lowered.programs[side as usize].function;
+        if event.kind == EventKind::Call || step.inst.is_some_and(|it| function[it].is_inline_asm())
+        {
             happening.calls[side as usize] += 1;
             self.record.calls[node] = happening.calls[side as usize];
         }

@@ -5,7 +5,7 @@ use lanescope_protocol::check::Side;
 use super::events::Happening;
 use super::{Machine, Touch, threads};
 
-use crate::check::terms::{Hardware, Inputs, Kind, Term, Trust};
+use crate::check::terms::{Hardware, Inputs, Kind, Sites, Term, Trust};
 use crate::exec::narrow;
 use crate::exec::program::{Effect, EventKind, Step};
 use crate::meaning::{self, Node, Operator, Span, Value};
@@ -17,7 +17,7 @@ pub fn is_only_thread_guard(step: &Step, guard: Value) -> bool {
 
 impl Machine<'_, '_> {
     pub(super) fn step(&mut self, step: &Step, side: Side, happening: &mut Happening) {
-        self.terms.site = step.inst.map(|inst| (side, inst));
+        self.terms.sites = step.inst.map_or(Sites::Unknown, |inst| Sites::One((side, inst)));
         self.values.clear();
         let threads = self.threads_on(side).filter(|_| self.lowered.is_masked);
         let is_on = threads
@@ -114,7 +114,7 @@ impl Machine<'_, '_> {
         happening: &Happening,
     ) -> Term {
         use meaning::Kind as Meant;
-        let (bits, site) = (node.bits, self.terms.site);
+        let (bits, sites) = (node.bits, self.terms.sites);
         let kind = match node.kind {
             Meant::Read(start) => {
                 let (storage, term) = (
@@ -133,7 +133,7 @@ impl Machine<'_, '_> {
             Meant::Result(key) => return self.result(side, key, bits, happening),
             Meant::Memory => {
                 let anywhere = self.terms.raw(Kind::Incoming(u32::MAX), 64, &[]);
-                return self.terms.seen_by(self.memory, (anywhere, 8, site), Trust::Offsets);
+                return self.terms.seen_by(self.memory, (anywhere, 8, sites), Trust::Offsets);
             }
             Meant::Load if step.event.as_ref().is_some_and(|it| it.kind == EventKind::Access) => {
                 let address = self.canonical(node.inputs[0]);

@@ -157,7 +157,7 @@ impl Terms<'_> {
             _ if matches!(kind, Kind::Ballot | Kind::FromThread) => return term,
             _ => {}
         }
-        let (outer, site) = (self.depth, self.site);
+        let (outer, sites) = (self.depth, self.sites);
         self.visits += 1;
         self.depth += if kind == Kind::Store { 1 } else { OPERATOR_DEPTH };
         let mut inputs: Inputs = self[term].inputs.clone();
@@ -168,7 +168,7 @@ impl Terms<'_> {
         let shifts = std::mem::replace(&mut self.shifts, self.data[term].shifts);
         let simpler =
             if inputs == self[term].inputs { term } else { self.rebuild(term, &inputs, trust) };
-        (self.depth, self.site, self.shifts) = (outer, site, shifts);
+        (self.depth, self.sites, self.shifts) = (outer, sites, shifts);
         self.cases.insert((term, knowledge), simpler);
         simpler
     }

@@ -1,7 +1,7 @@
 //! Loads. Memory is bytes: a load names the latest store that can matter to it, takes its value
 //! from a store to the same place, and has the same halves as two narrower loads.
 
-use super::{Kind, Object, Site, Term, Terms};
+use super::{Kind, Object, Sites, Term, Terms};
 use crate::meaning::{Operator, mask};
 
 /// A load looks past only so many stores.
@@ -67,7 +67,7 @@ impl Terms<'_> {
     }
 
     /// Whether two accesses, each of so many bits, have no byte in common.
-    pub fn are_apart(&self, accesses: [(Term, u32, Option<Site>); 2], trust: Trust) -> bool {
+    pub fn are_apart(&self, accesses: [(Term, u32, Sites); 2], trust: Trust) -> bool {
         let [(first, first_bits, one), (second, second_bits, other)] = accesses;
         let places = [first, second].map(|address| self.place(address));
         if let Some(distance) = places[0].distance_to(places[1]) {
@@ -81,15 +81,13 @@ impl Terms<'_> {
             && places[0].base.0 != places[1].base.0
             && (is_own(theirs) || self.aliasing.has_no_aliases))
             || (spaces[0] != spaces[1] && !spaces.contains(&0))
-            || one
-                .zip(other)
-                .is_some_and(|(one, other)| self.aliasing.are_apart([one, other], trust))
+            || self.are_stated_apart([one, other], trust)
     }
 
-    /// Of the instruction [`Self::site`].
+    /// Of the instructions [`Self::sites`].
     pub fn load(&mut self, memory: Term, address: Term, bits: u32, trust: Trust) -> Term {
         let place = self.place(address);
-        let memory = self.seen_by(memory, (address, bits, self.site), trust);
+        let memory = self.seen_by(memory, (address, bits, self.sites), trust);
         if let [_, to, value, guard] = self[memory].inputs[..]
             && self.as_constant(guard) == Some(1)
             && let Some(distance) = self.place(to).distance_to(place)
@@ -114,21 +112,16 @@ impl Terms<'_> {
     }
 
     /// The latest state of memory that differs from the one before it in what the access reads.
-    pub fn seen_by(
-        &mut self,
-        mut memory: Term,
-        access: (Term, u32, Option<Site>),
-        trust: Trust,
-    ) -> Term {
+    pub fn seen_by(&mut self, mut memory: Term, access: (Term, u32, Sites), trust: Trust) -> Term {
         let is_constant = self.object(self.place(access.0)) == Object::Constant;
-        if is_constant || access.2.is_some_and(|site| self.aliasing.is_invariant(site)) {
+        if is_constant || self.are_invariant(access.2) {
             return self.raw(Kind::InitialMemory, 0, &[]);
         }
         for _ in 0..MAX_SKIPPED_STORES {
             match self[memory].inputs[..] {
                 [earlier, to, value, _]
                     if self
-                        .are_apart([access, (to, self.bits(value), self[memory].site)], trust) =>
+                        .are_apart([access, (to, self.bits(value), self[memory].sites)], trust) =>
                 {
                     memory = earlier;
                 }
@@ -152,10 +145,10 @@ impl Terms<'_> {
         let [memory, address] = [0, 1].map(|position| self[load].inputs[position]);
         let first =
             if self.aliasing.is_big_endian { self.bits(load) - offset - bits } else { offset };
-        let outer = std::mem::replace(&mut self.site, self.data[load].site);
+        let outer = std::mem::replace(&mut self.sites, self.data[load].sites);
         let address = self.with_constant(Operator::Add, address, (first / 8).into());
         let part = self.load(memory, address, bits, Trust::Objects);
-        self.site = outer;
+        self.sites = outer;
         part
     }
 }

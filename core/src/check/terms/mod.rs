@@ -9,21 +9,21 @@ mod cases;
 mod diagrams;
 mod logic;
 mod memory;
+mod sites;
 mod threads;
 
 use std::ops::Index;
 
 use cranelift_entity::PrimaryMap;
-use lanescope_protocol::check::Side;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub use memory::{Place, Trust};
+pub use sites::{Site, Sites};
 
 use super::aliasing::Aliasing;
 use super::align::Node;
 use crate::meaning::{Name, Operator, mask};
-use crate::mir::Inst;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Term(u32);
@@ -106,9 +106,6 @@ pub enum Hardware {
     Everywhere,
 }
 
-/// An instruction of one side.
-pub type Site = (Side, Inst);
-
 pub struct TermData {
     pub kind: Kind,
     pub bits: u32,
@@ -117,8 +114,8 @@ pub struct TermData {
     /// Whether [`Kind::Undefined`] is among what it is computed from. Two such terms that look
     /// alike need not be equal, so they do not cancel.
     pub has_undefined: bool,
-    /// The instruction that first made it.
-    pub site: Option<Site>,
+    /// The instruction that first made it, and for a load or a store the others too.
+    pub sites: Sites,
     /// How often PHIs were substituted to make it from a term of the program.
     pub shifts: u8,
     /// A Bloom filter of the single bits that it is computed from.
@@ -133,7 +130,8 @@ pub struct Terms<'a> {
     pub phi_operands: FxHashMap<Term, Vec<Term>>,
     pub aliasing: &'a Aliasing<'a>,
     /// What new terms get.
-    pub site: Option<Site>,
+    pub sites: Sites,
+    site_lists: Vec<Vec<Site>>,
     pub shifts: u8,
     pub hardware: Hardware,
     pub threads: threads::Threads,
@@ -153,7 +151,7 @@ impl Index<Term> for Terms<'_> {
 
 impl<'a> Terms<'a> {
     pub fn new(aliasing: &'a Aliasing<'a>, hardware: Hardware) -> Self {
-        let (data, known, names, phi_operands, site, threads) = Default::default();
+        let (data, known, names, phi_operands, sites, threads) = Default::default();
         let (logic, cases, depth) = Default::default();
         Self {
             data,
@@ -161,7 +159,8 @@ impl<'a> Terms<'a> {
             names,
             phi_operands,
             aliasing,
-            site,
+            sites,
+            site_lists: Vec::new(),
             shifts: 0,
             hardware,
             threads,
@@ -193,15 +192,19 @@ impl<'a> Terms<'a> {
     }
 
     fn intern(&mut self, kind: Kind, bits: u32, inputs: &[Term], anchor: Anchor) -> Term {
-        let Self { data, known, site, shifts, .. } = self;
-        *known.entry((kind, bits, inputs.into())).or_insert_with(|| {
+        let Self { data, known, sites, shifts, .. } = self;
+        let term = *known.entry((kind, bits, inputs.into())).or_insert_with(|| {
             let has_undefined = kind == Kind::Undefined
                 || (kind != Kind::Store && inputs.iter().any(|&input| data[input].has_undefined));
             let own = if bits == 1 { cases::test_mark(data.next_key()) } else { 0 };
             let tests = inputs.iter().fold(own, |all, &input| all | data[input].tests);
-            let (inputs, site, shifts) = (inputs.into(), *site, *shifts);
-            data.push(TermData { kind, bits, inputs, anchor, has_undefined, site, shifts, tests })
-        })
+            let (inputs, sites, shifts) = (inputs.into(), *sites, *shifts);
+            data.push(TermData { kind, bits, inputs, anchor, has_undefined, sites, shifts, tests })
+        });
+        if matches!(kind, Kind::Load | Kind::Store) && self[term].sites != self.sites {
+            self.data[term].sites = self.merged(self[term].sites, self.sites);
+        }
+        term
     }
 
     pub fn constant(&mut self, value: u128, bits: u32) -> Term {
@@ -226,8 +229,8 @@ impl<'a> Terms<'a> {
 
     /// A term like `model` with other inputs, simplified.
     pub fn rebuild(&mut self, model: Term, inputs: &[Term], trust: Trust) -> Term {
-        let TermData { kind, bits, site, .. } = self[model];
-        self.site = site;
+        let TermData { kind, bits, sites, .. } = self[model];
+        self.sites = sites;
         match kind {
             Kind::Load => self.load(inputs[0], inputs[1], bits, trust),
             _ => self.make(kind, bits, inputs),

@@ -2,7 +2,7 @@
 
 use super::doubts::Doubts;
 use crate::exec::lower::Lowered;
-use crate::exec::memory::Change;
+use crate::exec::memory::{Change, LINE_BYTES};
 use crate::exec::program::{EventKind, Role};
 use crate::exec::run::{End, Observation, Run, Seen};
 use crate::meaning::{Bits, Span};
@@ -74,9 +74,22 @@ pub fn first(
             // The order of side effects that have no meaning is only feared to matter.
             let is_alike =
                 |it: &Observation| it.name == ours.name && inputs(lowered, [ours, it]).is_none();
+            let stores_later = |address: u64| {
+                let later = [before, after].map(|it| it.observations[observation + 1..].iter());
+                let mut changes = later
+                    .into_iter()
+                    .flat_map(|it| it.take(MAX_REORDERED))
+                    .flat_map(|it| &it.changes);
+                changes.any(|it| address.wrapping_sub(it.address) < LINE_BYTES)
+            };
             let is_only_later = ours.kind == EventKind::SideEffect
-                && matches!(difference.0, What::Input { .. })
-                && after.observations[observation..].iter().take(MAX_REORDERED).any(is_alike);
+                && match difference.0 {
+                    What::Input { .. } => {
+                        after.observations[observation..].iter().take(MAX_REORDERED).any(is_alike)
+                    }
+                    What::Memory { address, .. } => stores_later(address),
+                    _ => false,
+                };
             return found(difference).filter(|_| !is_only_later);
         }
     }

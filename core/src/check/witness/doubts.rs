@@ -28,6 +28,8 @@ pub struct Doubts<'a> {
     has_same_operators: bool,
     /// *After* sets fewer constants, perhaps because a branch has just tested for one.
     drops_constants: bool,
+    /// *After* computes more and has a new constant, as when rounds are taken out of a counted loop.
+    may_peel: bool,
     /// Both have the same kinds of branch, so that a branch's number means the same on both sides.
     has_same_forks: bool,
     /// *After* names a global that *before* does not, as when an operation became a call of the library.
@@ -84,6 +86,11 @@ impl<'a> Doubts<'a> {
             programs[side].steps().filter(|step| is_loose_copy(lowered, side, step)).count()
         });
         let constants = programs.map(|it| it.steps().filter(|step| sets_constant(step)).count());
+        let computations = programs.map(|it| it.steps().filter_map(computation).count());
+        let immediates = programs.map(|Program { function, .. }| {
+            let operands = function.all_insts().flat_map(|it| &function[it].operands);
+            FxHashSet::from_iter(operands.filter_map(Operand::imm))
+        });
         let has_new_global = !globals[1].is_subset(&globals[0]);
         let helpers = programs.map(|it| helpers_of_llc(it.function));
         let ordered = programs.map(|it| {
@@ -106,6 +113,7 @@ impl<'a> Doubts<'a> {
             builds_masks: lowered.storage.convention.wave.is_some()
                 && masks_typed_as_bits(programs[1].function)
                     > masks_typed_as_bits(programs[0].function),
+            may_peel: computations[1] > computations[0] && !immediates[1].is_subset(&immediates[0]),
             drops_constants: constants[1] < constants[0],
             lowered,
             aliasing,
@@ -136,7 +144,7 @@ impl<'a> Doubts<'a> {
     }
 
     pub fn may_force(&self, open: &Open) -> bool {
-        (self.has_same_operators && self.has_same_forks) || open.is_undefined
+        (self.has_same_operators && self.has_same_forks && !self.may_peel) || open.is_undefined
     }
 
     pub fn allows_runs(&self, runs: &[Run; 2], inputs: &Inputs) -> bool {
@@ -221,7 +229,9 @@ impl<'a> Doubts<'a> {
         // A branch that is forced may have become predicates, which are not.
         // Or it guarded a count, which the pass has changed.
         if (is_forced
-            && (!self.has_same_forks || (trail.starts_at_branch && trail.made(1).is_some())))
+            && (!self.has_same_forks
+                || self.may_peel
+                || (trail.starts_at_branch && trail.made(1).is_some())))
             || trail
                 .made(0)
                 .is_some_and(|at| witness.recordings[0].breaks_flags(self.program(0), at))

@@ -108,7 +108,8 @@ impl Lowering<'_, '_> {
         if does_nothing && self.function.is(inst, OpcodeTrait::SideEffects) {
             self.probe(inst);
         } else if (instruction.memory.iter().any(MemOperand::is_ordered)
-            || self.is_strong(instruction))
+            || self.is_strong(instruction)
+            || self.meanings.conditions.is_atomic(instruction.opcode))
             && self.draft.borrow().event.is_none()
         {
             self.ordered_access(instruction, stored);
@@ -189,8 +190,9 @@ impl Lowering<'_, '_> {
         words.dedup();
         let is_ordering =
             |word: &&str| matches!(*word, "acquire" | "release" | "acq_rel" | "seq_cst");
-        let is_fence =
-            words.iter().any(is_ordering) || (words.is_empty() && self.is_strong(instruction));
+        let is_fence = words.iter().any(is_ordering)
+            || instruction.memory.is_empty()
+            || (words.is_empty() && self.is_strong(instruction));
         let mut name = words.join(" ");
         name.extend(loads.iter().map(|load| format!(" load{}", load.bits)));
         name.extend(stored.chunks(3).map(|store| format!(" store{}", store[1].bits())));

@@ -62,7 +62,17 @@ pub fn define(table: &mut Meanings) {
     }
     table.add("G_FENCE", |m| m.side_effect("G_FENCE", &[m.value(0, 8), m.value(1, 8)]));
     table.add("G_PREFETCH", |_| {});
-    table.add("G_MEM{CPY,CPY_INLINE,MOVE}", |m| fill(m, 2, |bits| m.load(address(m, 1), bits)));
+    table.add("G_MEMMOVE", |m| fill(m, 2, |bits| m.load(address(m, 1), bits)));
+    table.add("G_MEMCPY{,_INLINE}", |m| {
+        fill(m, 2, |bits| {
+            // Its buffers are one and the same, or apart.
+            let (distance, reach) = (address(m, 0) - address(m, 1), i64::from(bits / 8) - 1);
+            m.trap_if(
+                distance.ne(0) & (distance + reach).ult(constant(2 * reach + 1, distance.bits())),
+            );
+            m.load(address(m, 1), bits)
+        })
+    });
     table.add("G_MEMSET", |m| fill(m, 2, |bits| m.value(1, 8).splat(bits)));
     table.add("G_BZERO", |m| fill(m, 1, |bits| constant(0, bits)));
 }

@@ -5,6 +5,7 @@ use crate::isa::conditions::{Conditions, Site};
 const UNORDERED: &str = "has no result, so a barrier for loads does not order it.";
 
 pub fn define(conditions: &mut Conditions) {
+    conditions.add_atomic("SWP* CAS* LD{ADD,CLR,EOR,SET,{S,U}{MAX,MIN}}* CMP_SWAP_*");
     conditions.add("SWP*", UNORDERED, has_no_result);
     // LLVM drops the results of these wherever they are dead.
     conditions.add("LD{ADD,CLR,EOR,SET,{S,U}{MAX,MIN}}*", UNORDERED, |site| {

@@ -3,7 +3,7 @@
 use crate::isa::Isa;
 use crate::isa::amdgpu::Amdgpu;
 use crate::isa::conditions::{Conditions, Site};
-use crate::mir::{Access, RegOperand};
+use crate::mir::{Access, MemOperand, RegOperand};
 
 const STALE: &str = "reads through the scalar cache, which may lack a vector store.";
 
@@ -13,11 +13,15 @@ pub fn define(conditions: &mut Conditions) {
         site.instruction.defs().any(|it| is_in_bank(site, it, "sgpr")) && may_be_stale(site)
     });
     conditions.add(
-        "G_* !G_INTRINSIC* !G_AMDGPU_{READANYLANE,COPY_SCC_VCC}",
+        "COPY G_* !G_INTRINSIC* !G_AMDGPU_{READANYLANE,COPY_SCC_VCC}",
         "gives a scalar register what each thread may have its own value of.",
         |site| {
+            const PRIVATE: u32 = 5;
+            let is_own =
+                |it: &MemOperand| it.address_space == PRIVATE || it.access.contains(Access::STORE);
             site.instruction.defs().any(|it| is_in_bank(site, it, "sgpr"))
-                && site.instruction.uses().any(|it| is_in_bank(site, it, "vgpr"))
+                && (site.instruction.uses().any(|it| is_in_bank(site, it, "vgpr"))
+                    || site.instruction.memory.iter().any(is_own))
         },
     );
     conditions.add(
@@ -28,6 +32,10 @@ pub fn define(conditions: &mut Conditions) {
                 && !site.has_feature("max-private-element-size-8")
                 && !site.has_feature("max-private-element-size-16")
         },
+    );
+    conditions.add_atomic(
+        "{FLAT,GLOBAL,BUFFER}_ATOMIC_* \
+         DS_{ADD,SUB,RSUB,AND,OR,XOR,MIN,MAX,INC,DEC,WRXCHG,CMPST,CMPSTORE}_*",
     );
     conditions.add_not_atomic("DS_{READ,WRITE}2*");
 }

@@ -11,6 +11,7 @@ pub fn define(conditions: &mut Conditions) {
     conditions.add("tPOP_RET LDMIA_RET", STAYS, |site| {
         site.has_feature("v4t") && !site.has_feature("v5t")
     });
+    conditions.add_atomic("{,t}CMP_SWAP_* SWP{,B}");
     conditions.add_not_atomic("{,t2}{LDRD,STRD}* {,t,t2,V}{LDM,STM}*");
     conditions.add_mode(
         "MVE_{DLSTP_*,WLSTP_*,LETP,LCTP}",

@@ -5,6 +5,7 @@ use crate::mir::{Function, Inst, RegOperand};
 use crate::targets::OpcodeTrait;
 
 pub fn define(conditions: &mut Conditions) {
+    conditions.add_atomic("AMO* Pseudo{,Masked}{Atomic,CmpXchg}*");
     conditions.add("PseudoV{SUX,SSE}*", "stores its elements in any order.", |_| true);
     conditions.add("VMV{1,2,4,8}R_V COPY", "traps unless a `vsetvli` has run.", |site| {
         site.instruction.uses().any(|it| is_vtype(site.function, it))

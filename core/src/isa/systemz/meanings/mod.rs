@@ -23,6 +23,7 @@ use crate::targets::OpcodeTrait;
 const SAVE_AREA: u8 = 160;
 
 pub fn define(table: &mut Meanings) {
+    table.conditions.add_atomic("C{,D}S{,Y,G} LA{A,AL,N,O,X}{,G} ATOMIC_*");
     table.conditions.add_not_atomic("{L,ST}{128,X,M,MG,MH,MY} MVC");
     arithmetic::define(table);
     bits::define(table);
