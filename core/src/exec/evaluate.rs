@@ -17,14 +17,68 @@ impl Machine<'_> {
             self.values.resize(step.nodes.len() * threads, Bits::default());
         }
         for (index, node) in step.nodes.iter().enumerate() {
-            for thread in 0..if self.is_varying(index) { threads } else { 1 } {
-                self.values[index * threads + thread] = self.node(step, node, thread)?;
+            let count = if self.is_varying(index) { threads } else { 1 };
+            if !self.evaluate_plain(node, index * threads, count) {
+                for thread in 0..count {
+                    self.values[index * threads + thread] = self.node(step, node, thread)?;
+                }
             }
         }
         Ok(())
     }
 
+    /// Most nodes need nothing but registers and earlier values. This looks at their kind once for
+    /// all `count` threads. Says whether the node was such.
     #[inline]
+    fn evaluate_plain(&mut self, node: &Node, first: usize, count: usize) -> bool {
+        let (threads, varying, bits) = (self.interpreter.threads, self.varying, node.bits);
+        let (earlier, own) = self.values.split_at_mut(first);
+        let own = own[..count].iter_mut().enumerate();
+        let column = |value: Value| {
+            let stride = usize::from(varying.get(value.index()) == Some(&true));
+            let (earlier, start) = (&*earlier, value.index() * threads);
+            move |thread: usize| earlier[start + stride * thread]
+        };
+        match (&node.kind, &node.inputs[..]) {
+            (&Kind::Constant(value), _) => own.for_each(|(_, it)| *it = Bits::known(value)),
+            (&Kind::Read(start), _) => {
+                own.for_each(|(thread, it)| *it = self.rows.read(thread, Span { start, bits }));
+            }
+            (&Kind::Apply(Operator::Extract(offset)), &[whole]) => {
+                let whole = column(whole);
+                own.for_each(|(thread, it)| *it = whole(thread).slice(offset, bits));
+            }
+            (Kind::IsOn | Kind::ThreadBit, &[mask]) => {
+                let mask = column(mask);
+                own.for_each(|(thread, it)| *it = mask(thread).slice(thread as u32, 1));
+            }
+            (Kind::Apply(Operator::Concat), &[low, high]) => {
+                let (width, low, high) = (low.bits(), column(low), column(high));
+                own.for_each(|(thread, it)| *it = low(thread).with_high(width, high(thread)));
+            }
+            (Kind::Apply(Operator::Select), &[test, set, clear]) => {
+                let [test, set, clear] = [test, set, clear].map(column);
+                own.for_each(|(at, it)| *it = test(at).select(set(at), clear(at), bits));
+            }
+            (&Kind::Apply(operator), &[a, b]) if !matches!(operator, Operator::Float(_)) => {
+                let (widths, a, b) = ([a.bits(), b.bits()], column(a), column(b));
+                for (thread, it) in own {
+                    let (a, b) = (a(thread), b(thread));
+                    let value = match a.unknown | b.unknown {
+                        0 => operator
+                            .evaluate(&[(a.value, widths[0]), (b.value, widths[1])], bits)
+                            .map(Bits::known),
+                        _ => Bits::apply(operator, &[(a, widths[0]), (b, widths[1])], bits),
+                    };
+                    let Some(value) = value else { return false };
+                    *it = value;
+                }
+            }
+            _ => return false,
+        }
+        true
+    }
+
     fn node(&mut self, step: &Step, node: &Node, thread: usize) -> Flow<Bits> {
         let bits = node.bits;
         let input = |position: usize| self.value(node.inputs[position], thread);
@@ -66,30 +120,7 @@ impl Machine<'_> {
         })
     }
 
-    #[inline]
     fn apply(&mut self, operator: Operator, node: &Node, thread: usize) -> Bits {
-        let input = |position: usize| self.value(node.inputs[position], thread);
-        // Most nodes only move bits, or have two inputs that are known.
-        match (operator, &node.inputs[..]) {
-            (Operator::Extract(offset), _) => return input(0).slice(offset, node.bits),
-            (Operator::Concat, parts) => {
-                let add = |high, &low: &Value| self.value(low, thread).with_high(low.bits(), high);
-                let [lower @ .., top] = parts else { return Bits::default() };
-                return lower.iter().rfold(self.value(*top, thread), add);
-            }
-            (Operator::Select, _) if let Some(test) = input(0).get() => {
-                return input(if test != 0 { 1 } else { 2 });
-            }
-            (_, [first, last] | [first @ last])
-                if let (Some(a), Some(b)) = (input(0).get(), self.value(*last, thread).get())
-                    && let inputs = [(a, first.bits()), (b, last.bits())]
-                    && let Some(value) =
-                        operator.evaluate(&inputs[..node.inputs.len()], node.bits) =>
-            {
-                return Bits::known(value);
-            }
-            _ => {}
-        }
         let mut inputs = SmallVec::<[(Bits, u32); 4]>::new();
         node.inputs.iter().for_each(|&it| inputs.push((self.value(it, thread), it.bits())));
         Bits::apply(operator, &inputs, node.bits).unwrap_or_else(|| {

@@ -249,10 +249,7 @@ impl Machine<'_> {
             let value = match guard.get() {
                 Some(0) => continue,
                 Some(_) => new,
-                None => {
-                    let inputs = [(guard, 1), (new, to.bits), (self.rows.read(row, to), to.bits)];
-                    Bits::apply(crate::meaning::Operator::Select, &inputs, to.bits).unwrap_or(new)
-                }
+                None => guard.select(new, self.rows.read(row, to), to.bits),
             };
             self.rows.write(row, to, value);
         }

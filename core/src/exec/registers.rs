@@ -24,15 +24,33 @@ impl Rows {
     #[inline]
     pub fn read(&self, row: usize, Span { start, bits }: Span) -> Bits {
         let (byte, shift) = (row * self.row_bytes + start as usize / 8, start % 8);
+        match (shift, bits) {
+            (0, 32) => self.bytes::<4>(byte),
+            (0, 64) => self.bytes::<8>(byte),
+            _ => self.read_odd(row, Span { start, bits }),
+        }
+    }
+
+    fn read_odd(&self, row: usize, Span { start, bits }: Span) -> Bits {
+        let (byte, shift) = (row * self.row_bytes + start as usize / 8, start % 8);
         if shift + bits > MAX_BITS {
             let rest = self.read(row, Span { start: start + 64, bits: bits - 64 });
             return self.read(row, Span { start, bits: 64 }).with_high(64, rest);
         }
-        self.line(byte).slice(shift, bits)
+        self.bytes::<16>(byte).slice(shift, bits)
     }
 
     #[inline]
     pub fn write(&mut self, row: usize, Span { start, bits }: Span, value: Bits) {
+        let (byte, shift) = (row * self.row_bytes + start as usize / 8, start % 8);
+        match (shift, bits) {
+            (0, 32) => self.set_bytes::<4>(byte, value),
+            (0, 64) => self.set_bytes::<8>(byte, value),
+            _ => self.write_odd(row, Span { start, bits }, value),
+        }
+    }
+
+    fn write_odd(&mut self, row: usize, Span { start, bits }: Span, value: Bits) {
         let (byte, shift) = (row * self.row_bytes + start as usize / 8, start % 8);
         if shift + bits > MAX_BITS {
             self.write(row, Span { start, bits: 64 }, value.slice(0, 64));
@@ -42,16 +60,23 @@ impl Rows {
                 value.slice(64, bits - 64),
             );
         }
-        let line = self.line(byte).with_field(shift, bits, value);
-        self.values[byte..][..16].copy_from_slice(&line.value.to_le_bytes());
-        self.unknown[byte..][..16].copy_from_slice(&line.unknown.to_le_bytes());
+        self.set_bytes::<16>(byte, self.bytes::<16>(byte).with_field(shift, bits, value));
     }
 
     #[inline]
-    fn line(&self, byte: usize) -> Bits {
-        let word =
-            |bytes: &[u8]| bytes[byte..].first_chunk().map_or(0, |it| u128::from_le_bytes(*it));
+    fn bytes<const COUNT: usize>(&self, first: usize) -> Bits {
+        let word = |bytes: &[u8]| {
+            let mut word = [0; 16];
+            word[..COUNT].copy_from_slice(&bytes[first..first + COUNT]);
+            u128::from_le_bytes(word)
+        };
         Bits { value: word(&self.values), unknown: word(&self.unknown) }
+    }
+
+    #[inline]
+    fn set_bytes<const COUNT: usize>(&mut self, first: usize, Bits { value, unknown }: Bits) {
+        self.values[first..first + COUNT].copy_from_slice(&value.to_le_bytes()[..COUNT]);
+        self.unknown[first..first + COUNT].copy_from_slice(&unknown.to_le_bytes()[..COUNT]);
     }
 }
 

@@ -77,9 +77,23 @@ impl Bits {
         Self { value: put(self.value, field.value), unknown: put(self.unknown, field.unknown) }
     }
 
+    /// `set` if this one bit is set, and `clear` if it is clear.
+    #[inline]
+    pub fn select(self, set: Self, clear: Self, bits: u32) -> Self {
+        match self.get() {
+            Some(0) => clear,
+            Some(_) => set,
+            None => Self::apply(Operator::Select, &[(self, 1), (set, bits), (clear, bits)], bits)
+                .unwrap_or(set),
+        }
+    }
+
     /// `operator` of inputs that each come with their width. Absent if it cannot be run.
     pub fn apply(operator: Operator, inputs: &[(Self, u32)], bits: u32) -> Option<Self> {
         use Operator as Op;
+        if let (Op::Concat, [lower @ .., top]) = (operator, inputs) {
+            return Some(lower.iter().rfold(top.0, |high, &(low, bits)| low.with_high(bits, high)));
+        }
         let on = |pick: &dyn Fn(usize, Self) -> u128| {
             let mut picked = smallvec::SmallVec::<[_; 8]>::new();
             inputs.iter().enumerate().for_each(|(at, it)| picked.push((pick(at, it.0), it.1)));
@@ -93,7 +107,7 @@ impl Bits {
         let (a, b) = (inputs[0].0, inputs.get(1).map_or(Self::default(), |it| it.0));
         let moved = |unknown| Some(Self { value: value()?, unknown });
         let (value, unknown) = match operator {
-            Op::Extract(_) | Op::Concat | Op::SignExtend => return moved(on(&|_, it| it.unknown)?),
+            Op::Extract(_) | Op::SignExtend => return moved(on(&|_, it| it.unknown)?),
             Op::Shl | Op::LShr | Op::AShr if b.unknown == 0 => {
                 return moved(on(&|at, it| if at == 0 { it.unknown } else { it.value })?);
             }

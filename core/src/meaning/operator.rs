@@ -57,7 +57,7 @@ impl Operator {
 
     /// The result in `bits` bits. Each input comes with its width. Absent for floating-point work
     /// that is not run exactly.
-    #[inline]
+    #[inline(always)]
     pub fn evaluate(self, inputs: &[(u128, u32)], bits: u32) -> Option<u128> {
         let (a, width) = *inputs.first()?;
         let b = inputs.get(1).map_or(0, |input| input.0);

@@ -17,12 +17,13 @@ impl Terms<'_> {
             _ => {}
         }
         let known = inputs.iter().map(|&it| Some((self.as_constant(it)?, self.bits(it))));
-        if let Some(known) = known.collect::<Option<SmallVec<[_; 4]>>>()
-            && let Some(value) = operator.evaluate(&known, bits)
+        if known.clone().all(|it| it.is_some())
+            && let Some(value) =
+                operator.evaluate(&SmallVec::<[_; 4]>::from_iter(known.flatten()), bits)
         {
             return self.constant(value, bits);
         }
-        let mut inputs = Inputs::from(inputs);
+        let mut inputs = Inputs::from_slice(inputs);
         let rank = |term: Term| (self.as_constant(term).is_some(), term);
         if operator.commutes() && rank(inputs[0]) > rank(inputs[1]) {
             inputs.swap(0, 1);

@@ -193,12 +193,12 @@ impl<'a> Terms<'a> {
 
     fn intern(&mut self, kind: Kind, bits: u32, inputs: &[Term], anchor: Anchor) -> Term {
         let Self { data, known, sites, shifts, .. } = self;
-        let term = *known.entry((kind, bits, inputs.into())).or_insert_with(|| {
+        let term = *known.entry((kind, bits, Inputs::from_slice(inputs))).or_insert_with(|| {
             let has_undefined = kind == Kind::Undefined
                 || (kind != Kind::Store && inputs.iter().any(|&input| data[input].has_undefined));
             let own = if bits == 1 { cases::test_mark(data.next_key()) } else { 0 };
             let tests = inputs.iter().fold(own, |all, &input| all | data[input].tests);
-            let (inputs, sites, shifts) = (inputs.into(), *sites, *shifts);
+            let (inputs, sites, shifts) = (Inputs::from_slice(inputs), *sites, *shifts);
             data.push(TermData { kind, bits, inputs, anchor, has_undefined, sites, shifts, tests })
         });
         if matches!(kind, Kind::Load | Kind::Store) && self[term].sites != self.sites {
@@ -249,7 +249,7 @@ impl<'a> Terms<'a> {
             Kind::Store if self.as_constant(inputs[3]) == Some(0) => inputs[0],
             Kind::Named(name) => {
                 let count = usize::from(self.names[name as usize].commuting);
-                let mut inputs = Inputs::from(inputs);
+                let mut inputs = Inputs::from_slice(inputs);
                 let (first, rest) = inputs.split_at_mut(count);
                 if first[..] > rest[..count] {
                     first.swap_with_slice(&mut rest[..count]);
