@@ -2,6 +2,9 @@
 
 use std::cell::Cell;
 
+use rustc_hash::FxHashSet;
+
+use super::colouring::shared_objects;
 use super::terms::{Site, Trust};
 use crate::analysis::effects;
 use crate::isa::aliasing::may_conflict;
@@ -11,6 +14,8 @@ use crate::targets::OpcodeTrait::{Call, Return};
 pub struct Aliasing<'a> {
     functions: [&'a Function; 2],
     has_tail_call: bool,
+    /// Objects that *before*'s memory operands tell apart are one in *after*.
+    merges_objects: bool,
     pub is_big_endian: bool,
     /// No global that the functions name is an alias of something unknown.
     pub has_no_aliases: bool,
@@ -25,10 +30,13 @@ impl<'a> Aliasing<'a> {
     pub fn new(functions: [&'a Function; 2], is_big_endian: bool, has_no_aliases: bool) -> Self {
         let (trusts_tags, has_used_tags, spans_rounds) = Default::default();
         let is_tail_call = |it| [Call, Return].into_iter().all(|fact| functions[0].is(it, fact));
+        let moved = shared_objects(functions);
+        let merges_objects = FxHashSet::from_iter(moved.values()).len() < moved.len();
         let has_tail_call = functions[0].all_insts().any(is_tail_call);
         Self {
             functions,
             has_tail_call,
+            merges_objects,
             is_big_endian,
             has_no_aliases,
             trusts_tags,
@@ -91,6 +99,7 @@ impl<'a> Aliasing<'a> {
             || self.functions[0].stack.len() == self.functions[1].stack.len()
             || operands().all(|it| !matches!(it.pointer, Pointer::Stack(_)));
         if !is_comparable
+            || self.merges_objects
             || [first, second]
                 .iter()
                 .all(|it| it.memory.iter().any(|it| self.may_be_passed_on(function, it)))

@@ -133,7 +133,8 @@ fn is_on_every_path(
     {
         return Ok(!nodes.is_empty());
     }
-    let anchor = rules.terms[touch.address.unwrap_or(touch.guard)].anchor.node;
+    let anchors =
+        [touch.address.unwrap_or(touch.guard), touch.guard].map(|it| rules.terms[it].anchor.node);
     for is_forward in [true, false] {
         let (mut pending, mut seen, mut is_enclosed) =
             (vec![node], FxHashSet::from_iter([node]), true);
@@ -158,9 +159,12 @@ fn is_on_every_path(
             } else {
                 data.predecessors.clone()
             };
-            // Past its anchor, the address is another.
+            // Past its anchor, the address or the guard is another.
             is_enclosed = !next.is_empty()
-                && if is_forward { !next.contains(&anchor) && !meets_call } else { at != anchor };
+                && match is_forward {
+                    true => !next.iter().any(|it| anchors.contains(it)) && !meets_call,
+                    false => !anchors.contains(&at),
+                };
             let ends = |it: &Node| {
                 nodes.contains(&(*it, false)) || (!is_forward && nodes.contains(&(*it, true)))
             };

@@ -334,7 +334,11 @@ impl Rules<'_, '_> {
         max_shifts: u8,
     ) -> Result<Option<Way>, Exhausted> {
         let is_young = goal.pair.iter().all(|&term| self.terms[term].shifts <= max_shifts);
-        let Some(phis) = phis.filter(|_| is_young) else { return Ok(None) };
+        // What has yet to happen has one name, so a goal may have it from one round only.
+        let mixes_rounds = |&phis: &Anchor| {
+            self.latest(goal.pair) > phis && goal.pair.iter().any(|&it| self.terms[it].has_later)
+        };
+        let Some(phis) = phis.filter(|it| is_young && !mixes_rounds(it)) else { return Ok(None) };
         let mut way = Way::new();
         for (number, &from) in self.product.nodes[phis.node].predecessors.iter().enumerate() {
             let mut shift =

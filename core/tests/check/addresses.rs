@@ -122,7 +122,7 @@ fn a_relocation_that_is_relative_needs_its_pc() {
     let flagged = "target-flags(hexagon-pcrel) &g";
     let (relative, absolute) =
         (format!("%9:intregs = C4_addipc {flagged}"), format!("%9:intregs = A2_tfrsi {flagged}"));
-    rewrites("hexagon", "$r0", &relative, &[(Wrong, &absolute)]);
+    rewrites("hexagon", "$r0", &relative, &[(Unknown, &absolute)]);
     let sum = |base| {
         format!(
             "$sgpr4_sgpr5 = S_GETPC_B64; $sgpr6_sgpr7 = S_GETPC_B64; \

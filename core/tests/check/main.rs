@@ -6,6 +6,7 @@ mod conditions;
 mod control;
 mod faults;
 mod frames;
+mod induction;
 mod memory;
 mod models;
 mod registers;

@@ -99,6 +99,8 @@ pub struct Arrival {
 #[derive(PartialEq, Eq)]
 pub struct Product {
     pub nodes: PrimaryMap<Node, NodeData>,
+    /// A node on a cycle in which one side only waits. Nothing shows that the other ever leaves it.
+    pub stall: Option<Node>,
 }
 
 impl Product {
@@ -158,11 +160,12 @@ impl Product {
             data.predecessors = std::mem::take(&mut nodes[arrival.node].predecessors);
             nodes[arrival.node] = data;
         }
-        Ok(Self { nodes })
+        let stall = (0..2).find_map(|side| waiting_cycle(&nodes, side));
+        Ok(Self { nodes, stall })
     }
 
     pub fn is_complete(&self) -> bool {
-        self.nodes.values().all(|node| !node.is_mismatch)
+        self.stall.is_none() && self.nodes.values().all(|node| !node.is_mismatch)
     }
 
     /// Whether each fork of one side goes with a fork of the other.
@@ -184,4 +187,13 @@ impl Product {
         let order = DfsPostOrder::new(&graph, Node::ENTRY.0.into()).iter(&graph);
         order.map(|node| Node::new(node.index())).collect()
     }
+}
+
+fn waiting_cycle(nodes: &PrimaryMap<Node, NodeData>, side: usize) -> Option<Node> {
+    let edges = nodes.iter().filter(|it| it.1.traces[side].is_empty()).flat_map(|(node, data)| {
+        let waiting = data.successors.iter().filter(move |it| it.arms[side].is_none());
+        waiting.map(move |successor| (node.0, successor.node.0))
+    });
+    let cycle = petgraph::algo::toposort(&DiGraph::<(), ()>::from_edges(edges), None).err()?;
+    Some(Node::new(cycle.node_id().index()))
 }

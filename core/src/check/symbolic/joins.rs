@@ -36,6 +36,22 @@ pub struct Join {
 
 type Column = SmallVec<[Slice; 4]>;
 
+/// Undefined values that look alike need not be equal. So two variables of one side that get
+/// such do not share a PHI, or their difference would be zero.
+#[derive(Default)]
+struct Blanks(FxHashMap<(Variable, Column), u32>);
+
+impl Blanks {
+    /// How many variables of its side have had this column so far, if that has undefined bits.
+    fn rank(&mut self, terms: &Terms, variable: Variable, column: &Column) -> u32 {
+        if !column.iter().any(|it| terms[it.0].has_undefined) {
+            return 0;
+        }
+        let count = self.0.entry((variable % 2, column.clone())).or_default();
+        std::mem::replace(count, *count + 1)
+    }
+}
+
 impl Join {
     pub fn new(variables: Vec<Variable>) -> Self {
         Self { guesses: vec![Guess::default(); variables.len()], variables, ..Self::default() }
@@ -82,7 +98,8 @@ impl Join {
     ) {
         self.back_edges =
             (0..self.incoming.len()).filter(|&edge| self.incoming[edge].is_none()).collect();
-        let mut shared: FxHashMap<(u32, Column), Slice> = FxHashMap::default();
+        let mut shared: FxHashMap<(u32, Column, u32), Slice> = FxHashMap::default();
+        let mut blanks = Blanks::default();
         for (index, &variable) in self.variables.iter().enumerate() {
             let column: Column =
                 self.incoming.iter().flatten().map(|values| values[index]).collect();
@@ -105,10 +122,14 @@ impl Join {
                 {
                     busy
                 }
-                _ => *shared.entry((self.guesses[index].class, column)).or_insert_with(|| {
-                    let bits = if variable == MEMORY { 0 } else { cells.layout.bits };
-                    Slice(terms.anchored(Kind::Phi(anchor.node, variable as u32), bits, anchor), 0)
-                }),
+                _ => {
+                    let rank = blanks.rank(terms, variable, &column);
+                    *shared.entry((self.guesses[index].class, column, rank)).or_insert_with(|| {
+                        let bits = if variable == MEMORY { 0 } else { cells.layout.bits };
+                        let phi = Kind::Phi(anchor.node, variable as u32);
+                        Slice(terms.anchored(phi, bits, anchor), 0)
+                    })
+                }
             };
             self.given.push(value);
             cells.set(variable, value);
@@ -118,7 +139,8 @@ impl Join {
     /// Learns from the back edges, and says whether they bore out the guesses.
     pub fn revise(&mut self, terms: &Terms, node: crate::check::align::Node) -> bool {
         let mut holds = true;
-        let mut classes: FxHashMap<(Slice, Column), u32> = FxHashMap::default();
+        let mut classes: FxHashMap<(Slice, Column, u32), u32> = FxHashMap::default();
+        let mut blanks = Blanks::default();
         let mut first_classes: FxHashMap<Slice, u32> = FxHashMap::default();
         for (index, &given) in self.given.iter().enumerate().filter(|_| !self.back_edges.is_empty())
         {
@@ -131,7 +153,8 @@ impl Join {
                 continue;
             }
             guess.is_invariant = guess.is_invariant.or(stays.then_some(true));
-            guess.class = *classes.entry((given, column)).or_insert(index as u32 + 1);
+            let rank = blanks.rank(terms, self.variables[index], &column);
+            guess.class = *classes.entry((given, column, rank)).or_insert(index as u32 + 1);
             holds &= *first_classes.entry(given).or_insert(guess.class) == guess.class;
         }
         holds

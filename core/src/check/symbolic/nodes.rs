@@ -16,7 +16,7 @@ use crate::check::decide::Decider;
 use crate::check::dominance::Dominance;
 use crate::check::placement::{Offsets, Phase, Placement};
 use crate::check::terms::{Anchor, Kind, Term, Terms};
-use crate::exec::lower::Lowered;
+use crate::exec::lower::{Lowered, fitting_tables};
 use crate::exec::program::Code;
 use crate::meaning::Operator;
 use crate::mir::Inst;
@@ -193,6 +193,9 @@ impl Runner<'_, '_> {
                 Code::Switch { inst, .. } => Some(inst),
                 _ => data.steps(programs, side).rev().find_map(|step| step.inst),
             });
+        if self.product.stall == Some(node) {
+            machine.require(node, Subject::Control, insts, None);
+        }
         if data.is_mismatch {
             return machine.require(node, Subject::Control, insts, None);
         } else if data.successors.is_empty() {
@@ -249,8 +252,14 @@ impl Machine<'_, '_> {
             (ends, decided)
             && !data.successors[0].arms.contains(&None)
         {
+            // The arms are paired by their places in the tables.
+            let [old, new] = [0, 1].map(|side| {
+                let function = self.lowered.programs[side].function;
+                let tables = insts[side].map(|it| fitting_tables(function, function.block_of(it)));
+                Vec::from_iter(tables.into_iter().flatten().map(|it| (it.0, it.1.len())))
+            });
             let pair = [ours, self.terms.resize(theirs, self.terms.bits(ours))];
-            return self.require(node, Subject::Branch, insts, Some(pair));
+            return self.require(node, Subject::Branch, insts, (old == new).then_some(pair));
         }
         let facts = data.successors.iter().map(|next| {
             let taken = decided

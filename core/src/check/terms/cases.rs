@@ -1,6 +1,6 @@
 //! A term where something is known. Where `c` is set, `c ? x : y` is `x`, and a store under `!c` is none.
 
-use super::{Inputs, Kind, Term, Terms, Trust};
+use super::{Inputs, Kind, Object, Term, Terms, Trust};
 use crate::meaning::Operator;
 
 /// How far down a term is looked into. A store costs one level, and any other operator more.
@@ -103,7 +103,10 @@ impl Terms<'_> {
                     }
                 }
                 let (from, to) = if self.as_constant(b).is_some() { (a, b) } else { (b, a) };
-                term = self.equating(term, from, to);
+                // A pointer that equals the end of one object may point into the next.
+                if self.object(self.place(to)) == Object::Unknown {
+                    term = self.equating(term, from, to);
+                }
             }
         }
         term

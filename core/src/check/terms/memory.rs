@@ -2,7 +2,7 @@
 //! from a store to the same place, and has the same halves as two narrower loads.
 
 use super::{Kind, Object, Sites, Term, Terms};
-use crate::meaning::{Operator, mask};
+use crate::meaning::{LOCAL_BASE, Operator, PRIVATE_BASE, mask};
 
 /// A load looks past only so many stores.
 const MAX_SKIPPED_STORES: usize = 256;
@@ -50,8 +50,10 @@ impl Terms<'_> {
         }
         // An access does not wrap round the end of a narrower address space.
         if let [low, high] = self.pieces(base)[..]
-            && let Some(space) =
-                self.as_constant(high).filter(|&it| it != 0 && self.bits(low) == 32)
+            && self.bits(low) == 32
+            && i32::try_from(offset as i64).is_ok()
+            && let Some(space) = self.as_constant(high)
+            && [LOCAL_BASE, PRIVATE_BASE].iter().any(|&base| u128::from(base >> 32) == space)
         {
             let inner = self.place(low);
             return Place { base: (inner.base.0, space), ..inner }.plus(offset as u32);

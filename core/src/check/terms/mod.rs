@@ -114,6 +114,8 @@ pub struct TermData {
     /// Whether [`Kind::Undefined`] is among what it is computed from. Two such terms that look
     /// alike need not be equal, so they do not cancel.
     pub has_undefined: bool,
+    /// Whether a [`Kind::Later`] is.
+    pub has_later: bool,
     /// The instruction that first made it, and for a load or a store the others too.
     pub sites: Sites,
     /// How often PHIs were substituted to make it from a term of the program.
@@ -196,10 +198,22 @@ impl<'a> Terms<'a> {
         let term = *known.entry((kind, bits, Inputs::from_slice(inputs))).or_insert_with(|| {
             let has_undefined = kind == Kind::Undefined
                 || (kind != Kind::Store && inputs.iter().any(|&input| data[input].has_undefined));
+            let has_later =
+                matches!(kind, Kind::Later(_)) || inputs.iter().any(|&input| data[input].has_later);
             let own = if bits == 1 { cases::test_mark(data.next_key()) } else { 0 };
             let tests = inputs.iter().fold(own, |all, &input| all | data[input].tests);
             let (inputs, sites, shifts) = (Inputs::from_slice(inputs), *sites, *shifts);
-            data.push(TermData { kind, bits, inputs, anchor, has_undefined, sites, shifts, tests })
+            data.push(TermData {
+                kind,
+                bits,
+                inputs,
+                anchor,
+                has_undefined,
+                has_later,
+                sites,
+                shifts,
+                tests,
+            })
         });
         if matches!(kind, Kind::Load | Kind::Store) && self[term].sites != self.sites {
             self.data[term].sites = self.merged(self[term].sites, self.sites);

@@ -106,8 +106,10 @@ impl<'a> Doubts<'a> {
         });
         Self {
             hides_ordered_access: ordered[1] < ordered[0] && bare[1] > bare[0],
-            is_outlined: !helpers[1].is_subset(&helpers[0]),
+            is_outlined: !helpers[1].is_subset(&helpers[0])
+                || is_helper(&programs[0].function.name),
             has_lone_constant: unread_constants(programs[0]) != unread_constants(programs[1])
+                || !relocations(programs[1]).is_subset(&relocations(programs[0]))
                 || guesses_jump_table(programs[0]) != guesses_jump_table(programs[1]),
             fills_placeholder: origins::fills_placeholder(lowered),
             builds_masks: lowered.storage.convention.wave.is_some()
@@ -329,7 +331,20 @@ fn helpers_of_llc(function: &Function) -> FxHashSet<&str> {
         Operand::Symbol(symbol) => Some(&*symbol.text),
         _ => None,
     });
-    names.filter(|it| it.contains("OUTLINED_FUNCTION") || it.contains("_thunk_")).collect()
+    names.filter(|it| is_helper(it)).collect()
+}
+
+fn is_helper(name: &str) -> bool {
+    name.contains("OUTLINED_FUNCTION") || name.contains("_thunk_")
+}
+
+/// The flags of the symbols for which a run makes up what the linker would compute.
+fn relocations<'a>(program: &'a Program) -> FxHashSet<&'a str> {
+    let flags = symbols(program).filter_map(|it| match it {
+        Symbol::Relocation(text, _) => Some(text.rsplit_once(' ')?.0),
+        _ => None,
+    });
+    flags.collect()
 }
 
 /// To a target's own opcode, an `s1` is a mask of threads. To a generic one, it is one thread's bit.

@@ -36,7 +36,7 @@ pub fn touched(programs: [&Program; 2]) -> [FxHashSet<Inst>; 2] {
 }
 
 /// Whether the runs may differ only because they do not know how the target's frames work, or
-/// those of funclets or another convention, or a shadow stack, or what a lowered call pops.
+/// those of funclets or another convention, or a shadow stack, or `eh_return`, or what a lowered call pops.
 pub fn rests_on_assumed_frame(lowered: &Lowered, runs: &[Run; 2], has_other_frame: bool) -> bool {
     let damage = |side: usize| {
         let seen = runs[side].observations.iter().flat_map(|it| &it.inputs);
@@ -46,7 +46,9 @@ pub fn rests_on_assumed_frame(lowered: &Lowered, runs: &[Run; 2], has_other_fram
     let mut calls = before.all_insts().filter(|&it| before.is(it, Call));
     let pops = |call| convention.popped_by_callee(before, call) > 0;
     let has_shadow_stack = lowered.storage.written.iter().any(|it| convention.globals.contains(it));
+    let unwinds = |it: Inst| before[it].name(before.target()).contains("EH_RETURN");
     let is_assumed = convention.is_assumed
+        || before.all_insts().any(unwinds)
         || before.blocks().any(|it| before[it].is_funclet_entry())
         || (lowers_frame(lowered)
             && (has_shadow_stack || !saves_as_c_does(before) || calls.any(pops)));

@@ -366,13 +366,20 @@ fn merged(spans: impl Iterator<Item = Span>) -> Vec<Span> {
     spans
 }
 
+/// The jump tables that lead only to the block's successors, by their numbers.
+pub fn fitting_tables(function: &Function, block: Block) -> Vec<&(u32, Vec<Block>)> {
+    let successors: FxHashSet<Block> = function[block].successors().collect();
+    let mut tables = Vec::from_iter(&function.jump_tables.tables);
+    tables.retain(|it| !it.1.is_empty() && it.1.iter().all(|entry| successors.contains(entry)));
+    tables.sort_by_key(|table| table.0);
+    tables
+}
+
 /// In an order that means the same on both sides of a pass: that of the jump tables which lead to
 /// them, or of the blocks of the IR whose addresses are taken.
 fn indirect_destinations(function: &Function, block: Block) -> Vec<Block> {
-    let successors: FxHashSet<Block> = function[block].successors().collect();
-    let tables = function.jump_tables.tables.iter().map(|table| &table.1);
-    let fitting = tables.filter(|table| table.iter().all(|entry| successors.contains(entry)));
-    let entries: Vec<Block> = fitting.flatten().copied().collect();
+    let tables = fitting_tables(function, block);
+    let entries: Vec<Block> = tables.into_iter().flat_map(|table| &table.1).copied().collect();
     if !entries.is_empty() {
         return entries;
     }

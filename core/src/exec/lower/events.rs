@@ -40,11 +40,14 @@ impl Lowering<'_, '_> {
                 self.forget(spans(link).to_vec(), Cause::Clobbered(inst));
             }
         }
-        let writes =
-            self.given_by_call(function[inst].defs().copied().filter(|it| it.reg.phys().is_some()));
+        // The allocator picks the registers of a patchpoint's explicit results.
+        let is_picked = |def: &RegOperand| {
+            def.reg.virt().is_some()
+                || (!def.is_implicit() && target.is_shared_opcode(function[inst].opcode))
+        };
+        let writes = self.given_by_call(function[inst].defs().copied().filter(|it| !is_picked(it)));
         let others = super::defs::Others { source: &results, includes_extras: false, guard: None };
-        let has_virtual = function[inst].defs().any(|def| def.reg.virt().is_some());
-        self.define(inst, writes, has_virtual.then_some(others));
+        self.define(inst, writes, function[inst].defs().any(is_picked).then_some(others));
         let environment = self.storage.borrow().environment;
         self.write(
             &[environment],

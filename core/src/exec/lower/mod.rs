@@ -18,6 +18,7 @@ use std::rc::Rc;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use self::control::fitting_tables;
 use super::program::{Code, Effect, Event, Program, Step};
 use super::storage::{Location, Storage};
 use crate::isa::meanings::Meanings;

@@ -53,6 +53,9 @@ pub fn convention(function: &Function) -> Convention {
         frame_bias: -8,
         preserved: Vec::from_iter(reg("r30")),
         has_packets: true,
+        // There a variadic function's prologue moves its arguments.
+        is_assumed: function.subtarget.triple.text.contains("musl")
+            && function.stack.values().any(|it| it.is_fixed),
         call_area: function.has_variable_sized_objects().then(|| call_area(function).unwrap_or(0)),
         ..Convention::new(32)
     }
