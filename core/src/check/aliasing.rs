@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::colouring::shared_objects;
 use super::terms::{Site, Trust};
 use crate::analysis::effects;
-use crate::isa::aliasing::may_conflict;
+use crate::isa::aliasing::{are_stated_apart, may_conflict};
 use crate::mir::{Access, Function, MemOperand, Pointer};
 use crate::targets::OpcodeTrait::{Call, Return};
 
@@ -116,7 +116,11 @@ impl<'a> Aliasing<'a> {
             || (trust == Trust::Offsets
                 && !self.spans_rounds.get()
                 && sites[0] != sites[1]
-                && !may_conflict(function, first, second))
+                // A register's name means nothing on the other side.
+                && match sites[0].0 == sites[1].0 {
+                    true => !may_conflict(function, first, second),
+                    false => are_stated_apart(function, first, second),
+                })
         {
             return true;
         }

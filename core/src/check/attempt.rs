@@ -113,7 +113,14 @@ fn attempt_in<'a>(
         budget,
         shifter: Default::default(),
     };
-    let open = discharge(&mut rules, mode);
+    // A term gains only so many sites, and the budget ends this too.
+    let open = loop {
+        (rules.terms.has_revoked_facts, rules.shifter) = Default::default();
+        let open = discharge(&mut rules, mode);
+        if !open.is_empty() || !rules.terms.has_revoked_facts {
+            break open;
+        }
+    };
     Ok(Attempt { product: product.clone(), open, compared_lanes })
 }
 

@@ -4,34 +4,36 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
+use super::symbols::number;
 use crate::analysis::cfg;
-use crate::mir::{Block, Function, Instruction, Operand, StackSlot};
+use crate::mir::{Block, Function, Instruction, Operand, StackObject, StackSlot};
 use crate::targets::Opcode;
 
-/// For each object of *before* that has soundly moved, the object of *after* that it is now.
+/// For each object of *before*, the object of *after* that it is now. Empty unless every move is sound.
 pub fn shared_objects([before, after]: [&Function; 2]) -> FxHashMap<StackSlot, StackSlot> {
     let has_markers = before.all_insts().any(|inst| is_marker(&before[inst]));
-    let Some(mut moved) = has_markers.then(|| renaming([before, after])).flatten() else {
+    let Some(moved) = has_markers.then(|| renaming([before, after])).flatten() else {
         return FxHashMap::default();
     };
     let meetings = Lifetimes::of(before).meetings();
-    let all = moved.clone();
-    moved.retain(|&slot, &mut to| {
+    let is_sound = |(&slot, &to): (&StackSlot, &StackSlot)| {
         let (old, new) = (&before.stack[slot], &after.stack[to]);
-        let meets = |other: usize| all.get(&StackSlot::new(other)) == Some(&to);
-        let is_plain =
-            [old, new].iter().all(|it| !it.is_fixed && it.size().is_some_and(|size| size > 0));
-        is_plain
-            && old.is_scalable() == new.is_scalable()
+        let meets = |other: usize| moved.get(&StackSlot::new(other)) == Some(&to);
+        old.is_scalable() == new.is_scalable()
             && old.size() <= new.size()
             && old.alignment() <= new.alignment()
             && !meetings[slot.index()].ones().any(meets)
-    });
+    };
+    let is_plain = |it: &StackObject| !it.is_fixed && it.size().is_some_and(|size| size > 0);
+    let (plain, others): (FxHashMap<_, _>, FxHashMap<_, _>) = (moved.iter())
+        .partition(|(from, to)| is_plain(&before.stack[**from]) && is_plain(&after.stack[**to]));
     // One that stays behind would share the address of its namesake with those that moved there.
-    let unsound: Vec<StackSlot> =
-        all.iter().filter(|it| !moved.contains_key(it.0)).map(|it| *it.1).collect();
-    moved.retain(|_, to| !unsound.contains(to));
-    moved
+    let is_left_alone = |slot: &StackSlot| {
+        let own = (before.stack[*slot].is_fixed, number([before, after], &before.stack[*slot]));
+        plain.values().all(|to| (false, number([before, after], &after.stack[*to])) != own)
+    };
+    let are_sound = plain.iter().all(is_sound) && others.keys().all(is_left_alone);
+    if are_sound { plain } else { FxHashMap::default() }
 }
 
 fn is_marker(instruction: &Instruction) -> bool {

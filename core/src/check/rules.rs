@@ -341,8 +341,8 @@ impl Rules<'_, '_> {
         let Some(phis) = phis.filter(|it| is_young && !mixes_rounds(it)) else { return Ok(None) };
         let mut way = Way::new();
         for (number, &from) in self.product.nodes[phis.node].predecessors.iter().enumerate() {
-            let mut shift =
-                |term| self.shifter.shift(self.terms, term, Edge { phis, number }, self.budget);
+            let edge = Edge { phis, number, is_backward: self.product.leads_back(from, phis.node) };
+            let mut shift = |term| self.shifter.shift(self.terms, term, edge, self.budget);
             let pair = [shift(goal.pair[0])?, shift(goal.pair[1])?];
             let is_mask =
                 self.terms.threads.all.is_some() && pair.iter().any(|&it| self.terms.is_logic(it));

@@ -9,6 +9,8 @@ use super::terms::{Anchor, Inputs, Kind, Term, Terms, Trust};
 pub struct Edge {
     pub phis: Anchor,
     pub number: usize,
+    /// It may come from the round before.
+    pub is_backward: bool,
 }
 
 #[derive(Default)]
@@ -51,8 +53,9 @@ impl Shifter {
                 }
                 _ if inputs.is_empty() => terms.raw(Kind::Later(term), terms.bits(term), &[]),
                 _ => {
-                    let is_same_place =
-                        terms[term].shifts == 0 && inputs.get(1) == terms[term].inputs.get(1);
+                    let is_same_place = !edge.is_backward
+                        && terms[term].shifts == 0
+                        && inputs.get(1) == terms[term].inputs.get(1);
                     terms.rebuild(
                         term,
                         &inputs,

@@ -11,16 +11,18 @@ pub fn may_conflict(function: &Function, a: &Instruction, b: &Instruction) -> bo
     let touches = |instruction: &Instruction| {
         stores(instruction) || instruction.is(target, OpcodeTrait::MayLoad)
     };
-    let are_stated_apart = || {
-        let is_apart_from_all =
-            |first| b.memory.iter().all(|second| are_apart(function, first, second));
-        !a.memory.is_empty() && !b.memory.is_empty() && a.memory.iter().all(is_apart_from_all)
-    };
     (stores(a) || stores(b))
         && touches(a)
         && touches(b)
         && !function.isa().are_mem_accesses_trivially_disjoint(function, a, b)
-        && !are_stated_apart()
+        && !are_stated_apart(function, a, b)
+}
+
+/// By their memory operands alone.
+pub fn are_stated_apart(function: &Function, a: &Instruction, b: &Instruction) -> bool {
+    let is_apart_from_all =
+        |first| b.memory.iter().all(|second| are_apart(function, first, second));
+    !a.memory.is_empty() && !b.memory.is_empty() && a.memory.iter().all(is_apart_from_all)
 }
 
 fn are_apart(function: &Function, a: &MemOperand, b: &MemOperand) -> bool {

@@ -69,6 +69,11 @@ impl BlockData {
         &self.predecessors
     }
 
+    /// The block of the IR that it is, if the program takes its address.
+    pub fn taken_label(&self) -> Option<&str> {
+        self.attributes.iter().find_map(|it| it.strip_prefix("ir-block-address-taken"))
+    }
+
     pub fn is_landing_pad(&self) -> bool {
         self.has_attribute("landing-pad")
     }

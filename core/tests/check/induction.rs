@@ -145,3 +145,113 @@ fn a_relocation_that_a_run_makes_up_shows_nothing() {
     function("aarch64", &format!("{plain}; RET_ReallyLR implicit $x0"))
         .expect(Unknown, &[(&plain, &tagged)]);
 }
+
+#[test]
+fn a_goal_does_not_keep_the_memory_operands_of_another_path() {
+    let store = "MOV32mi $rip, 1, $noreg, @b, $noreg, 7 :: (store (s32) into @b)";
+    let load = |opcode, offset| format!("{opcode} %0, 1, $noreg, {offset}, $noreg");
+    let (half, whole) = (load("$ax = MOV16rm", 0), load("$eax = MOV32rm", 0));
+    let [named, plain] =
+        [format!("{half} :: (load (s16) from @a); {store}"), format!("{whole}; {store}")];
+    let body = format!(
+        "liveins: $rdi, $eflags; %0:gr64 = COPY $rdi; JCC_1 %bb.2, 4, implicit $eflags; \
+         bb.1:; {named}; RET 0, $ax; bb.2:; {plain}; RET 0, $eax"
+    );
+    let split = format!(
+        "{}; {store}; {}; %9:gr32 = SHL32ri %6, 16, implicit-def $eflags; \
+         $eax = OR32rr %5, %9, implicit-def $eflags",
+        load("%6:gr32 = MOVZX32rm16", 2),
+        load("%5:gr32 = MOVZX32rm16", 0)
+    );
+    assert_unproved(
+        &function(X86, &body),
+        &[(&named, &format!("{store}; {half}")), (&plain, &split)],
+    );
+}
+
+#[test]
+fn an_offset_says_nothing_of_the_round_before() {
+    let body = "liveins: $rdi, $rsi; %0:gr64 = COPY $rdi; %1:gr64 = COPY $rsi; \
+        %9:gr32 = MOV32rm %1, 1, $noreg, 0, $noreg; bb.1:; %2:gr64 = PHI %0, %bb.0, %3, %bb.2; \
+        CMP64rr %2, %1, implicit-def $eflags; JCC_1 %bb.3, 4, implicit $eflags; bb.2:; \
+        MOV32mi %2, 1, $noreg, 4, $noreg, 7 :: (store (s32) into %ir.p + 4); \
+        %3:gr64 = ADD64ri32 %2, 4, implicit-def $eflags; JMP_1 %bb.1; bb.3:; \
+        %4:gr32 = MOV32rm %1, 1, $noreg, 0, $noreg :: (load (s32) from %ir.p); $eax = COPY %4; RET 0, $eax";
+    assert_unproved(&function(X86, body), &[("COPY %4", "COPY %9")]);
+}
+
+#[test]
+fn a_base_register_is_not_known_by_its_name_on_the_other_side() {
+    let load = |base| {
+        format!(
+            "$vgpr0 = GLOBAL_LOAD_DWORD {base}, 0, 0, implicit $exec :: (load (s32), addrspace 1)"
+        )
+    };
+    let store = |base, value| {
+        format!(
+            "GLOBAL_STORE_DWORD {base}, {value}, 4, 0, implicit $exec :: (store (s32), addrspace 1)"
+        )
+    };
+    let bases = |[a, b]: [&str; 2]| {
+        format!("{a}:vreg_64 = COPY $vgpr0_vgpr1; {b}:vreg_64 = COPY $vgpr2_vgpr3")
+    };
+    let old =
+        [bases(["%0", "%1"]), load("%0"), store("%1", "$vgpr5"), store("%1", "$vgpr4")].join("; ");
+    let new = [bases(["%1", "%0"]), store("%0", "$vgpr4"), load("%1")].join("; ");
+    let body = format!(
+        "liveins: $vgpr0_vgpr1, $vgpr2_vgpr3, $vgpr4, $vgpr5; {old}; SI_RETURN implicit $vgpr0"
+    );
+    assert_unproved(&function(crate::AMDGPU, &body), &[(&old, &new)]);
+}
+
+#[test]
+fn undefined_values_do_not_cancel_in_the_solver() {
+    let body = "liveins: $edi; %1:gr32 = IMPLICIT_DEF; %2:gr32 = IMPLICIT_DEF; %0:gr32 = COPY $edi; \
+        %3:gr32 = CRC32r32r32 %0, %1; %4:gr32 = CRC32r32r32 %0, %2; $eax = MOV32ri 0; RET 0, $eax";
+    assert_unproved(&function(X86, body), &[("MOV32ri 0", "SUB32rr %3, %4, implicit-def $eflags")]);
+}
+
+#[test]
+fn a_block_falls_into_the_next_whatever_it_lists() {
+    let leave = "bb.3:; liveins: $r0; tBX_RET 14, $noreg, implicit $r0";
+    let one = "bb.1:; $r0 = t2MOVi 1, 14, $noreg, $noreg; t2B %bb.3, 14, $noreg";
+    let body = format!(
+        "successors: %bb.1, %bb.2; liveins: $r0; tCBZ $r0, %bb.2; {one}; {leave}; bb.2:; tBX_RET 14, $noreg"
+    );
+    function("thumbv7", &body)
+        .expect(Unknown, &[(&format!("{one}; {leave}"), &format!("{leave}; {one}"))]);
+}
+
+#[test]
+fn every_successor_of_a_computed_goto_is_compared() {
+    let arm = |number| {
+        format!(
+            "bb.{number} (ir-block-address-taken %ir-block.l{number}):; $eax = MOV32ri {number}; RET 0, $eax"
+        )
+    };
+    let body =
+        format!("successors: %bb.1, %bb.2; liveins: $rdi; JMP64r $rdi; {}; {}", arm(1), arm(2));
+    let mut function = function(X86, &body);
+    assert_unproved(&function, &[("l2", "l3")]);
+    let table =
+        "jumpTable: { kind: block-address, entries: [{ id: 0, blocks: ['%bb.1'] }] }\nbody:";
+    function.text = function.text.replace("body:", table);
+    assert_unproved(&function, &[("MOV32ri 2", "MOV32ri 3")]);
+}
+
+#[test]
+fn inline_asm_that_unwinds_has_no_proof() {
+    let body = "successors: %bb.1, %bb.2; INLINEASM &\"call g\", 65; bb.1:; RET 0; bb.2 (landing-pad):; RET 0";
+    function(X86, body).expect(Unknown, &[]);
+}
+
+#[test]
+fn a_frame_saves_what_any_callee_overwrites() {
+    let lower = ("body:", "frameInfo: { isCalleeSavedInfoValid: true }\nbody:");
+    let aligned = format!(
+        "PUSH64r undef $rax, implicit-def $rsp, implicit $rsp; {CALL}; $rax = POP64r implicit-def $rsp, implicit $rsp"
+    );
+    function(X86, &format!("{CALL}; RET 0")).expect(Proved, &[lower, (CALL, &aligned)]);
+    let [call, aligned] = [CALL, &aligned].map(|it| it.replace("csr_64", "csr_64_swifttail"));
+    function(X86, &format!("{call}; RET 0")).expect(Wrong, &[lower, (&call, &aligned)]);
+}

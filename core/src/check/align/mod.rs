@@ -101,6 +101,8 @@ pub struct Product {
     pub nodes: PrimaryMap<Node, NodeData>,
     /// A node on a cycle in which one side only waits. Nothing shows that the other ever leaves it.
     pub stall: Option<Node>,
+    /// Each node's position in [`Self::post_order`].
+    ranks: Vec<usize>,
 }
 
 impl Product {
@@ -161,7 +163,16 @@ impl Product {
             nodes[arrival.node] = data;
         }
         let stall = (0..2).find_map(|side| waiting_cycle(&nodes, side));
-        Ok(Self { nodes, stall })
+        let mut product = Self { ranks: vec![0; nodes.len()], nodes, stall };
+        for (rank, node) in product.post_order().into_iter().enumerate() {
+            product.ranks[node.index()] = rank;
+        }
+        Ok(product)
+    }
+
+    /// Every cycle has such an edge.
+    pub fn leads_back(&self, from: Node, to: Node) -> bool {
+        self.ranks[from.index()] <= self.ranks[to.index()]
     }
 
     pub fn is_complete(&self) -> bool {

@@ -1,6 +1,6 @@
 //! Jumps and their delay slots.
 
-use crate::mir::{Block, Function, Inst, Operand};
+use crate::mir::{AsmTraits, Block, Function, Inst, Operand};
 use crate::targets::{Opcode, OpcodeTrait};
 
 /// The arms of a jump are paired by the table that fits its successors.
@@ -23,14 +23,37 @@ pub fn jump_through_other_table(function: &Function) -> Option<Inst> {
 
 /// A computed `goto` has only the addresses that are taken, so its edges cannot be split.
 pub fn goto_without_address(function: &Function) -> Option<Inst> {
-    let is_taken = |block: Block| {
-        function[block].attributes.iter().any(|it| it.starts_with("ir-block-address-taken"))
-    };
+    let is_taken = |block: Block| function[block].taken_label().is_some();
     let ends = function.blocks().filter(|&block| {
         function[block].successors().any(is_taken) && !function[block].successors().all(is_taken)
     });
     ends.filter_map(|block| function.insts_backward(block).next())
         .find(|&it| function.is(it, OpcodeTrait::IndirectBranch))
+}
+
+/// To the meanings a block goes on at a successor, but the hardware goes on at the next block.
+pub fn falling_astray(function: &Function) -> impl Iterator<Item = Inst> {
+    function.blocks().filter_map(|block| {
+        let last = function.bundles_backward(block).find(|&it| !function[it].has_no_slot())?;
+        let mut plain = function[block].successors().filter(|&it| !function[it].is_landing_pad());
+        let first = plain.next()?;
+        let next = function.next_block(block);
+        let is_astray = !function.bundle_is(last, OpcodeTrait::Barrier)
+            && !function.isa().is_unconditional_branch(function.target(), &function[last])
+            && plain.chain([first]).all(|it| Some(it) != next);
+        is_astray.then_some(last)
+    })
+}
+
+/// The lowering knows no way from inline asm to a landing pad.
+pub fn unwinding_asm(function: &Function) -> Option<Inst> {
+    function.all_insts().find(|&inst| {
+        function[inst].is_inline_asm()
+            && function[inst].asm_traits().contains(AsmTraits::MAY_UNWIND)
+            && function[function.block_of(inst)]
+                .successors()
+                .any(|it| function[it].is_landing_pad())
+    })
 }
 
 /// To the meanings a slot runs before its branch, but a call has written the link register by then.

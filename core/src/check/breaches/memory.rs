@@ -6,12 +6,10 @@ use crate::mir::{Function, Inst, Pointer};
 
 /// Whether a stack object that both sides have is smaller, or less aligned, in *after*.
 pub fn has_shrunk_object(functions: [&Function; 2]) -> bool {
-    let objects = |side: usize| {
-        functions[side].stack.values().filter(|it| !it.is_fixed && !it.is_spill_slot())
-    };
+    let objects = |side: usize| functions[side].stack.values().filter(|it| !it.is_fixed);
     let is_less =
         |new: Option<u64>, old: Option<u64>| new.zip(old).is_some_and(|(new, old)| new < old);
-    objects(0).any(|old| {
+    objects(0).filter(|it| !it.is_spill_slot()).any(|old| {
         let new = objects(1).find(|new| number(functions, new) == number(functions, old));
         new.filter(|new| !new.is_dead).is_some_and(|new| {
             is_less(new.size(), old.size()) || is_less(new.alignment(), old.alignment())

@@ -74,6 +74,7 @@ pub fn find(lowered: &Lowered) -> Vec<Breach> {
             "stores an argument before there is room for it.",
         );
     }
+    add([None, control::unwinding_asm(functions[1])], "may unwind, and that has no model.");
     add([None, unlisted_use(functions)], "does not list a register that sets its mode.");
     breaches.extend(scratch::breach(lowered));
     breaches
@@ -100,6 +101,9 @@ fn unmet_conditions(program: &Program) -> BTreeMap<&'static str, Vec<Inst>> {
         if let Some(inst) = step.inst.filter(|&inst| is_misaligned(function, inst, step)) {
             add("needs more alignment than its memory operand states.", inst);
         }
+    }
+    for inst in control::falling_astray(function) {
+        add("may go on into a block that is no successor of its own.", inst);
     }
     for (inst, words) in Meanings::of(function.target()).conditions.unmet(function) {
         add(words, inst);

@@ -7,9 +7,11 @@ mod circuit;
 mod linear;
 mod samples;
 
+use std::ops::Range;
+
 use std::collections::BinaryHeap;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::terms::{Anchor, Inputs, Kind, Term, Terms};
 use crate::meaning::Operator;
@@ -207,18 +209,19 @@ fn differing_part(terms: &Terms, pair: [Term; 2], facts: &[Term], depth: u32) ->
 
 /// Equal terms are one, but what is computed twice from undefined bits may come out two ways.
 fn repeats_undefined(terms: &Terms, root: Term) -> bool {
-    let (mut pending, mut seen) = (vec![root], FxHashSet::default());
-    while let Some(term) = pending.pop() {
-        let data = &terms[term];
-        if !data.has_undefined || !matches!(data.kind, Kind::Apply(_)) {
+    let mut pending = vec![root];
+    let mut taken: FxHashMap<Term, Vec<Range<u32>>> = FxHashMap::default();
+    while let Some(part) = pending.pop() {
+        let (term, start) = terms.source(part);
+        if !terms[term].has_undefined || terms[term].kind == Kind::Undefined {
             continue;
-        } else if !seen.insert(term) {
+        }
+        let (bits, earlier) = (start..start + terms.bits(part), taken.entry(term).or_default());
+        if earlier.iter().any(|it| it.start < bits.end && bits.start < it.end) {
             return true;
         }
-        // Slices of one term are different bits, as a rule.
-        let is_known_slice = matches!(data.kind, Kind::Apply(Operator::Extract(_)))
-            && seen.contains(&data.inputs[0]);
-        pending.extend(data.inputs.iter().filter(|_| !is_known_slice));
+        pending.extend(terms[term].inputs.iter().filter(|_| earlier.is_empty()));
+        earlier.push(bits);
     }
     false
 }

@@ -1,6 +1,6 @@
 //! Runs the nodes of the product down its dominator tree, until the guesses at its joins hold.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use cranelift_entity::SecondaryMap;
 use lanescope_protocol::check::Side;
@@ -19,7 +19,7 @@ use crate::check::terms::{Anchor, Kind, Term, Terms};
 use crate::exec::lower::{Lowered, fitting_tables};
 use crate::exec::program::Code;
 use crate::meaning::Operator;
-use crate::mir::Inst;
+use crate::mir::{Function, Inst};
 
 /// After this many runs, no two variables of a loop share a PHI.
 const MAX_ROUNDS: usize = 24;
@@ -252,11 +252,8 @@ impl Machine<'_, '_> {
             (ends, decided)
             && !data.successors[0].arms.contains(&None)
         {
-            // The arms are paired by their places in the tables.
             let [old, new] = [0, 1].map(|side| {
-                let function = self.lowered.programs[side].function;
-                let tables = insts[side].map(|it| fitting_tables(function, function.block_of(it)));
-                Vec::from_iter(tables.into_iter().flatten().map(|it| (it.0, it.1.len())))
+                insts[side].map(|jump| keys_of_arms(self.lowered.programs[side].function, jump))
             });
             let pair = [ours, self.terms.resize(theirs, self.terms.bits(ours))];
             return self.require(node, Subject::Branch, insts, (old == new).then_some(pair));
@@ -282,4 +279,13 @@ impl Machine<'_, '_> {
         };
         self.require(node, Subject::Branch, insts, Some(pair));
     }
+}
+
+/// What pairs the arms of two jumps: the numbers and lengths of tables, and the labels of the IR.
+fn keys_of_arms(function: &Function, jump: Inst) -> (Vec<(u32, usize)>, BTreeSet<&str>) {
+    let block = function.block_of(jump);
+    let tables =
+        Vec::from_iter(fitting_tables(function, block).iter().map(|it| (it.0, it.1.len())));
+    let labels = function[block].successors().filter_map(|it| function[it].taken_label());
+    (tables, labels.collect())
 }

@@ -113,7 +113,9 @@ impl Machine<'_, '_> {
         let edges = edges.reduce(|one, other| one.and(other))??;
         let (mut shifter, mut earlier) = (Shifter::default(), None);
         for number in 0..edges {
-            let value = shifter.shift(self.terms, term, Edge { phis, number }, budget).ok()?;
+            let value = shifter
+                .shift(self.terms, term, Edge { phis, number, is_backward: true }, budget)
+                .ok()?;
             let value = self.settled_below(value, phis, budget);
             let is_earlier = self.terms[value].anchor.depth < phis.depth;
             if value != term && (!is_earlier || *earlier.get_or_insert(value) != value) {

@@ -1,6 +1,6 @@
 //! A term where something is known. Where `c` is set, `c ? x : y` is `x`, and a store under `!c` is none.
 
-use super::{Inputs, Kind, Object, Term, Terms, Trust};
+use super::{Inputs, Kind, Term, Terms, Trust};
 use crate::meaning::Operator;
 
 /// How far down a term is looked into. A store costs one level, and any other operator more.
@@ -103,10 +103,7 @@ impl Terms<'_> {
                     }
                 }
                 let (from, to) = if self.as_constant(b).is_some() { (a, b) } else { (b, a) };
-                // A pointer that equals the end of one object may point into the next.
-                if self.object(self.place(to)) == Object::Unknown {
-                    term = self.equating(term, from, to);
-                }
+                term = self.equating(term, from, to);
             }
         }
         term
@@ -166,7 +163,14 @@ impl Terms<'_> {
         let mut inputs: Inputs = self[term].inputs.clone();
         // A load also sees what other threads have stored.
         let kept = usize::from(kind == Kind::Load && self.threads.all.is_some());
-        inputs[kept..].iter_mut().for_each(|it| *it = self.knowing(*it, knowledge, reach));
+        // A pointer that equals the end of one object may point into the next.
+        let keeps_address = matches!(kind, Kind::Load | Kind::Store)
+            && matches!(knowledge, Knowledge::Equal(_, to) if self.as_constant(to).is_none());
+        for (position, input) in inputs.iter_mut().enumerate().skip(kept) {
+            if !(keeps_address && position == 1) {
+                *input = self.knowing(*input, knowledge, reach);
+            }
+        }
         let trust = if self[term].shifts == 0 { Trust::Offsets } else { Trust::Objects };
         let shifts = std::mem::replace(&mut self.shifts, self.data[term].shifts);
         let simpler =

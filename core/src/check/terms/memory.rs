@@ -73,7 +73,7 @@ impl Terms<'_> {
         let [(first, first_bits, one), (second, second_bits, other)] = accesses;
         let places = [first, second].map(|address| self.place(address));
         if let Some(distance) = places[0].distance_to(places[1]) {
-            return distance >= (first_bits / 8).into() || -distance >= (second_bits / 8).into();
+            return distance >= (first_bits / 8).into() || distance <= -i64::from(second_bits / 8);
         }
         let is_own = |object| !matches!(object, Object::Shared | Object::Unknown);
         let [ours, theirs] = places.map(|place| self.object(place));
@@ -94,8 +94,11 @@ impl Terms<'_> {
             && self.as_constant(guard) == Some(1)
             && let Some(distance) = self.place(to).distance_to(place)
         {
-            let (start, stored, loaded) =
-                (8 * distance, i64::from(self.bits(value)), i64::from(bits));
+            let (start, stored, loaded) = (
+                8 * distance.clamp(-1 << 32, 1 << 32),
+                i64::from(self.bits(value)),
+                i64::from(bits),
+            );
             if start >= 0 && start + loaded <= stored {
                 return self.bytes_of(value, start as u32 / 8, bits / 8);
             }

@@ -12,10 +12,11 @@ mod memory;
 mod sites;
 mod threads;
 
+use std::cell::RefCell;
 use std::ops::Index;
 
 use cranelift_entity::PrimaryMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 pub use memory::{Place, Trust};
@@ -134,6 +135,10 @@ pub struct Terms<'a> {
     /// What new terms get.
     pub sites: Sites,
     site_lists: Vec<Vec<Site>>,
+    /// Those whose memory operands have set accesses apart.
+    relied_on: RefCell<FxHashSet<Sites>>,
+    /// A term that had such sites has got more, so what was shown of it may not hold.
+    pub has_revoked_facts: bool,
     pub shifts: u8,
     pub hardware: Hardware,
     pub threads: threads::Threads,
@@ -163,6 +168,8 @@ impl<'a> Terms<'a> {
             aliasing,
             sites,
             site_lists: Vec::new(),
+            relied_on: RefCell::default(),
+            has_revoked_facts: false,
             shifts: 0,
             hardware,
             threads,
@@ -216,7 +223,7 @@ impl<'a> Terms<'a> {
             })
         });
         if matches!(kind, Kind::Load | Kind::Store) && self[term].sites != self.sites {
-            self.data[term].sites = self.merged(self[term].sites, self.sites);
+            self.add_sites(term);
         }
         term
     }

@@ -5,7 +5,7 @@
 
 use lanescope_protocol::check::Side;
 
-use super::{Terms, Trust};
+use super::{Term, Terms, Trust};
 use crate::mir::Inst;
 
 /// With more than this many that say different things, nothing is taken from them.
@@ -14,7 +14,7 @@ const MAX_SITES: usize = 8;
 /// An instruction of one side.
 pub type Site = (Side, Inst);
 
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub enum Sites {
     #[default]
     Unknown,
@@ -33,7 +33,23 @@ impl Terms<'_> {
         }
     }
 
-    pub(super) fn merged(&mut self, old: Sites, new: Sites) -> Sites {
+    /// Adds the current sites to those of a load or a store that exists already.
+    pub(super) fn add_sites(&mut self, term: Term) {
+        let old = self[term].sites;
+        self.data[term].sites = self.merged(old, self.sites);
+        if self[term].sites != old && self.relied_on.get_mut().contains(&old) {
+            self.cases.clear();
+            self.has_revoked_facts = true;
+        }
+    }
+
+    /// Passes `holds` on, and remembers what it followed from.
+    fn relying_on(&self, sites: &[Sites], holds: bool) -> bool {
+        self.relied_on.borrow_mut().extend(sites.iter().filter(|_| holds));
+        holds
+    }
+
+    fn merged(&mut self, old: Sites, new: Sites) -> Sites {
         let (known, more) = (self.listed(&old), self.listed(&new));
         let is_new =
             |&&site: &&Site| !known.iter().any(|&it| self.aliasing.say_the_same([it, site]));
@@ -49,14 +65,14 @@ impl Terms<'_> {
     }
 
     pub(super) fn are_invariant(&self, sites: Sites) -> bool {
-        sites != Sites::Unknown
-            && self.listed(&sites).iter().all(|&it| self.aliasing.is_invariant(it))
+        let are_all = self.listed(&sites).iter().all(|&it| self.aliasing.is_invariant(it));
+        self.relying_on(&[sites], sites != Sites::Unknown && are_all)
     }
 
     pub(super) fn are_stated_apart(&self, sites: [Sites; 2], trust: Trust) -> bool {
         let [ours, theirs] = sites.each_ref().map(|it| self.listed(it));
         let is_apart =
             |&one: &Site| theirs.iter().all(|&it| self.aliasing.are_apart([one, it], trust));
-        !sites.contains(&Sites::Unknown) && ours.iter().all(is_apart)
+        self.relying_on(&sites, !sites.contains(&Sites::Unknown) && ours.iter().all(is_apart))
     }
 }

@@ -379,11 +379,14 @@ pub fn fitting_tables(function: &Function, block: Block) -> Vec<&(u32, Vec<Block
 /// them, or of the blocks of the IR whose addresses are taken.
 fn indirect_destinations(function: &Function, block: Block) -> Vec<Block> {
     let tables = fitting_tables(function, block);
-    let entries: Vec<Block> = tables.into_iter().flat_map(|table| &table.1).copied().collect();
-    if !entries.is_empty() {
-        return entries;
-    }
-    let mut listed: Vec<Block> = function[block].successors().collect();
-    listed.sort_by_key(|&to| function[to].attributes.iter().find(|it| it.starts_with("ir-block")));
-    listed
+    let mut entries: Vec<Block> = tables.into_iter().flat_map(|table| &table.1).copied().collect();
+    let mut others: Vec<Block> = function[block].successors().collect();
+    // A table may fit the successors of a computed `goto` by chance.
+    let listed = FxHashSet::from_iter(entries.iter().copied());
+    others.retain(|to| {
+        listed.is_empty() || (!listed.contains(to) && function[*to].taken_label().is_some())
+    });
+    others.sort_by_key(|&to| function[to].taken_label());
+    entries.extend(others);
+    entries
 }

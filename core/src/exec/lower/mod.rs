@@ -215,12 +215,25 @@ fn lost_to_calls(function: &Function, saved: &[PhysReg]) -> Vec<PhysReg> {
     let calls = function.all_insts().filter(|&it| !function.is(it, OpcodeTrait::Return));
     let mut masks = Vec::from_iter(calls.flat_map(|it| function[it].reg_masks()));
     masks.dedup();
-    let lost = |mask: &&RegMask| {
-        Vec::from_iter(saved.iter().copied().filter(|&it| !mask.preserves(function.target(), it)))
+    let (target, pointer) = (function.target(), function.subtarget.stack_pointer());
+    let is_general = |&reg: &PhysReg| {
+        let has_both = |class| {
+            [Some(reg), pointer].iter().flatten().all(|&it| target.class_contains(class, it))
+        };
+        Some(reg) != function.subtarget.return_address() && target.classes().any(has_both)
     };
-    // Even C's mask lacks a few: what the linker restores, and what depends on the features.
-    let lost = masks.iter().map(lost).filter(|it| 2 * it.len() > saved.len()).max_by_key(Vec::len);
-    lost.into_iter().flatten().filter(|&it| !function.is_reserved(it)).collect()
+    let lost = |mask: &RegMask| {
+        let mut lost =
+            Vec::from_iter(saved.iter().copied().filter(|&it| !mask.preserves(target, it)));
+        // Even C's mask lacks a few: what the linker restores, and what depends on the features.
+        let is_foreign = 2 * lost.len() > saved.len();
+        lost.retain(|reg| !function.is_reserved(*reg) && (is_foreign || is_general(reg)));
+        lost
+    };
+    let mut lost = Vec::from_iter(masks.into_iter().flat_map(lost));
+    lost.sort_unstable();
+    lost.dedup();
+    lost
 }
 
 struct Lowering<'a, 'b> {

@@ -34,7 +34,10 @@ impl Machine<'_, '_> {
             Some(root) => root,
             None => return self.note_access_through_pointer(side),
         };
-        if root != self.frame.base {
+        if root == self.frame.outgoing[0] && place.base.0 != Some(root) {
+            let words = "The arguments of a call are reached at an offset that varies.";
+            return self.require(node, Subject::Breach(words), [None; 2], None);
+        } else if root != self.frame.base {
             return;
         }
         let lowest = match self.frame.placement.as_ref().and_then(Placement::lowest_offset) {

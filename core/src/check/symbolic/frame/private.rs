@@ -53,7 +53,7 @@ impl Machine<'_, '_> {
     pub fn load_privately(&mut self, side: Side, address: Term, bits: u32) -> Option<Term> {
         let offset = self.private_offset(side, address, bits)?;
         let value = self.read_private(side, offset, bits);
-        if self.frame.has_new_pushes && self.terms[value].has_undefined {
+        if (self.frame.has_new_pushes || side == Side::Before) && self.terms[value].has_undefined {
             let subject = Subject::Breach("The stack is read where no argument is known to be.");
             self.require(Node::ENTRY, subject, [None; 2], None);
         }
