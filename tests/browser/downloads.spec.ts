@@ -16,7 +16,7 @@ test("output and liveness need only the target's own files, and the verdict the 
   await page.unrouteAll();
   await page.getByRole("button", { name: "Try again" }).click();
   await expect(playground.verdict).toContainText("proved");
-  expect([...files].sort()).toEqual(["data/amdgpu.bin", "parts/amdgpu.wasm", "parts/checker.wasm", "the page"]);
+  expect([...files].sort()).toEqual(["data/amdgpu.bin", "parts/amdgpu-meanings.wasm", "parts/amdgpu.wasm", "parts/checker.wasm", "the page"]);
 });
 
 test("a link's text is on screen before the engine has arrived", async ({ playground, page }) => {

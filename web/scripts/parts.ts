@@ -1,4 +1,4 @@
-// Loads the parts that `xtask/src/split/` cuts out of the engine: each target's, and the checker's.
+// Loads the parts that `xtask/src/split/` cuts out of the engine: each target's hooks and meanings, and the checker.
 
 import { asset, download, missing } from "./wasm";
 

@@ -53,7 +53,8 @@ async function answer(request: unknown, file?: Blob): Promise<object> {
     const target = engine.wantedTables();
     // The user's own are named like `avr-19.1.7-502bc80d`.
     const file = target.includes("-") ? storedTables(target) : download(`data/${target}.bin`);
-    const [tables] = await Promise.all([file, parts.load(target)]);
+    const wanted = self.name === "checker" ? [target, `${target}-meanings`] : [target];
+    const [tables] = await Promise.all([file, ...wanted.map((part) => parts.load(part))]);
     engine.addTables(new Uint8Array(tables));
   }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use xshell::Shell;
 
-use crate::split::CHECKER;
+use crate::split::{CHECKER, meanings_of};
 
 const BUDGET_BYTES: usize = 1_500_000;
 const BROTLI_QUALITY: u32 = 11;
@@ -22,17 +22,19 @@ pub fn report(shell: &Shell, assets: &Path) -> Result<()> {
     let part = |name: &str| assets.join(format!("parts/{name}.wasm"));
     let mut tables = shell.read_dir(assets.join("data"))?;
     tables.retain(|path| path.extension().is_some_and(|extension| extension == "bin"));
-    let mut largest_target = 0;
+    let (mut largest_target, mut with_meanings) = (0, 0);
     for tables in tables {
-        let files = [part(&tables.file_stem().unwrap_or_default().to_string_lossy()), tables];
-        largest_target = largest_target.max(measure(shell, &files)?.into_iter().sum());
+        let target = tables.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let sizes = measure(shell, &[part(&target), tables, part(&meanings_of(&target))])?;
+        largest_target = largest_target.max(sizes[0] + sizes[1]);
+        with_meanings = with_meanings.max(sizes.into_iter().sum());
     }
 
     let checker_bytes = measure(shell, &[part(CHECKER)])?[0];
 
     let total = page_bytes + largest_target;
     println!("{:<38}{total:>10}", "output and liveness, largest target");
-    println!("{:<38}{:>10}", "with the verdict", total + checker_bytes);
+    println!("{:<38}{:>10}", "with the verdict", page_bytes + with_meanings + checker_bytes);
     ensure!(total <= BUDGET_BYTES, "a first result takes more than {BUDGET_BYTES} bytes");
     Ok(())
 }

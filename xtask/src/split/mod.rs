@@ -1,4 +1,4 @@
-//! Splits the engine into a main module and parts: one for each target, and one for the checker.
+//! Splits the engine into a main module and parts: two for each target, and one for the checker.
 //!
 //! A part's *entries* are the functions of its modules that the rest calls or points at. The part
 //! has them and all that only they call. In the main module, each entry becomes a stub that has the
@@ -42,6 +42,9 @@ const CHECKER_MODULES: [&str; 20] = [
     "views::run",
 ];
 
+/// In the names of a target's functions that only the checker and the interpreter call.
+const MEANINGS: [&str; 3] = ["::meanings::", "::define_meanings", "::convention"];
+
 /// Asked while the target is guessed, before its part is fetched along with its tables.
 const ASKED_EARLY: &str = "::refine_guess";
 
@@ -61,16 +64,28 @@ pub struct Split {
     pub parts: BTreeMap<String, Vec<u8>>,
 }
 
+/// The name of the part with a target's meanings.
+pub fn meanings_of(target: &str) -> String {
+    format!("{target}-meanings")
+}
+
 /// `targets` are folders of core's `isa/`. `wasm` must have its functions' names.
 pub fn split(wasm: &[u8], targets: &[String]) -> Result<Split> {
     let module = Module::read(wasm)?;
-    let mut plans: Vec<_> =
-        targets.iter().map(|name| (name.as_str(), vec![format!("::isa::{name}::")])).collect();
-    plans.push((CHECKER, CHECKER_MODULES.map(|path| format!("::{path}::")).into()));
+    let meanings = Vec::from_iter(targets.iter().map(|name| meanings_of(name)));
+    let mut plans: Vec<(&str, Vec<u32>)> = Vec::new();
+    for (target, meanings) in targets.iter().zip(&meanings) {
+        let own = movable(&module, &[format!("::isa::{target}::")]);
+        let is_meaning =
+            |&function: &u32| MEANINGS.iter().any(|it| module.name(function).contains(it));
+        let (late, early) = own.into_iter().partition(is_meaning);
+        plans.extend([(&**meanings, late), (target, early)]);
+    }
+    plans.push((CHECKER, movable(&module, &CHECKER_MODULES.map(|path| format!("::{path}::")))));
 
     let mut owners = BTreeMap::new();
-    for (name, paths) in &plans {
-        for function in movable(&module, paths) {
+    for (name, functions) in &plans {
+        for &function in functions {
             owners.entry(function).or_insert(*name);
         }
     }
