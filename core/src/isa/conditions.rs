@@ -15,6 +15,7 @@ pub struct Conditions {
     rules: Vec<Rule>,
     modes: Vec<Mode>,
     atomics: FixedBitSet,
+    indexing: FixedBitSet,
 }
 
 struct Rule {
@@ -62,7 +63,8 @@ impl Site<'_> {
 
 impl Conditions {
     pub fn new(target: &'static Target) -> Self {
-        Self { target, rules: Vec::new(), modes: Vec::new(), atomics: FixedBitSet::new() }
+        let (rules, modes, atomics, indexing) = Default::default();
+        Self { target, rules, modes, atomics, indexing }
     }
 
     /// `words` end a sentence about the instruction.
@@ -77,6 +79,15 @@ impl Conditions {
 
     pub fn is_atomic(&self, opcode: Opcode) -> bool {
         self.atomics.contains(opcode.index())
+    }
+
+    /// For opcodes that may read any part of the tuple around an operand.
+    pub fn add_indexing(&mut self, patterns: &str) {
+        self.indexing.union_with(&self.members(patterns));
+    }
+
+    pub fn is_indexing(&self, opcode: Opcode) -> bool {
+        self.indexing.contains(opcode.index())
     }
 
     /// For opcodes that are several accesses.

@@ -36,6 +36,8 @@ pub struct Convention {
     pub also_saved: Vec<PhysReg>,
     /// Registers that the tables list so, but that this function need not hand back.
     pub unpreserved: Vec<PhysReg>,
+    /// A mask may lack it, since the linker adds the code that restores it after a call.
+    pub restored_by_linker: Option<PhysReg>,
     /// The registers that hold the floating-point mode, each with its value at entry. A call reads
     /// them and leaves them, whatever its mask says, and a return hands them back.
     pub float_mode: Vec<(PhysReg, u64)>,
@@ -103,6 +105,7 @@ impl Convention {
             preserved: Vec::new(),
             also_saved: Vec::new(),
             unpreserved: Vec::new(),
+            restored_by_linker: None,
             float_mode: Vec::new(),
             initial: Vec::new(),
             exception_registers: Vec::new(),

@@ -200,3 +200,36 @@ fn a_permute_with_no_meaning_may_read_threads_that_are_off() {
         .compare(&[(&format!("{sum}; {narrow}"), &format!("{narrow}; {sum}"))]);
     assert_ne!(sunk.verdict, Proved);
 }
+
+#[test]
+fn a_sum_that_starts_as_a_counter_does_is_not_uniform() {
+    let body = "bb.0:
+        liveins: $vgpr0
+        %10:vgpr_32 = COPY $vgpr0
+        %12:vgpr_32 = V_MOV_B32_e32 0, implicit $exec
+        %13:sreg_32 = S_MOV_B32 0
+        bb.1:
+        %0:vgpr_32 = PHI %12, %bb.0, %2, %bb.1
+        %1:sreg_32 = PHI %13, %bb.0, %3, %bb.1
+        %2:vgpr_32 = V_ADD_U32_e32 %0, %10, implicit $exec
+        %3:sreg_32 = S_ADD_I32 %1, 1, implicit-def dead $scc
+        S_CMP_LT_U32 %3, 3, implicit-def $scc
+        S_CBRANCH_SCC1 %bb.1, implicit $scc
+        bb.2:
+        %5:sreg_32_xm0 = V_READFIRSTLANE_B32 %0, implicit $exec
+        $vgpr0 = COPY %5
+        SI_RETURN implicit $vgpr0";
+    before(AMDGPU, body).expect(Wrong, &[("COPY %5", "COPY %0")]);
+}
+
+#[test]
+fn what_one_thread_has_tested_says_nothing_of_those_that_it_reads() {
+    let body = "bb.0:
+        liveins: $vgpr0, $vgpr1, $vgpr2
+        %4:sreg_64_xexec = V_CMP_LT_U32_e64 $vgpr0, 7, implicit $exec
+        %5:vgpr_32 = V_CNDMASK_B32_e64 0, $vgpr1, 0, $vgpr2, %4, implicit $exec
+        %6:vgpr_32 = DS_SWIZZLE_B32 %5, 32945, 0, implicit $exec
+        $vgpr0 = V_CNDMASK_B32_e64 0, $vgpr1, 0, %6, %4, implicit $exec
+        SI_RETURN implicit $vgpr0";
+    before(AMDGPU, body).expect(Unknown, &[("SWIZZLE_B32 %5", "SWIZZLE_B32 $vgpr2")]);
+}

@@ -76,3 +76,54 @@ fn inline_asm_keeps_its_clobbers() {
         "bb.0:\nINLINEASM &\"xorl %edx, %edx\", 1, 12, implicit-def dead early-clobber $edx\nRET 0";
     before(X86, body).expect(Proved, &[]).expect(Unknown, &[("$edx", "$esi")]);
 }
+
+#[test]
+fn a_register_counts_by_its_place_and_name_where_no_value_tells() {
+    let statepoint = "$rdi = COPY $rsi\nSTATEPOINT 0, 0, 1, @g, $rdi, 2, 0, 2, 0, 2, 0, 2, 0, 2, 0, 2, 0, csr_64";
+    let indexed = "$vgpr1 = V_MOV_B32_e32 5, implicit $exec\n$m0 = S_MOV_B32 1\n$vgpr2 = V_MOVRELS_B32_e64 $vgpr0, \
+                   implicit $m0, implicit $exec, implicit $vgpr0_vgpr1\nSI_RETURN implicit $vgpr2";
+    let rows = [
+        (
+            "aarch64",
+            "$x1",
+            "$xzr, $x0 = LDXPX $x1\nRET_ReallyLR implicit $x0",
+            "$xzr, $x0",
+            "$x0, $xzr",
+        ),
+        (
+            "aarch64",
+            "$x1",
+            "$x0 = COPY $x1\nSVC 0, implicit $x0\nRET_ReallyLR",
+            "implicit $x0",
+            "implicit $x1",
+        ),
+        ("x86_64", "$rsi", statepoint, "@g, $rdi", "@g, $rsi"),
+        (
+            "x86_64",
+            "$esi",
+            "%0:gr32 = COPY $esi\n%1:gr32 = COPY %0\nRET 0, %1",
+            "COPY %0",
+            "KILL %0",
+        ),
+        ("x86_64", "$esi", "$rax = COPY $r15\nRET 0, $rax", "COPY $r15", "MOV64ri 7"),
+        (
+            "riscv64",
+            "$x11",
+            "$x10 = ADDI $x0, 0\nSFENCE_VMA $x0, $x0\nPseudoRET",
+            "VMA $x0",
+            "VMA $x10",
+        ),
+        ("amdgcn gfx900", "$vgpr0", indexed, "e32 5", "e32 6"),
+        (
+            "powerpc64le pwr9",
+            "$vsl2",
+            "$vsl1 = COPY $vsl2\nBLR8 implicit $lr8, implicit $vsl1",
+            "$vsl1 = COPY $vsl2",
+            "$f1 = COPY $f2, implicit-def $vsl1",
+        ),
+    ];
+    for (target, live_in, code, old, new) in rows {
+        let function = before(target, &format!("bb.0:\nliveins: {live_in}\n{code}"));
+        assert_ne!(function.expect(Proved, &[]).compare(&[(old, new)]).verdict, Proved, "{code}");
+    }
+}

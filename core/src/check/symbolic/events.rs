@@ -10,6 +10,7 @@ use crate::check::terms::{Anchor, Kind, Term};
 use crate::exec::program::{Event, EventKind, Program, Role, Step};
 use crate::meaning::Span;
 use crate::mir::{Inst, Reg, RegOperand};
+use crate::targets::OpcodeTrait;
 
 /// An event of *after* looks only so far ahead for its counterpart.
 const MAX_UNPAIRED: usize = 16;
@@ -23,7 +24,7 @@ pub struct Happening {
     before: Vec<Reading>,
     /// How many *after* has had.
     done: usize,
-    /// How many calls each side has made. Inline asm counts, since it need not return either.
+    /// How many calls each side has made. A side effect counts, since it need not return either.
     pub calls: [u32; 2],
 }
 
@@ -94,8 +95,9 @@ impl Machine<'_, '_> {
         let (node, number) = (happening.anchor.node, happening.number(side));
         self.survey_registers(side, node, Some((number, event.kind == EventKind::Call)));
         let function = self.lowered.programs[side as usize].function;
-        if event.kind == EventKind::Call || step.inst.is_some_and(|it| function[it].is_inline_asm())
-        {
+        let may_end_run = event.kind == EventKind::SideEffect
+            && step.inst.is_some_and(|it| function.is(it, OpcodeTrait::SideEffects));
+        if event.kind == EventKind::Call || may_end_run {
             happening.calls[side as usize] += 1;
             self.record.calls[node] = happening.calls[side as usize];
         }

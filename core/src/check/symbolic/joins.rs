@@ -115,7 +115,7 @@ impl Join {
                         .filter(|_| self.back_edges.is_empty() && variable != MEMORY)
                         && let (idle, busy) = (column[edge], column[1 - edge])
                         && terms.is(busy.0, Operator::Select)
-                        && terms[busy.0].anchor < anchor
+                        && terms[busy.0].anchor.depth < anchor.depth
                         && let [old, new] =
                             [idle, busy].map(|it| cells.term(terms, variable, it))
                         && terms.covers_idle(threads, old, new) =>

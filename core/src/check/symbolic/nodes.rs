@@ -119,7 +119,7 @@ impl Runner<'_, '_> {
     fn run(&mut self, dominance: &Dominance, budget: &mut Budget) -> Result<(), Exhausted> {
         self.machine.record = Record::default();
         self.machine.survey.iter_mut().for_each(|it| *it = Survey::default());
-        self.machine.terms.phi_operands.clear();
+        self.machine.terms.forget_guesses();
         for (node, data) in self.product.nodes.iter() {
             self.joins[node].restart(data.predecessors.len());
         }

@@ -180,6 +180,13 @@ impl<'a> Terms<'a> {
         }
     }
 
+    /// Between two runs. A PHI may now stand for fewer variables than it did.
+    pub fn forget_guesses(&mut self) {
+        self.phi_operands.clear();
+        self.threads.uniform.clear();
+        self.cases.clear();
+    }
+
     /// Whether [`Kind::Implied`] is left out.
     pub fn uses_hardware(&self) -> bool {
         self.hardware == Hardware::Everywhere

@@ -102,7 +102,7 @@ impl Lowering<'_, '_> {
         let opcode = function[inst].opcode;
         let mut touched: Spans =
             writes.iter().flat_map(|it| self.locate(&it.register).spans).collect();
-        let mut counts = [0, 0];
+        let mut implicit_count = 0;
         for &(def, ref location) in defs {
             let is_described = |reg: &PhysReg| {
                 target.info(opcode).implicit_defs().any(|it| target.reg_contains(it, *reg))
@@ -111,8 +111,15 @@ impl Lowering<'_, '_> {
             let is_extra = def.is_implicit() && fixed.is_none() && def.reg.phys().is_some();
             let overlaps = |span: &Span| touched.iter().any(|other| other.overlaps(*span));
             let is_touched = location.spans.iter().any(overlaps);
-            let count = &mut counts[usize::from(def.is_implicit())];
-            *count += u64::from(fixed.is_none() && !(is_touched && def.is_implicit()));
+            implicit_count += u64::from(def.is_implicit() && fixed.is_none() && !is_touched);
+            // A def of the zero register is not among `defs`, but has its number.
+            let number = match def.is_implicit() {
+                true => implicit_count,
+                false => {
+                    1 + function[inst].defs().take_while(|&it| !std::ptr::eq(it, def)).count()
+                        as u64
+                }
+            };
             if is_touched || location.spans.is_empty() || (is_extra && !others.includes_extras) {
                 continue;
             }
@@ -121,7 +128,7 @@ impl Lowering<'_, '_> {
                 Some(_) => self.fixed_results(location, others.source),
                 None => {
                     let thread = if location.is_per_thread { PER_THREAD_RESULT } else { 0 };
-                    let key = thread | (2 * *count + u64::from(def.is_implicit())) << 8;
+                    let key = thread | (2 * number + u64::from(def.is_implicit())) << 8;
                     (others.source)(key, location.bits())
                 }
             };

@@ -112,10 +112,15 @@ impl Lowering<'_, '_> {
         let mut passed: Vec<RegOperand> = Vec::new();
         for (position, operand) in explicit {
             match operand.reg().filter(|it| it.is_use() && it.reg != Reg::None) {
-                Some(register) if is_opaque => {
+                // A statepoint lists its callee's arguments.
+                Some(register)
+                    if is_opaque && !function.target().is_shared_opcode(instruction.opcode) =>
+                {
                     inputs.push(self.register_input(Role::Operand, register))
                 }
-                Some(register) if lists_passed && position >= described => passed.push(*register),
+                Some(register) if is_opaque || (lists_passed && position >= described) => {
+                    passed.push(*register)
+                }
                 // A statepoint reads its slots, and the collector may write them.
                 None if is_opaque && let Operand::Stack(slot) = *operand => {
                     let address = Kind::Address(Symbol::Stack(slot));
@@ -213,7 +218,8 @@ impl Lowering<'_, '_> {
         let (function, instruction) = (self.function, &self.function[inst]);
         let target = function.target();
         let mut described: Vec<Reg> = self.described_uses(instruction).map(|it| it.reg).collect();
-        let leaves = self.leaves(inst);
+        let reads_all =
+            self.leaves(inst) || self.meanings.conditions.is_indexing(instruction.opcode);
         let mut extras: Vec<RegOperand> = Vec::new();
         let implicit = instruction.operands[instruction.explicit_operands().len()..].iter();
         for operand in
@@ -225,7 +231,8 @@ impl Lowering<'_, '_> {
             };
             if let Some(position) = described.iter().position(|&it| operand.reg == it) {
                 described.swap_remove(position);
-            } else if leaves || !instruction.regs().any(|it| !it.is_implicit() && surrounds(it)) {
+            } else if reads_all || !instruction.regs().any(|it| !it.is_implicit() && surrounds(it))
+            {
                 extras.push(*operand);
             }
         }

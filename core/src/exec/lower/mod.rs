@@ -25,7 +25,7 @@ use crate::isa::meanings::Meanings;
 use crate::isa::{spelling, spills};
 use crate::meaning::{Arena, Convention, Kind, ReturnAddress, Span, Value};
 use crate::mir::{Function, Inst, Reg, RegMask, RegOperand, StackSlot, VReg};
-use crate::targets::{Opcode, OpcodeTrait, PhysReg, RegClass};
+use crate::targets::{Opcode, OpcodeTrait, PhysReg, RegClass, RegSet};
 
 #[derive(Clone, Copy, Default)]
 pub struct LowerOptions {
@@ -133,6 +133,7 @@ impl Shared {
         let handed_on: Vec<PhysReg> = modes.chain(mask).chain(convention.stack_pointer).collect();
         let mut reserved = storage.named.clone();
         reserved.retain(|&reg| functions.iter().any(|it| it.is_reserved(reg)));
+        reserved.extend(evidently_reserved(functions[0], storage));
         reserved.extend(handed_on.iter().chain(convention.initial.iter().map(|it| &it.0)));
         let steady = reserved.iter().copied().filter(|&reg| !is_written(reg)).chain(handed_on);
         let steady = steady.chain(convention.preserved.iter().copied());
@@ -141,7 +142,8 @@ impl Shared {
         let mut callee_saved = Vec::new();
         if functions.iter().any(|it| it.is_frame_lowered()) {
             callee_saved = callee_saved_registers(functions[0], &convention);
-            let lost = lost_to_calls(functions[0], &callee_saved);
+            let mut lost = lost_to_calls(functions[0], &callee_saved);
+            lost.retain(|&reg| Some(reg) != convention.restored_by_linker);
             callee_saved.retain(|&reg| is_written(reg) || lost.contains(&reg));
             let unnamed = Vec::from_iter(lost.into_iter().filter(|it| !storage.named.contains(it)));
             storage.named.extend(unnamed);
@@ -175,6 +177,19 @@ impl Shared {
                 .all(|it| implicit_defs(it) == implicit_defs(functions[0])),
         }
     }
+}
+
+/// Registers that are read, although nothing writes them or lists them as live. LLVM accepts that
+/// only of reserved ones, and some calling conventions reserve more than the tables say.
+fn evidently_reserved(function: &Function, storage: &Storage) -> Vec<PhysReg> {
+    let operands = function.all_insts().flat_map(|it| function[it].uses());
+    let read = operands.filter(|it| it.reads() && !it.is_implicit()).filter_map(|it| it.reg.phys());
+    let listed = function.blocks().flat_map(|it| &function[it].live_ins).map(|it| it.reg);
+    let given: RegSet = listed.chain(storage.written.iter().copied()).collect();
+    let is_unknown = |&reg: &PhysReg| {
+        !given.contains(reg) && !given.iter().any(|it| function.target().regs_overlap(it, reg))
+    };
+    RegSet::from_iter(read).iter().filter(is_unknown).collect()
 }
 
 /// The tables list callee-saved registers for the C calling convention only.
@@ -225,7 +240,7 @@ fn lost_to_calls(function: &Function, saved: &[PhysReg]) -> Vec<PhysReg> {
     let lost = |mask: &RegMask| {
         let mut lost =
             Vec::from_iter(saved.iter().copied().filter(|&it| !mask.preserves(target, it)));
-        // Even C's mask lacks a few: what the linker restores, and what depends on the features.
+        // Even C's mask lacks a few that depend on the features.
         let is_foreign = 2 * lost.len() > saved.len();
         lost.retain(|reg| !function.is_reserved(*reg) && (is_foreign || is_general(reg)));
         lost

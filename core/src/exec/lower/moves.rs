@@ -98,7 +98,9 @@ impl Lowering<'_, '_> {
         let (isa, target) = (self.function.isa(), self.function.target());
         let (from, above) = (self.locate(source), width(&to.above));
         if self.convention.copies_whole_register {
-            return self.read_operand(source, 0, to.bits() + above);
+            // That does not go for the vector register around a floating-point one.
+            let bits = (to.bits() + above).min(to.bits().max(64));
+            return self.read_operand(source, 0, bits).any_ext(to.bits() + above);
         }
         let bits = if from.spans.is_empty() { to.bits() } else { to.bits().min(from.bits()) };
         let value = self.read_operand(source, 0, bits).any_ext(to.bits());

@@ -278,6 +278,7 @@ impl Lowering<'_, '_> {
 
         let (mut name, plain_count) = (self.signature(instruction), inputs.len());
         inputs.extend(self.packet_inputs(instruction));
+        name.extend(self.unencoded_registers(inst).flat_map(|it| [" $", it]));
         name.extend((inputs.len() > plain_count).then_some(" in a packet"));
         let crosses_threads = self.crosses_threads(inst);
         if crosses_threads {
@@ -315,6 +316,27 @@ impl Lowering<'_, '_> {
         Form { name, inputs, kept, commutes }
     }
 
+    /// The extra implicit operands of a system call or the like. No encoding has them, so no pass
+    /// may pick other registers for them.
+    fn unencoded_registers(&self, inst: Inst) -> impl Iterator<Item = &'static str> {
+        let (target, instruction) = (self.function.target(), &self.function[inst]);
+        let are_fixed = self.shared.are_allocated
+            && self.function.is(inst, OpcodeTrait::SideEffects)
+            && !instruction.is_inline_asm()
+            && !self.leaves(inst)
+            && instruction
+                .explicit_operands()
+                .iter()
+                .all(|it| it.reg().is_none_or(|it| it.reg == Reg::None));
+        let extras = instruction
+            .regs()
+            .filter(move |it| are_fixed && !it.flags.contains(RegFlags::RENAMABLE));
+        let chosen = extras
+            .filter_map(|it| it.reg.phys())
+            .filter(|&reg| !self.is_system_register(reg) && !self.function.is_reserved(reg));
+        chosen.map(|reg| target.reg_name(reg))
+    }
+
     /// Of a register that its packet has written, it may take the old value or the new, whatever the
     /// flags say. What it writes to one may be combined with the earlier write.
     fn packet_inputs(&self, instruction: &Instruction) -> impl Iterator<Item = Input> {
@@ -329,10 +351,10 @@ impl Lowering<'_, '_> {
         })
     }
 
-    /// Whether a thread's result may come from threads that are off.
+    /// Whether a thread's result may come from other threads.
     fn crosses_threads(&self, inst: Inst) -> bool {
         let (function, instruction) = (self.function, &self.function[inst]);
-        self.shared.is_masked
+        self.convention.wave.is_some()
             && (function.is(inst, OpcodeTrait::Convergent)
                 || function.isa().reads_other_threads(function.target(), instruction))
             && instruction.defs().any(|it| self.is_per_thread(it))
@@ -365,6 +387,7 @@ impl Lowering<'_, '_> {
             untied.map_or(instruction.name(target), |it| target.opcode_name(it)).to_owned();
         let is_call = instruction.is(self.function.target(), OpcodeTrait::Call);
         let is_generic = target.is_generic_opcode(instruction.opcode);
+        let acts = instruction.is(target, OpcodeTrait::SideEffects) && !is_call;
         let flag_words: Vec<usize> = instruction.asm_groups().map(|group| group.0).collect();
         // The clobbers of inline asm are implicit, and its text may name them.
         let grouped =
@@ -392,7 +415,11 @@ impl Lowering<'_, '_> {
                     {
                         write!(text, " ${}", self.function.target().reg_name(reg))
                     }
-                    Reg::Phys(reg) if self.is_system_register(reg) => {
+                    // To such an opcode, the zero register may mean "all" and not 0.
+                    Reg::Phys(reg)
+                        if self.is_system_register(reg)
+                            || (acts && self.convention.is_zero_register(it)) =>
+                    {
                         write!(text, " ${}", target.reg_name(reg))
                     }
                     // The text gets the register's name, which tells its width.

@@ -37,6 +37,7 @@ pub fn define(conditions: &mut Conditions) {
         "{FLAT,GLOBAL,BUFFER}_ATOMIC_* \
          DS_{ADD,SUB,RSUB,AND,OR,XOR,MIN,MAX,INC,DEC,WRXCHG,CMPST,CMPSTORE}_*",
     );
+    conditions.add_indexing("{S,V}_MOVREL*");
     conditions.add_not_atomic("DS_{READ,WRITE}2*");
 }
 

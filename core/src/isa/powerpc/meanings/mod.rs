@@ -52,6 +52,7 @@ pub fn convention(function: &Function) -> Convention {
             function.subtarget.has_feature("pcrelative-memops")
                 || calls.any(|call| function[call].defs().any(|def| def.reg == toc.into()))
         })),
+        restored_by_linker: reg("x2"),
         stack_alignment: 16,
         // The linkage area, where a callee saves the link and condition registers.
         callee_area: match (is_64_bit, is_big_endian) {

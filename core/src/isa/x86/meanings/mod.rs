@@ -21,6 +21,11 @@ use crate::meaning::{Convention, ReturnAddress};
 use crate::mir::{Access, Function};
 
 pub fn define(table: &mut Meanings) {
+    table.conditions.add_mode(
+        "XBEGIN* XEND",
+        "XBEGIN* XEND",
+        "A transaction has other bounds than before the pass.",
+    );
     arithmetic::define(table);
     bits::define(table);
     moves::define(table);
