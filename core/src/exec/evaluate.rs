@@ -33,7 +33,7 @@ impl Machine<'_> {
     fn evaluate_plain(&mut self, node: &Node, first: usize, count: usize) -> bool {
         let (threads, varying, bits) = (self.interpreter.threads, self.varying, node.bits);
         let (earlier, own) = self.values.split_at_mut(first);
-        let own = own[..count].iter_mut().enumerate();
+        let own = (0..count).zip(own);
         let column = |value: Value| {
             let stride = usize::from(varying.get(value.index()) == Some(&true));
             let (earlier, start) = (&*earlier, value.index() * threads);

@@ -1,7 +1,7 @@
 //! Where a target has a say in how MIR is read.
 
 use crate::isa;
-use crate::mir::{Instruction, Reg};
+use crate::mir::{Function, Instruction, Reg};
 use crate::targets::{Subtarget, Target};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,4 +39,9 @@ pub fn changes_saved_registers(word: &str) -> bool {
     const LIKE_C: &str =
         "ccc fastcc arm_aapcscc arm_aapcs_vfpcc x86_stdcallcc x86_fastcallcc x86_thiscallcc";
     (word.ends_with("cc") || word.ends_with("_pcs")) && !LIKE_C.split(' ').any(|it| it == word)
+}
+
+/// Whether it has `__builtin_eh_return`, which moves the stack pointer on purpose.
+pub fn returns_to_handler(function: &Function) -> bool {
+    function.all_insts().any(|it| function[it].name(function.target()).contains("EH_RETURN"))
 }

@@ -127,3 +127,9 @@ fn a_register_counts_by_its_place_and_name_where_no_value_tells() {
         assert_ne!(function.expect(Proved, &[]).compare(&[(old, new)]).verdict, Proved, "{code}");
     }
 }
+
+#[test]
+fn one_more_implicit_use_is_not_wrong() {
+    let body = "bb.0:\nliveins: $mm0, $mm1, $ebx\n$mm0 = MMX_PADDBrr $mm0, $mm1\nRET 0, $mm0";
+    before(X86, body).expect(Unknown, &[("rr $mm0, $mm1", "rr $mm0, $mm1, implicit $ebx")]);
+}

@@ -11,10 +11,11 @@ use crate::exec::lower::{Lowered, saves_as_c_does};
 use crate::exec::program::Program;
 use crate::exec::run::Run;
 use crate::exec::seeds::digest;
-use crate::isa::branches;
+use crate::isa::{branches, spelling};
 use crate::meaning::{Kind, Operator};
-use crate::mir::Inst;
+use crate::mir::{Function, Inst, RegFlags};
 use crate::targets::OpcodeTrait::{Call, MayLoad, MayStore, SideEffects};
+use crate::targets::PhysReg;
 
 /// For each side, those that the pass may have added, removed, rewritten or moved past an access.
 pub fn touched(programs: [&Program; 2]) -> [FxHashSet<Inst>; 2] {
@@ -46,9 +47,8 @@ pub fn rests_on_assumed_frame(lowered: &Lowered, runs: &[Run; 2], has_other_fram
     let mut calls = before.all_insts().filter(|&it| before.is(it, Call));
     let pops = |call| convention.popped_by_callee(before, call) > 0;
     let has_shadow_stack = lowered.storage.written.iter().any(|it| convention.globals.contains(it));
-    let unwinds = |it: Inst| before[it].name(before.target()).contains("EH_RETURN");
     let is_assumed = convention.is_assumed
-        || before.all_insts().any(unwinds)
+        || spelling::returns_to_handler(before)
         || before.blocks().any(|it| before[it].is_funclet_entry())
         || (lowers_frame(lowered)
             && (has_shadow_stack || !saves_as_c_does(before) || calls.any(pops)));
@@ -83,10 +83,25 @@ fn listed(program: &Program) -> Vec<Entry> {
         let acts = [MayLoad, MayStore, SideEffects].into_iter().any(|it| function.is(inst, it));
         Some(Entry {
             inst,
-            key: digest((name, destination)),
+            key: digest((name, destination, (!has_meaning).then(|| state_reads(function, inst)))),
             acts: acts && !has_meaning,
             has_meaning,
         })
     });
     entries.collect()
+}
+
+/// How many fixed registers it reads beside its explicit operands. A pass may add one only to keep that alive.
+fn state_reads(function: &Function, inst: Inst) -> usize {
+    let physical = |is_implicit: bool| {
+        let operands = function[inst].regs().filter(move |it| it.is_implicit() == is_implicit);
+        operands
+            .filter(move |it| {
+                !is_implicit || (it.is_use() && !it.flags.contains(RegFlags::RENAMABLE))
+            })
+            .filter_map(|it| it.reg.phys())
+    };
+    let is_apart =
+        |&reg: &PhysReg| !physical(false).any(|it| function.target().regs_overlap(it, reg));
+    physical(true).filter(is_apart).count()
 }

@@ -418,7 +418,7 @@ impl Lowering<'_, '_> {
                     // To such an opcode, the zero register may mean "all" and not 0.
                     Reg::Phys(reg)
                         if self.is_system_register(reg)
-                            || (acts && self.convention.is_zero_register(it)) =>
+                            || (acts && it.is_use() && self.convention.is_zero_register(it)) =>
                     {
                         write!(text, " ${}", target.reg_name(reg))
                     }

@@ -195,7 +195,13 @@ impl<'a> Alu<'a> {
             return m.field(position, offset, of.bits);
         }
         match m.instruction.imm(position) {
-            Some(value) if of.bits == 64 => m.require(self.fits_literal(value, of)),
+            Some(value) if of.bits == 64 && !self.fits_literal(value, of) => {
+                // llc emits these where only the low half matters.
+                m.require(!of.is_float() && (i32::MIN.into()..=u32::MAX.into()).contains(&value));
+                let low = constant(value, 32);
+                return low.concat(m.operator("literal_high", &[low], 32)).slice(offset, of.bits);
+            }
+            Some(_) if of.bits == 64 => {}
             Some(value) => m.require(offset < 32 || value == 0),
             None => return super::symbols::word(m, position).zext(64).slice(offset, of.bits),
         }
