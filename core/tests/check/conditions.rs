@@ -78,7 +78,7 @@ fn an_operand_that_its_encoding_would_change_has_no_meaning() {
         (AMDGPU, mask, "$sgpr6_sgpr7,", "-1000,"),
         (HEXAGON, choice, "C2_muxri $p0, 7, $r1", "C2_muxii $p0, 7, 1000"),
     ];
-    assert_open(&rows, "no exact meaning");
+    assert_open(&rows, "It is not shown");
 }
 
 #[test]
