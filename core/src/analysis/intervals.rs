@@ -31,6 +31,8 @@ pub struct Liveness {
     lanes: Lanes,
     intervals: SecondaryMap<VReg, OnceCell<Computed>>,
     workspace: RefCell<(Workspace, Events)>,
+    /// How often each interval has been forgotten or replaced.
+    revisions: SecondaryMap<VReg, u32>,
 }
 
 #[derive(Clone, Default)]
@@ -54,7 +56,7 @@ impl Liveness {
         intervals.resize(function.vregs().len());
         let slots = Slots::compute(function);
         let workspace = RefCell::new((Workspace::new(function, &slots), Events::default()));
-        Self { slots, lanes, intervals, workspace }
+        Self { slots, lanes, intervals, workspace, revisions: SecondaryMap::new() }
     }
 
     /// With the slots that [`Self::new`] would give, so that edits leave no trace in distances.
@@ -80,15 +82,22 @@ impl Liveness {
 
     /// Forgets the interval, and makes room for it if the register is new.
     pub(super) fn take(&mut self, reg: VReg) -> Option<Computed> {
+        self.revisions[reg] += 1;
         self.intervals[reg].take()
     }
 
     pub(super) fn set(&mut self, reg: VReg, computed: Computed) {
+        self.revisions[reg] += 1;
         self.intervals[reg] = computed.into();
     }
 
+    /// It changes whenever an edit touches the register, for as long as the slots stay.
+    pub fn revision(&self, reg: VReg) -> u32 {
+        self.revisions[reg]
+    }
+
     pub(super) fn live_range(&self, function: &Function, mut events: Events) -> LiveRange {
-        self.workspace.borrow_mut().0.live_range(function, &mut events).0
+        self.workspace.borrow_mut().0.live_range(function, &self.slots, &mut events).0
     }
 
     /// `known` may supply the subrange of some lanes, or the main range, to save computing it.
@@ -125,7 +134,7 @@ impl Liveness {
             let (range, is_always_defined) = if events.defs.is_empty() && lanes != LaneMask::ALL {
                 (LiveRange::default(), events.reads.is_empty())
             } else {
-                workspace.live_range(function, events)
+                workspace.live_range(function, &self.slots, events)
             };
             if !is_always_defined {
                 read_undefined |= lanes;

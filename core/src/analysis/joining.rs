@@ -39,7 +39,7 @@ impl Editor<'_> {
         erased.sort_unstable();
         let formers = [kept, absorbed].map(|Member { reg, place }| {
             let computed = self.liveness.take(reg)?;
-            Some(Former { computed, lanes: self.function.lanes_of(reg), place })
+            Some(Former::new(self.function.target(), computed, self.function.lanes_of(reg), place))
         });
 
         self.set_flags(&flags);
@@ -49,15 +49,22 @@ impl Editor<'_> {
         self.function[kept.reg].class = Some(join.class);
         join.superseded.iter().for_each(|&inst| self.remove_undefined_def(inst, kept.reg));
         if let ([Some(first), Some(second)], []) = (formers, join.superseded) {
-            self.merge_intervals(kept.reg, &[first, second], &erased);
+            let names_parts = [kept, absorbed].iter().any(|it| it.place.is_part())
+                || first.has_subranges()
+                || second.has_subranges();
+            self.merge_intervals(kept.reg, &[first, second], &erased, names_parts);
         }
     }
 
-    fn merge_intervals(&mut self, reg: VReg, formers: &[Former; 2], erased: &[Slot]) {
+    fn merge_intervals(
+        &mut self,
+        reg: VReg,
+        formers: &[Former; 2],
+        erased: &[Slot],
+        names_parts: bool,
+    ) {
         let merger = Merger { function: self.function, slots: self.slots(), formers, erased };
-        let names_parts =
-            |it: &Former| it.place.is_part() || !it.computed.interval.subranges.is_empty();
-        let merged = if self.function.tracks_lanes_of(reg) && formers.iter().any(names_parts) {
+        let merged = if self.function.tracks_lanes_of(reg) && names_parts {
             Some(self.liveness.compute(self.function, reg, |lanes| merger.range(lanes)))
         } else {
             merger.range(None).map(|main| Computed {
@@ -116,13 +123,7 @@ impl Editor<'_> {
             return;
         }
         let target = self.function.target();
-        for inst in self.function.references(member.reg).collect::<Vec<_>>() {
-            self.function.edit_operands(inst, member.reg, |operand| RegOperand {
-                reg: into.into(),
-                sub: target.compose(member.place, operand.sub),
-                ..operand
-            });
-        }
+        self.function.move_operands(member.reg, into, |sub| target.compose(member.place, sub));
     }
 
     /// Removes a def that gives `reg` no particular value, and whose value stays in its block.

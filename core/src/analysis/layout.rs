@@ -87,10 +87,6 @@ impl Layout {
         self.places[block]
     }
 
-    pub fn place_at(&self, slot: Slot) -> Place {
-        self.starts.partition_point(|start| start.0 <= slot) - 1
-    }
-
     pub fn start(&self, place: Place) -> Slot {
         self.starts[place].0
     }

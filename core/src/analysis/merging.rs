@@ -6,24 +6,59 @@
 //!
 //! In LLVM: `LiveRange::join`.
 
-use petgraph::unionfind::UnionFind;
 use smallvec::{SmallVec, smallvec};
 
-use super::components::{Groups, phi_inputs};
+use super::components::phi_inputs;
 use super::intervals::Computed;
-use super::live_range::{LiveRange, Segment, ValueNumber};
+use super::live_range::{LiveInterval, LiveRange, Segment, ValueNumber};
 use super::slots::{Slot, Slots};
 use crate::mir::Function;
-use crate::targets::{LaneMask, SubIndex};
+use crate::targets::{LaneMask, SubIndex, Target};
 
 /// Most ranges have few values.
-type PerValue<T> = SmallVec<[T; 8]>;
+type PerValue<T> = SmallVec<[T; 16]>;
 
-/// One of the two registers, as it was before the join.
+/// One of the two registers as it was before the join, with the lanes that it has in the joined one.
 pub struct Former {
-    pub computed: Computed,
-    pub lanes: LaneMask,
-    pub place: SubIndex,
+    interval: LiveInterval,
+    /// Its lanes, if it has no subranges.
+    whole: Option<LaneMask>,
+    read_undefined: LaneMask,
+    is_wholly_read_undefined: bool,
+}
+
+impl Former {
+    pub fn new(target: &Target, computed: Computed, lanes: LaneMask, place: SubIndex) -> Self {
+        let Computed { mut interval, read_undefined } = computed;
+        let outward = |own| target.lanes_outward(place, own & lanes);
+        interval.subranges.iter_mut().for_each(|it| it.lanes = outward(it.lanes));
+        Self {
+            whole: interval.subranges.is_empty().then(|| outward(lanes)),
+            interval,
+            read_undefined: outward(read_undefined),
+            is_wholly_read_undefined: read_undefined == LaneMask::ALL,
+        }
+    }
+
+    pub fn has_subranges(&self) -> bool {
+        self.whole.is_none()
+    }
+
+    /// Lanes that were read without a value may get one from the other register, so they have none.
+    fn range(&self, lanes: Option<LaneMask>) -> Option<&LiveRange> {
+        static NOTHING: LiveRange = LiveRange { segments: Vec::new(), defs: Vec::new() };
+        let Some(lanes) = lanes else {
+            return (!self.is_wholly_read_undefined).then_some(&self.interval.main);
+        };
+        if self.read_undefined.overlaps(lanes) {
+            return None;
+        }
+        let mut ranges = self.interval.lane_ranges(self.whole.unwrap_or_default());
+        match ranges.find(|(own, _)| own.overlaps(lanes)) {
+            Some((own, range)) => own.covers(lanes).then_some(range),
+            None => Some(&NOTHING),
+        }
+    }
 }
 
 pub struct Merger<'a> {
@@ -37,76 +72,66 @@ pub struct Merger<'a> {
 impl Merger<'_> {
     /// The subrange of some lanes of the joined register, or its main range.
     pub fn range(&self, lanes: Option<LaneMask>) -> Option<LiveRange> {
-        let nothing = LiveRange::default();
-        let [first, second] =
-            self.formers.each_ref().map(|it| self.former_range(it, lanes, &nothing));
-        let values = Values { ranges: [first?, second?] };
-        let copied = self.copied_values(&values)?;
+        let values =
+            Values { ranges: [self.formers[0].range(lanes)?, self.formers[1].range(lanes)?] };
         if let Some(empty) = values.ranges.iter().position(|range| range.is_empty()) {
-            return Some(values.ranges[1 - empty].clone());
+            let other = values.ranges[1 - empty];
+            return (!other.defs.iter().any(|&def| self.is_erased_def(def))).then(|| other.clone());
         }
-        let is_copied = copied.iter().any(Option::is_some);
+        let mut copied: PerValue<_> = smallvec![None; values.count()];
+        let is_copied = self.find_copied_values(&values, &mut copied)?;
         (!is_copied || self.are_all_read(&values, &copied)).then(|| values.union(&copied))?
     }
 
-    /// Lanes that were read without a value may get one from the other register, so they have none.
-    fn former_range<'r>(
-        &self,
-        former: &'r Former,
-        lanes: Option<LaneMask>,
-        nothing: &'r LiveRange,
-    ) -> Option<&'r LiveRange> {
-        let Computed { interval, read_undefined } = &former.computed;
-        let Some(lanes) = lanes else {
-            return (*read_undefined != LaneMask::ALL).then_some(&interval.main);
-        };
-        let outward = |own| self.function.target().lanes_outward(former.place, own & former.lanes);
-        if outward(*read_undefined).overlaps(lanes) {
-            return None;
-        }
-        match interval.lane_ranges(former.lanes).find(|(own, _)| outward(*own).overlaps(lanes)) {
-            Some((own, range)) => outward(own).covers(lanes).then_some(range),
-            None => Some(nothing),
-        }
+    fn is_erased_def(&self, def: Slot) -> bool {
+        !def.is_base() && self.is_erased(def)
     }
 
     fn is_erased(&self, slot: Slot) -> bool {
         self.erased.binary_search(&slot.base()).is_ok()
     }
 
-    /// For each value that a deleted copy defined, the other register's value that takes its place.
-    fn copied_values(&self, values: &Values) -> Option<PerValue<Option<usize>>> {
-        let mut copied: PerValue<_> = smallvec![None; values.count()];
+    /// For each value that a deleted copy defined, notes the other register's value that takes its
+    /// place. Returns whether there is one.
+    fn find_copied_values(&self, values: &Values, copied: &mut [Option<u32>]) -> Option<bool> {
+        let mut is_copied = false;
         for (side, range) in values.ranges.into_iter().enumerate() {
             for &slot in self.erased {
                 if let Some(value) = range.value_defined_at(slot) {
                     let source = values.ranges[1 - side].value_at(slot)?;
-                    copied[values.number(side, value)] = Some(values.number(1 - side, source));
+                    copied[values.number(side, value)] =
+                        Some(values.number(1 - side, source) as u32);
+                    is_copied = true;
                 }
             }
         }
-        Some(copied)
+        Some(is_copied)
     }
 
     /// Whether each deleted copy's value plainly leads to a reader. If not, its source may now end sooner.
-    fn are_all_read(&self, values: &Values, copied: &[Option<usize>]) -> bool {
-        let ends_at_reader = |(_, segment): &(usize, &Segment)| {
-            let end = segment.end;
-            !end.is_base() && end != end.dead() && !self.is_erased(end)
-        };
-        let mut pending: PerValue<usize> =
-            values.segments().filter(ends_at_reader).map(|it| it.0).collect();
+    fn are_all_read(&self, values: &Values, copied: &[Option<u32>]) -> bool {
         let mut is_read: PerValue<bool> = smallvec![false; values.count()];
-        while let Some(number) = pending.pop() {
-            if std::mem::replace(&mut is_read[number], true) {
-                continue;
+        let is_read = &mut is_read[..];
+        for (side, range) in values.ranges.into_iter().enumerate() {
+            for &Segment { end, value, .. } in &range.segments {
+                is_read[values.number(side, value)] |=
+                    !end.is_base() && end != end.dead() && !self.is_erased(end);
             }
-            pending.extend(copied[number]);
+        }
+        let is_done =
+            |is_read: &[bool]| copied.iter().zip(is_read).all(|it| it.0.is_none() || *it.1);
+        if is_done(is_read) {
+            return true;
+        }
+        let mut pending: Vec<usize> = (0..is_read.len()).filter(|&it| is_read[it]).collect();
+        while let Some(number) = pending.pop() {
             let (side, value) = values.side_and_value(number);
             let inputs = phi_inputs(self.function, self.slots, values.ranges[side], value);
-            pending.extend(inputs.map(|input| values.number(side, input)));
+            let inputs = inputs.map(|input| values.number(side, input));
+            let sources = inputs.chain(copied[number].map(|source| source as usize));
+            pending.extend(sources.filter(|&it| !std::mem::replace(&mut is_read[it], true)));
         }
-        copied.iter().zip(is_read).all(|(source, is_read)| source.is_none() || is_read)
+        is_done(is_read)
     }
 }
 
@@ -129,49 +154,43 @@ impl Values<'_> {
         (side, ValueNumber((number - side * self.ranges[0].defs.len()) as u32))
     }
 
-    fn def(&self, number: usize) -> Slot {
+    /// The value that stands for this one in the union, and its def. Absent if copies go round in a ring.
+    fn original(&self, number: usize, copied: &[Option<u32>]) -> Option<(usize, Slot)> {
+        let mut chain = std::iter::successors(Some(number), |&it| Some(copied[it]? as usize));
+        let number = chain.by_ref().take(copied.len()).find(|&it| copied[it].is_none())?;
         let (side, value) = self.side_and_value(number);
-        self.ranges[side].def(value)
-    }
-
-    fn segments(&self) -> impl Iterator<Item = (usize, &Segment)> {
-        (0..2).flat_map(move |side| {
-            self.ranges[side].segments.iter().map(move |it| (self.number(side, it.value), it))
-        })
+        let (first, def) = (self.ranges[0], self.ranges[side].def(value));
+        let twin = || first.value_at(def).filter(|&twin| first.def(twin) == def);
+        Some(((side == 1).then(twin).flatten().map_or(number, ValueNumber::index), def))
     }
 
     /// Absent if two different values would be live at once.
-    fn union(&self, copied: &[Option<usize>]) -> Option<LiveRange> {
-        let mut sets = UnionFind::new(self.count());
-        for (number, source) in copied.iter().enumerate() {
-            let (side, def) = (self.side_and_value(number).0, self.def(number));
-            let other = self.ranges[1 - side];
-            let twin = || other.value_at(def).filter(|&twin| other.def(twin) == def);
-            if let Some(same) = source.or_else(|| twin().map(|twin| self.number(1 - side, twin))) {
-                sets.union(number, same);
-            }
-        }
-        let groups = Groups::new(sets);
-        let mut defs: PerValue<_> = smallvec![None; groups.count];
-        for number in (0..self.count()).filter(|&number| copied[number].is_none()) {
-            defs[groups.numbers[number]] = Some(self.def(number));
-        }
-
-        let renumbered = |(number, segment): (usize, &Segment)| Segment {
-            value: ValueNumber(groups.numbers[number] as u32),
-            ..*segment
+    fn union(&self, copied: &[Option<u32>]) -> Option<LiveRange> {
+        let [mut first, mut second] = self.ranges.map(|range| &range.segments[..]);
+        let mut union = LiveRange {
+            segments: Vec::with_capacity(first.len() + second.len()),
+            defs: Vec::with_capacity(self.count()),
         };
-        let mut segments: PerValue<Segment> = self.segments().map(renumbered).collect();
-        segments.sort_by_key(|segment| segment.start);
-        let defs = defs.into_iter().collect::<Option<_>>()?;
-        let mut union = LiveRange { segments: Vec::with_capacity(segments.len()), defs };
-        for segment in segments {
-            let last = union.segments.last();
-            if last.is_some_and(|last| last.end > segment.start && last.value != segment.value) {
+        let mut renumbered: PerValue<Option<ValueNumber>> = smallvec![None; self.count()];
+        let renumbered = &mut renumbered[..];
+        for number in 0..self.count() {
+            let (original, def) = self.original(number, copied)?;
+            renumbered[number] = Some(*renumbered[original].get_or_insert_with(|| {
+                union.defs.push(def);
+                ValueNumber(union.defs.len() as u32 - 1)
+            }));
+        }
+        loop {
+            let is_second = second
+                .first()
+                .is_some_and(|next| first.first().is_none_or(|it| next.start < it.start));
+            let next = if is_second { second.split_off_first() } else { first.split_off_first() };
+            let Some(&segment) = next else { return Some(union) };
+            let value = renumbered[self.number(is_second.into(), segment.value)]?;
+            if union.segments.last().is_some_and(|it| it.end > segment.start && it.value != value) {
                 return None;
             }
-            union.push(segment);
+            union.push(Segment { value, ..segment });
         }
-        Some(union)
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! In LLVM: `LiveRegUnits` and `LiveIntervals::getRegUnit`.
 
-use std::cell::OnceCell;
+use std::cell::{LazyCell, OnceCell};
 use std::collections::BTreeMap;
 
 use fixedbitset::FixedBitSet;
@@ -150,10 +150,11 @@ impl LiveUnits {
         for &live_in in listed {
             live_in_units(self.target, live_in).for_each(|unit| self.units.insert(unit.index()));
         }
-        let last = function.bundles_backward(block).next();
-        let returns = last.is_some_and(|last| function.bundle_is(last, OpcodeTrait::Return));
+        let last = || function.bundles_backward(block).next();
+        let returns =
+            LazyCell::new(|| last().is_some_and(|it| function.bundle_is(it, OpcodeTrait::Return)));
         for &(reg, is_saved) in self.callee_saved.get_or_init(|| callee_saved(function)) {
-            if returns || !is_saved {
+            if !is_saved || *returns {
                 self.target.units(reg).for_each(|unit| self.units.insert(unit.index()));
             }
         }

@@ -92,11 +92,17 @@ impl Workspace {
     }
 
     /// Also tells whether every read finds a value, on every path.
-    pub fn live_range(&mut self, function: &Function, events: &mut Events) -> (LiveRange, bool) {
+    pub fn live_range(
+        &mut self,
+        function: &Function,
+        slots: &Slots,
+        events: &mut Events,
+    ) -> (LiveRange, bool) {
         events.undefs.sort_unstable();
         let defs = dead_defs(&events.defs, &mut self.segments);
         let mut walk = Walk {
             function,
+            slots,
             layout: &self.layout,
             states: &mut self.states,
             touched: &mut self.touched,
@@ -165,6 +171,9 @@ fn dead_defs(slots: &[Slot], segments: &mut Vec<Segment>) -> Vec<Slot> {
         end: start.dead(),
         value: ValueNumber(number),
     }));
+    if let [only] = *slots {
+        return vec![only];
+    }
     segments.sort_unstable_by_key(|segment| (segment.start, segment.value));
     segments.dedup_by_key(|segment| segment.end);
     if segments.len() == slots.len() {
@@ -181,6 +190,7 @@ fn dead_defs(slots: &[Slot], segments: &mut Vec<Segment>) -> Vec<Slot> {
 /// The work on one range. Most fields are the [`Workspace`]'s.
 struct Walk<'a> {
     function: &'a Function,
+    slots: &'a Slots,
     layout: &'a Layout,
     states: &'a mut [BlockState],
     touched: &'a mut Vec<Place>,
@@ -273,10 +283,11 @@ impl<'a> Walk<'a> {
     }
 
     fn mark_events(&mut self) {
+        let place_at = |&slot: &Slot| self.layout.place_of(self.slots.block_at(slot));
         self.homes.clear();
-        self.homes.extend(self.defs.iter().map(|&def| self.layout.place_at(def)));
+        self.homes.extend(self.defs.iter().map(place_at));
         self.touched.extend_from_slice(self.homes);
-        self.touched.extend(self.undefs.iter().map(|&undef| self.layout.place_at(undef)));
+        self.touched.extend(self.undefs.iter().map(place_at));
         self.touched.iter().for_each(|&block| self.states[block].has_event = true);
         self.eventful.clone_from(self.touched);
         self.eventful.extend(self.reads.iter().map(|read| self.layout.place_of(read.0)));

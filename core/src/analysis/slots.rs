@@ -93,6 +93,9 @@ pub struct Slots {
 impl Slots {
     pub fn compute(function: &Function) -> Self {
         let mut slots = Self::default();
+        slots.of_insts.resize(function.inst_limit());
+        slots.of_blocks.resize(function.block_limit());
+        slots.steps.reserve(function.inst_limit() + function.block_limit() + 1);
         let mut last = Slot(0);
         for block in function.blocks() {
             let start = last;

@@ -60,7 +60,8 @@ impl Function {
     }
 
     pub fn is_unbundled(&self, inst: Inst) -> bool {
-        !self[inst].is_bundled_with_previous() && self.bundle(inst).nth(1).is_none()
+        !self[inst].is_bundled_with_previous()
+            && self.next(inst).is_none_or(|next| !self[next].is_bundled_with_previous())
     }
 
     /// Whether any instruction of the bundle has the trait.
@@ -113,6 +114,16 @@ impl Function {
             .bundles_backward(block)
             .take_while(|inst| ends_block(inst) || self[*inst].is_debug());
         tail.filter(ends_block).last().map_or(Position::End(block), Position::Before)
+    }
+
+    /// One more than the greatest index that an instruction has had.
+    pub fn inst_limit(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// Makes room for as many more, so that the list is not copied as it grows.
+    pub fn reserve_insts(&mut self, count: usize) {
+        self.nodes.reserve(count);
     }
 
     pub fn insert(&mut self, position: Position, instruction: Instruction) -> Inst {

@@ -84,10 +84,13 @@ impl Function {
         reg: VReg,
         change: impl Fn(RegOperand) -> RegOperand,
     ) {
-        let named = self.operands_naming(inst, reg);
-        let changed: smallvec::SmallVec<[_; 4]> =
-            named.map(|(at, old)| (at, change(*old))).collect();
-        changed.into_iter().for_each(|(position, new)| self.set_operand(inst, position, new));
+        let mut next = 0;
+        while let Some(position) = self.position_from(inst, Name::Reg(reg), next) {
+            if let Some(&old) = self[inst].reg(position) {
+                self.set_operand(inst, position, change(old));
+            }
+            next = position + 1;
+        }
     }
 
     /// Call when any of the operands may have changed.
@@ -105,17 +108,23 @@ impl Function {
 
     #[inline]
     fn positions(&self, inst: Inst, wanted: Name) -> impl Iterator<Item = usize> {
-        let operands = &self[inst].operands;
         let mut next = 0;
         std::iter::from_fn(move || {
-            let found = if operands.len() > MANY_OPERANDS {
-                self.indexed_position(inst, wanted, next)?
-            } else {
-                next + operands[next..].iter().position(|operand| name(operand) == Some(wanted))?
-            };
-            next = found + 1;
-            Some(found)
+            self.position_from(inst, wanted, next).inspect(|at| next = at + 1)
         })
+    }
+
+    #[inline]
+    fn position_from(&self, inst: Inst, wanted: Name, least: usize) -> Option<usize> {
+        let operands = &self[inst].operands;
+        if operands.len() > MANY_OPERANDS {
+            return self.indexed_position(inst, wanted, least);
+        }
+        let is_wanted = |operand: &Operand| match wanted {
+            Name::Reg(reg) => matches!(operand, Operand::Reg(it) if it.reg == reg.into()),
+            Name::Block(block) => operand.block() == Some(block),
+        };
+        Some(least + operands[least..].iter().position(is_wanted)?)
     }
 
     #[cold]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::{Function, Inst, Instruction, Reg, RegFlags, RegOperand, Yaml};
-use crate::targets::{LaneMask, PhysReg, RegClass};
+use crate::targets::{LaneMask, PhysReg, RegClass, SubIndex};
 
 /// A virtual register. Its index is the number that llc would print for it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -137,6 +137,23 @@ impl Function {
         for user in self.users_and_debug_users(old).to_vec() {
             self.edit_operands(user, old, |read| RegOperand { reg: new.into(), ..read });
         }
+    }
+
+    /// Makes every operand of `old` name `new`, with the index that `part` makes of its own.
+    pub fn move_operands(&mut self, old: VReg, new: VReg, part: impl Fn(SubIndex) -> SubIndex) {
+        let moved = |it: RegOperand| RegOperand { reg: new.into(), sub: part(it.sub), ..it };
+        let insts: Vec<Inst> = self.references(old).collect();
+        if old != new {
+            // One at a time, each would be sought in the lists and leave a gap to close.
+            self.references[old] = References::default();
+        }
+        insts.into_iter().for_each(|inst| self.edit_operands(inst, old, moved));
+    }
+
+    /// Makes room for as many more, so that the lists are not copied as they grow.
+    pub fn reserve_vregs(&mut self, count: usize) {
+        self.vregs.reserve(count);
+        self.references.resize(self.vregs.len() + count);
     }
 
     /// All the lanes that `reg` has.

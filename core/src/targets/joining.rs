@@ -1,6 +1,6 @@
 //! Whether parts of two virtual registers can be one and the same physical register.
 
-use std::sync::PoisonError;
+use std::sync::{Arc, PoisonError};
 
 use rustc_hash::FxHashMap;
 
@@ -10,7 +10,12 @@ use super::{LaneMask, RegClass, SubIndex, Subtarget, Target};
 type Part = (RegClass, SubIndex);
 
 /// The searches are slow, and few questions come up many times.
-pub(super) type KnownJoins = FxHashMap<[Part; 2], Option<JoinedClass>>;
+#[derive(Default)]
+pub(super) struct KnownJoins {
+    joins: FxHashMap<[Part; 2], Option<JoinedClass>>,
+    places: FxHashMap<RegClass, Arc<[SubIndex]>>,
+    holders: FxHashMap<[Part; 2], Option<RegClass>>,
+}
 
 /// A class whose registers hold both sides, and where in them each side lies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,16 +51,21 @@ impl Subtarget {
     }
 
     fn join_parts(&self, wider: Part, other: Part) -> Option<JoinedClass> {
-        let mut known = self.known_joins.lock().unwrap_or_else(PoisonError::into_inner);
-        let search = || self.nested(wider, other).or_else(|| self.search_holders(wider, other));
-        *known.entry([wider, other]).or_insert_with(search)
+        let known = &mut *self.known_joins.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(&joined) = known.joins.get(&[wider, other]) {
+            return joined;
+        }
+        let joined =
+            self.nested(known, wider, other).or_else(|| self.search_holders(known, wider, other));
+        known.joins.insert([wider, other], joined);
+        joined
     }
 
     /// Mostly the other register fits inside the wider one, and then no smaller class can exist.
-    fn nested(&self, wider: Part, other: Part) -> Option<JoinedClass> {
+    fn nested(&self, known: &mut KnownJoins, wider: Part, other: Part) -> Option<JoinedClass> {
         let target = self.target;
         let lines_up = |&place: &SubIndex| target.compose(place, other.1) == wider.1;
-        self.places_for(other.0).filter(lines_up).find_map(|place| {
+        known.places_for(target, other.0).iter().copied().filter(lines_up).find_map(|place| {
             let class = target.matching_super_class(wider.0, other.0, place)?;
             (self.class_bits(class) == self.class_bits(wider.0))
                 .then_some(JoinedClass { class, places: [SubIndex::WHOLE, place] })
@@ -63,14 +73,19 @@ impl Subtarget {
     }
 
     /// Of equally small classes, the one with the first indexes wins.
-    fn search_holders(&self, wider: Part, other: Part) -> Option<JoinedClass> {
+    fn search_holders(
+        &self,
+        known: &mut KnownJoins,
+        wider: Part,
+        other: Part,
+    ) -> Option<JoinedClass> {
         let target = self.target;
         let needed = |[first, second]: [SubIndex; 2]| {
             target.lanes_outward(first, target.class_lanes(wider.0))
                 | target.lanes_outward(second, target.class_lanes(other.0))
         };
         let mut choices: Vec<_> =
-            self.alignments(wider, other).into_iter().map(|it| (needed(it), it)).collect();
+            known.alignments(target, wider, other).into_iter().map(|it| (needed(it), it)).collect();
         choices.sort();
         let mut best: Option<(u32, JoinedClass)> = None;
         for (needed, places) in choices {
@@ -78,8 +93,9 @@ impl Subtarget {
             if best.is_some_and(|(_, best)| !target.class_lanes(best.class).covers(needed)) {
                 continue;
             }
+            let parts = [(wider.0, places[0]), (other.0, places[1])];
             let holder =
-                common_holder(target, needed, [(wider.0, places[0]), (other.0, places[1])]);
+                *known.holders.entry(parts).or_insert_with(|| common_holder(target, needed, parts));
             let Some(class) = holder else { continue };
             let bits = self.class_bits(class);
             if bits >= self.class_bits(wider.0)
@@ -90,29 +106,35 @@ impl Subtarget {
         }
         best.map(|best| best.1)
     }
+}
 
+impl KnownJoins {
     /// The places for two registers, in a third, that make the two parts one.
-    fn alignments(&self, a: Part, b: Part) -> Vec<[SubIndex; 2]> {
-        let with_part = |(class, index): Part| {
-            let placed =
-                self.places_for(class).map(move |place| (place, self.target.compose(place, index)));
-            placed.filter(|(_, part)| part.is_part())
-        };
-        let seconds: Vec<_> = with_part(b).collect();
+    fn alignments(&mut self, target: &Target, a: Part, b: Part) -> Vec<[SubIndex; 2]> {
+        let [firsts, seconds] = [a, b].map(|(class, index)| {
+            let places = self.places_for(target, class);
+            let placed = places.iter().map(|&place| (target.compose(place, index), place));
+            let mut placed: Vec<_> = placed.filter(|(part, _)| part.is_part()).collect();
+            placed.sort_unstable();
+            placed
+        });
         let mut pairs = Vec::new();
-        for (first, part) in with_part(a) {
-            pairs.extend(seconds.iter().filter(|it| it.1 == part).map(|it| [first, it.0]));
+        for (part, first) in firsts {
+            let later = &seconds[seconds.partition_point(|it| it.0 < part)..];
+            pairs.extend(later.iter().take_while(|it| it.0 == part).map(|it| [first, it.1]));
         }
         pairs
     }
 
     /// The indexes at which a register of `class` could lie in another.
-    fn places_for(&self, class: RegClass) -> impl Iterator<Item = SubIndex> {
-        let target = self.target;
-        let (lanes, is_covered) =
-            (target.class_lanes(class).count(), target.is_covered_by_parts(class));
-        let fits = move |room: u32| room == lanes || (room > lanes && !is_covered);
-        [SubIndex::WHOLE].into_iter().chain(target.indexes_by_lane_count(fits))
+    fn places_for(&mut self, target: &Target, class: RegClass) -> Arc<[SubIndex]> {
+        let search = || {
+            let (lanes, is_covered) =
+                (target.class_lanes(class).count(), target.is_covered_by_parts(class));
+            let fits = move |room: u32| room == lanes || (room > lanes && !is_covered);
+            [SubIndex::WHOLE].into_iter().chain(target.indexes_by_lane_count(fits)).collect()
+        };
+        self.places.entry(class).or_insert_with(search).clone()
     }
 }
 

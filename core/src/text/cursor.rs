@@ -15,9 +15,20 @@ pub struct Cursor<'a> {
     end: u32,
 }
 
+/// Nearly every byte of a body is looked up here.
+const IS_NAME_BYTE: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0u8);
+    while byte.is_ascii() {
+        table[byte as usize] =
+            byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.' | b'$');
+        byte += 1;
+    }
+    table
+};
+
 #[inline]
 pub fn is_name_byte(byte: u8) -> bool {
-    matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'-' | b'.' | b'$')
+    IS_NAME_BYTE[usize::from(byte)]
 }
 
 fn is_register_byte(byte: u8) -> bool {

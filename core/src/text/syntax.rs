@@ -60,9 +60,13 @@ pub fn inferred_successors(function: &Function, block: Block) -> Vec<Block> {
     let named = branches.flat_map(|inst| function[inst].operands.iter().filter_map(Operand::block));
     let last = function.bundles_backward(block).find(|&inst| !function[inst].is_debug());
     let falls_through = last.is_none_or(|last| !function.bundle_is(last, OpcodeTrait::Barrier));
-    let mut seen = rustc_hash::FxHashSet::default();
-    named
-        .chain(function.next_block(block).filter(|_| falls_through))
-        .filter(|&block| seen.insert(block))
-        .collect()
+    let mut blocks = Vec::new();
+    named.for_each(|block| blocks.push(block));
+    blocks.extend(function.next_block(block).filter(|_| falls_through));
+    blocks.dedup();
+    if blocks.len() > 2 {
+        let mut seen = rustc_hash::FxHashSet::default();
+        blocks.retain(|&block| seen.insert(block));
+    }
+    blocks
 }

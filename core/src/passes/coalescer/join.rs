@@ -2,7 +2,10 @@
 //!
 //! In LLVM: `RegisterCoalescer::joinVirtRegs`.
 
-use super::obstacle::Obstacle;
+use std::cell::RefCell;
+
+use super::join_vals::Erased;
+use super::obstacle::{Conflict, Obstacle};
 use super::pair::{CopyOperands, VirtualPair};
 use super::state::Coalescer;
 use super::{explain, join_vals};
@@ -18,6 +21,13 @@ const MANY_VALUES: usize = 100;
 const TRIES_WITH_MANY_VALUES: u32 = 256;
 /// A register with this many users more than its partner keeps its name, whichever side it is on.
 const MANY_USERS: usize = 64;
+
+/// Why a copy could not be joined. It holds until one of the registers that it rests on changes.
+pub struct KnownConflict {
+    conflict: Conflict,
+    numbering: u32,
+    revisions: Vec<(VReg, u32)>,
+}
 
 impl Coalescer<'_, '_> {
     pub(super) fn target_objection(
@@ -54,8 +64,8 @@ impl Coalescer<'_, '_> {
         if let Some(large) = [kept, absorbed].into_iter().find(|it| self.is_out_of_tries(it.reg)) {
             return Err(Obstacle::TooLarge(large.reg));
         }
-        let erased = join_vals::map_values(&self.editor, &self.block_ranks, pair, [kept, absorbed])
-            .map_err(Obstacle::Conflict)?;
+        let erased =
+            self.map_values(copy.inst, pair, [kept, absorbed]).map_err(Obstacle::Conflict)?;
         if self.editor.tighten(kept.reg) | self.editor.tighten(absorbed.reg) {
             return self.join(copy, pair);
         }
@@ -89,6 +99,30 @@ impl Coalescer<'_, '_> {
         }
         third_parties.into_iter().for_each(|reg| drop(self.reflag(reg)));
         Ok(())
+    }
+
+    /// A copy that stays is tried again in every round, and mostly nothing has changed for it.
+    fn map_values(
+        &mut self,
+        copy: Inst,
+        pair: &VirtualPair,
+        members: [Member; 2],
+    ) -> Result<Erased, Conflict> {
+        let (editor, numbering) = (&self.editor, self.editor.numbering());
+        let with_revision = |reg| (reg, editor.liveness().revision(reg));
+        if let Some(known) = self.conflicts.get(&copy)
+            && known.numbering == numbering
+            && known.revisions.iter().all(|&it| it == with_revision(it.0))
+        {
+            return Err(known.conflict);
+        }
+        let consulted = RefCell::default();
+        let result = join_vals::map_values(editor, &self.block_ranks, pair, members, &consulted);
+        result.inspect_err(|&conflict| {
+            let regs = consulted.take().into_iter().chain(members.map(|it| it.reg));
+            let revisions = regs.map(with_revision).collect();
+            self.conflicts.insert(copy, KnownConflict { conflict, numbering, revisions });
+        })
     }
 
     /// The wider register keeps its name. Of two equals, the one with more segments does.

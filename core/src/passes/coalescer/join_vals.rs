@@ -6,6 +6,8 @@
 //!
 //! In LLVM: `JoinVals`. Its `CR_Merge` is `Keep` here, and its `CR_Impossible` is a [`Conflict`].
 
+use std::cell::RefCell;
+
 use cranelift_entity::SecondaryMap;
 
 use super::obstacle::Conflict;
@@ -27,14 +29,20 @@ pub struct Erased {
     pub superseded: Vec<Inst>,
 }
 
+/// Adds to `consulted` the third registers that the answer depends on.
 pub fn map_values(
     editor: &Editor,
     block_ranks: &SecondaryMap<Block, u32>,
     pair: &VirtualPair,
     members: [Member; 2],
+    consulted: &RefCell<Vec<VReg>>,
 ) -> Result<Erased, Conflict> {
-    let mut both =
-        BothJoinVals { editor, pair, sides: members.map(|member| JoinVals::new(editor, member)) };
+    let mut both = BothJoinVals {
+        editor,
+        pair,
+        consulted,
+        sides: members.map(|member| JoinVals::new(editor, member)),
+    };
     let count = both.sides.iter().map(|side| side.values.len()).sum();
     let mut order: Vec<(u32, Slot, usize, ValueNumber)> = Vec::with_capacity(count);
     for (side, JoinVals { interval, .. }) in both.sides.iter().enumerate() {
@@ -136,6 +144,7 @@ impl<'a> JoinVals<'a> {
 struct BothJoinVals<'a> {
     editor: &'a Editor<'a>,
     pair: &'a VirtualPair,
+    consulted: &'a RefCell<Vec<VReg>>,
     sides: [JoinVals<'a>; 2],
 }
 
@@ -153,11 +162,13 @@ impl BothJoinVals<'_> {
         let def = own.interval.main.def(number);
         let Some(inst) = self.editor.slots().inst_at(def) else { return };
         let (mut written, mut is_partial_redef) = (LaneMask::NONE, false);
-        for (operand, lanes) in self.operands(side, inst).filter(|(operand, _)| operand.is_def()) {
-            written |= lanes;
-            is_partial_redef |= operand.reads();
-        }
-        let earlier = own.interval.main.value_at(def.base()).filter(|_| is_partial_redef);
+        self.operands(side, inst).for_each(|(operand, lanes)| {
+            if operand.is_def() {
+                written |= lanes;
+                is_partial_redef |= operand.reads();
+            }
+        });
+        let earlier = is_partial_redef.then(|| own.interval.main.value_at(def.base())).flatten();
         let kept =
             earlier.map_or(LaneMask::NONE, |earlier| own.values[earlier.index()].valid_lanes);
         let is_erasable_implicit_def =
@@ -189,7 +200,12 @@ impl BothJoinVals<'_> {
         let def = self.sides[side].interval.main.def(number);
         let value = self.sides[side].values[number.index()];
         let other_range = &self.sides[1 - side].interval.main;
-        let incoming = other_range.segment_at(def.base()).copied();
+        let later = other_range.segments_from(def.base());
+        // Mostly the other register is not live anywhere near.
+        if later.first().is_none_or(|next| next.start > def.register()) {
+            return Ok(Resolution::Keep);
+        }
+        let incoming = later.first().filter(|next| next.start <= def.base()).copied();
 
         if let Some(twin) = other_range.value_defined_at(def) {
             let is_too_early = def < other_range.def(twin) && incoming.is_some();
@@ -330,7 +346,8 @@ impl BothJoinVals<'_> {
         let copied_from = |&(_, def): &(VReg, Option<Slot>)| {
             let def = def?;
             let copy = CopyOperands::of(self.editor.function(), self.editor.slots().inst_at(def)?)?;
-            let source = copy.from.reg.virt().filter(|_| copy.is_full())?;
+            let source = copy.from.reg.virt().inspect(|&it| self.consulted.borrow_mut().push(it));
+            let source = source.filter(|_| copy.is_full())?;
             let range = &self.editor.interval(source).main;
             Some((source, range.value_at(def.base()).map(|value| range.def(value))))
         };

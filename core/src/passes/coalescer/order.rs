@@ -55,8 +55,10 @@ fn copies_of(editor: &Editor, block: Block) -> impl Iterator<Item = Inst> + use<
     let function = editor.function();
     let mut copies: Vec<CopyOperands> =
         function.bundles(block).filter_map(|inst| CopyOperands::of(function, inst)).collect();
-    let rivals = rivals(function, &copies);
-    copies.sort_by_cached_key(|copy| should_wait(editor, copy, &rivals));
+    if copies.len() > 1 {
+        let rivals = rivals(function, &copies);
+        copies.sort_by_cached_key(|copy| should_wait(editor, copy, &rivals));
+    }
     copies.into_iter().map(|copy| copy.inst)
 }
 

@@ -17,6 +17,7 @@ pub struct CopyOperands {
 
 impl CopyOperands {
     /// A copy in a bundle, or one that writes a second register, is more than a copy.
+    #[inline]
     pub fn of(function: &Function, inst: Inst) -> Option<Self> {
         let instruction = &function[inst];
         let (to, from) = match instruction.opcode {
@@ -30,6 +31,7 @@ impl CopyOperands {
             _ => return None,
         };
         let writes_one = to.reg.phys().is_some()
+            || instruction.operands.len() == 2
             || instruction.defs().all(|def| def.reg == to.reg || def.is_dead());
         (function.is_unbundled(inst) && writes_one && to.is_def() && from.is_use())
             .then_some(Self { inst, to, from })

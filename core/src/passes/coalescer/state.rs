@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 
 use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
 
 use super::explain;
+use super::join::KnownConflict;
 use super::obstacle::{Declined, Obstacle};
 use super::pair::CopyOperands;
 use crate::analysis::cfg::post_order;
@@ -26,6 +28,7 @@ pub struct Coalescer<'a, 'settings> {
     pub large_attempts: SecondaryMap<VReg, u32>,
     /// The class that each join gave its register. It may be narrower than the operands left need.
     pub reclassed: Vec<(VReg, RegClass)>,
+    pub conflicts: FxHashMap<Inst, KnownConflict>,
     /// Why each copy stayed when it was last tried.
     pub reasons: BTreeMap<Inst, String>,
 }
@@ -54,6 +57,7 @@ impl<'a, 'settings> Coalescer<'a, 'settings> {
             widened: WidenedWeights::default(),
             large_attempts: SecondaryMap::new(),
             reclassed: Vec::new(),
+            conflicts: FxHashMap::default(),
             reasons: BTreeMap::new(),
         }
     }

@@ -54,12 +54,10 @@ impl Allocator<'_, '_> {
     pub(super) fn hints(&mut self, reg: VReg, class: RegClass) -> Hints {
         let function = self.editor.function();
         let stated =
-            function[reg].hint.map(|other| (SubIndex::WHOLE, RegOperand::read(other), 0.0));
-        let copied =
-            links(function, reg).map(|link| (link.own, link.other, self.frequency(link.inst)));
-        let wishes: SmallVec<[_; 8]> = copied.chain(stated).collect();
+            function[reg].hint.map(|other| (SubIndex::WHOLE, RegOperand::read(other), None));
+        let copied = links(function, reg).map(|link| (link.own, link.other, Some(link.inst)));
         let mut hints = Hints::new();
-        for (own, other, frequency) in wishes {
+        for (own, other, inst) in copied.chain(stated) {
             let place = match other.reg {
                 Reg::Virt(other) => self.matrix.register_of(other),
                 other => other.phys(),
@@ -69,6 +67,7 @@ impl Allocator<'_, '_> {
             else {
                 continue;
             };
+            let frequency = inst.map_or(0.0, |inst| self.frequency(inst));
             match hints.iter_mut().find(|hint| hint.0 == phys) {
                 Some(hint) => hint.1 += frequency,
                 None => hints.push((phys, frequency)),

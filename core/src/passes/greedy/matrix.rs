@@ -2,13 +2,11 @@
 //!
 //! In LLVM: `LiveRegMatrix`.
 
-use std::collections::BTreeMap;
-use std::ops::Bound::{Excluded, Unbounded};
-
 use cranelift_entity::SecondaryMap;
 use fixedbitset::FixedBitSet;
 
 use super::footprint::{Footprint, Span, Twin, clip};
+use super::tenancies::Tenancies;
 use crate::analysis::editor::Editor;
 use crate::analysis::physical::unit_ranges;
 use crate::analysis::slots::Slot;
@@ -19,8 +17,8 @@ pub struct Matrix {
     target: &'static Target,
     /// For each unit, where the code itself uses it.
     fixed: Vec<Vec<Span>>,
-    /// For each unit, by the end of each span: its start and its register.
-    taken: Vec<BTreeMap<Slot, (Slot, VReg)>>,
+    /// For each unit, the virtual registers in it.
+    taken: Vec<Tenancies>,
     /// The units that have ever been taken in another way than the unit below. The two halves of an
     /// AMDGPU register mostly have not, and then a look at one is enough.
     differing: FixedBitSet,
@@ -55,7 +53,7 @@ impl Matrix {
         let switches =
             function.all_insts().filter(|&inst| function.isa().modifies_exec(function, inst));
         let thread_switches = switches.map(|inst| editor.slots().of(inst).register()).collect();
-        let taken = vec![BTreeMap::new(); target.unit_count()];
+        let taken = vec![Tenancies::default(); target.unit_count()];
         Self {
             target,
             differing: FixedBitSet::with_capacity(target.unit_count() + 1),
@@ -105,7 +103,7 @@ impl Matrix {
     pub fn assign(&mut self, reg: VReg, phys: PhysReg, footprint: Footprint) {
         for (unit, lanes, repeats) in footprint.on_units(self.target, phys) {
             for span in footprint.spans(lanes).iter() {
-                self.taken[unit.index()].insert(span.end, (span.start, reg));
+                self.taken[unit.index()].insert(*span, reg);
             }
             if !repeats {
                 self.differing.insert(unit.index());
@@ -134,7 +132,7 @@ impl Matrix {
         let (phys, footprint) = self.placed[reg].take()?;
         for (unit, lanes) in self.target.units_with_lanes(phys) {
             for span in footprint.spans(lanes).iter() {
-                self.taken[unit.index()].remove(&span.end);
+                self.taken[unit.index()].remove(*span);
             }
         }
         Some((phys, footprint))
@@ -163,7 +161,7 @@ impl Matrix {
                 continue;
             }
             for &span in footprint.spans(lanes).iter() {
-                if !self.taken_in(unit, span).all(|(_, reg)| accept(reg))
+                if !self.taken[unit.index()].within(span).all(|(_, reg)| accept(reg))
                     || (is_ever_fixed
                         && self.fixed_in(footprint, phys, unit, span).next().is_some())
                 {
@@ -181,8 +179,9 @@ impl Matrix {
         for (unit, lanes) in self.target.units_with_lanes(phys) {
             for span in clip(&footprint.spans(lanes), bound) {
                 ends(self.fixed_in(footprint, phys, unit, span)).for_each(&mut add);
-                let first = self.taken_in(unit, span).next().map(|it| it.0);
-                first.into_iter().chain(self.last_taken_in(unit, span)).for_each(&mut add);
+                let taken = &self.taken[unit.index()];
+                let outermost = [taken.within(span).next().map(|it| it.0), taken.last_within(span)];
+                outermost.into_iter().flatten().for_each(|it| add(it.common(span)));
             }
         }
         let masks = footprint.masks.iter().map(|&mask| &self.masks[mask]);
@@ -206,22 +205,6 @@ impl Matrix {
 
     pub fn switches_threads_in(&self, span: Span) -> bool {
         !inside(&self.thread_switches, span).is_empty()
-    }
-
-    fn taken_in(&self, unit: RegUnit, span: Span) -> impl Iterator<Item = (Span, VReg)> {
-        let later = self.taken[unit.index()].range((Excluded(span.start), Unbounded));
-        later
-            .take_while(move |(_, (start, _))| *start < span.end)
-            .map(move |(&end, &(start, reg))| (Span { start, end }.common(span), reg))
-    }
-
-    /// The last that [`Self::taken_in`] gives, without a walk over the others.
-    fn last_taken_in(&self, unit: RegUnit, span: Span) -> Option<Span> {
-        let taken = &self.taken[unit.index()];
-        let around_end = [taken.range(span.end..).next(), taken.range(..span.end).next_back()];
-        let mut spans =
-            around_end.into_iter().flatten().map(|(&end, it)| Span { start: it.0, end });
-        spans.find(|it| it.start < span.end && span.start < it.end).map(|it| it.common(span))
     }
 
     fn fixed_in(

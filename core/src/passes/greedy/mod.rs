@@ -17,6 +17,7 @@ mod relief;
 mod runs;
 mod spill;
 mod split;
+mod tenancies;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -102,7 +103,7 @@ fn run(function: &mut Function, context: &mut Context) -> Result<(), Note> {
     require_allocatable(function)?;
     let loops = Loops::compute(function);
     let (frequencies, constants) = (loops.frequencies(function), ConstantRegisters::of(function));
-    let orders = Orders::new(context.settings.stress_regalloc);
+    let orders = Orders::new(function, context.settings.stress_regalloc);
     let reliefs_left = 16 * function.all_insts().count();
     let liveness = context.inherited.take().map(|it| it.renumbered(function));
     let editor = Editor::resuming(function, liveness);
@@ -118,6 +119,7 @@ fn run(function: &mut Function, context: &mut Context) -> Result<(), Note> {
         queue: BinaryHeap::new(),
         reliefs_left,
     };
+    allocator.states.resize(allocator.function().vregs().len());
     for reg in allocator.function().vregs() {
         allocator.states[reg].preferred = allocator.function()[reg].assigned;
         allocator.enqueue(reg);

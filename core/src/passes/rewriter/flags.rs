@@ -86,16 +86,11 @@ fn toggle(
     flag: RegFlags,
     is_wrong: impl Fn(&Function, usize, &RegOperand) -> bool,
 ) {
-    let wrong = function[inst]
-        .regs_with_positions()
-        .filter(|&(position, operand)| is_wrong(function, position, operand));
-    for position in wrong.map(|(position, _)| position).collect::<SmallVec<[usize; 4]>>() {
-        if let Some(&operand) = function[inst].reg(position) {
-            function.set_operand(
-                inst,
-                position,
-                RegOperand { flags: operand.flags ^ flag, ..operand },
-            );
+    let mut wrong = SmallVec::<[_; 4]>::new();
+    for (position, operand) in function[inst].regs_with_positions() {
+        if is_wrong(function, position, operand) {
+            wrong.push((position, RegOperand { flags: operand.flags ^ flag, ..*operand }));
         }
     }
+    wrong.iter().for_each(|&(position, operand)| function.set_operand(inst, position, operand));
 }

@@ -28,8 +28,10 @@ pub struct Annotated<'a> {
 
 /// Says in `diagnostics` what it took off.
 pub fn without_annotation<'a>(line: Line<'a>, diagnostics: &mut Vec<Diagnostic>) -> Annotated<'a> {
-    let line = without_arrow(line);
-    let is_gap = is_gap(line.trimmed().text);
+    let starts_plainly =
+        matches!(line.trimmed().text.as_bytes(), [b'%' | b'$' | b'A'..=b'Z' | b'a'..=b'z', ..]);
+    let line = if starts_plainly { line } else { without_arrow(line) };
+    let is_gap = !starts_plainly && is_gap(line.trimmed().text);
     let Some(start) = is_gap.then_some(0).or_else(|| start_of_note(line.text)) else {
         return Annotated { code: line, is_gap };
     };

@@ -1,5 +1,7 @@
 //! The lines of a text, without the margins and the lines that pasting added.
 
+use memchr::memchr_iter;
+
 use super::prefix::without_prefix;
 use crate::text::line::Line;
 
@@ -7,8 +9,20 @@ use crate::text::line::Line;
 /// and a tool's prefix.
 pub fn lines(text: &str) -> Vec<Line<'_>> {
     let whole = Line { text, offset: 0 };
-    let lines = text.split_terminator('\n').map(|line| whole.part(line.trim_end()));
-    without_prefix(without_numbers(inside_fences(unquoted(lines.collect()))))
+    let mut lines = Vec::with_capacity(memchr_iter(b'\n', text.as_bytes()).count() + 1);
+    let unended = (!text.is_empty() && !text.ends_with('\n')).then_some(text.len());
+    let (mut start, mut may_be_wrapped) = (0, false);
+    for end in memchr_iter(b'\n', text.as_bytes()).chain(unended) {
+        let line = whole.part(text[start..end].trim_end());
+        let first = line.text.trim_ascii_start().bytes().next();
+        may_be_wrapped |= matches!(first, Some(b'>' | b'`' | b'~' | b'0'..=b'9'));
+        lines.push(line);
+        start = end + 1;
+    }
+    if may_be_wrapped {
+        lines = without_numbers(inside_fences(unquoted(lines)));
+    }
+    without_prefix(lines)
 }
 
 /// Selecting a log or a file on a web page may take each line's number along, on a line of its own.

@@ -74,8 +74,11 @@ impl InstructionPrinter<'_> {
             self.operand_at(out, &mut context, position);
             out.push_str(if position + 1 == def_count { " = " } else { ", " });
         }
-        for (bit, keyword) in InstFlags::KEYWORDS.iter().enumerate() {
-            if instruction.flags.bits() >> bit & 1 == 1 {
+        let flags = instruction.flags.bits();
+        for (bit, keyword) in
+            InstFlags::KEYWORDS.iter().enumerate().take_while(|it| flags >> it.0 != 0)
+        {
+            if flags >> bit & 1 == 1 {
                 out.extend([keyword, " "]);
             }
         }

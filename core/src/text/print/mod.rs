@@ -48,7 +48,7 @@ impl Printed {
     pub fn add_body(&mut self, function: &Function, style: Style) {
         let out = &mut self.text;
         let printer = InstructionPrinter { function, naming: style.naming };
-        let mut places = Vec::new();
+        let mut places = Vec::with_capacity(function.inst_limit());
         for block in function.blocks() {
             if Some(block) != function.entry() {
                 out.push('\n');

@@ -63,6 +63,7 @@ impl<'a> Builder<'a, '_> {
     pub fn read_body(&mut self, lines: &[Line<'a>]) {
         let mut open: Option<OpenBlock> = None;
         let mut has_missed_label = false;
+        self.function.reserve_insts(lines.len().saturating_sub(self.function.block_limit()));
         for &line in lines {
             let mut cursor = Cursor::new(line);
             if cursor.is_at_end() {

@@ -117,6 +117,12 @@ impl<'a, 'b> Builder<'a, 'b> {
         reg
     }
 
+    pub fn reserve_vregs(&mut self, count: usize) {
+        self.function.reserve_vregs(count);
+        self.numbered.reserve(count);
+        self.is_listed.resize(self.function.vregs().len() + count);
+    }
+
     pub fn numbered_vreg(&mut self, number: u32, span: Span) -> VReg {
         *self.numbered.entry(number).or_insert_with(|| {
             self.first_mentions.push(span);

@@ -173,13 +173,16 @@ impl<'a> Outline<'a> {
 
     fn add_functions(&mut self, lines: &[Line<'a>]) {
         let mut function = FunctionText::default();
-        let is_comment = |line: &&Line| line.trimmed().text.starts_with('#');
-        let content = lines.iter().filter(|line| !line.is_blank() && !is_comment(line));
-        let margin = content.clone().next().map_or(0, |line| line.indent());
-        let (mut keys, mut is_lost) = (rustc_hash::FxHashSet::default(), false);
-        for line in content.map(|line| if line.indent() == margin { line.trimmed() } else { *line })
-        {
-            let continues = line.indent() > 0 || line.text.starts_with(['-', ']', '}', ';']);
+        let (mut keys, mut is_lost, mut margin) = (rustc_hash::FxHashSet::default(), false, None);
+        for &line in lines.iter().filter(|line| !line.is_blank()) {
+            let indent = line.indent();
+            if line.text[indent..].starts_with('#') {
+                continue;
+            }
+            let is_at_margin = indent == *margin.get_or_insert(indent);
+            let line = if is_at_margin { line.skip(indent) } else { line };
+            let continues =
+                (indent > 0 && !is_at_margin) || line.text.starts_with(['-', ']', '}', ';']);
             if let Some(section) = function.sections.last_mut().filter(|_| continues) {
                 let Annotated { code, is_gap } = match section.key {
                     "body" => without_annotation(line, &mut self.diagnostics),

@@ -19,6 +19,7 @@ impl Builder<'_, '_> {
     /// than llc's usual ones go round it.
     pub fn read_registers(&mut self, section: &Section) {
         let mut others = Section { key: section.key, lines: vec![section.lines[0]] };
+        self.reserve_vregs(section.lines.len() - 1);
         for &line in &section.lines[1..] {
             let Some([id, class]) = plain_entry(line) else {
                 others.lines.push(line);
