@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::live_range::{LiveInterval, LiveRange, SubRange};
 use super::reaching::{Events, Workspace};
 use super::slots::{Slot, Slots};
-use crate::mir::{Block, Function, RegOperand, VReg};
+use crate::mir::{Block, Function, RegOperand, VReg, with_room};
 use crate::targets::{LaneLayout, LaneMask};
 
 /// Which registers get subranges.
@@ -52,7 +52,7 @@ struct Access {
 
 impl Liveness {
     pub fn new(function: &Function, lanes: Lanes) -> Self {
-        let mut intervals = SecondaryMap::new();
+        let mut intervals = SecondaryMap::with_capacity(with_room(function.vregs().len()));
         intervals.resize(function.vregs().len());
         let slots = Slots::compute(function);
         let workspace = RefCell::new((Workspace::new(function, &slots), Events::default()));
@@ -215,7 +215,12 @@ impl Liveness {
 /// The coarsest groups of lanes that no operand cuts through, in the order in which LLVM prints them.
 fn lane_groups(accesses: &[Access]) -> SmallVec<[LaneMask; 16]> {
     let mut groups = SmallVec::<[LaneMask; 16]>::new();
+    let mut covered = LaneMask::NONE;
     for access in accesses {
+        if access.lanes == covered {
+            continue;
+        }
+        covered |= access.lanes;
         let mut uncovered = access.lanes;
         for position in (0..groups.len()).rev() {
             let common = groups[position] & access.lanes;

@@ -187,13 +187,25 @@ impl Log {
 
 /// The verdict on the first function of two texts.
 pub(crate) fn check_sides(
-    [before, after]: &[String; 2],
+    sides: &[String; 2],
     settings: &Settings,
     options: CheckOptions,
 ) -> Result<Option<Comparison>, OpenError> {
-    let before = Document::open(before, settings, Keep::LastStage)?;
-    let after =
-        Document::open(after, &before.settings_for_output(after, settings), Keep::LastStage)?;
+    let before = Document::open(&sides[0], settings, Keep::LastStage)?;
+    let for_output = before.settings_for_output(&sides[1], settings);
+    let after = Document::open(&sides[1], &for_output, Keep::LastStage)?;
+    // A dump does not name its processor.
+    let functions =
+        [&before, &after].into_iter().flat_map(|it| it.last_stage().file.functions.first());
+    let mut unnamed =
+        functions.filter(|it| settings.cpu.is_none() && it.ir.attribute("target-cpu").is_none());
+    if let Some(cpu) = unnamed.find_map(|it| it.isa().fitting_cpu(it)) {
+        return check_sides(
+            sides,
+            &Settings { cpu: Some(cpu.into()), ..settings.clone() },
+            options,
+        );
+    }
     Ok(before.last_stage().check_function(0, after.last_stage(), options))
 }
 

@@ -2,23 +2,23 @@
 
 use std::cell::Cell;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::colouring::shared_objects;
 use super::terms::{Site, Trust};
 use crate::analysis::effects;
 use crate::isa::aliasing::{are_stated_apart, may_conflict};
-use crate::mir::{Access, Function, MemOperand, Pointer};
+use crate::mir::{Access, Function, MemOperand, Pointer, StackSlot};
 use crate::targets::OpcodeTrait::{Call, Return};
 
 pub struct Aliasing<'a> {
     functions: [&'a Function; 2],
     has_tail_call: bool,
+    /// For each stack object of *before*, the one of *after* that it is now.
+    pub shared_objects: FxHashMap<StackSlot, StackSlot>,
     /// Objects that *before*'s memory operands tell apart are one in *after*.
     merges_objects: bool,
     pub is_big_endian: bool,
-    /// No global that the functions name is an alias of something unknown.
-    pub has_no_aliases: bool,
     /// Whether different TBAA tags are taken to be apart, and whether that has been asked for.
     pub trusts_tags: Cell<bool>,
     pub has_used_tags: Cell<bool>,
@@ -27,7 +27,7 @@ pub struct Aliasing<'a> {
 }
 
 impl<'a> Aliasing<'a> {
-    pub fn new(functions: [&'a Function; 2], is_big_endian: bool, has_no_aliases: bool) -> Self {
+    pub fn new(functions: [&'a Function; 2], is_big_endian: bool) -> Self {
         let (trusts_tags, has_used_tags, spans_rounds) = Default::default();
         let is_tail_call = |it| [Call, Return].into_iter().all(|fact| functions[0].is(it, fact));
         let moved = shared_objects(functions);
@@ -38,7 +38,7 @@ impl<'a> Aliasing<'a> {
             has_tail_call,
             merges_objects,
             is_big_endian,
-            has_no_aliases,
+            shared_objects: moved,
             trusts_tags,
             has_used_tags,
             spans_rounds,

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::symbols::number;
 use crate::analysis::cfg;
 use crate::mir::{Block, Function, Instruction, Operand, StackObject, StackSlot};
-use crate::targets::Opcode;
+use crate::targets::{Opcode, OpcodeTrait};
 
 /// For each object of *before*, the object of *after* that it is now. Empty unless every move is sound.
 pub fn shared_objects([before, after]: [&Function; 2]) -> FxHashMap<StackSlot, StackSlot> {
@@ -108,14 +108,26 @@ impl<'a> Lifetimes<'a> {
         let mut unmarked = FixedBitSet::with_capacity(self.starts.len());
         unmarked.extend((0..self.starts.len()).filter(|&it| self.starts[it] == 0));
         let mut leaving: SecondaryMap<Block, FixedBitSet> = SecondaryMap::new();
+        let mut unwinding = leaving.clone();
         let mut is_settled = false;
         loop {
             let mut has_grown = false;
             for &block in order.iter().rev() {
                 let mut live = unmarked.clone();
-                function[block].predecessors().iter().for_each(|&it| live.union_with(&leaving[it]));
+                for &from in function[block].predecessors() {
+                    live.union_with(&leaving[from]);
+                    if function[block].is_landing_pad() {
+                        live.union_with(&unwinding[from]);
+                    }
+                }
                 for instruction in function.insts(block).map(|inst| &function[inst]) {
                     self.pass(instruction, &mut live);
+                    if instruction.is(function.target(), OpcodeTrait::Call)
+                        && !live.is_subset(&unwinding[block])
+                    {
+                        unwinding[block].union_with(&live);
+                        has_grown = true;
+                    }
                     if is_settled {
                         visit(instruction, &live);
                     }

@@ -26,7 +26,7 @@ impl Dominance {
 
         let mut children: SecondaryMap<Node, Vec<Node>> = SecondaryMap::new();
         let mut frontiers: SecondaryMap<Node, Vec<Node>> = SecondaryMap::new();
-        for node in product.post_order().into_iter().rev() {
+        for &node in product.post_order.iter().rev() {
             let Some(dominator) = parent(node) else { continue };
             children[dominator].push(node);
             for &predecessor in &product.nodes[node].predecessors {

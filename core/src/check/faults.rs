@@ -34,7 +34,7 @@ pub fn unjustified(rules: &mut Rules, prover: &mut Prover) -> Result<Vec<Obligat
     // If *before* reaches these bytes of a global on any path, the global has them.
     let is_in_global = |rules: &Rules, touch: &Touch| {
         let object = touch.address.map(|it| rules.terms.object(rules.terms.place(it)));
-        matches!(object, Some(Object::Own | Object::Shared))
+        matches!(object, Some(Object::Own | Object::Shared | Object::Constant { .. }))
             && spots(rules, touch).iter().all(|spot| touched.contains_key(spot))
     };
     let mut open = Vec::new();
@@ -95,7 +95,15 @@ fn cannot_fault(rules: &Rules, touch: &Touch) -> bool {
             && is_stated_alignment(terms, touch))
         || touch.address.is_some_and(|address| {
             let site = touch.inst.map(|inst| (Side::After, inst));
-            matches!(terms.object(terms.place(address)), Object::Frame | Object::Constant)
+            let place = terms.place(address);
+            let is_inside = match terms.object(place) {
+                Object::Frame | Object::Constant { bytes: u32::MAX } => true,
+                Object::Constant { bytes } => {
+                    place.offset.saturating_add((touch.bits / 8).into()) <= bytes.into()
+                }
+                _ => false,
+            };
+            is_inside
                 || site.is_some_and(|it| {
                     terms.aliasing.is_dereferenceable(it, (touch.bits / 8).into())
                 })

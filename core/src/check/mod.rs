@@ -32,7 +32,7 @@ use lanescope_protocol::check::{CheckOptions, Comparison, Side, Verdict};
 
 use crate::exec::lower::{LowerOptions, Lowered, lower};
 use crate::exec::program::Code;
-use crate::meaning::{Kind, Symbol};
+use crate::meaning::Kind;
 use crate::mir::Function;
 use aliasing::Aliasing;
 use align::Product;
@@ -81,11 +81,7 @@ fn compare_in_order(
         reporter.malformed(side, inst);
         return reporter.finish(Verdict::Unknown);
     }
-    let aliasing = Aliasing::new(
-        functions,
-        lowered.storage.convention.is_big_endian,
-        !names_unknown_alias(&lowered),
-    );
+    let aliasing = Aliasing::new(functions, lowered.storage.convention.is_big_endian);
     let breaches = breaches::find(&lowered);
     let mut checker =
         Checker { lowered: &lowered, aliasing: &aliasing, breaches, product: None, options };
@@ -249,14 +245,3 @@ impl Checker<'_> {
 }
 
 const MAX_EFFORT: u32 = 1000;
-
-fn names_unknown_alias(lowered: &Lowered) -> bool {
-    lowered.programs.iter().any(|program| {
-        program.steps().flat_map(|step| &step.nodes).any(|node| match &node.kind {
-            Kind::Address(Symbol::Global(name)) => {
-                program.function.global(name).is_some_and(|it| it.is_alias && it.aliasee.is_none())
-            }
-            _ => false,
-        })
-    })
-}

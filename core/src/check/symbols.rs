@@ -7,10 +7,11 @@ use crate::exec::addresses::key;
 use crate::exec::lower::Lowered;
 use crate::exec::seeds::digest;
 use crate::meaning::{Operator, Symbol};
-use crate::mir::{Block, Function, StackObject};
+use crate::mir::{Block, Contents, Function, StackObject};
 
 /// Aliases of aliases are followed this far.
 const MAX_ALIASES: usize = 4;
+const TABLE: Object = Object::Constant { bytes: u32::MAX };
 /// The name of the address that fixed objects, and all of a lowered frame, are offsets from.
 pub const FRAME: &str = "frame";
 
@@ -37,7 +38,10 @@ pub fn address(
             let object = match function.global(name) {
                 Some(global) if global.is_alias => Object::Shared,
                 Some(global) if global.is_weak => Object::Weak,
-                Some(global) if global.is_constant => Object::Constant,
+                Some(global) if global.is_constant => {
+                    let size = global.contents.as_ref().and_then(Contents::size).unwrap_or(0);
+                    Object::Constant { bytes: size.try_into().unwrap_or(u32::MAX) }
+                }
                 _ => Object::Own,
             };
             // The text of one side may lack the module.
@@ -63,12 +67,8 @@ pub fn address(
             (digest(("block", Some((*table, *position as usize)))), Object::Unknown, 0)
         }
         // The entries are compared as the arms of a jump, unless one is no successor of any.
-        Symbol::JumpTable(number) => {
-            (digest((number, stale_entries(function, *number))), Object::Constant, 0)
-        }
-        Symbol::ConstantPool(_) | Symbol::GotEntry(_) => {
-            (key(function, symbol), Object::Constant, 0)
-        }
+        Symbol::JumpTable(number) => (digest((number, stale_entries(function, *number))), TABLE, 0),
+        Symbol::ConstantPool(_) | Symbol::GotEntry(_) => (key(function, symbol), TABLE, 0),
         Symbol::Relocation(..) | Symbol::Other(_) => (key(function, symbol), Object::Unknown, 0),
     };
     let base = terms.raw(Kind::Address(identity, object), bits, &[]);

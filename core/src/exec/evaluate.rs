@@ -83,8 +83,9 @@ impl Machine<'_> {
         let bits = node.bits;
         let input = |position: usize| self.value(node.inputs[position], thread);
         Ok(match node.kind {
-            Kind::Constant(value) => Bits::known(value),
-            Kind::Read(start) => self.rows.read(thread, Span { start, bits }),
+            Kind::Constant(_) | Kind::Read(_) | Kind::ThreadBit | Kind::IsOn => {
+                unreachable!("these are plain")
+            }
             Kind::Apply(operator) => self.apply(operator, node, thread),
             Kind::Undefined => Bits::undefined(bits),
             Kind::Implied if self.inputs.is_stated_only => Bits::undefined(bits),
@@ -105,7 +106,6 @@ impl Machine<'_> {
                 self.opaque(digest((&name.text, name.part)), name.commuting.into(), node, thread)
             }
             Kind::ThreadId => Bits::known(thread as u128),
-            Kind::ThreadBit | Kind::IsOn => input(0).slice(thread as u32, 1),
             Kind::Ballot => (0..bits.min(self.interpreter.threads as u32))
                 .fold(Bits::known(0), |all, at| {
                     all.with_field(at, 1, self.value(node.inputs[0], at as usize))

@@ -4,30 +4,36 @@
 use std::cell::OnceCell;
 
 use cranelift_entity::SecondaryMap;
-use fixedbitset::FixedBitSet;
 
-use super::families;
+use super::families::Family;
 use crate::mir::{Block, Function, Inst, Instruction};
-use crate::targets::{Opcode, Target};
+use crate::targets::{Arch, Opcode};
 
 pub struct Conditions {
-    target: &'static Target,
+    arch: Arch,
     rules: Vec<Rule>,
+    alignments: Vec<Alignment>,
     modes: Vec<Mode>,
-    atomics: FixedBitSet,
-    indexing: FixedBitSet,
+    atomics: Vec<Family>,
+    indexing: Vec<Family>,
+}
+
+struct Alignment {
+    opcodes: Family,
+    bytes: u32,
+    applies: fn(&Site) -> bool,
 }
 
 struct Rule {
-    opcodes: FixedBitSet,
+    opcodes: Family,
     words: &'static str,
     is_unmet: fn(&Site) -> bool,
 }
 
 /// State that no operand names.
 struct Mode {
-    switches: FixedBitSet,
-    affected: FixedBitSet,
+    switches: Family,
+    affected: Family,
     words: &'static str,
 }
 
@@ -39,7 +45,14 @@ pub struct Site<'a> {
     pub function: &'a Function,
     pub inst: Inst,
     pub instruction: &'a Instruction,
-    facts: &'a OnceCell<SecondaryMap<Inst, Facts>>,
+    known: &'a Known,
+}
+
+/// What one rule has found out about the whole function.
+#[derive(Default)]
+struct Known {
+    facts: OnceCell<SecondaryMap<Inst, Facts>>,
+    holds: OnceCell<bool>,
 }
 
 impl Site<'_> {
@@ -53,69 +66,102 @@ impl Site<'_> {
         reg.map_or("", |reg| self.function.target().reg_name(reg))
     }
 
+    /// A rule must always ask with the same `test`.
+    pub fn holds_for_function(&self, test: fn(&Function) -> bool) -> bool {
+        *self.known.holds.get_or_init(|| test(self.function))
+    }
+
     /// What any path may bring here. A rule must always ask with the same `entry` and `step`.
     pub fn facts(&self, entry: Facts, step: fn(&Function, Inst, Facts) -> Facts) -> Facts {
         let function = self.function;
-        self.facts.get_or_init(|| flow(function, entry, &|inst, it| step(function, inst, it)))
+        self.known.facts.get_or_init(|| flow(function, entry, &|inst, it| step(function, inst, it)))
             [self.inst]
     }
 }
 
 impl Conditions {
-    pub fn new(target: &'static Target) -> Self {
-        let (rules, modes, atomics, indexing) = Default::default();
-        Self { target, rules, modes, atomics, indexing }
+    pub fn new(arch: Arch) -> Self {
+        let (rules, alignments, modes, atomics, indexing) = Default::default();
+        Self { arch, rules, alignments, modes, atomics, indexing }
     }
 
     /// `words` end a sentence about the instruction.
-    pub fn add(&mut self, patterns: &str, words: &'static str, is_unmet: fn(&Site) -> bool) {
-        self.rules.push(Rule { opcodes: self.members(patterns), words, is_unmet });
+    pub fn add(
+        &mut self,
+        patterns: &'static str,
+        words: &'static str,
+        is_unmet: fn(&Site) -> bool,
+    ) {
+        self.rules.push(Rule { opcodes: Family::new(self.arch, patterns), words, is_unmet });
+    }
+
+    /// An access must be aligned to its size, or to `bytes` if that is less. An opcode whose meaning
+    /// has a check of its own needs no row.
+    pub fn add_alignment(
+        &mut self,
+        patterns: &'static str,
+        bytes: u32,
+        applies: fn(&Site) -> bool,
+    ) {
+        self.alignments.push(Alignment {
+            opcodes: Family::new(self.arch, patterns),
+            bytes,
+            applies,
+        });
+    }
+
+    /// The most that any row asks of the instruction.
+    pub fn alignment(&self, function: &Function, inst: Inst) -> u32 {
+        let site = Site { function, inst, instruction: &function[inst], known: &Known::default() };
+        let rows = self.alignments.iter().filter(|it| it.opcodes.contains(site.instruction.opcode));
+        rows.filter(|it| (it.applies)(&site)).map(|it| it.bytes).max().unwrap_or(1)
     }
 
     /// For opcodes that are atomic whatever their memory operands say, and with none.
-    pub fn add_atomic(&mut self, patterns: &str) {
-        self.atomics.union_with(&self.members(patterns));
+    pub fn add_atomic(&mut self, patterns: &'static str) {
+        self.atomics.push(Family::new(self.arch, patterns));
     }
 
     pub fn is_atomic(&self, opcode: Opcode) -> bool {
-        self.atomics.contains(opcode.index())
+        self.atomics.iter().any(|it| it.contains(opcode))
     }
 
     /// For opcodes that may read any part of the tuple around an operand.
-    pub fn add_indexing(&mut self, patterns: &str) {
-        self.indexing.union_with(&self.members(patterns));
+    pub fn add_indexing(&mut self, patterns: &'static str) {
+        self.indexing.push(Family::new(self.arch, patterns));
     }
 
     pub fn is_indexing(&self, opcode: Opcode) -> bool {
-        self.indexing.contains(opcode.index())
+        self.indexing.iter().any(|it| it.contains(opcode))
     }
 
     /// For opcodes that are several accesses.
-    pub fn add_not_atomic(&mut self, patterns: &str) {
+    pub fn add_not_atomic(&mut self, patterns: &'static str) {
         self.add(patterns, "is several accesses, and stands for an atomic one.", |site| {
             site.instruction.memory.iter().any(|it| !it.atomic.is_empty())
         });
     }
 
     /// `words` are a whole sentence.
-    pub fn add_mode(&mut self, switches: &str, affected: &str, words: &'static str) {
-        let [switches, affected] = [switches, affected].map(|it| self.members(it));
+    pub fn add_mode(
+        &mut self,
+        switches: &'static str,
+        affected: &'static str,
+        words: &'static str,
+    ) {
+        let [switches, affected] = [switches, affected].map(|it| Family::new(self.arch, it));
         self.modes.push(Mode { switches, affected, words });
-    }
-
-    fn members(&self, patterns: &str) -> FixedBitSet {
-        families::members(self.target, patterns).map(Opcode::index).collect()
     }
 
     /// The instructions that the hardware may not run as their meanings say, each with the reason.
     pub fn unmet(&self, function: &Function) -> Vec<(Inst, &'static str)> {
         let mut found = Vec::new();
         for rule in &self.rules {
-            let facts = &OnceCell::new();
+            let known = &Known::default();
             let is_unmet = |&inst: &Inst| {
                 let instruction = &function[inst];
-                rule.opcodes.contains(instruction.opcode.index())
-                    && (rule.is_unmet)(&Site { function, inst, instruction, facts })
+                rule.opcodes.contains(instruction.opcode)
+                    && (rule.is_unmet)(&Site { function, inst, instruction, known })
             };
             found.extend(function.all_insts().filter(is_unmet).map(|inst| (inst, rule.words)));
         }
@@ -126,7 +172,7 @@ impl Conditions {
     pub fn changed_mode(&self, functions: [&Function; 2]) -> Option<&'static str> {
         let is_changed = |mode: &&Mode| {
             let [before, after] = functions;
-            before.all_insts().any(|it| mode.switches.contains(before[it].opcode.index()))
+            before.all_insts().any(|it| mode.switches.contains(before[it].opcode))
                 && mode.census(before) != mode.census(after)
         };
         Some(self.modes.iter().find(is_changed)?.words)
@@ -135,8 +181,8 @@ impl Conditions {
 
 impl Mode {
     /// Each affected opcode, with the numbers of switches that may have run before it.
-    fn census(&self, function: &Function) -> Vec<(usize, Facts)> {
-        let opcode = |inst: Inst| function[inst].opcode.index();
+    fn census(&self, function: &Function) -> Vec<(Opcode, Facts)> {
+        let opcode = |inst: Inst| function[inst].opcode;
         let count = |inst, counts: Facts| match self.switches.contains(opcode(inst)) {
             true => counts << 1 | counts & 1 << 63,
             false => counts,

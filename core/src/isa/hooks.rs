@@ -46,12 +46,6 @@ pub trait Isa: Sync {
         0
     }
 
-    /// The instruction's access must be aligned to its size, or to this many bytes if that is
-    /// less. It is 1 where the meaning has a check of its own.
-    fn strict_alignment(&self, subtarget: &Subtarget, instruction: &Instruction) -> u32 {
-        1
-    }
-
     /// Whether a thread's result depends on other threads, although LLVM may not flag it as convergent.
     fn reads_other_threads(&self, target: &'static Target, instruction: &Instruction) -> bool {
         false
@@ -482,6 +476,11 @@ pub trait Isa: Sync {
     /// The registers that `machineFunctionInfo` would name, by key, for a dump that leaves it out.
     fn guess_function_info(&self, function: &Function) -> Vec<(&'static str, PhysReg)> {
         Vec::new()
+    }
+
+    /// If the code was plainly made for another kind of processor than its subtarget: one of that kind.
+    fn fitting_cpu(&self, function: &Function) -> Option<&'static str> {
+        None
     }
 
     /// Picks a closer triple or a CPU, given all the `names` in the text.

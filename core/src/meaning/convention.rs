@@ -49,6 +49,8 @@ pub struct Convention {
     pub zero_registers: Vec<PhysReg>,
     /// A 32-bit argument or result may be taken to fill its 64-bit register by extension.
     pub extends_arguments: bool,
+    /// Passes rely on `signext` and `zeroext` of narrower arguments too.
+    pub knows_narrow_arguments: bool,
     /// A copy of a narrow register moves the whole register around it, as PowerPC's `mr` does.
     pub copies_whole_register: bool,
     /// A generic branch or select asks whether its condition is not zero. Otherwise only bit 0 counts.
@@ -111,6 +113,7 @@ impl Convention {
             exception_registers: Vec::new(),
             zero_registers: Vec::new(),
             extends_arguments: false,
+            knows_narrow_arguments: false,
             copies_whole_register: false,
             tests_whole_condition: false,
             has_packets: false,

@@ -108,6 +108,11 @@ impl Function {
         block
     }
 
+    /// Makes room for as many more, so that the list is not copied as it grows.
+    pub fn reserve_blocks(&mut self, count: usize) {
+        self.blocks.reserve(count);
+    }
+
     /// Adds an empty block at the start.
     pub fn add_entry_block(&mut self) -> Block {
         let block = self.blocks.push(BlockData { next: self.first_block, ..BlockData::default() });

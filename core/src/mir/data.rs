@@ -33,6 +33,17 @@ pub struct Contents {
     pub alignment: Option<u64>,
 }
 
+impl Contents {
+    pub fn size(&self) -> Option<u64> {
+        let size = |datum: &Datum| match *datum {
+            Datum::Bytes(ref bytes) => bytes.len() as u64,
+            Datum::Address { bytes, .. } => bytes.into(),
+            Datum::Zeros(bytes) | Datum::Undefined(bytes) | Datum::Unknown(bytes) => bytes,
+        };
+        Some(self.data.as_ref()?.iter().map(size).fold(0, u64::saturating_add))
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Global {
     pub is_constant: bool,
@@ -63,7 +74,7 @@ impl Function {
         self.data.globals.is_some() && !self.is_dumped
     }
 
-    /// A variable or alias of the IR module, by its name without `@` and quotes.
+    /// A variable, an alias or a weak function of the IR module, by its name without `@` and quotes.
     pub fn global(&self, name: &str) -> Option<&Global> {
         self.data.globals.as_ref()?.get(name).map(|global| &**global)
     }

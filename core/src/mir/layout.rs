@@ -4,7 +4,7 @@ use std::iter::successors;
 use std::ops::Index;
 
 use super::vreg::mentions;
-use super::{Block, Function, Inst, InstFlags, Instruction};
+use super::{Block, Function, Inst, InstFlags, Instruction, with_room};
 use crate::targets::OpcodeTrait;
 
 #[derive(Clone)]
@@ -123,7 +123,7 @@ impl Function {
 
     /// Makes room for as many more, so that the list is not copied as it grows.
     pub fn reserve_insts(&mut self, count: usize) {
-        self.nodes.reserve(count);
+        self.nodes.reserve(with_room(count));
     }
 
     pub fn insert(&mut self, position: Position, instruction: Instruction) -> Inst {

@@ -27,3 +27,9 @@ pub use memory::{Access, IrObject, MemOperand, Pointer};
 pub use operand::{Operand, Reg, RegFlags, RegMask, RegOperand, Symbol, SymbolKind};
 pub use vreg::{VReg, VRegData};
 pub use yaml::{KeptSection, Yaml};
+
+/// The capacity for a list of `count` items to which passes add a few. Without it, the first to be
+/// added would move all the others.
+pub fn with_room(count: usize) -> usize {
+    count + count / 8
+}

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Function, Inst, Instruction, Reg, RegFlags, RegOperand, Yaml};
+use super::{Function, Inst, Instruction, Reg, RegFlags, RegOperand, Yaml, with_room};
 use crate::targets::{LaneMask, PhysReg, RegClass, SubIndex};
 
 /// A virtual register. Its index is the number that llc would print for it.
@@ -152,7 +152,7 @@ impl Function {
 
     /// Makes room for as many more, so that the lists are not copied as they grow.
     pub fn reserve_vregs(&mut self, count: usize) {
-        self.vregs.reserve(count);
+        self.vregs.reserve(with_room(count));
         self.references.resize(self.vregs.len() + count);
     }
 

@@ -14,7 +14,6 @@ type Part = (RegClass, SubIndex);
 pub(super) struct KnownJoins {
     joins: FxHashMap<[Part; 2], Option<JoinedClass>>,
     places: FxHashMap<RegClass, Arc<[SubIndex]>>,
-    holders: FxHashMap<[Part; 2], Option<RegClass>>,
 }
 
 /// A class whose registers hold both sides, and where in them each side lies.
@@ -94,9 +93,7 @@ impl Subtarget {
                 continue;
             }
             let parts = [(wider.0, places[0]), (other.0, places[1])];
-            let holder =
-                *known.holders.entry(parts).or_insert_with(|| common_holder(target, needed, parts));
-            let Some(class) = holder else { continue };
+            let Some(class) = common_holder(target, needed, parts) else { continue };
             let bits = self.class_bits(class);
             if bits >= self.class_bits(wider.0)
                 && best.is_none_or(|best| (bits, places) < (best.0, best.1.places))

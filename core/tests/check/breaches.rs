@@ -255,7 +255,7 @@ fn pairs_vectors_and_lds_need_their_alignment_too() {
 fn a_pointer_may_lead_into_the_frame() {
     let (load, release) = ("$x0 = LDRXui $x0, 0", "$sp = ADDXri $sp, 16, 0");
     let body = format!(
-        "bb.0:\nliveins: $x0\n$sp = SUBXri $sp, 16, 0\n{load}\n{release}\nRET undef $lr, implicit $x0"
+        "bb.0:\nliveins: $x0\n$sp = SUBXri $sp, 16, 0\n$x0 = LDRXui $x0, 1\n{load}\n{release}\nRET undef $lr, implicit $x0"
     );
     for (kind, verdict) in [("spill-slot", Proved), ("default", Unknown)] {
         let mut function = before(AARCH64, &body);
@@ -368,4 +368,15 @@ fn the_stack_pointer_stays_aligned_and_a_scatter_ordered() {
     assert_open(&[(AARCH64, &body, &steps(16, 16), &steps(8, 8))], "misaligned");
     let scatter = "liveins: $v8, $v9, $x10; PseudoVSOXEI32_V_M1_M1 $v8, $x10, $v9, 4, 5; PseudoRET";
     assert_open(&[("riscv64 generic-rv64 +v", scatter, "VSOX", "VSUX")], "in any order");
+}
+
+#[test]
+fn a_relocation_keeps_its_kind() {
+    let toc = "liveins: $x2; $x3 = ADDIStocHA8 $x2, @g; $x3 = LWZ8 target-flags(ppc-toc-lo) @g, $x3; BLR8 implicit $lr8, implicit $x3";
+    let got = "liveins: $ebx; $eax = LEA32r $ebx, 1, $noreg, target-flags(x86-gotoff) @g, $noreg; RET 0, $eax";
+    let rows = [
+        ("powerpc64le--", toc, "ppc-toc-lo", "ppc-lo"),
+        ("i386--", got, "target-flags(x86-gotoff)", ""),
+    ];
+    assert_open(&rows, "kind of relocation");
 }

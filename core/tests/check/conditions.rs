@@ -153,3 +153,41 @@ fn a_call_through_a_thunk_is_not_wrong() {
     before(AARCH64, &format!("bb.0:\nliveins: $x0\n{call}\nRET_ReallyLR"))
         .expect(Unknown, &[(call, thunk)]);
 }
+
+#[test]
+fn a_flag_or_a_modifier_counts_only_where_the_encoding_has_it() {
+    let page = "$x0 = ADRP target-flags(aarch64-page) @g; RET_ReallyLR implicit $x0";
+    let saturated = "0, implicit $exec; $vgpr0 = V_CNDMASK_B32_e64 0, $vgpr0, 0, -1, $vcc";
+    let sum = format!(
+        "liveins: $vgpr0, $vgpr1; $vgpr0, $vcc = V_ADD_CO_U32_e64 $vgpr0, $vgpr1, {saturated}, implicit $exec; SI_RETURN implicit $vgpr0"
+    );
+    let half = "liveins: $vgpr0; $vgpr0 = V_FMA_F16_gfx9_e64 4, -17408, 0, $vgpr0, 0, $vgpr0, 0, 0, 0, implicit $mode, implicit $exec; SI_RETURN implicit $vgpr0";
+    let rows = [
+        (AARCH64, page, "ADRP", "ADR"),
+        ("amdgcn-- gfx700", &sum, saturated, "1"),
+        (AMDGPU, half, "-17408", "-1"),
+    ];
+    assert_open(&rows, "no exact meaning");
+}
+
+#[test]
+fn a_loop_for_an_atomic_minimum_compares_whole_registers() {
+    let extend = "$x11 = ADDIW $x11, 0";
+    let body = format!(
+        "liveins: $x10, $x11; {extend}; early-clobber $x12, dead early-clobber $x13 = PseudoAtomicLoadMin32 $x10, $x11, 2 :: (load store monotonic (s32)); PseudoRET"
+    );
+    assert_open(&[(RISCV, &body, extend, "")], "PseudoAtomicLoadMin32");
+}
+
+#[test]
+fn a_descriptor_and_a_mode_have_their_say() {
+    let load = "bb.0:; liveins: $vgpr0, $sgpr4; $sgpr5 = S_MOV_B32 0; $sgpr6 = S_MOV_B32 -1; $sgpr7 = S_MOV_B32 822173696; \
+        $vgpr0 = BUFFER_LOAD_DWORD_OFFEN $vgpr0, $sgpr4_sgpr5_sgpr6_sgpr7, 0, 0, 0, 0, implicit $exec :: (load (s32), addrspace 1); SI_RETURN implicit $vgpr0";
+    before("amdgcn-- gfx1030", &load.replace("; ", "\n"))
+        .expect(Wrong, &[("822173696", "16867328")]);
+
+    let set = "S_SETREG_IMM32_B32 1, 1473, implicit-def $mode, implicit $mode";
+    let convert = "$vgpr0 = V_CVT_F16_U16_e32 $vgpr0, implicit $mode, implicit $exec";
+    before(AMDGPU, &format!("bb.0:\nliveins: $vgpr0\n{set}\n{convert}\nSI_RETURN implicit $vgpr0"))
+        .expect(Wrong, &[(set, ""), (convert, &format!("{convert}; {set}"))]);
+}

@@ -34,6 +34,17 @@ fn a_weak_global_may_be_absent() {
     let load = "%1:gr32 = MOV32rm %0, 1, $noreg, 0, $noreg :: (load (s32) from @g)";
     hoists("@g = external global i32", "MOV64ri @g", load, Proved);
     hoists("@g = extern_weak global i32", "MOV64ri @g", load, Unknown);
+    hoists("declare extern_weak void @g()", "MOV64ri @g", load, Unknown);
+}
+
+#[test]
+fn a_constant_global_ends() {
+    for (offset, verdict) in [(4, Proved), (5, Unknown), (-1, Unknown)] {
+        let load = format!("%1:gr32 = MOV32rm %0, 1, $noreg, {offset}, $noreg");
+        let mut function = before(X86, "bb.0:\n%0:gr64 = MOV64ri @g\nRET 0");
+        function.text = format!("--- |\n  @g = constant i64 1\n---\n{}", function.text);
+        function.expect(verdict, &[("RET", &format!("{load}; RET"))]);
+    }
 }
 
 #[test]

@@ -279,3 +279,64 @@ fn a_frame_saves_neither_a_result_nor_what_the_processor_lacks() {
         before(target, &format!("bb.0:\n{code}")).expect(verdict, &[lower]);
     }
 }
+
+#[test]
+fn a_callee_pops_only_on_the_paths_that_call_it() {
+    const STATE: &str =
+        "implicit-def $esp, implicit-def $eflags, implicit-def $ssp, implicit $esp, implicit $ssp";
+    let [down, up] = ["DOWN32 4, 0, 0", "UP32 4, 4"].map(|it| format!("ADJCALLSTACK{it}, {STATE}"));
+    let step =
+        |opcode, bytes| format!("$esp = {opcode}32ri $esp, {bytes}, implicit-def dead $eflags");
+    let body = format!(
+        "bb.0:; liveins: $eax; TEST32rr $eax, $eax, implicit-def $eflags; JCC_1 %bb.2, 4, implicit $eflags; \
+         bb.1:; {down}; CALLpcrel32 &g, csr_32, implicit $esp; {up}; bb.2:; RET32"
+    );
+    let function = before("i386--", &body.replace("; ", "\n"));
+    let prologue = format!("{}; TEST", step("SUB", 12).replace("= ", "= frame-setup "));
+    let epilogue = format!("{}; RET32", step("ADD", 12));
+    for (undoing, verdict) in [(step("SUB", 4), Proved), (String::new(), Unknown)] {
+        function.expect(
+            verdict,
+            &[(&down, ""), (&up, &undoing), ("TEST", &prologue), ("RET32", &epilogue)],
+        );
+    }
+}
+
+#[test]
+fn an_epilogue_waits_for_pointers_that_may_lead_into_the_frame() {
+    let (load, call) = (
+        "$w0 = LDRWui $x0, 0",
+        "BL &g, csr_aarch64_aapcs, implicit-def $lr, implicit $sp, implicit $x0, implicit-def $x0",
+    );
+    let body =
+        format!("bb.0:\n$x0 = ADDXri %stack.0, 0, 0\n{call}\n{load}\nRET_ReallyLR implicit $w0");
+    let function =
+        Before { target: AARCH64, ..with_objects("{ id: 0, size: 4, alignment: 4 }", &body) };
+    let prologue =
+        "liveins: $lr; early-clobber $sp = frame-setup STRXpre $lr, $sp, -16; $x0 = ADDXri $sp, 12";
+    let epilogue = "early-clobber $sp, $lr = frame-destroy LDRXpost $sp, 16";
+    for (end, verdict) in
+        [(format!("{load}; {epilogue}"), Proved), (format!("{epilogue}; {load}"), Unknown)]
+    {
+        function.expect(
+            verdict,
+            &[
+                ("size: 4", "offset: -4, size: 4"),
+                ("$x0 = ADDXri %stack.0, 0", prologue),
+                (load, &end),
+            ],
+        );
+    }
+}
+
+#[test]
+fn an_object_is_live_in_the_landing_pad_if_it_was_at_the_call() {
+    let body = "bb.0:; successors: %bb.1, %bb.2; LIFETIME_START %stack.0; \
+        %0:gr64 = LEA64r %stack.0, 1, $noreg, 0, $noreg; CALL64pcrel32 &g, csr_64, implicit $rsp; \
+        LIFETIME_END %stack.0; bb.1:; RET 0; bb.2 (landing-pad):; LIFETIME_START %stack.1; \
+        MOV32mi %0, 1, $noreg, 0, $noreg, 1; MOV32mi %stack.1, 1, $noreg, 0, $noreg, 2; \
+        $eax = MOV32rm %0, 1, $noreg, 0, $noreg; RET 0, $eax";
+    let objects = "{ id: 0, size: 4, alignment: 4 }, { id: 1, size: 4, alignment: 4 }";
+    with_objects(objects, &body.replace("; ", "\n"))
+        .expect(Wrong, &[("MOV32mi %stack.1", "MOV32mi %stack.0")]);
+}

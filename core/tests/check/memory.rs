@@ -252,3 +252,18 @@ fn constants_that_a_dump_spells_alike_are_two() {
         .into();
     function.expect(Proved, &[]).expect(Wrong, &[("%const.0", "%const.1")]);
 }
+
+#[test]
+fn an_alias_of_an_unknown_alias_may_be_anywhere() {
+    let (store, load) =
+        ("MOV32mi $rip, 1, $noreg, @a, $noreg, 7", "$eax = MOV32rm $rip, 1, $noreg, @g, $noreg");
+    for (b, verdict) in [
+        ("global i32 0", Proved),
+        ("alias i32, ptr inttoptr (i64 add (i64 ptrtoint (ptr @g to i64), i64 0) to ptr)", Unknown),
+    ] {
+        let mut function = before(X86, &format!("bb.0:\n{store}\n{load}\nRET 0, $eax"));
+        let module = format!("  @g = global i32 0\n  @b = {b}\n  @a = alias i32, ptr @b\n");
+        function.text = format!("--- |\n{module}---\n{}", function.text);
+        function.expect(verdict, &[(load, ""), (store, &format!("{load}; {store}"))]);
+    }
+}

@@ -179,3 +179,86 @@ fn bits_that_come_of_undefined_ones_are_no_witness() {
         RET64 implicit $eax";
     before(X86, body).expect(Unknown, &[("SHL32ri %0, 1", "ADD32rr %0, %0")]);
 }
+
+#[test]
+fn a_narrow_argument_comes_extended() {
+    let shift = "$r0 = S2_asr_i_r $r0, 3";
+    let body = format!(
+        "bb.0:\nliveins: $r0\n{shift}\nPS_jmpret $r31, implicit-def dead $pc, implicit $r0"
+    );
+    for (parameter, verdict) in [("i16 signext %a", Unknown), ("i32 %a", Wrong)] {
+        let mut function = before("hexagon", &body);
+        function.text =
+            format!("--- |\n  define i32 @f({parameter}) {{ ret i32 0 }}\n---\n{}", function.text);
+        function
+            .expect(verdict, &[(shift, "$r0 = S4_extract $r0, 13, 3")])
+            .expect(Wrong, &[("$r0, 3", "$r0, 2")]);
+    }
+}
+
+fn generic(code: &str) -> Before {
+    let body = format!(
+        "bb.0:; liveins: $x0, $w1; %0:_(p0) = COPY $x0; %1:_(s32) = COPY $w1; {code}; $w0 = COPY %9; RET_ReallyLR implicit $w0"
+    );
+    before(crate::AARCH64, &body.replace("; ", "\n"))
+}
+
+#[test]
+fn an_assertion_holds_however_far_back_it_is() {
+    let widen = "%3:_(s8) = G_TRUNC %2; %4:_(s32) = G_ZEXT %3";
+    let sums = "%5:_(s32) = G_ADD %4, %4; %6:_(s32) = G_ADD %5, %5; %7:_(s32) = G_ADD %6, %6; %8:_(s32) = G_ADD %7, %7";
+    let mask = "%10:_(s32) = G_CONSTANT i32 65535; %9:_(s32) = G_AND %8, %10";
+    let function = generic(&format!("%2:_(s32) = G_ASSERT_ZEXT %1, 8; {widen}; {sums}; {mask}"));
+    assert_ne!(
+        function.compare(&[(widen, "%4:_(s32) = COPY %2"), (mask, "%9:_(s32) = COPY %8")]).verdict,
+        Wrong
+    );
+    function.expect(Wrong, &[("G_ADD %7", "G_SUB %7")]);
+}
+
+#[test]
+fn a_loaded_bit_was_stored_as_one() {
+    let bit = "%2:_(s1) = G_LOAD %0 :: (load (s1)); %9:_(s32) = G_ZEXT %2";
+    let byte = "%2:_(s8) = G_LOAD %0 :: (load (s8)); %3:_(s8) = G_ASSERT_ZEXT %2, 1; %9:_(s32) = G_ZEXT %3";
+    assert_ne!(generic(bit).compare(&[(bit, byte)]).verdict, Wrong);
+}
+
+#[test]
+fn a_range_may_decide_a_branch() {
+    let test = "%4:_(s1) = G_ICMP intpred(ugt), %2, %3";
+    for (range, verdict) in [(", !range !0", Unknown), ("", Wrong)] {
+        let code = format!(
+            "%2:_(s32) = G_LOAD %0 :: (load (s32){range}); %3:_(s32) = G_CONSTANT i32 16; {test}; G_BRCOND %4, %bb.2; \
+             bb.1:; BL &g, csr_aarch64_aapcs, implicit-def $lr; bb.2:; %9:_(s32) = COPY %1"
+        );
+        generic(&code).expect(verdict, &[(test, "%4:_(s1) = G_CONSTANT i1 false")]);
+    }
+}
+
+#[test]
+fn an_undefined_operand_may_get_the_register_of_the_other() {
+    let body = "bb.0:\nliveins: $r3\n$r3 = OR undef $r4, $r3\nBLR implicit $lr, implicit $rm, implicit $r3";
+    before("powerpc--", body).expect(Proved, &[("$r4", "$r3")]);
+}
+
+#[test]
+fn masks_of_another_size_ask_for_the_processor() {
+    let body = "bb.0:; liveins: $vgpr0; %0:sreg_32_xm0_xexec = V_CMP_EQ_U32_e64 0, $vgpr0, implicit $exec; \
+                $vgpr0 = V_CNDMASK_B32_e64 0, 1, 0, 2, %0, implicit $exec; SI_RETURN implicit $vgpr0";
+    let swap = [("_EQ_", "_NE_")];
+    before("amdgcn-- gfx1030", &body.replace("; ", "\n")).expect(Wrong, &swap);
+    let function = before(crate::AMDGPU, &body.replace("; ", "\n"));
+    assert!(function.expect(Unknown, &swap).compare(&swap).message.contains("`-mcpu`"));
+
+    let dump = |body: &str| {
+        format!(
+            "# Machine code for function f: IsSSA, TracksLiveness\n{}\n# End machine code for function f.\n",
+            body.replace("; ", "\n  ")
+        )
+    };
+    let log = lanescope_core::Log::open(&(dump(body) + &dump(&body.replace("_EQ_", "_NE_"))))
+        .unwrap()
+        .unwrap();
+    let step = log.check(0, 0, &Default::default(), Default::default());
+    assert_eq!(step.unwrap().unwrap().verdict, Wrong);
+}

@@ -101,7 +101,9 @@ pub struct Product {
     pub nodes: PrimaryMap<Node, NodeData>,
     /// A node on a cycle in which one side only waits. Nothing shows that the other ever leaves it.
     pub stall: Option<Node>,
-    /// Each node's position in [`Self::post_order`].
+    /// Each node after its successors, except along back edges.
+    pub post_order: Vec<Node>,
+    /// Each node's position there.
     ranks: Vec<usize>,
 }
 
@@ -163,11 +165,9 @@ impl Product {
             nodes[arrival.node] = data;
         }
         let stall = (0..2).find_map(|side| waiting_cycle(&nodes, side));
-        let mut product = Self { ranks: vec![0; nodes.len()], nodes, stall };
-        for (rank, node) in product.post_order().into_iter().enumerate() {
-            product.ranks[node.index()] = rank;
-        }
-        Ok(product)
+        let (post_order, mut ranks) = (post_order(&nodes), vec![0; nodes.len()]);
+        post_order.iter().enumerate().for_each(|(rank, node)| ranks[node.index()] = rank);
+        Ok(Self { nodes, stall, post_order, ranks })
     }
 
     /// Every cycle has such an edge.
@@ -187,17 +187,16 @@ impl Product {
                     && node.traces.iter().flatten().all(|it| it.position().is_some())
             })
     }
+}
 
-    /// Each node after its successors, except along back edges.
-    pub fn post_order(&self) -> Vec<Node> {
-        let mut graph = DiGraph::<(), ()>::new();
-        graph.add_node(());
-        graph.extend_with_edges(self.nodes.iter().flat_map(|(node, data)| {
-            data.successors.iter().map(move |successor| (node.0, successor.node.0))
-        }));
-        let order = DfsPostOrder::new(&graph, Node::ENTRY.0.into()).iter(&graph);
-        order.map(|node| Node::new(node.index())).collect()
-    }
+fn post_order(nodes: &PrimaryMap<Node, NodeData>) -> Vec<Node> {
+    let mut graph = DiGraph::<(), ()>::new();
+    graph.add_node(());
+    graph.extend_with_edges(nodes.iter().flat_map(|(node, data)| {
+        data.successors.iter().map(move |successor| (node.0, successor.node.0))
+    }));
+    let order = DfsPostOrder::new(&graph, Node::ENTRY.0.into()).iter(&graph);
+    order.map(|node| Node::new(node.index())).collect()
 }
 
 fn waiting_cycle(nodes: &PrimaryMap<Node, NodeData>, side: usize) -> Option<Node> {

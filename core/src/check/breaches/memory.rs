@@ -2,6 +2,7 @@
 
 use crate::check::symbols::number;
 use crate::exec::program::Step;
+use crate::isa::meanings::Meanings;
 use crate::mir::{Function, Inst, Pointer};
 
 /// Whether a stack object that both sides have is smaller, or less aligned, in *after*.
@@ -41,6 +42,6 @@ pub fn is_misaligned(function: &Function, inst: Inst, step: &Step) -> bool {
         .filter(|it| it.pointer == first.pointer)
         .min_by_key(|it| it.offset)
         .unwrap_or(first);
-    let limit = function.isa().strict_alignment(&function.subtarget, &function[inst]);
+    let limit = Meanings::of(function.target()).conditions.alignment(function, inst);
     lowest.alignment() < u64::from(limit.min(step.accessed_bytes()))
 }

@@ -3,6 +3,7 @@
 mod calls;
 mod control;
 mod memory;
+mod relocations;
 mod scratch;
 
 use std::collections::BTreeMap;
@@ -36,6 +37,10 @@ pub fn find(lowered: &Lowered) -> Vec<Breach> {
         (
             functions[1].is_frame_lowered() && !saves_as_c_does(functions[0]),
             "It is not known which registers this calling convention hands back.",
+        ),
+        (
+            is_for_other_cpu(functions),
+            "The code was made for another kind of processor. Name that with `-mcpu` and `-mattr`.",
         ),
         (has_looser_constant(functions), "A constant is less aligned than before the pass."),
         (has_other_tables, "The jump tables have another kind of entry than before the pass."),
@@ -75,9 +80,17 @@ pub fn find(lowered: &Lowered) -> Vec<Breach> {
         );
     }
     add([None, control::unwinding_asm(functions[1])], "may unwind, and that has no model.");
+    add(
+        [None, relocations::of_other_kind(functions)],
+        "has another kind of relocation than before the pass.",
+    );
     add([None, unlisted_use(functions)], "does not list a register that sets its mode.");
     breaches.extend(scratch::breach(lowered));
     breaches
+}
+
+pub fn is_for_other_cpu(functions: [&Function; 2]) -> bool {
+    functions.iter().any(|it| it.isa().fitting_cpu(it).is_some())
 }
 
 /// For two instructions that are one event: the end of a sentence about *after*'s.

@@ -42,6 +42,11 @@ impl Layout {
     }
 
     /// The cells that have some of the span's bits.
+    /// Memory belongs to both, and counts as *after*'s.
+    pub fn side_of(variable: Variable) -> Side {
+        if variable % 2 == 1 { Side::Before } else { Side::After }
+    }
+
     pub fn variables_of(
         self,
         side: Side,

@@ -7,7 +7,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::cells::{Cells, MEMORY, Slice, Variable};
+use super::cells::{Cells, Layout, MEMORY, Slice, Variable};
 use crate::check::terms::{Anchor, Kind, Term, Terms};
 use crate::meaning::Operator;
 
@@ -39,7 +39,7 @@ type Column = SmallVec<[Slice; 4]>;
 /// Undefined values that look alike need not be equal. So two variables of one side that get
 /// such do not share a PHI, or their difference would be zero.
 #[derive(Default)]
-struct Blanks(FxHashMap<(Variable, Column), u32>);
+struct Blanks(FxHashMap<(usize, Column), u32>);
 
 impl Blanks {
     /// How many variables of its side have had this column so far, if that has undefined bits.
@@ -47,7 +47,7 @@ impl Blanks {
         if !column.iter().any(|it| terms[it.0].has_undefined) {
             return 0;
         }
-        let count = self.0.entry((variable % 2, column.clone())).or_default();
+        let count = self.0.entry((Layout::side_of(variable) as usize, column.clone())).or_default();
         std::mem::replace(count, *count + 1)
     }
 }

@@ -27,7 +27,7 @@ use crate::exec::narrow;
 use crate::meaning::Span;
 use crate::mir::{Inst, RegOperand};
 use crate::targets::PhysReg;
-use cells::{Cells, Layout, MEMORY, Slice};
+use cells::{Cells, Layout, MEMORY, Slice, Variable};
 use frame::Frame;
 use survey::Survey;
 
@@ -117,6 +117,8 @@ struct Machine<'a, 'b> {
     /// Inside a hammock: the guard of the arm, and what has been written since its start.
     path: Option<Term>,
     written: Vec<Span>,
+    /// What the current node has written without an effect that says so.
+    unlisted_writes: Vec<Variable>,
     /// For each node of the step that is being run.
     values: Vec<Term>,
 }
@@ -131,7 +133,7 @@ impl<'a, 'b> Machine<'a, 'b> {
         let cells = Cells::new(Layout::new(&lowered.programs, lowered.storage.file.end()), terms);
         let (frame, memory) =
             (Frame::new(lowered, terms, placement), terms.raw(Kind::InitialMemory, 0, &[]));
-        let (record, path, written, values) = Default::default();
+        let (record, path, written, unlisted_writes, values) = Default::default();
         let mut nodes =
             lowered.programs.iter().flat_map(|it| it.steps()).flat_map(|step| &step.nodes);
         let reads_across_threads =
@@ -148,9 +150,11 @@ impl<'a, 'b> Machine<'a, 'b> {
             memory,
             path,
             written,
+            unlisted_writes,
             values,
         };
         machine.start();
+        machine.unlisted_writes.clear();
         machine
     }
 

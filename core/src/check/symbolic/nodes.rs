@@ -32,8 +32,9 @@ struct Runner<'a, 'b> {
     lagging: SecondaryMap<Node, Option<Term>>,
     /// A mask of threads that is empty on the only way to a node.
     empty_masks: SecondaryMap<Node, Option<Term>>,
-    /// Which nodes write each cell of the frame. Only a run shows that.
+    /// Which nodes write each cell of the frame, or the stack pointer as a callee does. Only a run shows that.
     frame_writers: BTreeMap<Variable, Vec<Node>>,
+    exposed: SecondaryMap<Node, bool>,
 }
 
 pub fn execute<'a>(
@@ -82,7 +83,9 @@ fn settle<'a, 'b>(
         budget,
     )?;
     let (joins, lagging, empty_masks, frame_writers) = Default::default();
-    let mut runner = Runner { machine, product, joins, lagging, empty_masks, frame_writers };
+    let exposed = machine.exposed_nodes(product);
+    let mut runner =
+        Runner { machine, product, joins, lagging, empty_masks, frame_writers, exposed };
     product
         .nodes
         .keys()
@@ -178,14 +181,14 @@ impl Runner<'_, '_> {
                 });
         machine.report_unpaired(&happening);
         machine.require_same_room(node);
-        machine.require_covered_accesses(node);
+        machine.require_covered_accesses(node, self.exposed[node]);
         SIDES.into_iter().for_each(|side| machine.survey_registers(side, node, None));
         if machine.cells.count() > layout.variables {
-            for (variable, _) in
-                machine.cells.changes_since(mark).into_iter().filter(|it| it.0 >= layout.variables)
-            {
-                self.frame_writers.entry(variable).or_default().push(node);
-            }
+            let changed = machine.cells.changes_since(mark).into_iter().map(|it| it.0);
+            machine.unlisted_writes.extend(changed.filter(|&it| it >= layout.variables));
+        }
+        for variable in machine.unlisted_writes.drain(..) {
+            self.frame_writers.entry(variable).or_default().push(node);
         }
         let insts =
             SIDES.map(|side| match programs[side as usize].code[data.ends[side as usize]] {

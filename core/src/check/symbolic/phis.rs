@@ -122,7 +122,7 @@ pub fn place(
             Reach::BelowFirstWriter => Some(writers[0]),
             Reach::Anywhere => None,
         };
-        let (asked, joins) = &mut latest[variable % 2];
+        let (asked, joins) = &mut latest[Layout::side_of(variable) as usize];
         if *asked != (writers, top) {
             (*asked, *joins) = ((writers, top), dominance.meeting_points(writers, top));
         }

@@ -78,10 +78,7 @@ impl Terms<'_> {
         let is_own = |object| !matches!(object, Object::Shared | Object::Unknown);
         let [ours, theirs] = places.map(|place| self.object(place));
         let spaces = places.map(|place| place.base.1);
-        (is_own(ours)
-            && theirs != Object::Unknown
-            && places[0].base.0 != places[1].base.0
-            && (is_own(theirs) || self.aliasing.has_no_aliases))
+        (is_own(ours) && is_own(theirs) && places[0].base.0 != places[1].base.0)
             || (spaces[0] != spaces[1] && !spaces.contains(&0))
             || self.are_stated_apart([one, other], trust)
     }
@@ -118,7 +115,7 @@ impl Terms<'_> {
 
     /// The latest state of memory that differs from the one before it in what the access reads.
     pub fn seen_by(&mut self, mut memory: Term, access: (Term, u32, Sites), trust: Trust) -> Term {
-        let is_constant = self.object(self.place(access.0)) == Object::Constant;
+        let is_constant = matches!(self.object(self.place(access.0)), Object::Constant { .. });
         if is_constant || self.are_invariant(access.2) {
             return self.raw(Kind::InitialMemory, 0, &[]);
         }

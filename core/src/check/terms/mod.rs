@@ -73,8 +73,10 @@ pub enum Kind {
 pub enum Object {
     /// A stack object. It overlaps no other, and can be read anywhere.
     Frame,
-    /// The same, and it never changes.
-    Constant,
+    /// The same within its size, and it never changes. A table of the function's own has no limit.
+    Constant {
+        bytes: u32,
+    },
     /// A global that overlaps no other.
     Own,
     /// The same, but its address may be null.

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use super::{Origin, What, Witness, origins, promises};
 use crate::check::aliasing::Aliasing;
 use crate::check::attempt::Open;
+use crate::check::breaches::is_for_other_cpu;
 use crate::check::placement::lowers_frame;
 use crate::exec::interpreter::{Inputs, Interpreter};
 use crate::exec::lower::Lowered;
@@ -41,6 +42,7 @@ pub struct Doubts<'a> {
     /// *Before* has [copies that leave their result open](is_loose_copy), and *after* fewer.
     mends_loose_copies: bool,
     fills_placeholder: bool,
+    is_for_other_cpu: bool,
     /// *After* has more [masks that are typed as bits](masks_typed_as_bits).
     builds_masks: bool,
     /// One side alone has a constant whose bytes the text does not tell, so that a run makes them up.
@@ -111,6 +113,7 @@ impl<'a> Doubts<'a> {
             has_lone_constant: unread_constants(programs[0]) != unread_constants(programs[1])
                 || !relocations(programs[1]).is_subset(&relocations(programs[0]))
                 || guesses_jump_table(programs[0]) != guesses_jump_table(programs[1]),
+            is_for_other_cpu: is_for_other_cpu(programs.map(|it| it.function)),
             fills_placeholder: origins::fills_placeholder(lowered),
             builds_masks: lowered.storage.convention.wave.is_some()
                 && masks_typed_as_bits(programs[1].function)
@@ -179,6 +182,7 @@ impl<'a> Doubts<'a> {
                 .iter()
                 .any(|&inst| before.isa().sets_some_flags_only(before.target(), &before[inst]));
         !is_misplaced
+            && !self.is_for_other_cpu
             && !invents_flags
             && !self.has_lone_constant
             && !self.hides_ordered_access
@@ -203,7 +207,14 @@ impl<'a> Doubts<'a> {
     pub fn allows_cause(&self, witness: &Witness) -> bool {
         let is_forced = !witness.options.force_branch.is_empty();
         // A pass that counts a loop's rounds takes it that no arithmetic on the way wraps.
-        if !self.has_same_forks && witness.recordings[0].breaks_any_flag(self.program(0)) {
+        // A generic pass follows known bits any distance, and decides branches by them.
+        let target = self.program(0).function.target();
+        let is_relied_on = |opcode| {
+            !self.has_same_forks || (witness.trail.is_none() && target.is_generic_opcode(opcode))
+        };
+        if witness.recordings[0].breaks_any_flag(self.program(0), is_relied_on)
+            || self.breaks_assertion(witness)
+        {
             return false;
         }
         // A select may become a branch, which then goes either way.
@@ -302,6 +313,22 @@ impl<'a> Doubts<'a> {
                 })
             });
         !is_inexact && !is_nan && !is_regrouped
+    }
+
+    /// Whether the run may pass a `char` or a `short` with bits above it that no caller would.
+    pub fn may_lack_extension(&self, witness: &Witness) -> bool {
+        let function = self.program(0).function;
+        let is_unstated = function.is_dumped && function.ir.keywords.is_empty();
+        self.breaks_assertion(witness)
+            || (self.lowered.storage.convention.knows_narrow_arguments
+                && (is_unstated
+                    || ["signext", "zeroext"].iter().any(|it| function.ir.has_keyword(it))))
+    }
+
+    fn breaks_assertion(&self, witness: &Witness) -> bool {
+        let target = self.program(0).function.target();
+        let is_assertion = |opcode| target.opcode_name(opcode).starts_with("G_ASSERT_");
+        witness.recordings[0].breaks_any_flag(self.program(0), is_assertion)
     }
 
     /// A prologue may load through a register that the system sets, and that a run does not.

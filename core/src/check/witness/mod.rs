@@ -47,6 +47,8 @@ const RUN_COST: u64 = 200;
 const CHANGES_PER_STEP: u64 = 4;
 /// Following a difference back costs more than finding one.
 const MAX_REJECTED: u32 = 24;
+/// A value with an access this near to it is taken for a pointer.
+const POINTER_REACH: u128 = 4096;
 
 pub struct Witness {
     pub options: ExecOptions,
@@ -59,7 +61,7 @@ pub struct Witness {
 /// which it does. That alone is no witness, as the run may break a promise that the pass relied on.
 pub fn first_difference(lowered: &Lowered, runs: [&Run; 2]) -> Option<(usize, usize)> {
     let functions = [0, 1].map(|side| lowered.programs[side].function);
-    let aliasing = Aliasing::new(functions, lowered.storage.convention.is_big_endian, false);
+    let aliasing = Aliasing::new(functions, lowered.storage.convention.is_big_endian);
     let interpreters = [0, 1].map(|side| Interpreter::new(lowered, side));
     let doubts = Doubts::new(lowered, &aliasing, &interpreters);
     differences::first(lowered, runs, &doubts, true).map(|it| (it.observation, it.thread))
@@ -240,8 +242,30 @@ impl<'a> Search<'a> {
             difference =
                 differences::first(self.lowered, [&stated, &runs[1]], &self.doubts, false)?;
         }
-        let witness = self.followed(inputs, set, difference);
+        let witness = self.followed(inputs.clone(), set, difference);
+        if self.doubts.may_lack_extension(&witness)
+            && let Some(set) = self.narrowed(set, &witness.recordings[0], &runs[0])
+        {
+            return self.replay(Inputs { set: self.settings(&set), ..inputs }, &set);
+        }
         self.doubts.allows_cause(&witness).then_some(witness)
+    }
+
+    /// With each argument that is no pointer cut down to what any extension of a byte gives.
+    /// Absent if all are so already.
+    fn narrowed(&self, set: &[Setting], recording: &Recording, run: &Run) -> Option<Vec<Setting>> {
+        let is_pointer = |value: u128| {
+            run.accesses.iter().any(|it| u128::from(it.address).abs_diff(value) < POINTER_REACH)
+        };
+        let arguments = self.arguments().filter(|it| it.1.bits <= 64).filter_map(|(reg, span)| {
+            let value =
+                recording.live_ins.iter().find(|it| it.0 == reg)?.1.slice(0, span.bits).get()?;
+            (value > mask(7) && !is_pointer(value)).then_some((reg, value & mask(7)))
+        });
+        let narrowed = Vec::from_iter(arguments);
+        let others = set.iter().filter(|it| narrowed.iter().all(|new| new.0 != it.0));
+        let all = Vec::from_iter(others.chain(&narrowed).copied());
+        (!narrowed.is_empty() && all != set).then_some(all)
     }
 
     fn followed(&self, inputs: Inputs, set: &[Setting], difference: Difference) -> Witness {

@@ -10,7 +10,7 @@ use crate::exec::program::{Code, Effect, Program, Step};
 use crate::exec::run::{Run, Wide};
 use crate::meaning::{Bits, Kind, Operator, Span, Value, sign_extended};
 use crate::mir::InstFlags;
-use crate::targets::PhysReg;
+use crate::targets::{Opcode, PhysReg};
 
 /// How many instructions before a value's own are asked whether they broke a promise.
 const FLAG_DEPTH: u32 = 3;
@@ -176,11 +176,12 @@ impl Recording {
         })
     }
 
-    pub fn breaks_any_flag(&self, program: &Program) -> bool {
+    pub fn breaks_any_flag(&self, program: &Program, counts: impl Fn(Opcode) -> bool) -> bool {
         self.moments.iter().enumerate().any(|(at, moment)| {
-            program
-                .step(moment.position)
-                .is_some_and(|step| self.breaks_own_flags(program, step, at))
+            program.step(moment.position).is_some_and(|step| {
+                step.inst.is_some_and(|it| counts(program.function[it].opcode))
+                    && self.breaks_own_flags(program, step, at)
+            })
         })
     }
 

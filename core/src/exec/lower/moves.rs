@@ -26,6 +26,9 @@ pub fn is_move(instruction: &Instruction) -> bool {
     .contains(&instruction.opcode)
 }
 
+/// Of a general or floating-point register that a copy takes whole.
+const WIDEST_SCALAR_BITS: u32 = 64;
+
 impl Lowering<'_, '_> {
     pub(super) fn move_bits(&self, inst: Inst) {
         let instruction = &self.function[inst];
@@ -99,7 +102,7 @@ impl Lowering<'_, '_> {
         let (from, above) = (self.locate(source), width(&to.above));
         if self.convention.copies_whole_register {
             // That does not go for the vector register around a floating-point one.
-            let bits = (to.bits() + above).min(to.bits().max(64));
+            let bits = (to.bits() + above).min(to.bits().max(WIDEST_SCALAR_BITS));
             return self.read_operand(source, 0, bits).any_ext(to.bits() + above);
         }
         let bits = if from.spans.is_empty() { to.bits() } else { to.bits().min(from.bits()) };

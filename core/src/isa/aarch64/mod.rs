@@ -16,27 +16,6 @@ use crate::targets::{Opcode, OpcodeTrait, PhysReg, RegClass, Subtarget, Target};
 pub struct AArch64;
 
 impl Isa for AArch64 {
-    fn strict_alignment(&self, subtarget: &Subtarget, instruction: &Instruction) -> u32 {
-        if self.access_strength(subtarget.target, instruction) != 0 {
-            return 16;
-        } else if !subtarget.has_feature("strict-align") {
-            return 1;
-        }
-        let name = instruction.name(subtarget.target);
-        let starts = |prefixes: &[&str]| prefixes.iter().find_map(|it| name.strip_prefix(it));
-        // A pair or a structure needs only the alignment of its elements.
-        let pair = starts(&["LDP", "STP", "LDNP", "STNP"]).and_then(|it| it.chars().next());
-        let structure = starts(&["LD1", "LD2", "LD3", "LD4", "ST1", "ST2", "ST3", "ST4"]);
-        match pair.or(structure.and_then(|it| it.trim_end_matches("_POST").chars().last())) {
-            Some('h') => 2,
-            Some('W' | 'S' | 's') => 4,
-            Some('X' | 'D' | 'd') => 8,
-            Some('Q') => 16,
-            None if starts(&["LDR", "STR", "LDUR", "STUR"]).is_some() && !name.contains('_') => 16,
-            _ => 1,
-        }
-    }
-
     fn define_meanings(&self, table: &mut Meanings) {
         meanings::define(table);
     }

@@ -2,6 +2,7 @@
 
 mod flags;
 mod function_info;
+mod masks;
 mod meanings;
 mod memory;
 mod occupancy;
@@ -28,33 +29,6 @@ pub struct Amdgpu;
 
 impl Isa for Amdgpu {
     /// A scalar load drops the two lowest bits of its address.
-    fn strict_alignment(&self, subtarget: &Subtarget, instruction: &Instruction) -> u32 {
-        let name = instruction.name(subtarget.target);
-        let is_lenient = || {
-            ["unaligned-ds-access", "unaligned-access-mode"]
-                .iter()
-                .all(|it| subtarget.has_feature(it))
-        };
-        match name.split('_').collect::<Vec<_>>()[..] {
-            ["S", ..] => 4,
-            ["DS", ..] if is_lenient() => 1,
-            ["DS", kind, size, ..] if kind.contains('2') => {
-                if size == "B64" {
-                    8
-                } else {
-                    4
-                }
-            }
-            ["DS", ..] => 16,
-            ["GLOBAL" | "FLAT" | "BUFFER", ..]
-                if !subtarget.has_feature("unaligned-access-mode") =>
-            {
-                4
-            }
-            _ => 1,
-        }
-    }
-
     /// LLVM 22 flags DPP opcodes as commutable, but only their first input comes from another thread.
     fn commutes_as_listed(&self, target: &'static Target, instruction: &Instruction) -> bool {
         let info = target.info(instruction.opcode);
@@ -322,6 +296,10 @@ impl Isa for Amdgpu {
 
     fn guess_function_info(&self, function: &Function) -> Vec<(&'static str, PhysReg)> {
         function_info::guess_registers(function)
+    }
+
+    fn fitting_cpu(&self, function: &Function) -> Option<&'static str> {
+        masks::fitting_cpu(function)
     }
 
     fn refine_guess(&self, guess: &mut GuessedTarget, names: &[String]) {

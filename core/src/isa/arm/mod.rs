@@ -24,23 +24,6 @@ const CONDITIONS: [&str; 15] =
 pub struct Arm;
 
 impl Isa for Arm {
-    fn strict_alignment(&self, subtarget: &Subtarget, instruction: &Instruction) -> u32 {
-        let name = instruction.name(subtarget.target);
-        let structure = name.strip_prefix("VLD").or(name.strip_prefix("VST"));
-        // `VLD1q32wb_fixed` has elements of 32 bits.
-        let mut numbers =
-            structure.into_iter().flat_map(|it| it.split(|it: char| !it.is_ascii_digit()));
-        match numbers.find_map(|it| it.parse::<u32>().ok().filter(|&bits| bits >= 8)) {
-            _ if name.starts_with("LDRD") || name.starts_with("STRD") => {
-                if subtarget.has_feature("v6") { 4 } else { 8 }
-            }
-            _ if !subtarget.has_feature("strict-align") => 1,
-            Some(element_bits) => element_bits / 8,
-            None if name.starts_with(['V', 'M']) => 1,
-            None => 4,
-        }
-    }
-
     fn define_meanings(&self, table: &mut Meanings) {
         meanings::define(table);
     }

@@ -1,6 +1,6 @@
 //! Loads, stores and atomics. The memory operand gives their width.
 
-use super::types::{Type, boolean, set, whole};
+use super::types::{Type, boolean, poison_if, set, whole};
 use crate::isa::ieee::unrounded;
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Float, LOCAL_BASE, PRIVATE_BASE, Value, constant};
@@ -117,7 +117,12 @@ fn memory_bits(m: &Context, position: usize) -> u32 {
 fn load(m: &Context, address: Value, position: usize) -> Value {
     let bits = memory_bits(m, position);
     let value = m.when(m.is_on(), || m.load(address, bits.next_multiple_of(8)));
-    in_memory_order(m, value.low(bits), Type::of(m, position))
+    // What is no whole number of bytes must have been stored as such.
+    let value = match value.bits() - bits {
+        0 => value,
+        padding => poison_if(value.high(padding).ne(0), value.low(bits)),
+    };
+    in_memory_order(m, value, Type::of(m, position))
 }
 
 fn set_loaded(m: &Context, value: Value, extend: Extend) {

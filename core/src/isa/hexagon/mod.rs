@@ -21,12 +21,6 @@ impl Isa for Hexagon {
         head.imm(0).filter(|_| head.opcode == Opcode::BUNDLE).unwrap_or(0) & KEEPS_ORDER == 0
     }
 
-    fn strict_alignment(&self, subtarget: &Subtarget, instruction: &Instruction) -> u32 {
-        let is_vector =
-            ["V6_", "PS_v"].iter().any(|it| instruction.name(subtarget.target).starts_with(it));
-        if is_vector { 1 } else { 8 }
-    }
-
     /// Its predicates are plain operands.
     fn may_keep_old_value(
         &self,

@@ -26,32 +26,6 @@ impl Isa for RiscV {
         read.filter_map(|it| target.reg_named(it.1)).collect()
     }
 
-    fn strict_alignment(&self, subtarget: &Subtarget, instruction: &Instruction) -> u32 {
-        let name = instruction.name(subtarget.target);
-        let vector = [
-            "PseudoVLE",
-            "PseudoVSE",
-            "PseudoVLSE",
-            "PseudoVSSE",
-            "VL1RE",
-            "VL2RE",
-            "VL4RE",
-            "VL8RE",
-        ]
-        .iter()
-        .find_map(|it| name.strip_prefix(it));
-        let element_bits =
-            vector.and_then(|rest| rest.split(['_', 'F']).next()?.parse::<u32>().ok());
-        let (bytes, feature) = match element_bits {
-            Some(bits) => (bits / 8, "unaligned-vector-mem"),
-            None if opcodes::SCALAR_ACCESSES.contains(instruction.opcode) => {
-                (8, "unaligned-scalar-mem")
-            }
-            None => return 1,
-        };
-        if subtarget.has_feature(feature) { 1 } else { bytes }
-    }
-
     fn define_meanings(&self, table: &mut Meanings) {
         meanings::define(table);
     }

@@ -46,5 +46,4 @@ families! {
     ACQUIRES: Family = "*_AQ *_AQRL";
     ATOMIC_LOOPS: Family = "Pseudo{,Masked}{Atomic,CmpXchg}*";
     RELEASES: Family = "*_RL *_AQRL";
-    SCALAR_ACCESSES: Family = "L{H,HU,W,WU,D} S{H,W,D} F{L,S}{H,W,D}";
 }

@@ -18,10 +18,6 @@ use crate::targets::{RegClass, Subtarget, Target};
 pub struct SystemZ;
 
 impl Isa for SystemZ {
-    fn strict_alignment(&self, _: &Subtarget, instruction: &Instruction) -> u32 {
-        if opcodes::ALIGNED_ACCESSES.contains(instruction.opcode) { 16 } else { 1 }
-    }
-
     fn define_meanings(&self, table: &mut Meanings) {
         meanings::define(table);
     }

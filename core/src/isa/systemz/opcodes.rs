@@ -20,6 +20,4 @@ families! {
         ("NILF64", (64, 0, 32)),
         ("NIHF64", (64, 32, 32)),
     ];
-    /// Relative to the PC, or atomic.
-    ALIGNED_ACCESSES: Family = "{L,LH,LLH,LG,LGF,LGH,LLGF,LLGH,ST,STH,STG}RL C{,L}{,H,G,GF,GH}RL {L,ST}PQ C{,D}S{,Y,G} LA{A,AL,N,O,X}{,G}";
 }

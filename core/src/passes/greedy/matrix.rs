@@ -3,7 +3,6 @@
 //! In LLVM: `LiveRegMatrix`.
 
 use cranelift_entity::SecondaryMap;
-use fixedbitset::FixedBitSet;
 
 use super::footprint::{Footprint, Span, Twin, clip};
 use super::tenancies::Tenancies;
@@ -17,11 +16,11 @@ pub struct Matrix {
     target: &'static Target,
     /// For each unit, where the code itself uses it.
     fixed: Vec<Vec<Span>>,
-    /// For each unit, the virtual registers in it.
+    /// For each unit that is its own home, the virtual registers in it.
     taken: Vec<Tenancies>,
-    /// The units that have ever been taken in another way than the unit below. The two halves of an
-    /// AMDGPU register mostly have not, and then a look at one is enough.
-    differing: FixedBitSet,
+    /// A unit that has always been taken just as the unit below has that one's home. The two halves
+    /// of an AMDGPU register mostly have.
+    homes: Vec<usize>,
     /// Each distinct register mask, with the slots of its calls.
     masks: Vec<(RegMask, Vec<Slot>)>,
     /// The instructions that switch threads on or off.
@@ -56,7 +55,7 @@ impl Matrix {
         let taken = vec![Tenancies::default(); target.unit_count()];
         Self {
             target,
-            differing: FixedBitSet::with_capacity(target.unit_count() + 1),
+            homes: vec![0; target.unit_count()],
             fixed,
             taken,
             masks,
@@ -101,21 +100,36 @@ impl Matrix {
     }
 
     pub fn assign(&mut self, reg: VReg, phys: PhysReg, footprint: Footprint) {
-        for (unit, lanes, repeats) in footprint.on_units(self.target, phys) {
-            for span in footprint.spans(lanes).iter() {
-                self.taken[unit.index()].insert(*span, reg);
-            }
+        let mut past = None;
+        for (unit, _, repeats) in footprint.on_units(self.target, phys) {
             if !repeats {
-                self.differing.insert(unit.index());
+                past.into_iter().chain([unit.index()]).for_each(|unit| self.set_apart(unit));
             }
+            past = Some(unit.index() + 1);
         }
-        let mut units = self.target.units(phys).map(RegUnit::index).peekable();
-        while let Some(unit) = units.next() {
-            if units.peek() != Some(&(unit + 1)) {
-                self.differing.insert(unit + 1);
+        past.into_iter().for_each(|unit| self.set_apart(unit));
+        for (unit, lanes) in self.target.units_with_lanes(phys) {
+            if self.homes[unit.index()] == unit.index() {
+                let taken = &mut self.taken[unit.index()];
+                footprint.spans(lanes).iter().for_each(|&span| taken.insert(span, reg));
             }
         }
         self.placed[reg] = Some((phys, footprint));
+    }
+
+    /// Makes a unit its own home, and that of the units above it which shared its old one.
+    fn set_apart(&mut self, unit: usize) {
+        if let Some(&old) = self.homes.get(unit).filter(|&&home| home != unit) {
+            self.taken[unit] = self.taken[old].clone();
+            self.homes[unit..]
+                .iter_mut()
+                .take_while(|home| **home == old)
+                .for_each(|home| *home = unit);
+        }
+    }
+
+    fn taken(&self, unit: RegUnit) -> &Tenancies {
+        &self.taken[self.homes[unit.index()]]
     }
 
     pub fn release(&mut self, reg: VReg) -> Option<PhysReg> {
@@ -131,8 +145,9 @@ impl Matrix {
     fn take(&mut self, reg: VReg) -> Option<(PhysReg, Footprint)> {
         let (phys, footprint) = self.placed[reg].take()?;
         for (unit, lanes) in self.target.units_with_lanes(phys) {
-            for span in footprint.spans(lanes).iter() {
-                self.taken[unit.index()].remove(*span);
+            if self.homes[unit.index()] == unit.index() {
+                let taken = &mut self.taken[unit.index()];
+                footprint.spans(lanes).iter().for_each(|&span| taken.remove(span));
             }
         }
         Some((phys, footprint))
@@ -155,13 +170,13 @@ impl Matrix {
         }
         for (unit, lanes, repeats) in footprint.on_units(self.target, phys) {
             let (is_ever_taken, is_ever_fixed) =
-                (!self.taken[unit.index()].is_empty(), !self.fixed[unit.index()].is_empty());
-            let is_known = repeats && !self.differing[unit.index()];
+                (!self.taken(unit).is_empty(), !self.fixed[unit.index()].is_empty());
+            let is_known = repeats && self.homes[unit.index()] != unit.index();
             if (is_known || !is_ever_taken) && !is_ever_fixed {
                 continue;
             }
             for &span in footprint.spans(lanes).iter() {
-                if !self.taken[unit.index()].within(span).all(|(_, reg)| accept(reg))
+                if !self.taken(unit).within(span).all(|(_, reg)| accept(reg))
                     || (is_ever_fixed
                         && self.fixed_in(footprint, phys, unit, span).next().is_some())
                 {
@@ -179,7 +194,7 @@ impl Matrix {
         for (unit, lanes) in self.target.units_with_lanes(phys) {
             for span in clip(&footprint.spans(lanes), bound) {
                 ends(self.fixed_in(footprint, phys, unit, span)).for_each(&mut add);
-                let taken = &self.taken[unit.index()];
+                let taken = self.taken(unit);
                 let outermost = [taken.within(span).next().map(|it| it.0), taken.last_within(span)];
                 outermost.into_iter().flatten().for_each(|it| add(it.common(span)));
             }

@@ -42,8 +42,10 @@ fn run(function: &mut Function, context: &mut Context) -> Result<(), Note> {
         context.inherited.take().unwrap_or_else(|| Liveness::new(function, Lanes::AsLlvm));
     flags::add_live_ins(function, &liveness);
     let mut live = LiveUnits::new(function.target());
+    let mut heads = Vec::new();
     for block in function.blocks().collect::<Vec<_>>() {
-        for head in function.bundles(block).collect::<Vec<_>>() {
+        heads.extend(function.bundles(block));
+        for head in heads.drain(..) {
             let bundle: SmallVec<[Inst; 2]> = function.bundle(head).collect();
             // The rewritten operands no longer show which implicit defs the move itself had.
             let copy = |&inst: &Inst| {

@@ -17,6 +17,9 @@ use crate::mir::{Block, Function, Inst, Probability};
 use crate::targets::LaneMask;
 use instruction::InstructionPrinter;
 
+/// About what an instruction, a block's header or a live-in takes.
+const USUAL_BYTES: usize = 64;
+
 /// Text, and where the instructions stand in it.
 #[derive(Default)]
 pub struct Printed {
@@ -47,6 +50,8 @@ impl Printed {
 
     pub fn add_body(&mut self, function: &Function, style: Style) {
         let out = &mut self.text;
+        let live_ins: usize = function.blocks().map(|block| function[block].live_ins.len()).sum();
+        out.reserve(USUAL_BYTES * (function.inst_limit() + function.block_limit() + live_ins));
         let printer = InstructionPrinter { function, naming: style.naming };
         let mut places = Vec::with_capacity(function.inst_limit());
         for block in function.blocks() {

@@ -44,13 +44,16 @@ impl OpenBlock {
 impl<'a> Builder<'a, '_> {
     /// Blocks are made first, because a branch may name a later one.
     pub fn declare_blocks(&mut self, lines: &[Line<'a>]) {
-        let mut cursors = lines.iter().map(|&line| Cursor::new(line));
+        let cursors = lines.iter().map(|&line| Cursor::new(line));
         let first = cursors.clone().find(|cursor| !cursor.is_at_end());
+        let labels: Vec<Cursor> = cursors.filter(|cursor| self.is_label(cursor)).collect();
+        self.function.reserve_blocks(labels.len());
+        self.blocks.reserve(labels.len());
         // A body with no label at all is a fragment, whatever keys it has.
-        self.is_fragment |= first.is_some() && !cursors.clone().any(|line| self.is_label(&line));
+        self.is_fragment |= first.is_some() && labels.is_empty();
         let unlabelled = first.filter(|first| self.is_fragment && !self.is_label(first));
         let unlabelled = unlabelled.map(|_| self.function.add_block());
-        while let Some(mut cursor) = cursors.find(|cursor| self.is_label(cursor)) {
+        for mut cursor in labels {
             let block = self.function.add_block();
             let result = self.label(&mut cursor, block);
             self.report(result);

@@ -188,7 +188,9 @@ impl<'a> Outline<'a> {
                     "body" => without_annotation(line, &mut self.diagnostics),
                     _ => Annotated { code: line, is_gap: false },
                 };
-                section.lines.extend((!code.is_blank()).then_some(code));
+                if !code.is_blank() {
+                    section.lines.push(code);
+                }
                 function.has_gaps |= is_gap;
                 continue;
             }

@@ -1,12 +1,14 @@
 //! The stack pointer has to cover what is in use, or a signal handler may write there.
 
+use cranelift_entity::SecondaryMap;
 use lanescope_protocol::check::Side;
 
-use crate::check::align::Node;
+use crate::check::align::{Node, Product};
 use crate::check::placement::Placement;
 use crate::check::symbolic::{Machine, SIDES, Subject, Touch};
-use crate::check::terms::Term;
+use crate::check::terms::{Kind, Term};
 use crate::exec::program::Step;
+use crate::meaning::{self, Symbol};
 use crate::mir::RegOperand;
 
 impl Machine<'_, '_> {
@@ -32,6 +34,14 @@ impl Machine<'_, '_> {
         let (root, is_reduced) = match root {
             _ if is_in_packet => return,
             Some(root) => root,
+            // The caller cannot know an address in this frame.
+            None if place
+                .base
+                .0
+                .is_some_and(|it| matches!(self.terms[it].kind, Kind::Incoming(_))) =>
+            {
+                return;
+            }
             None => return self.note_access_through_pointer(side),
         };
         if root == self.frame.outgoing[0] && place.base.0 != Some(root) {
@@ -62,10 +72,35 @@ impl Machine<'_, '_> {
         }
     }
 
+    /// Where a pointer may lead into the frame. While that is lowered, it is from wherever *before*
+    /// names a local object: shrink-wrapping leaves other accesses outside the frame's life.
+    pub fn exposed_nodes(&self, product: &Product) -> SecondaryMap<Node, bool> {
+        let mut exposed = SecondaryMap::with_default(self.frame.placement.is_none());
+        let programs = &self.lowered.programs;
+        let is_local = |it: &meaning::Node| match it.kind {
+            meaning::Kind::Address(Symbol::Stack(slot)) => {
+                let object = &programs[0].function.stack[slot];
+                !object.is_fixed && !object.is_spill_slot()
+            }
+            _ => false,
+        };
+        let names_local = |&node: &Node| {
+            let mut steps = product.nodes[node].steps(programs, Side::Before);
+            !exposed[node] && steps.any(|step| step.nodes.iter().any(is_local))
+        };
+        let mut pending = Vec::from_iter(product.nodes.keys().filter(names_local));
+        while let Some(node) = pending.pop() {
+            if !std::mem::replace(&mut exposed[node], true) {
+                pending.extend(product.nodes[node].successors.iter().map(|it| it.node));
+            }
+        }
+        exposed
+    }
+
     /// At a node's end.
-    pub fn require_covered_accesses(&mut self, node: Node) {
+    pub fn require_covered_accesses(&mut self, node: Node, is_exposed: bool) {
         let [ours, theirs] = std::mem::take(&mut self.frame.uncovered_accesses);
-        if theirs > ours && self.frame.placement.is_none() {
+        if theirs > ours && is_exposed {
             let words = "An access has moved out of the frame's life, and its pointer may lead into the frame.";
             self.require(node, Subject::Breach(words), [None; 2], None);
         }

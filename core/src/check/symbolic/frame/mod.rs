@@ -7,20 +7,19 @@ mod private;
 use std::collections::BTreeMap;
 
 use lanescope_protocol::check::Side;
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub use private::Arguments;
 
 use super::Machine;
 use crate::check::placement::Placement;
+use crate::check::symbols;
 use crate::check::terms::{Kind, Object, Term, Terms};
-use crate::check::{colouring, symbols};
 use crate::exec::lower::Lowered;
 use crate::exec::program::Program;
 use crate::exec::seeds::digest;
 use crate::meaning::{Operator, Span, Symbol, cut, mask};
-use crate::mir::{Inst, StackObject, StackSlot};
+use crate::mir::{Inst, StackObject};
 use crate::targets::{OpcodeTrait, PhysReg};
 
 /// An address is looked for among only so many parts of a sum.
@@ -40,7 +39,6 @@ pub struct Frame {
     has_alloca: bool,
     /// If so: for each side, the latest stack pointer in this node.
     pointers: [Option<Term>; 2],
-    shared_objects: FxHashMap<StackSlot, StackSlot>,
     /// The lowest offset that was ever safe in *after*.
     deepest: i64,
     /// For each side, the offset of the lowest object whose address the program can have.
@@ -74,7 +72,6 @@ impl Frame {
             has_new_pushes: has_new_pushes(lowered),
             has_alloca: before.function.has_variable_sized_objects(),
             pointers: [None; 2],
-            shared_objects: colouring::shared_objects([before.function, after.function]),
             deepest: i64::MAX,
             lowest_objects: [before, after].map(|it| {
                 let objects = it.function.stack.values();
@@ -190,6 +187,7 @@ impl Machine<'_, '_> {
         for span in cut(&spans, 0, self.terms.bits(value)) {
             let piece = self.terms.extract(value, offset, span.bits);
             self.cells.write(self.terms, side, span, piece);
+            self.unlisted_writes.extend(self.cells.layout.variables_of(side, span));
             offset += span.bits;
         }
     }
@@ -204,7 +202,7 @@ impl Machine<'_, '_> {
             }
             (Symbol::Stack(slot), _)
                 if side == Side::Before
-                    && let Some(&shared) = self.frame.shared_objects.get(slot) =>
+                    && let Some(&shared) = self.terms.aliasing.shared_objects.get(slot) =>
             {
                 symbols::address(
                     self.lowered,

@@ -1,10 +1,23 @@
 //! What the hardware asks beyond the meanings.
 
 use crate::isa::conditions::{Conditions, Site};
+use crate::mir::Function;
 
 const UNORDERED: &str = "has no result, so a barrier for loads does not order it.";
 
 pub fn define(conditions: &mut Conditions) {
+    conditions.add_alignment("LD* STL* CAS* SWP*", 16, |site| {
+        site.function.isa().access_strength(site.function.target(), site.instruction) != 0
+    });
+    // A pair or a structure needs only the alignment of its elements.
+    for (patterns, bytes) in [
+        ("{LD,ST}{1,2,3,4}*h{,_POST}", 2),
+        ("{LD,ST}{,N}P{W,S}* {LD,ST}{1,2,3,4}*{s,W}{,_POST}", 4),
+        ("{LD,ST}{,N}P{X,D}* {LD,ST}{1,2,3,4}*{d,D}{,_POST}", 8),
+        ("{LD,ST}{,U}R* !{LD,ST}*_* {LD,ST}{,N}PQ*", 16),
+    ] {
+        conditions.add_alignment(patterns, bytes, |it| it.has_feature("strict-align"));
+    }
     conditions.add_atomic("SWP* CAS* LD{ADD,CLR,EOR,SET,{S,U}{MAX,MIN}}* CMP_SWAP_*");
     conditions.add("SWP*", UNORDERED, has_no_result);
     // LLVM drops the results of these wherever they are dead.
@@ -26,8 +39,11 @@ fn has_no_result(site: &Site) -> bool {
     matches!(site.reg_name(0), "wzr" | "xzr")
 }
 
-fn has_barrier_for_loads(&Site { function, .. }: &Site) -> bool {
-    function.all_insts().map(|it| &function[it]).any(|it| {
-        it.imm(0).is_some_and(|option| option & 3 == 1) && it.name(function.target()) == "DMB"
-    })
+fn has_barrier_for_loads(site: &Site) -> bool {
+    let is_barrier = |function: &Function| {
+        function.all_insts().map(|it| &function[it]).any(|it| {
+            it.imm(0).is_some_and(|option| option & 3 == 1) && it.name(function.target()) == "DMB"
+        })
+    };
+    site.holds_for_function(is_barrier)
 }

@@ -94,10 +94,16 @@ pub fn define(table: &mut Meanings) {
     table.add("MOVi32imm", |m| set_integer(m, 0, m.value(1, 32)));
     table.add("MOVi64imm MOVMCSym", |m| m.set(0, x(m, 1)));
     table.add("MOVaddr{,BA,CP,EXT,JT}", |m| m.set(0, relocated(m, 1) + relocated(m, 2)));
-    table.add("ADR{,P}", |m| match m.instruction.imm(1) {
-        Some(_) => _ = m.unsupported(),
-        None => m.set(0, relocated(m, 1)),
-    });
+    for (name, gives_page) in [("ADR", false), ("ADRP", true)] {
+        table.add(name, move |m| {
+            // The opcode picks the relocation, whatever the flag says.
+            m.require(
+                m.instruction.imm(1).is_none()
+                    && m.target_flags(1).contains("aarch64-page") == gives_page,
+            );
+            m.set(0, relocated(m, 1));
+        });
+    }
     table.add("LOADgot", |m| match m.target_flags(1) {
         "aarch64-got" => m.set(0, m.load(m.got_entry(1), 64)),
         _ => _ = m.unsupported(),

@@ -137,7 +137,9 @@ impl<'a> Alu<'a> {
     /// Whether `clamp` is set. An integer operation that never asks has no meaning with it.
     pub fn clamps(&self) -> bool {
         self.has_clamped.set(true);
-        self.m.option("clamp") != 0
+        let is_set = self.m.option("clamp") != 0;
+        self.m.require(!is_set || self.signature.result.is_float() || self.m.generation() >= 8);
+        is_set
     }
 
     pub fn modifiers(&self, slot: usize) -> i64 {
@@ -177,6 +179,8 @@ impl<'a> Alu<'a> {
         } else {
             let is_high = modifiers & OP_SEL != 0;
             m.require(!is_high || of.bits == 16 && m.bits(position) != 16);
+            // The encoder keeps only the low half of such a constant.
+            m.require(!is_high || m.instruction.imm(position).is_none_or(|it| it == 0));
             modifiers &= !(OP_SEL | if slot == 0 && self.bits() == 16 { OP_SEL_HI } else { 0 });
             self.read(position, u32::from(is_high) * 16, of)
         };

@@ -65,7 +65,10 @@ pub fn through(
         & (flags & 0xc080_0000).eq(0)
         & flags.slice(12, 7).ne(0)
         & bit(index.is_none());
-    let is_plain = if address.is_some() { is_linear } else { is_linear & records.eq(-1) };
+    // `OOB_SELECT` may ask for a check against the stride instead.
+    let checks_size = if m.generation() >= 10 { flags.bit(29) } else { bit(true) };
+    let is_plain =
+        if address.is_some() { is_linear } else { is_linear & records.eq(-1) & checks_size };
     let inputs = Vec::from_iter([Some(layout), index].into_iter().flatten());
     let start = is_plain.select(constant(0, 64), m.operator("buffer_start", &inputs, 64));
     let inputs = [&inputs[..], &[shared, offset]].concat();

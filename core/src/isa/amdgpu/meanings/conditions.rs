@@ -8,6 +8,16 @@ use crate::mir::{Access, MemOperand, RegOperand};
 const STALE: &str = "reads through the scalar cache, which may lack a vector store.";
 
 pub fn define(conditions: &mut Conditions) {
+    conditions.add_alignment("S_*", 4, |_| true);
+    conditions
+        .add_alignment("{GLOBAL,FLAT,BUFFER}_*", 4, |it| !it.has_feature("unaligned-access-mode"));
+    for (patterns, bytes) in
+        [("DS_*", 4), ("DS_{READ,WRITE,WRXCHG}2*_B64*", 8), ("DS_* !DS_{READ,WRITE,WRXCHG}2*", 16)]
+    {
+        conditions.add_alignment(patterns, bytes, |it| {
+            !(it.has_feature("unaligned-ds-access") && it.has_feature("unaligned-access-mode"))
+        });
+    }
     conditions.add("S_LOAD*", STALE, may_be_stale);
     conditions.add("G_{,SEXT,ZEXT}LOAD", STALE, |site| {
         site.instruction.defs().any(|it| is_in_bank(site, it, "sgpr")) && may_be_stale(site)

@@ -112,7 +112,10 @@ fn convert(m: &Context, value: Value, bits: u32) -> Value {
 
 fn from_integer(x: &Alu, value: Value) -> Value {
     let operation = if x.is_signed() { Float::FromSigned } else { Float::FromUnsigned };
-    x.m.float(operation, &[value], mode(x.m, x.bits()).low(2), x.bits())
+    let mode = mode(x.m, x.bits());
+    // No integer is a denormal, but it can overflow 16 bits.
+    let mode = if x.bits() == 16 { mode.low(2).concat(mode.high(1)) } else { mode.low(2) };
+    x.m.float(operation, &[value], mode, x.bits())
 }
 
 /// Each source is a float, or either half of its register. `LO` and `HI` keep the other half.

@@ -5,6 +5,15 @@ use crate::isa::conditions::Conditions;
 const STAYS: &str = "does not switch between ARM and Thumb on this processor.";
 
 pub fn define(conditions: &mut Conditions) {
+    conditions.add_alignment("{LDRD,STRD}*", 4, |_| true);
+    conditions.add_alignment("{LDRD,STRD}*", 8, |it| !it.has_feature("v6"));
+    for (patterns, bytes) in [
+        ("V{LD,ST}{1,2,3,4}*16*", 2),
+        ("* !V* !M* V{LD,ST}{1,2,3,4}*32*", 4),
+        ("V{LD,ST}{1,2,3,4}*64*", 8),
+    ] {
+        conditions.add_alignment(patterns, bytes, |it| it.has_feature("strict-align"));
+    }
     conditions.add("MOVPC{LR,RX} BMOVPCRX_CALL", STAYS, |site| {
         site.has_feature("v4t") && !site.has_feature("v7")
     });

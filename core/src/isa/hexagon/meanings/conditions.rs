@@ -4,6 +4,7 @@ use crate::isa::conditions::{Conditions, Site};
 use crate::mir::RegOperand;
 
 pub fn define(conditions: &mut Conditions) {
+    conditions.add_alignment("* !V6_* !PS_v*", 8, |_| true);
     conditions.add(
         "*{t,f}new* C2_c*new{,i}{t,f} !J*",
         "reads a new predicate that the packet also writes further down.",

@@ -53,6 +53,7 @@ pub fn convention(function: &Function) -> Convention {
         frame_bias: -8,
         preserved: Vec::from_iter(reg("r30")),
         has_packets: true,
+        knows_narrow_arguments: true,
         // There a variadic function's prologue moves its arguments.
         is_assumed: function.subtarget.triple.text.contains("musl")
             && function.stack.values().any(|it| it.is_fixed),

@@ -26,7 +26,8 @@ pub const LOGIC: [(&str, Binary); 8] = [
 /// the register is undefined.
 pub fn logic(m: &Context, operation: Binary, read: &dyn Fn(usize) -> Value) -> Value {
     let a = read(1);
-    if !m.is_same_reg(1, 2) {
+    let is_undef = |position| m.instruction.reg(position).is_some_and(|it| it.is_undef());
+    if !m.is_same_reg(1, 2) || is_undef(1) != is_undef(2) {
         return operation(a, read(2));
     }
     match [0, 1].map(|bit| operation(constant(bit, 1), constant(bit, 1)).as_constant() == Some(1)) {

@@ -5,6 +5,16 @@ use crate::mir::{Function, Inst, RegOperand};
 use crate::targets::OpcodeTrait;
 
 pub fn define(conditions: &mut Conditions) {
+    conditions.add_alignment("L{H,HU,W,WU,D} S{H,W,D} F{L,S}{H,W,D}", 8, |it| {
+        !it.has_feature("unaligned-scalar-mem")
+    });
+    for (patterns, bytes) in [
+        ("Pseudo{VL,VS}{,S}E16* VL{1,2,4,8}RE16*", 2),
+        ("Pseudo{VL,VS}{,S}E32* VL{1,2,4,8}RE32*", 4),
+        ("Pseudo{VL,VS}{,S}E64* VL{1,2,4,8}RE64*", 8),
+    ] {
+        conditions.add_alignment(patterns, bytes, |it| !it.has_feature("unaligned-vector-mem"));
+    }
     conditions.add_atomic("AMO* Pseudo{,Masked}{Atomic,CmpXchg}*");
     conditions.add("PseudoV{SUX,SSE}*", "stores its elements in any order.", |_| true);
     conditions.add("VMV{1,2,4,8}R_V COPY", "traps unless a `vsetvli` has run.", |site| {

@@ -71,7 +71,8 @@ fn define_atomics(table: &mut Meanings, size: &str, bits: u32) {
             exchange(m, 2, &|old| result(old, m.value(1, bits)));
         });
         table.add(format!("PseudoAtomic{pseudo}{bits}"), move |m| {
-            exchange(m, 2, &|old| result(old, m.value(3, bits)));
+            // The loop compares whole registers.
+            exchange(m, 2, &|old| result(old.sext(xlen(m)), x(m, 3)).low(bits));
             m.set(1, undefined(xlen(m)));
         });
     }

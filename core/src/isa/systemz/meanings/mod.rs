@@ -24,6 +24,12 @@ const SAVE_AREA: u8 = 160;
 
 pub fn define(table: &mut Meanings) {
     table.conditions.add_atomic("C{,D}S{,Y,G} LA{A,AL,N,O,X}{,G} ATOMIC_*");
+    // Relative to the PC, or atomic.
+    table.conditions.add_alignment(
+        "{L,LH,LLH,LG,LGF,LGH,LLGF,LLGH,ST,STH,STG}RL C{,L}{,H,G,GF,GH}RL {L,ST}PQ C{,D}S{,Y,G} LA{A,AL,N,O,X}{,G}",
+        16,
+        |_| true,
+    );
     table.conditions.add_not_atomic("{L,ST}{128,X,M,MG,MH,MY} MVC");
     arithmetic::define(table);
     bits::define(table);

@@ -86,6 +86,9 @@ impl Declarations {
             let is_type = name.starts_with('%') && third == "type";
             if (name, second) == ("target", "datalayout") {
                 layout = line.split('"').nth(1).filter(|text| !text.is_empty());
+            } else if name == "declare" && words(line).any(|it| it == "extern_weak") {
+                let function = words(line).find(|it| it.starts_with('@'));
+                globals.extend(function.map(|it| (it.into(), "extern_weak global i8".into())));
             } else if second == "=" && (is_type || name.starts_with('@')) {
                 let value = line[name.len()..].trim_start_matches([' ', '\t', '=']);
                 let value = with_continuation(value, &mut lines);
