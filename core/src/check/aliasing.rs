@@ -8,6 +8,7 @@ use super::colouring::shared_objects;
 use super::terms::{Site, Trust};
 use crate::analysis::effects;
 use crate::isa::aliasing::{are_stated_apart, may_conflict};
+use crate::isa::meanings::Meanings;
 use crate::mir::{Access, Function, MemOperand, Pointer, StackSlot};
 use crate::targets::OpcodeTrait::{Call, Return};
 
@@ -78,6 +79,12 @@ impl<'a> Aliasing<'a> {
         effects::is_dereferenceable(instruction)
             && (is_scalable
                 || stated.is_none_or(|stated| bytes <= stated.max(self.alignment((side, inst)))))
+    }
+
+    /// Whether the hardware may load less than the meaning does.
+    pub fn is_sparing(&self, (side, inst): Site) -> bool {
+        let function = self.functions[side as usize];
+        Meanings::of(function.target()).conditions.is_sparing(function[inst].opcode)
     }
 
     /// The least that the instruction's memory operands state, in bytes.

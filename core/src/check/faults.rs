@@ -50,9 +50,15 @@ pub fn unjustified(rules: &mut Rules, prover: &mut Prover) -> Result<Vec<Obligat
             let mut latest = None;
             let is_in_time =
                 |other: &Touch| other.calls.zip(touch.calls).is_none_or(|it| it.0 <= it.1);
+            let aliasing = rules.terms.aliasing;
+            let is_sparing =
+                |side, it: &Touch| it.inst.is_some_and(|it| aliasing.is_sparing((side, it)));
+            let is_as_sure =
+                |other: &Touch| !is_sparing(Side::Before, other) || is_sparing(Side::After, touch);
             for spot in spots(rules, touch) {
                 let fits = |(at, other): &&(Node, Touch)| {
                     (*at != node || is_in_time(other))
+                        && is_as_sure(other)
                         && (other.guard == touch.guard
                             || rules.terms.implied_value(other.guard, touch.guard) == Some(true)
                             || rules.terms.as_constant(other.guard) == Some(1))
@@ -70,7 +76,7 @@ pub fn unjustified(rules: &mut Rules, prover: &mut Prover) -> Result<Vec<Obligat
             let mut candidates: Vec<(usize, &Touch)> = ours
                 .iter()
                 .enumerate()
-                .filter(|it| it.1.bits >= touch.bits && is_in_time(it.1))
+                .filter(|it| it.1.bits >= touch.bits && is_in_time(it.1) && is_as_sure(it.1))
                 .collect();
             candidates.sort_by_key(|it| it.0.abs_diff(index));
             for (_, other) in candidates.into_iter().take(MAX_CANDIDATES) {

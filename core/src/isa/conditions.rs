@@ -16,6 +16,7 @@ pub struct Conditions {
     modes: Vec<Mode>,
     atomics: Vec<Family>,
     indexing: Vec<Family>,
+    sparing: Vec<Family>,
 }
 
 struct Alignment {
@@ -81,8 +82,8 @@ impl Site<'_> {
 
 impl Conditions {
     pub fn new(arch: Arch) -> Self {
-        let (rules, alignments, modes, atomics, indexing) = Default::default();
-        Self { arch, rules, alignments, modes, atomics, indexing }
+        let (rules, alignments, modes, atomics, indexing, sparing) = Default::default();
+        Self { arch, rules, alignments, modes, atomics, indexing, sparing }
     }
 
     /// `words` end a sentence about the instruction.
@@ -133,6 +134,15 @@ impl Conditions {
 
     pub fn is_indexing(&self, opcode: Opcode) -> bool {
         self.indexing.iter().any(|it| it.contains(opcode))
+    }
+
+    /// For opcodes that may load less than their meanings do, and so not fault.
+    pub fn add_sparing(&mut self, patterns: &'static str) {
+        self.sparing.push(Family::new(self.arch, patterns));
+    }
+
+    pub fn is_sparing(&self, opcode: Opcode) -> bool {
+        self.sparing.iter().any(|it| it.contains(opcode))
     }
 
     /// For opcodes that are several accesses.

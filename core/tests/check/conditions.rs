@@ -191,3 +191,42 @@ fn a_descriptor_and_a_mode_have_their_say() {
     before(AMDGPU, &format!("bb.0:\nliveins: $vgpr0\n{set}\n{convert}\nSI_RETURN implicit $vgpr0"))
         .expect(Wrong, &[(set, ""), (convert, &format!("{convert}; {set}"))]);
 }
+
+#[test]
+fn an_operand_that_the_encoding_lacks_has_no_meaning() {
+    const MVE: &str = "thumbv8.1m.main-- generic +mve";
+    let compare = "liveins: $q0, $q1; $vpr = MVE_VCMPi32 $q0, $q1, 0, 0, $noreg, $noreg; $r0 = VMRS_P0 $vpr, 14, $noreg; tBX_RET 14, $noreg, implicit $r0";
+    let sum = "$r0 = t2ADDri $r0, 12, 14, $noreg, $noreg";
+    let step = format!("liveins: $r0; {sum}; tBX_RET 14, $noreg, implicit $r0");
+    let restore = "liveins: $r30; RESTORE_DEALLOC_RET_JMP_V4 &__restore_r16_through_r17_and_deallocframe, implicit-def $pc, implicit-def $d8";
+    let jump = "liveins: $r1; J4_cmpeqi_t_jumpnv_t $r1, 5, %bb.2, implicit-def $pc; bb.1:; PS_crash; bb.2:; PS_jmpret $r31, implicit-def $pc";
+    let rows = [
+        (MVE, compare, "VCMPi", "VCMPu"),
+        (MVE, &step, sum, "$q0, $r0 = MVE_VIDUPu32 $r0, 3, 0, $noreg, $noreg, undef $q0"),
+        (HEXAGON, restore, "__restore_r16_through_r17_and_deallocframe", "__save_r16_through_r17"),
+        (HEXAGON, jump, "cmpeqi", "cmpeqn1"),
+    ];
+    assert_open(&rows, "");
+}
+
+#[test]
+fn a_pseudo_reads_what_its_expansion_does() {
+    let start = "liveins: $r1, $r2, $r3; $lr = t2DoLoopStartTP $r2, $r1; $r0 = COPY $lr; tBX_RET 14, $noreg, implicit $r0";
+    assert_open(&[("thumbv8.1m.main-- generic +mve", start, "TP $r2, $r1", "TP $r2, $r3")], "");
+    let address = "liveins: $r0; %0:intregs = COPY $r0; %1:intregs = PS_aligna 64, implicit $r30; \
+                   $r0 = PS_fia %1, %stack.0, 0; PS_jmpret $r31, implicit-def $pc, implicit $r0";
+    assert_open(&[(HEXAGON, address, "fia %1", "fia %0")], "aligned base");
+}
+
+#[test]
+fn only_some_opcodes_pass_a_vector_within_a_packet() {
+    let packet = |members: &str| {
+        format!(
+            "liveins: $r0, $v0, $v1; BUNDLE implicit-def $v0, implicit-def $v1, implicit $v1, implicit $r0 {{; {members}; }}; PS_jmpret $r31, implicit-def $pc, implicit $v1"
+        )
+    };
+    let store = packet("$v0 = V6_vaddw $v1, $v1; V6_vS32b_new_ai $r0, 0, internal $v0");
+    let load = packet("$v0 = V6_vL32b_cur_ai $r0, 0; $v1 = V6_vaddw internal $v0, internal $v0");
+    const HVX: &str = "hexagon hexagonv66 +hvxv66 +hvx-length64b";
+    assert_open(&[(HVX, &store, "_new", ""), (HVX, &load, "_cur", "")], "`internal`");
+}

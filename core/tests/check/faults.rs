@@ -102,3 +102,13 @@ fn inline_asm_need_not_return() {
     let body = |code| format!("bb.0:; liveins: $eax, $edx, $ecx; {code}; RET 0, $eax");
     before(X86, &body(&old).replace("; ", "\n")).expect(Unknown, &[(&old, &new)]);
 }
+
+#[test]
+fn a_masked_operand_need_not_be_readable() {
+    let folded = "$zmm0 = VPADDDZrmk $zmm0, $k1, $zmm1, $rdi, 1, $noreg, 0, $noreg";
+    let apart = "$zmm2 = VMOVDQU32Zrm $rdi, 1, $noreg, 0, $noreg; $zmm0 = VPADDDZrrk $zmm0, $k1, $zmm1, $zmm2";
+    for (old, new, verdict) in [(folded, apart, Unknown), (apart, folded, Proved)] {
+        let body = format!("bb.0:; liveins: $zmm0, $zmm1, $k1, $rdi; {old}; RET 0, $zmm0");
+        before(X86, &body.replace("; ", "\n")).expect(verdict, &[(old, new)]);
+    }
+}

@@ -96,3 +96,14 @@ fn a_kill_does_not_reach_the_bits_that_its_instruction_clears() {
     )
     .expect(Proved, &[("LDRHHui $x0", "LDRHHui killed $x0")]);
 }
+
+#[test]
+fn some_writes_of_32_bits_may_not_clear_the_rest() {
+    let clear = "$eax = MOV32rr $eax, implicit-def $rax";
+    let scan = format!(
+        "bb.0:\nliveins: $rax, $esi\n$eax = BSR32rr $eax, $esi, implicit-def dead $eflags, implicit-def $rax\n{clear}\nRET 0, $rax"
+    );
+    before(X86, &scan).expect(Wrong, &[(clear, "")]);
+    before(X86, "bb.0:\n$eax = MOV32ri -5, implicit-def $rax\nRET 0, $rax")
+        .expect(Wrong, &[("MOV32ri", "MOV32ImmSExti8")]);
+}

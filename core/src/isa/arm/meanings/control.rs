@@ -6,7 +6,7 @@ use super::predication::cpsr;
 use super::{Predicated, r};
 use crate::isa::arm_shared::flags::{self, Flags};
 use crate::isa::arm_shared::{immediate, jump_table_entry};
-use crate::meaning::{Context, Transfer, constant, undefined};
+use crate::meaning::{Context, Name, Transfer, constant, undefined};
 
 /// The calls, and the position of the callee.
 const CALLS: [(&str, usize); 2] = [
@@ -75,7 +75,13 @@ fn table_branches(table: &mut Predicated) {
 
 /// Low-overhead loops, without the tail predication of DLSTP and LETP.
 fn loops(table: &mut Predicated) {
-    table.add("t2DoLoopStart{,TP} t2WhileLoopSetup t2DLS", |m| m.set(0, r(m, 1)));
+    // If the loop becomes tail-predicated, it runs by the count of elements instead.
+    let rounds = |m: &Context| match m.is_reg(2) {
+        true => r(m, 1) ^ m.operator(Name::FEARED, &[r(m, 2)], 32),
+        false => r(m, 1),
+    };
+    table.add("t2DoLoopStart t2WhileLoopSetup t2DLS", |m| m.set(0, r(m, 1)));
+    table.add("t2DoLoopStartTP", move |m| m.set(0, rounds(m)));
     table.add("t2WLS", |m| {
         m.when(r(m, 1).ne(0), || m.set(0, r(m, 1)));
         m.branch_if(r(m, 1).eq(0), 2);
@@ -94,7 +100,7 @@ fn loops(table: &mut Predicated) {
     }
     for (name, destination) in [("t2WhileLoopStartLR", 2), ("t2WhileLoopStartTP", 3)] {
         table.add(name, move |m| {
-            set_and_clobber_flags(m, r(m, 1));
+            set_and_clobber_flags(m, rounds(m));
             m.branch_if(r(m, 1).eq(0), destination);
         });
     }

@@ -234,7 +234,19 @@ fn predicates(table: &mut Predicated) {
     table.add_each("MVE_VCMP{i*,s*,u*,f32*} MVE_VPTv{4,8,16}{i,s,u}* MVE_VPTv4f32*", |name, _| {
         let (bits, is_float, opens_block) =
             (lane_bits(name)?, name.contains('f'), name.contains("VPT"));
+        // The encoding has room only for the conditions of its type.
+        let conditions: &[i64] = match name
+            .trim_end_matches(|it: char| it == 'r' || it.is_ascii_digit())
+            .chars()
+            .last()?
+        {
+            'i' => &[0, 1],
+            'u' => &[2, 8],
+            's' => &[10, 11, 12, 13],
+            _ => &[0, 1, 10, 11, 12, 13],
+        };
         Some(move |m: &Context| {
+            m.require(conditions.contains(&m.imm(3)));
             let mask = m.get(1).zip_lanes(source(m, 2, bits), bits, |a, b| {
                 let flags = if is_float {
                     standard_unit(m).compare(a, b)
@@ -284,6 +296,7 @@ fn across_lanes(table: &mut Predicated) {
         table.add_each(patterns, |name, _| {
             let bits = lane_bits(name)?;
             Some(move |m: &Context| {
+                m.require(m.imm(3).count_ones() == 1);
                 let after =
                     |lanes: u32| r(m, 2) + direction * immediate(m, 3, 1..=8) * i64::from(lanes);
                 set(m, Value::join((0..128 / bits).map(|lane| after(lane).low(bits))));

@@ -1,7 +1,7 @@
 //! What the hardware asks beyond the meanings.
 
 use crate::isa::conditions::{Conditions, Site};
-use crate::mir::RegOperand;
+use crate::mir::{Inst, RegFlags, RegOperand};
 
 pub fn define(conditions: &mut Conditions) {
     conditions.add_alignment("* !V6_* !PS_v*", 8, |_| true);
@@ -10,6 +10,15 @@ pub fn define(conditions: &mut Conditions) {
         "reads a new predicate that the packet also writes further down.",
         |site| site.instruction.uses().any(|it| is_predicate_written_later(site, it)),
     );
+    conditions.add(
+        "V6_*",
+        "gets another value of a vector than its `internal` flag says.",
+        |site| site.instruction.uses().any(|it| is_misflagged_vector(site, it)),
+    );
+    conditions.add("PS_fia", "counts from a register that is not the aligned base.", |site| {
+        let base = site.instruction.reg(1).and_then(|it| site.function.only_def(it.reg.virt()?));
+        base.is_some_and(|it| site.function[it].name(site.function.target()) != "PS_aligna")
+    });
 }
 
 /// To the meanings a packet's members run in order, but `.new` waits for all of them.
@@ -18,4 +27,21 @@ fn is_predicate_written_later(&Site { function, inst, .. }: &Site, read: &RegOpe
     read.reg.phys().is_some_and(|reg| function.target().reg_name(reg).starts_with('p'))
         && !read.is_implicit()
         && later.any(|it| function[it].defs().any(|def| def.reg == read.reg))
+}
+
+/// Only a `.new` store, or the reader of a `.cur` or `.tmp` result, gets what the packet writes.
+fn is_misflagged_vector(&Site { function, inst, .. }: &Site, read: &RegOperand) -> bool {
+    let target = function.target();
+    let is_vector = |reg: &_| target.reg_name(*reg).starts_with(['v', 'w']) && !read.is_implicit();
+    let Some(reg) = read.reg.phys().filter(is_vector) else { return false };
+    let has = |inst: Inst, word| function[inst].name(target).contains(word);
+    let passes_on = |writer: Inst| {
+        let mut written = function[writer].defs().filter_map(|def| def.reg.phys());
+        writer != inst
+            && has(writer, "V6_")
+            && written.any(|it| target.regs_overlap(it, reg))
+            && (has(inst, "_new") || has(writer, "_cur") || has(writer, "_tmp"))
+    };
+    function.bundle(function.bundle_head(inst)).any(passes_on)
+        != read.flags.contains(RegFlags::INTERNAL)
 }

@@ -61,6 +61,7 @@ pub fn define(table: &mut Meanings) {
     for (sense, inversion) in [("t", 0), ("f", 1)] {
         for (name, new, test) in NEW_VALUE_TESTS {
             add_jump(table, format!("J4_cmp{name}_{sense}_jumpnv_{{t,nt}}"), move |m| {
+                m.require(!m.instruction.name(m.target()).contains("n1") || m.imm(1) == -1);
                 let [a, b] = [0, 1].map(|at| read(m, at, 32, at == new));
                 m.branch_if(test(a, b) ^ inversion, 2);
             });
@@ -136,12 +137,16 @@ fn deallocate(m: &Context, pair: impl Place, frame: Value) {
 }
 
 /// The pairs that a library routine such as `__save_r16_through_r23` handles, with their addresses.
-fn saved_pairs(m: &Context) -> Vec<(&'static str, Value)> {
-    let last = match m.instruction.operands.first().map(Operand::unflagged) {
-        Some(Operand::Symbol(name)) => name.text.split_once("r16_through_r").map(|it| it.1),
-        _ => None,
+fn saved_pairs(m: &Context, verb: &str, ending: &str) -> Vec<(&'static str, Value)> {
+    let last = || {
+        let Operand::Symbol(name) = m.instruction.operands.first()?.unflagged() else {
+            return None;
+        };
+        let rest =
+            name.text.strip_prefix("&__")?.strip_prefix(verb)?.strip_prefix("_r16_through_r")?;
+        rest.strip_suffix(ending)?.parse::<usize>().ok()
     };
-    let Some(last @ 17..=27) = last.and_then(|it| it.get(..2)?.parse::<usize>().ok()) else {
+    let Some(last @ 17..=27) = last() else {
         m.unsupported();
         return Vec::new();
     };
@@ -158,13 +163,15 @@ fn define_frames(table: &mut Meanings) {
     });
     table.add("L2_deallocframe", |m| deallocate(m, 0, word(m, 1)));
     table.add("SAVE_REGISTERS_CALL_V4{,_EXT}", |m| {
-        for (pair, address) in saved_pairs(m) {
+        for (pair, address) in saved_pairs(m, "save", "") {
             m.store(address, old(m, pair, 64));
         }
     });
     for (name, returns) in [("RET_JMP", true), ("BEFORE_TAILCALL", false)] {
         add_jump(table, format!("RESTORE_DEALLOC_{name}_V4{{,_EXT}}"), move |m| {
-            for (pair, address) in saved_pairs(m) {
+            let ending =
+                if returns { "_and_deallocframe" } else { "_and_deallocframe_before_tailcall" };
+            for (pair, address) in saved_pairs(m, "restore", ending) {
                 m.set(pair, m.load(address, 64));
             }
             deallocate(m, "d15", old(m, "r30", 32));

@@ -16,7 +16,11 @@ pub fn define(conditions: &mut Conditions) {
         conditions.add_alignment(patterns, bytes, |it| !it.has_feature("unaligned-vector-mem"));
     }
     conditions.add_atomic("AMO* Pseudo{,Masked}{Atomic,CmpXchg}*");
-    conditions.add("PseudoV{SUX,SSE}*", "stores its elements in any order.", |_| true);
+    conditions.add(
+        "PseudoV{SUX,SSE,SSSEG}* !PseudoVSSEG*",
+        "stores its elements in any order.",
+        |_| true,
+    );
     conditions.add("VMV{1,2,4,8}R_V COPY", "traps unless a `vsetvli` has run.", |site| {
         site.instruction.uses().any(|it| is_vtype(site.function, it))
             && site.facts(1, may_lack_vtype) != 0

@@ -137,6 +137,9 @@ fn run(m: &Context, operation: Operation, at: (usize, usize), pieces: &[Piece], 
         // Only the pseudo, which may become a loop, changes the code.
         Operation::Move if m.instruction.defs().next().is_none() => {}
         Operation::Move => cc::set(m, undefined(2)),
+        Operation::Compare => cc::set(m, code),
+        // A longer pseudo is several instructions, and only the last sets the code.
+        _ if pieces.last().is_some_and(|it| it.offset >= 256) => cc::set(m, undefined(2)),
         _ => cc::set(m, code),
     }
 }

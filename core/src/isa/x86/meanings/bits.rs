@@ -155,7 +155,13 @@ fn define_counts(table: &mut Meanings) {
         add(table, stem, "rr rm", move |s| {
             let a = s.input(1);
             let flags = Flags { zero: Some(a.eq(0)), ..Flags::undefined() };
-            s.finish(a.eq(0).select(s.input(0), scan(a)), flags);
+            let result = a.eq(0).select(s.input(0), scan(a));
+            if s.bits != 32 {
+                return s.finish(result, flags);
+            }
+            // For a zero, some processors write nothing, and so do not clear the top half.
+            let may_stay = a.eq(0) & s.m.field(s.operand(0).position, 32, 32).ne(0);
+            s.finish(result.concat(may_stay.select(undefined(32), constant(0, 32))), flags);
         });
     }
 }

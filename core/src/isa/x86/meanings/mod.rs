@@ -26,6 +26,7 @@ pub fn define(table: &mut Meanings) {
         "XBEGIN* XEND",
         "A transaction has other bounds than before the pass.",
     );
+    table.conditions.add_sparing("V*m{,i,b,bi}k* !V{,P}{MOV,EXPAND}*");
     arithmetic::define(table);
     bits::define(table);
     moves::define(table);
