@@ -183,6 +183,12 @@ impl<'a> Context<'a> {
         })
     }
 
+    /// For an encoding that cuts an immediate down to its field. A register or a symbol passes.
+    pub fn require_within(&self, position: usize, range: std::ops::Range<i64>) {
+        let fits = self.instruction.imm(position).is_none_or(|it| range.contains(&it));
+        self.require(fits || self.names_stack_object());
+    }
+
     /// For an encoding that drops the low bits of an immediate, or of a symbol's offset.
     pub fn require_multiple(&self, position: usize, bytes: u32) {
         let offset = match self.instruction.operands.get(position).map(Operand::unflagged) {
@@ -195,6 +201,11 @@ impl<'a> Context<'a> {
     /// An offset from a stack object may be any: lowering the frame makes it fit.
     pub fn is_stack_object(&self, position: usize) -> bool {
         matches!(self.instruction.operands.get(position), Some(Operand::Stack(_)))
+    }
+
+    /// The same, wherever the object is among the operands.
+    pub fn names_stack_object(&self) -> bool {
+        (0..self.count()).any(|position| self.is_stack_object(position))
     }
 
     /// Whether the operand is a stack object that the frame's layout aligns to so many bytes.

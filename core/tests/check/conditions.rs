@@ -230,3 +230,48 @@ fn only_some_opcodes_pass_a_vector_within_a_packet() {
     const HVX: &str = "hexagon hexagonv66 +hvxv66 +hvx-length64b";
     assert_open(&[(HVX, &store, "_new", ""), (HVX, &load, "_cur", "")], "`internal`");
 }
+
+#[test]
+fn an_immediate_must_fit_its_field() {
+    const LOONGARCH: &str = "loongarch64";
+    let on_aarch64 = |code| format!("liveins: $x0, $x1; {code}; RET_ReallyLR implicit $x0");
+    let on_loongarch = |code| format!("liveins: $r4; {code}; PseudoRET implicit $r4");
+    let test = on_aarch64("TBZW $w0, 3, %bb.2; bb.1:; BRK 1; bb.2:; liveins: $x0");
+    let rotate = "$x1 = EXTRXrri $x1, $x1, 1; $x0 = ADDXrs $x0, $x1, 0";
+    let add_twice = "$r4 = ADDI_D $r4, 1024; $r4 = ADDI_D $r4, 1024";
+    let rows = [
+        (AARCH64, test, "TBZW $w0", "TBZX $x0"),
+        (AARCH64, on_aarch64("$x0 = ADDXrx $x0, $w1, 48"), "rx $x0, $w1", "rx64 $x0, $x1"),
+        (AARCH64, on_aarch64(rotate), rotate, "$x0 = ADDXrs $x0, $x1, 193"),
+        (AARCH64, on_aarch64("$q0 = MOVIv4s_msl 1, 264; $x0 = FMOVDXr $d0"), "v4s_msl", "v4i32"),
+        (AARCH64, on_aarch64("$x0 = ADDXri %stack.0, 4096, 0"), "4096, 0", "1, 12"),
+        (LOONGARCH, on_loongarch(add_twice), add_twice, "$r4 = ADDI_D $r4, 2048"),
+        (LOONGARCH, on_loongarch("$r4 = NOR $r4, $r0"), "NOR $r4, $r0", "XORI $r4, -1"),
+        (
+            "mips64el",
+            "liveins: $a0_64; $v0_64 = DSLL $a0_64, 0; RetRA implicit $v0_64".into(),
+            ", 0",
+            ", 64",
+        ),
+    ];
+    assert_open(&rows.each_ref().map(|it| (it.0, &*it.1, it.2, it.3)), "no exact meaning");
+}
+
+#[test]
+fn an_offset_from_a_stack_object_counts_whole() {
+    let rows = [
+        ("powerpc64le--", "liveins: $x3; STW $r3, 4, %stack.0; $r3 = LWZ 4, %stack.0; BLR8 implicit $lr8, implicit $r3"),
+        ("mipsel", "liveins: $v0; SW $v0, %stack.0, 4; $v0 = LW %stack.0, 4; RetRA implicit $v0"),
+    ];
+    for (target, body) in rows {
+        before(target, &format!("bb.0:; {body}").replace("; ", "\n"))
+            .expect(Wrong, &[(" 4", " 65540")]);
+    }
+}
+
+#[test]
+fn a_word_is_extended_before_it_is_compared() {
+    let body = "liveins: $a0_64; %0:gpr64 = COPY $a0_64; %1:gpr32 = COPY %0.sub_32; %2:gpr32 = SLL %1, 0; \
+                $v0 = SLTiu %2, 1; RetRA implicit $v0";
+    assert_open(&[("mips64el", body, "SLTiu %2", "SLTiu %1")], "sign-extended");
+}

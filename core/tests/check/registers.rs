@@ -254,3 +254,20 @@ fn a_return_in_a_packet_reads_the_old_link_register() {
     let function = before("hexagon", &body.replace("; ", "\n")).with_lowered_frame();
     function.expect(Proved, &[]).expect(Wrong, &[(both, &format!("BUNDLE {{; {both}; }}"))]);
 }
+
+#[test]
+fn a_sum_with_an_undefined_value_may_become_anything() {
+    let body = "bb.0:
+        liveins: $edi
+        %0:gr32 = COPY $edi
+        %1:gr32 = IMPLICIT_DEF
+        bb.1:
+        %2:gr32 = ADD32rr %0, %1, implicit-def dead $eflags
+        %1:gr32 = COPY %0
+        INLINEASM &\"\", 1, implicit-def $eflags
+        JCC_1 %bb.1, 4, implicit $eflags
+        bb.2:
+        $eax = COPY %2
+        RET 0, $eax";
+    before(X86, body).expect(Proved, &[("%0, %1", "%0, %0")]).expect(Wrong, &[("ADD32rr", "SUB32rr")]);
+}

@@ -16,7 +16,10 @@ pub fn define(table: &mut Meanings) {
     for (size, bits) in INTEGER_SIZES {
         table.add(format!("CBZ{size}"), move |m| m.branch_if(m.value(0, bits).eq(0), 1));
         table.add(format!("CBNZ{size}"), move |m| m.branch_if(m.value(0, bits).ne(0), 1));
-        let bit = move |m: &Context| m.field(0, immediate(m, 1, 0..=i64::from(bits) - 1) as u32, 1);
+        // The opcode decides in which word the bit is.
+        let bit = move |m: &Context| {
+            m.field(0, immediate(m, 1, i64::from(bits) - 32..=i64::from(bits) - 1) as u32, 1)
+        };
         table.add(format!("TBZ{size}"), move |m| m.branch_if(!bit(m), 2));
         table.add(format!("TBNZ{size}"), move |m| m.branch_if(bit(m), 2));
     }

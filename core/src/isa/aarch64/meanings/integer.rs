@@ -17,8 +17,13 @@ type Source = fn(&Context, u32) -> Value;
 const ARITHMETIC: [(&str, &str, &str, Arithmetic); 2] =
     [("ADD", "ADC", "CCMN", flags::add), ("SUB", "SBC", "CCMP", flags::subtract)];
 
-const ARITHMETIC_SOURCES: [(&str, Source); 4] =
-    [("rr", register), ("rs", shifted), ("rx{,64}", extended), ("ri", shifted_immediate)];
+const ARITHMETIC_SOURCES: [(&str, Source); 5] = [
+    ("rr", register),
+    ("rs", shifted_for_sum),
+    ("rx", extended),
+    ("rx64", extended_doubleword),
+    ("ri", shifted_immediate),
+];
 
 const LOGICAL: [(&str, Binary); 6] = [
     ("AND", |a, b| a & b),
@@ -235,6 +240,17 @@ fn shifted(m: &Context, bits: u32) -> Value {
     }
 }
 
+/// Only the logical opcodes can rotate.
+fn shifted_for_sum(m: &Context, bits: u32) -> Value {
+    m.require(m.imm(3) >> 6 != 3);
+    shifted(m, bits)
+}
+
+fn extended_doubleword(m: &Context, bits: u32) -> Value {
+    m.require(m.imm(3) >> 3 & 3 == 3);
+    extended(m, bits)
+}
+
 fn extended(m: &Context, bits: u32) -> Value {
     let encoded = immediate(m, 3, 0..=63);
     let (width, is_signed) = (bits.min(8 << (encoded >> 3 & 3)), encoded & 32 != 0);
@@ -250,7 +266,9 @@ fn shifted_immediate(m: &Context, bits: u32) -> Value {
         None => relocated(m, 2).low(bits),
     };
     match m.imm(3) {
-        amount @ (0 | 12) => value << amount,
+        0 => value,
+        // Lowering the frame ignores the shift.
+        12 if !m.is_stack_object(1) => value << 12,
         _ => m.unsupported(),
     }
 }

@@ -98,6 +98,7 @@ fn immediates(table: &mut Meanings) {
         constant(immediate(m, position, 0..=255), 8)
     }
     fn shifted(m: &Context, position: usize, Shape { total, bits }: Shape) -> Value {
+        m.require(m.instruction.name(m.target()).ends_with("_msl") == (m.imm(position + 1) > 256));
         let lane = match m.imm(position + 1) {
             amount @ (0 | 8 | 16 | 24) if amount < bits.into() => {
                 byte(m, position).zext(bits) << amount

@@ -13,6 +13,19 @@ pub fn define(table: &mut Meanings) {
     memory::define(table);
     control::define(table);
     float::define(table);
+    table.require("ADDI_{W,D} SLT{,U}I {,F}{LD,ST}_*", |m| m.require_within(2, -2048..2048));
+    table.require("{AND,OR,XOR}I", |m| m.require_within(2, 0..4096));
+    table.require("ADDU16I_D {LD,ST}PTR_*", |m| m.require_within(2, -1 << 15..1 << 15));
+    table.require("ALSL_*", |m| m.require_within(3, 1..5));
+    table.require("PseudoBRIND PseudoJIRL_*", |m| {
+        m.require_within(1, -1 << 17..1 << 17);
+        m.require_multiple(1, 4);
+    });
+    table.conditions.add_mode(
+        "MOVGR2FCSR WRFCSR",
+        "F*",
+        "The floating-point instructions before or after a write of `$fcsr` have changed.",
+    );
 }
 
 fn grlen(m: &Context) -> u32 {

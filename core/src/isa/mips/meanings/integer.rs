@@ -42,6 +42,7 @@ pub fn define(table: &mut Meanings) {
         table.add(word, move |m| set_extended(m, 0, result(m.value(1, 32), m.value(2, 32))));
         table.add(doubleword, move |m| m.set(0, result(m.value(1, 64), m.value(2, 64))));
     }
+    table.require("D{SLL,SRL,SRA,ROTR}", |m| m.require_within(2, 0..64));
     for (name, result) in LOGICAL {
         table.add(format!("{name}{{,64}}"), move |m| {
             m.set(0, result(m.value(1, 64), m.value(2, 64)))

@@ -1,6 +1,7 @@
 //! What the instructions of MIPS32 and MIPS64, release 2, compute. Release 6, microMIPS, MIPS16,
 //! DSP and MSA have no meanings.
 
+mod conditions;
 mod control;
 mod float;
 mod integer;
@@ -11,6 +12,7 @@ use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Place, Value};
 
 pub fn define(table: &mut Meanings) {
+    conditions::define(&mut table.conditions);
     integer::define(table);
     multiply::define(table);
     memory::define(table);
@@ -27,7 +29,7 @@ fn set_extended(m: &Context, place: impl Place, value: Value) {
 fn immediate(m: &Context, position: usize, bits: u32) -> Value {
     const PARTS: [&str; 4] = ["mips-abs-lo", "mips-abs-hi", "mips-higher", "mips-highest"];
     let Some(part) = PARTS.iter().position(|it| *it == m.target_flags(position)) else {
-        return m.value(position, 16).sext(bits);
+        return m.value(position, if m.names_stack_object() { bits } else { 16 }).sext(bits);
     };
     // Each part makes up for the signs of those below it.
     let rest = (0..part).fold(m.address(position), |rest, _| without_low_part(rest) >> 16);

@@ -75,7 +75,8 @@ pub fn define(table: &mut Meanings) {
     table.add("MTLR{,8}", |m| m.set(link(m), gpr(m, 0)));
     table.add("MFLR{,8}", |m| m.set(0, special(m, link(m))));
     table.add("DecreaseCTR{,8}loop", |m| {
-        let count = m.loop_counter(width(m)) - gpr(m, 1);
+        m.require(m.imm(1) == 1);
+        let count = m.loop_counter(width(m)) - 1;
         set_loop_counter(m, count);
         m.set(0, count.ne(0));
     });

@@ -104,6 +104,7 @@ fn high_half(address: Value) -> Value {
 fn signed(m: &Context, position: usize) -> Value {
     match m.target_flags(position) {
         "ppc-lo" | "ppc-toc-lo" => low_half(m.address(position)),
+        _ if m.names_stack_object() => m.value(position, width(m)),
         _ => m.value(position, 16).sext(width(m)),
     }
 }

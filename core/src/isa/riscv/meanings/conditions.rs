@@ -15,6 +15,9 @@ pub fn define(conditions: &mut Conditions) {
     ] {
         conditions.add_alignment(patterns, bytes, |it| !it.has_feature("unaligned-vector-mem"));
     }
+    conditions.add("PseudoTAIL", "overwrites `$x6`, which it also passes on.", |site| {
+        (0..site.instruction.operands.len()).any(|it| site.reg_name(it) == "x6")
+    });
     conditions.add_atomic("AMO* Pseudo{,Masked}{Atomic,CmpXchg}*");
     conditions.add(
         "PseudoV{SUX,SSE,SSSEG}* !PseudoVSSEG*",
