@@ -186,3 +186,14 @@ fn an_opcode_of_one_letter_with_flags_is_no_sentence() {
     let document = Document::open(dump, &settings, Keep::LastStage).unwrap();
     assert!(document.last_stage().mir(lanescope_core::Numbering::Llc).contains("C killed"));
 }
+
+#[test]
+fn a_dump_may_have_a_debug_label() {
+    let dump = "# Machine code for function f: NoPHIs\nbb.0:\n  DBG_LABEL \"out\", debug-location !28; lab.c:1:49\n  RET64\n# End machine code for function f.\n";
+    let document =
+        lanescope_core::Document::open(dump, &Default::default(), lanescope_core::Keep::LastStage)
+            .unwrap();
+    assert!(
+        document.last_stage().mir(lanescope_core::Numbering::Llc).contains("DBG_LABEL \"out\"")
+    );
+}

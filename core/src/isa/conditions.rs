@@ -7,10 +7,10 @@ use cranelift_entity::SecondaryMap;
 
 use super::families::Family;
 use crate::mir::{Block, Function, Inst, Instruction};
-use crate::targets::{Arch, Opcode};
+use crate::targets::{Opcode, Target};
 
 pub struct Conditions {
-    arch: Arch,
+    target: &'static Target,
     rules: Vec<Rule>,
     alignments: Vec<Alignment>,
     modes: Vec<Mode>,
@@ -81,9 +81,9 @@ impl Site<'_> {
 }
 
 impl Conditions {
-    pub fn new(arch: Arch) -> Self {
+    pub fn new(target: &'static Target) -> Self {
         let (rules, alignments, modes, atomics, indexing, sparing) = Default::default();
-        Self { arch, rules, alignments, modes, atomics, indexing, sparing }
+        Self { target, rules, alignments, modes, atomics, indexing, sparing }
     }
 
     /// `words` end a sentence about the instruction.
@@ -93,7 +93,7 @@ impl Conditions {
         words: &'static str,
         is_unmet: fn(&Site) -> bool,
     ) {
-        self.rules.push(Rule { opcodes: Family::new(self.arch, patterns), words, is_unmet });
+        self.rules.push(Rule { opcodes: Family::of(self.target, patterns), words, is_unmet });
     }
 
     /// An access must be aligned to its size, or to `bytes` if that is less. An opcode whose meaning
@@ -105,7 +105,7 @@ impl Conditions {
         applies: fn(&Site) -> bool,
     ) {
         self.alignments.push(Alignment {
-            opcodes: Family::new(self.arch, patterns),
+            opcodes: Family::of(self.target, patterns),
             bytes,
             applies,
         });
@@ -120,7 +120,7 @@ impl Conditions {
 
     /// For opcodes that are atomic whatever their memory operands say, and with none.
     pub fn add_atomic(&mut self, patterns: &'static str) {
-        self.atomics.push(Family::new(self.arch, patterns));
+        self.atomics.push(Family::of(self.target, patterns));
     }
 
     pub fn is_atomic(&self, opcode: Opcode) -> bool {
@@ -129,7 +129,7 @@ impl Conditions {
 
     /// For opcodes that may read any part of the tuple around an operand.
     pub fn add_indexing(&mut self, patterns: &'static str) {
-        self.indexing.push(Family::new(self.arch, patterns));
+        self.indexing.push(Family::of(self.target, patterns));
     }
 
     pub fn is_indexing(&self, opcode: Opcode) -> bool {
@@ -138,7 +138,7 @@ impl Conditions {
 
     /// For opcodes that may load less than their meanings do, and so not fault.
     pub fn add_sparing(&mut self, patterns: &'static str) {
-        self.sparing.push(Family::new(self.arch, patterns));
+        self.sparing.push(Family::of(self.target, patterns));
     }
 
     pub fn is_sparing(&self, opcode: Opcode) -> bool {
@@ -159,7 +159,7 @@ impl Conditions {
         affected: &'static str,
         words: &'static str,
     ) {
-        let [switches, affected] = [switches, affected].map(|it| Family::new(self.arch, it));
+        let [switches, affected] = [switches, affected].map(|it| Family::of(self.target, it));
         self.modes.push(Mode { switches, affected, words });
     }
 

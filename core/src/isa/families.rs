@@ -85,17 +85,24 @@ fn loaded(arch: Arch) -> &'static Target {
 /// A set of one target's opcodes.
 pub struct Family {
     arch: Arch,
+    /// The tables to look in, if they are not LLVM 22's.
+    target: Option<&'static Target>,
     patterns: &'static str,
     resolved: OnceLock<FixedBitSet>,
 }
 
 impl Family {
     pub const fn new(arch: Arch, patterns: &'static str) -> Self {
-        Self { arch, patterns, resolved: OnceLock::new() }
+        Self { arch, target: None, patterns, resolved: OnceLock::new() }
+    }
+
+    pub fn of(target: &'static Target, patterns: &'static str) -> Self {
+        Self { target: Some(target), ..Self::new(target.arch, patterns) }
     }
 
     pub fn contains(&self, opcode: Opcode) -> bool {
-        let resolve = || members(loaded(self.arch), self.patterns).map(Opcode::index).collect();
+        let target = || self.target.unwrap_or_else(|| loaded(self.arch));
+        let resolve = || members(target(), self.patterns).map(Opcode::index).collect();
         self.resolved.get_or_init(resolve).contains(opcode.index())
     }
 }

@@ -30,7 +30,7 @@ impl Meanings {
         let mut table = Self {
             target,
             rows: vec![None; target.familiar_opcode_count()],
-            conditions: Conditions::new(target.arch),
+            conditions: Conditions::new(target),
             #[cfg(test)]
             caught: Vec::new(),
         };

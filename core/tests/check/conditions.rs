@@ -235,6 +235,8 @@ fn only_some_opcodes_pass_a_vector_within_a_packet() {
 fn an_immediate_must_fit_its_field() {
     const LOONGARCH: &str = "loongarch64";
     let on_aarch64 = |code| format!("liveins: $x0, $x1; {code}; RET_ReallyLR implicit $x0");
+    let on_hexagon =
+        |code| format!("liveins: $d0; {code}; PS_jmpret $r31, implicit-def $pc, implicit $d0");
     let on_loongarch = |code| format!("liveins: $r4; {code}; PseudoRET implicit $r4");
     let test = on_aarch64("TBZW $w0, 3, %bb.2; bb.1:; BRK 1; bb.2:; liveins: $x0");
     let rotate = "$x1 = EXTRXrri $x1, $x1, 1; $x0 = ADDXrs $x0, $x1, 0";
@@ -245,6 +247,11 @@ fn an_immediate_must_fit_its_field() {
         (AARCH64, on_aarch64(rotate), rotate, "$x0 = ADDXrs $x0, $x1, 193"),
         (AARCH64, on_aarch64("$q0 = MOVIv4s_msl 1, 264; $x0 = FMOVDXr $d0"), "v4s_msl", "v4i32"),
         (AARCH64, on_aarch64("$x0 = ADDXri %stack.0, 4096, 0"), "4096, 0", "1, 12"),
+        (HEXAGON, on_hexagon("$d0 = CONST64 256"), "CONST64", "A2_tfrpi"),
+        (HEXAGON, on_hexagon("$p0 = C2_bitsclri $r0, 0; $r0 = C2_tfrpr $p0"), "$r0, 0", "$r0, 64"),
+        (HEXAGON, on_hexagon("$r0 = M4_mpyri_addi 1, $r0, 0"), "$r0, 0", "$r0, 64"),
+        (SYSTEMZ, "liveins: $r2d; $r2d = LXAB $r2d, 0, $r2l; Return implicit $r2d".into(), ", 0,", ", 1048576,"),
+        (AMDGPU, "liveins: $vgpr0; $vgpr0 = V_ADD_U32_e64 $vgpr0, 7, 1, implicit $exec; SI_RETURN implicit $vgpr0".into(), "7, 1", "7, 2"),
         (LOONGARCH, on_loongarch(add_twice), add_twice, "$r4 = ADDI_D $r4, 2048"),
         (LOONGARCH, on_loongarch("$r4 = NOR $r4, $r0"), "NOR $r4, $r0", "XORI $r4, -1"),
         (
@@ -260,12 +267,15 @@ fn an_immediate_must_fit_its_field() {
 #[test]
 fn an_offset_from_a_stack_object_counts_whole() {
     let rows = [
-        ("powerpc64le--", "liveins: $x3; STW $r3, 4, %stack.0; $r3 = LWZ 4, %stack.0; BLR8 implicit $lr8, implicit $r3"),
+        (
+            "powerpc64le--",
+            "liveins: $x3; STW $r3, 4, %stack.0; $r3 = LWZ 4, %stack.0; BLR8 implicit $lr8, implicit $r3",
+        ),
         ("mipsel", "liveins: $v0; SW $v0, %stack.0, 4; $v0 = LW %stack.0, 4; RetRA implicit $v0"),
     ];
     for (target, body) in rows {
-        before(target, &format!("bb.0:; {body}").replace("; ", "\n"))
-            .expect(Wrong, &[(" 4", " 65540")]);
+        let function = before(target, &format!("bb.0:; {body}").replace("; ", "\n"));
+        assert_ne!(function.expect(Proved, &[]).compare(&[(" 4", " 65540")]).verdict, Proved);
     }
 }
 

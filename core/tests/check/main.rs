@@ -12,6 +12,7 @@ mod models;
 mod registers;
 mod reports;
 mod selects;
+mod steps;
 mod tables_alone;
 mod threads;
 mod unmodelled;
@@ -52,6 +53,12 @@ fn rewrites(target: &'static str, live_ins: &str, code: &str, rewrites: &[(Verdi
     }
 }
 
+fn settings_for(target: &str) -> Settings {
+    let mut words = target.split_whitespace().map(String::from);
+    let (triple, cpu) = (words.next(), words.next());
+    Settings { triple, cpu, attributes: words.collect(), ..Settings::default() }
+}
+
 impl Before {
     fn with_lowered_frame(self) -> Self {
         Self {
@@ -61,9 +68,7 @@ impl Before {
     }
 
     fn settings(&self) -> Settings {
-        let mut words = self.target.split_whitespace().map(String::from);
-        let (triple, cpu) = (words.next(), words.next());
-        Settings { triple, cpu, attributes: words.collect(), ..Settings::default() }
+        settings_for(self.target)
     }
 
     /// In a replacement, `; ` starts a new line.

@@ -269,5 +269,14 @@ fn a_sum_with_an_undefined_value_may_become_anything() {
         bb.2:
         $eax = COPY %2
         RET 0, $eax";
-    before(X86, body).expect(Proved, &[("%0, %1", "%0, %0")]).expect(Wrong, &[("ADD32rr", "SUB32rr")]);
+    before(X86, body)
+        .expect(Proved, &[("%0, %1", "%0, %0")])
+        .expect(Wrong, &[("ADD32rr", "SUB32rr")]);
+}
+
+#[test]
+fn an_undefined_operand_keeps_its_width() {
+    let body = "bb.0:\n%0:vgpr_32 = IMPLICIT_DEF\n%1:vreg_64 = IMPLICIT_DEF\nS_NOP 0, implicit %0\nS_ENDPGM 0";
+    before(AMDGPU, body).expect(Proved, &[("implicit %0", "implicit %1.sub1")]);
+    assert_ne!(before(AMDGPU, body).compare(&[("implicit %0", "implicit %1")]).verdict, Proved);
 }

@@ -262,3 +262,27 @@ fn masks_of_another_size_ask_for_the_processor() {
     let step = log.check(0, 0, &Default::default(), Default::default());
     assert_eq!(step.unwrap().unwrap().verdict, Wrong);
 }
+
+#[test]
+fn a_maximum_may_change_a_nan_but_not_a_zero() {
+    let select = "%3:_(s1) = G_FCMP floatpred(olt), %1, %2; %9:_(s32) = G_SELECT %3, %2, %1";
+    for (bound, verdict) in [("9.0", Unknown), ("0.0", Wrong)] {
+        let function = generic(&format!("%2:_(s32) = G_FCONSTANT float {bound}; {select}"));
+        function.expect(verdict, &[(select, "%9:_(s32) = G_FMAXIMUM %1, %2")]);
+    }
+}
+
+#[test]
+fn a_product_may_be_fused_without_a_flag() {
+    let apart = "%2:_(s32) = G_FMUL %1, %1; %9:_(s32) = G_FADD %2, %1";
+    generic(apart).expect(Unknown, &[(apart, "%9:_(s32) = G_FMA %1, %1, %1")]);
+}
+
+#[test]
+fn a_widened_or_may_stay_disjoint() {
+    let parts =
+        "%2:_(s32) = G_CONSTANT i32 8; %3:_(s32) = G_SHL %1, %2; %4:_(s32) = G_CONSTANT i32 1";
+    let narrow = "%9:_(s32) = disjoint G_OR %3, %4";
+    let wide = "%5:_(s64) = G_ANYEXT %3; %6:_(s64) = G_ANYEXT %4; %7:_(s64) = disjoint G_OR %5, %6; %9:_(s32) = G_TRUNC %7";
+    assert_ne!(generic(&format!("{parts}; {narrow}")).compare(&[(narrow, wide)]).verdict, Wrong);
+}

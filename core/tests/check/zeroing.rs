@@ -106,4 +106,6 @@ fn some_writes_of_32_bits_may_not_clear_the_rest() {
     before(X86, &scan).expect(Wrong, &[(clear, "")]);
     before(X86, "bb.0:\n$eax = MOV32ri -5, implicit-def $rax\nRET 0, $rax")
         .expect(Wrong, &[("MOV32ri", "MOV32ImmSExti8")]);
+    before(X86, "bb.0:\n$eax = MOV32ri 0\nRET 0, $eax")
+        .expect(Wrong, &[("MOV32ri 0", "MOV32ImmSExti8 256")]);
 }

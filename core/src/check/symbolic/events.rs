@@ -185,7 +185,12 @@ impl Machine<'_, '_> {
             let Some((_, other, others)) =
                 other.filter(|_| widths.contains(&None) || widths[0] == widths[1])
             else {
-                if values.iter().any(|&it| self.terms[it].kind != Kind::Undefined) {
+                // An undefined operand may go, but not give its place to a read of another width.
+                let reads_virtual = other
+                    .and_then(|it| it.1)
+                    .is_some_and(|it| it.reads() && it.reg.virt().is_some());
+                if reads_virtual || values.iter().any(|&it| self.terms[it].kind != Kind::Undefined)
+                {
                     self.require(node, Subject::OtherOperands, insts, None);
                 }
                 continue;

@@ -108,7 +108,11 @@ impl Terms<'_> {
             (Shl | LShr | AShr, Some(amount)) => self.shifted(operator, a, amount),
             (And | Or, None) if a == b => a,
             // A constant stays, since it tells two accesses through an undefined pointer apart.
-            (Add | Sub | Xor, None) if [a, b].iter().any(|&it| self[it].kind == Kind::Undefined) => self.undefined(bits),
+            (Add | Sub | Xor, None)
+                if [a, b].iter().any(|&it| self[it].kind == Kind::Undefined) =>
+            {
+                self.undefined(bits)
+            }
             (Sub | Xor, None) if is_same => self.constant(0, bits),
             (Eq | ULt | SLt, None) if is_same => self.constant((operator == Eq).into(), 1),
             (Add, None) if is_same => self.shifted(Shl, a, 1),

@@ -4,7 +4,7 @@
 use lanescope_protocol::check::Side;
 use rustc_hash::FxHashSet;
 
-use super::{Origin, What, Witness, origins, promises};
+use super::{Origin, Trail, What, Witness, origins, promises};
 use crate::check::aliasing::Aliasing;
 use crate::check::attempt::Open;
 use crate::check::breaches::is_for_other_cpu;
@@ -14,7 +14,7 @@ use crate::exec::lower::Lowered;
 use crate::exec::program::{Code, Effect, EventKind, Program, Step};
 use crate::exec::run::{End, Observation, Run};
 use crate::exec::seeds::digest;
-use crate::meaning::{Kind, Name, Operator, Symbol};
+use crate::meaning::{Float, Kind, Name, Operator, Symbol};
 use crate::mir::{Function, Inst, InstFlags, Operand, RegOperand, VReg};
 use crate::targets::{Opcode, OpcodeTrait};
 
@@ -296,9 +296,6 @@ impl<'a> Doubts<'a> {
             .clone()
             .filter_map(|at| inst(0, at))
             .any(|it| function[it].flags.intersects(InstFlags::FAST_MATH));
-        // Its payload and its sign may be any.
-        let is_nan =
-            trail.made(0).is_some_and(|at| witness.recordings[0].makes_nan(self.program(0), at));
         // An operator that cannot be run may be associative.
         let is_regrouped = witness.options.opaque
             && trail.readers.last().is_some_and(|reader| {
@@ -312,7 +309,29 @@ impl<'a> Doubts<'a> {
                     })
                 })
             });
-        !is_inexact && !is_nan && !is_regrouped
+        !is_inexact && !is_regrouped && !self.may_be_as_good(witness, trail)
+    }
+
+    /// Whether the two results differ only in what LLVM leaves open.
+    fn may_be_as_good(&self, Witness { recordings, .. }: &Witness, trail: &Trail) -> bool {
+        let [before, after] = [0, 1].map(|side| self.program(side));
+        let nans =
+            [0, 1].map(|side| recordings[side].computed_nan(self.program(side), trail.made(side)?));
+        let computes = |side: usize, float| {
+            let step = trail.made(side).map(|at| recordings[side].step(self.program(side), at));
+            step.is_some_and(|it| {
+                it.nodes.iter().any(|it| it.kind == Kind::Apply(Operator::Float(float)))
+            })
+        };
+        // `-fp-contract=fast` leaves no trace in the MIR.
+        let is_fused =
+            computes(1, Float::MulAdd) && (computes(0, Float::Add) || computes(0, Float::Sub));
+        nans[0].is_some()
+            || nans[1]
+                .zip(trail.made(0))
+                .is_some_and(|(bits, at)| recordings[0].writes_nan(before, at, bits))
+            || is_fused
+            || trail.made(1).is_some_and(|at| recordings[1].doubts_promise(after, at))
     }
 
     /// Whether the run may pass a `char` or a `short` with bits above it that no caller would.

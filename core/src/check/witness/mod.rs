@@ -257,11 +257,19 @@ impl<'a> Search<'a> {
         let is_pointer = |value: u128| {
             run.accesses.iter().any(|it| u128::from(it.address).abs_diff(value) < POINTER_REACH)
         };
-        let arguments = self.arguments().filter(|it| it.1.bits <= 64).filter_map(|(reg, span)| {
-            let value =
-                recording.live_ins.iter().find(|it| it.0 == reg)?.1.slice(0, span.bits).get()?;
-            (value > mask(7) && !is_pointer(value)).then_some((reg, value & mask(7)))
-        });
+        let arguments = self
+            .arguments()
+            .filter(|it| it.1.bits <= self.lowered.storage.convention.pointer_bits)
+            .filter_map(|(reg, span)| {
+                let value = recording
+                    .live_ins
+                    .iter()
+                    .find(|it| it.0 == reg)?
+                    .1
+                    .slice(0, span.bits)
+                    .get()?;
+                (value > mask(7) && !is_pointer(value)).then_some((reg, value & mask(7)))
+            });
         let narrowed = Vec::from_iter(arguments);
         let others = set.iter().filter(|it| narrowed.iter().all(|new| new.0 != it.0));
         let all = Vec::from_iter(others.chain(&narrowed).copied());

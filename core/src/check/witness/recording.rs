@@ -8,7 +8,7 @@ use crate::exec::interpreter::{Inputs, Interpreter};
 use crate::exec::machine::{Machine, Watcher};
 use crate::exec::program::{Code, Effect, Program, Step};
 use crate::exec::run::{Run, Wide};
-use crate::meaning::{Bits, Kind, Operator, Span, Value, sign_extended};
+use crate::meaning::{Bits, Kind, Node, Operator, Span, Value, sign_extended};
 use crate::mir::InstFlags;
 use crate::targets::{Opcode, PhysReg};
 
@@ -162,18 +162,28 @@ impl Recording {
         })
     }
 
-    pub fn makes_nan(&self, program: &Program, at: usize) -> bool {
-        let mut nodes = self.step(program, at).nodes.iter().zip(&self.moments[at].values);
-        nodes.any(|(node, value)| match (&node.kind, node.bits, value.get()) {
-            (Kind::Apply(Operator::Float(_)), 16, Some(bits)) => bits & 0x7fff > 0x7c00,
-            (Kind::Apply(Operator::Float(_)), 32, Some(bits)) => {
-                f32::from_bits(bits as u32).is_nan()
-            }
-            (Kind::Apply(Operator::Float(_)), 64, Some(bits)) => {
-                f64::from_bits(bits as u64).is_nan()
-            }
-            _ => false,
+    /// The width of a NaN that the step computes.
+    pub fn computed_nan(&self, program: &Program, at: usize) -> Option<u32> {
+        let nodes = self.step(program, at).nodes.iter().zip(&self.moments[at].values);
+        let mut floats = nodes.filter(|it| matches!(it.0.kind, Kind::Apply(Operator::Float(_))));
+        floats.find(|(node, value)| is_nan(**value, node.bits)).map(|it| it.0.bits)
+    }
+
+    pub fn writes_nan(&self, program: &Program, at: usize, bits: u32) -> bool {
+        self.step(program, at).effects.iter().any(|effect| {
+            matches!(*effect, Effect::Write { value, .. } if is_nan(self.value(at, value), bits))
         })
+    }
+
+    /// Whether the step's result is poison only because a promise is about undefined bits.
+    pub fn doubts_promise(&self, program: &Program, at: usize) -> bool {
+        let step = self.step(program, at);
+        let has_promise =
+            step.inst.is_some_and(|it| program.function[it].flags.contains(InstFlags::DISJOINT));
+        let is_open = |it: &Node| {
+            it.kind == Kind::Apply(Operator::Select) && self.value(at, it.inputs[0]).get().is_none()
+        };
+        has_promise && step.nodes.iter().any(is_open)
     }
 
     pub fn breaks_any_flag(&self, program: &Program, counts: impl Fn(Opcode) -> bool) -> bool {
@@ -208,6 +218,16 @@ impl Recording {
             }
             _ => false,
         })
+    }
+}
+
+/// Of the lowest `bits` bits.
+fn is_nan(value: Bits, bits: u32) -> bool {
+    match (bits, value.slice(0, bits).get()) {
+        (16, Some(value)) => value & 0x7fff > 0x7c00,
+        (32, Some(value)) => f32::from_bits(value as u32).is_nan(),
+        (64, Some(value)) => f64::from_bits(value as u64).is_nan(),
+        _ => false,
     }
 }
 

@@ -5,7 +5,7 @@
 use std::cell::RefCell;
 
 use super::join_vals::Erased;
-use super::obstacle::{Conflict, Obstacle};
+use super::obstacle::{Conflict, KnownConflict, Obstacle};
 use super::pair::{CopyOperands, VirtualPair};
 use super::state::Coalescer;
 use super::{explain, join_vals};
@@ -21,13 +21,6 @@ const MANY_VALUES: usize = 100;
 const TRIES_WITH_MANY_VALUES: u32 = 256;
 /// A register with this many users more than its partner keeps its name, whichever side it is on.
 const MANY_USERS: usize = 64;
-
-/// Why a copy could not be joined. It holds until one of the registers that it rests on changes.
-pub struct KnownConflict {
-    conflict: Conflict,
-    numbering: u32,
-    revisions: Vec<(VReg, u32)>,
-}
 
 impl Coalescer<'_, '_> {
     pub(super) fn target_objection(

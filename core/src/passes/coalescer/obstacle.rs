@@ -29,6 +29,13 @@ pub struct Conflict {
     pub is_assumed: bool,
 }
 
+/// It holds while the slots and the registers that it rests on stay as they are.
+pub struct KnownConflict {
+    pub conflict: Conflict,
+    pub numbering: u32,
+    pub revisions: Vec<(VReg, u32)>,
+}
+
 /// Why the source's def is not rematerialised.
 #[derive(Clone, Copy)]
 pub enum Declined {

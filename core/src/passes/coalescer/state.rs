@@ -6,8 +6,7 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
 use super::explain;
-use super::join::KnownConflict;
-use super::obstacle::{Declined, Obstacle};
+use super::obstacle::{Declined, KnownConflict, Obstacle};
 use super::pair::CopyOperands;
 use crate::analysis::cfg::post_order;
 use crate::analysis::editor::Editor;

@@ -74,7 +74,8 @@ impl<'a> Builder<'a, '_> {
             [b'%', ..] => return self.stack_reference(cursor).map(Operand::Stack),
             [b'@', ..] => SymbolKind::Global,
             [b'&', ..] => SymbolKind::External,
-            [b'!', ..] | [b'<', b'0', b'x', ..] => SymbolKind::Metadata,
+            // A dump gives a debug label by its name.
+            [b'!' | b'"', ..] | [b'<', b'0', b'x', ..] => SymbolKind::Metadata,
             [b'<' | b'.', ..] => SymbolKind::Other,
             _ => return self.keyword_operand(cursor),
         };

@@ -108,7 +108,9 @@ impl Structure {
     fn address(self, m: &Context, new_base: usize) -> (Value, usize) {
         let position = new_base + usize::from(self.writes_back);
         let base = r(m, position);
-        require_alignment(m, position, base, immediate(m, position + 1, 0..=32) as u32);
+        let alignment = immediate(m, position + 1, 0..=32) as u32;
+        m.require(alignment.count_ones() <= 1);
+        require_alignment(m, position, base, alignment);
         if self.uses_increment && m.is_reg(position + 2) {
             m.set(new_base, base + r(m, position + 2));
         } else if self.writes_back {

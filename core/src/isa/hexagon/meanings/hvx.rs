@@ -200,4 +200,11 @@ fn define_memory(table: &mut Meanings) {
     table.add("PS_vstorerq_ai", |m| {
         m.store(OFFSET.take(m, 0, 0), predicate(m, 2).map_lanes(1, |bit| bit.zext(8)));
     });
+    for (patterns, base) in [("PS_vloadr*_ai", 1), ("PS_vstorer*_ai", 0)] {
+        table.require(patterns, move |m| {
+            if !m.is_stack_object(base) {
+                m.require_multiple(base + 1, length(m) / 8);
+            }
+        });
+    }
 }

@@ -146,6 +146,7 @@ fn define_moves(table: &mut Meanings) {
             m.set(0, operand(m, 1, 1).select(operand(m, 2, bits), operand(m, 3, bits)));
         });
     }
+    table.require("A2_tfrpi", |m| m.require_within(1, -128..128));
     table.require("C2_muxii", |m| _ = small(m, 3, -128..128));
     for (letters, [a, b]) in HALVES {
         table.add(format!("A2_combine_{letters}"), move |m| {

@@ -25,6 +25,8 @@ pub fn define(table: &mut Meanings) {
     table.add("M2_mac{i,sip} M4_mpyr{i,r}_add{i,r} M4_mpyri_addr_u2", |m| {
         m.set(0, word(m, 1) + word(m, 2) * word(m, 3));
     });
+    table.require("M4_mpyri_addi", |m| m.require_within(3, 0..64));
+    table.require("M4_mpyri_addr_u2", |m| m.require(small(m, 2, 0..256) % 4 == 0));
     table.add("M2_macsin M2_mnaci", |m| m.set(0, word(m, 1) - word(m, 2) * word(m, 3)));
     for (infix, accumulate) in ACCUMULATIONS {
         let first = 1 + usize::from(accumulate.is_some());

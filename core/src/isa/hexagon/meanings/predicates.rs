@@ -44,6 +44,7 @@ pub fn define(table: &mut Meanings) {
         table.add(names, move |m| set_predicate(m, 0, test(word(m, 1), word(m, 2))));
         table.add(opposites, move |m| set_predicate(m, 0, !test(word(m, 1), word(m, 2))));
     }
+    table.require("C2_bitsclri C4_nbitsclri", |m| m.require_within(2, 0..64));
     table.add("S2_tstbit_{i,r}", |m| set_predicate(m, 0, (word(m, 1) & single_bit(m, 2)).ne(0)));
     table.add("S4_ntstbit_{i,r}", |m| set_predicate(m, 0, (word(m, 1) & single_bit(m, 2)).eq(0)));
     for (name, test) in RELATIONS {

@@ -109,6 +109,7 @@ pub fn define(table: &mut Meanings) {
     for (size, shift) in ["B", "H", "F", "G", "Q"].into_iter().zip(0i64..) {
         for (stem, is_signed) in [("LXA", true), ("LLXA", false)] {
             table.add(format!("{stem}{size}"), move |m| {
+                m.require_within(2, -1 << 19..1 << 19);
                 let index = (address_register(m, 3, 32) + m.imm(2)).extend(64, is_signed);
                 m.set(0, address_register(m, 1, 64) + (index << shift));
             });

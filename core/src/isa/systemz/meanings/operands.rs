@@ -7,7 +7,7 @@ use crate::targets::Arch;
 /// Their displacement is 12 bits with no sign. That of the others is 20 bits with one.
 static SHORT_DISPLACEMENTS: Family = Family::new(
     Arch::SystemZ,
-    "L LH LA ST STH STC IC IC32 A AH AL S SH SL M MH MS D N O X C CH CL CS CDS LD LE LDE32 STD STE \
+    "L LH LA ST STH STC IC IC32 A AH AL S SH SL M MH MS D N O X C CH CL CS CDS LD LE{,16} LDE32 STD STE{,16} \
      MVI NI OI XI CLI TM MV{HH,H,GH}I C{HH,H,GH,LHH,LFH,LGH}SI MVC NC OC XC CLC \
      {A,S,M,D,C,K,SQ,MA,MS}{E,D}B MEEB LDEB V*",
 );

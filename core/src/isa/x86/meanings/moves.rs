@@ -12,7 +12,7 @@ pub fn define(table: &mut Meanings) {
     table.add("MOV32ri64", |m| m.set(0, operands::value(m, 1, 32, 32).zext(64)));
     for (name, bits) in [("MOV32ImmSExti8", 32), ("MOV64ImmSExti8", 64)] {
         // It becomes a push and a pop, or else a move.
-        table.add(name, move |m| m.set(0, operands::value(m, 1, 8, bits).any_ext(64)));
+        table.add(name, move |m| m.set(0, operands::value(m, 1, 32, bits).any_ext(64)));
     }
     for (name, value) in [("MOV32r0", 0), ("MOV32r1", 1), ("MOV32r_1", -1)] {
         table.add(name, move |m| {
