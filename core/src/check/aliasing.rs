@@ -81,7 +81,7 @@ impl<'a> Aliasing<'a> {
                 || stated.is_none_or(|stated| bytes <= stated.max(self.alignment((side, inst)))))
     }
 
-    /// Whether the hardware may load less than the meaning does.
+    /// Whether a mask may keep the instruction from the end of its operand.
     pub fn is_sparing(&self, (side, inst): Site) -> bool {
         let function = self.functions[side as usize];
         Meanings::of(function.target()).conditions.is_sparing(function[inst].opcode)

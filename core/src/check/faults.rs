@@ -33,9 +33,14 @@ pub fn unjustified(rules: &mut Rules, prover: &mut Prover) -> Result<Vec<Obligat
     }
     // If *before* reaches these bytes of a global on any path, the global has them.
     let is_in_global = |rules: &Rules, touch: &Touch| {
+        let is_sure = |(_, touch): &(Node, Touch)| {
+            touch.inst.is_none_or(|it| !rules.terms.aliasing.is_sparing((Side::Before, it)))
+        };
         let object = touch.address.map(|it| rules.terms.object(rules.terms.place(it)));
         matches!(object, Some(Object::Own | Object::Shared | Object::Constant { .. }))
-            && spots(rules, touch).iter().all(|spot| touched.contains_key(spot))
+            && spots(rules, touch)
+                .iter()
+                .all(|spot| touched.get(spot).into_iter().flatten().any(is_sure))
     };
     let mut open = Vec::new();
     for node in rules.product.nodes.keys().filter(|&node| !rules.product.nodes[node].is_mismatch) {
@@ -50,15 +55,9 @@ pub fn unjustified(rules: &mut Rules, prover: &mut Prover) -> Result<Vec<Obligat
             let mut latest = None;
             let is_in_time =
                 |other: &Touch| other.calls.zip(touch.calls).is_none_or(|it| it.0 <= it.1);
-            let aliasing = rules.terms.aliasing;
-            let is_sparing =
-                |side, it: &Touch| it.inst.is_some_and(|it| aliasing.is_sparing((side, it)));
-            let is_as_sure =
-                |other: &Touch| !is_sparing(Side::Before, other) || is_sparing(Side::After, touch);
             for spot in spots(rules, touch) {
                 let fits = |(at, other): &&(Node, Touch)| {
                     (*at != node || is_in_time(other))
-                        && is_as_sure(other)
                         && (other.guard == touch.guard
                             || rules.terms.implied_value(other.guard, touch.guard) == Some(true)
                             || rules.terms.as_constant(other.guard) == Some(1))
@@ -76,7 +75,7 @@ pub fn unjustified(rules: &mut Rules, prover: &mut Prover) -> Result<Vec<Obligat
             let mut candidates: Vec<(usize, &Touch)> = ours
                 .iter()
                 .enumerate()
-                .filter(|it| it.1.bits >= touch.bits && is_in_time(it.1) && is_as_sure(it.1))
+                .filter(|it| it.1.bits >= touch.bits && is_in_time(it.1))
                 .collect();
             candidates.sort_by_key(|it| it.0.abs_diff(index));
             for (_, other) in candidates.into_iter().take(MAX_CANDIDATES) {

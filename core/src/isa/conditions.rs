@@ -136,7 +136,7 @@ impl Conditions {
         self.indexing.iter().any(|it| it.contains(opcode))
     }
 
-    /// For opcodes that may load less than their meanings do, and so not fault.
+    /// For opcodes whose mask may keep them from the end of their operand, so that it need not exist.
     pub fn add_sparing(&mut self, patterns: &'static str) {
         self.sparing.push(Family::of(self.target, patterns));
     }

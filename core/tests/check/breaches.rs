@@ -374,8 +374,11 @@ fn the_stack_pointer_stays_aligned_and_a_scatter_ordered() {
 fn a_relocation_keeps_its_kind() {
     let toc = "liveins: $x2; $x3 = ADDIStocHA8 $x2, @g; $x3 = LWZ8 target-flags(ppc-toc-lo) @g, $x3; BLR8 implicit $lr8, implicit $x3";
     let got = "liveins: $ebx; $eax = LEA32r $ebx, 1, $noreg, target-flags(x86-gotoff) @g, $noreg; RET 0, $eax";
+    let twice = got
+        .replace("RET", "$ecx = LEA32r $ebx, 1, $noreg, target-flags(x86-gotoff) @g, $noreg; RET");
     let rows = [
         ("powerpc64le--", toc, "ppc-toc-lo", "ppc-lo"),
+        ("i386--", &twice, "target-flags(x86-gotoff)", ""),
         ("i386--", got, "target-flags(x86-gotoff)", ""),
     ];
     assert_open(&rows, "kind of relocation");

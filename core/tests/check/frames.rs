@@ -340,3 +340,16 @@ fn an_object_is_live_in_the_landing_pad_if_it_was_at_the_call() {
     with_objects(objects, &body.replace("; ", "\n"))
         .expect(Wrong, &[("MOV32mi %stack.1", "MOV32mi %stack.0")]);
 }
+
+#[test]
+fn a_call_may_not_come_to_lose_a_register_that_nothing_saves() {
+    let function = before(
+        X86,
+        "bb.0:\nPUSH64r undef $rax\nCALL64pcrel32 &g, csr_64, implicit $rsp\n$rax = POP64r\nRET64",
+    );
+    let function = function.with_lowered_frame();
+    assert_ne!(
+        function.expect(Proved, &[]).compare(&[("csr_64", "csr_64_swifterror")]).verdict,
+        Proved
+    );
+}

@@ -280,3 +280,9 @@ fn an_undefined_operand_keeps_its_width() {
     before(AMDGPU, body).expect(Proved, &[("implicit %0", "implicit %1.sub1")]);
     assert_ne!(before(AMDGPU, body).compare(&[("implicit %0", "implicit %1")]).verdict, Proved);
 }
+
+#[test]
+fn two_reads_of_an_undefined_register_may_cancel() {
+    let body = "bb.0:\n%0:gpr32 = IMPLICIT_DEF\n$w0 = EORWrr %0, %0\nRET_ReallyLR implicit $w0";
+    before(crate::AARCH64, body).expect(Unknown, &[("EORWrr %0, %0", "MOVi32imm 1")]);
+}

@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::mir::{Function, Inst, Operand};
 use crate::targets::Opcode;
 
-/// For each operand of an opcode, the symbols that it has with each set of target flags.
-type Relocations<'a> = BTreeMap<(Opcode, usize), BTreeMap<(&'a str, &'a str), Inst>>;
+/// For each operand of an opcode, the instructions with each symbol and set of target flags.
+type Relocations<'a> = BTreeMap<(Opcode, usize), BTreeMap<(&'a str, &'a str), Vec<Inst>>>;
 
 fn relocations(function: &Function) -> Relocations<'_> {
     let mut all = Relocations::new();
@@ -16,7 +16,7 @@ fn relocations(function: &Function) -> Relocations<'_> {
             let flags = if let Operand::Flagged(flagged) = operand { &flagged.0 } else { "" };
             if let Operand::Symbol(symbol) = operand.unflagged() {
                 let place = all.entry((function[inst].opcode, position)).or_default();
-                place.insert((flags, &symbol.text), inst);
+                place.entry((flags, &symbol.text)).or_default().push(inst);
             }
         }
     }
@@ -28,9 +28,10 @@ pub fn of_other_kind(functions: [&Function; 2]) -> Option<Inst> {
     let [old, new] = functions.map(relocations);
     new.iter().find_map(|(place, new)| {
         let old = old.get(place)?;
-        let lost: BTreeSet<&str> =
-            old.keys().filter(|it| !new.contains_key(*it)).map(|it| it.0).collect();
-        let mut gained = new.iter().filter(|it| !old.contains_key(it.0));
-        gained.find(|((flags, _), _)| !lost.is_empty() && !lost.contains(flags)).map(|it| *it.1)
+        let count = |it: Option<&Vec<Inst>>| it.map_or(0, Vec::len);
+        let lost = old.iter().filter(|it| count(new.get(it.0)) < it.1.len());
+        let lost: BTreeSet<&str> = lost.map(|it| it.0.0).collect();
+        let mut gained = new.iter().filter(|it| count(old.get(it.0)) < it.1.len());
+        gained.find(|((flags, _), _)| !lost.is_empty() && !lost.contains(flags))?.1.last().copied()
     })
 }

@@ -98,6 +98,7 @@ impl Machine<'_, '_> {
                 }
             }
         }
+        self.note_unmodelled_access(side, step);
         self.note_stack_depth(side, step, node);
         // A push makes its own room.
         for address in addresses {

@@ -107,9 +107,11 @@ impl Terms<'_> {
             }
             (Shl | LShr | AShr, Some(amount)) => self.shifted(operator, a, amount),
             (And | Or, None) if a == b => a,
-            // A constant stays, since it tells two accesses through an undefined pointer apart.
+            // Two undefined values may be one, and cancel. A constant tells two addresses apart.
             (Add | Sub | Xor, None)
-                if [a, b].iter().any(|&it| self[it].kind == Kind::Undefined) =>
+                if [(a, b), (b, a)].iter().any(|&(it, other)| {
+                    self[it].kind == Kind::Undefined && !self[other].has_undefined
+                }) =>
             {
                 self.undefined(bits)
             }

@@ -251,26 +251,27 @@ impl<'a> Search<'a> {
         self.doubts.allows_cause(&witness).then_some(witness)
     }
 
-    /// With each argument that is no pointer cut down to what any extension of a byte gives.
+    /// With each argument that is no pointer cut down to what any extension of a byte, or of a bit, gives.
     /// Absent if all are so already.
     fn narrowed(&self, set: &[Setting], recording: &Recording, run: &Run) -> Option<Vec<Setting>> {
+        let words =
+            self.arguments().filter(|it| it.1.bits <= self.lowered.storage.convention.pointer_bits);
+        let values = Vec::from_iter(words.filter_map(|(reg, span)| {
+            Some((
+                reg,
+                recording.live_ins.iter().find(|it| it.0 == reg)?.1.slice(0, span.bits).get()?,
+            ))
+        }));
+        // Of two that are near one access, either may be the number.
         let is_pointer = |value: u128| {
-            run.accesses.iter().any(|it| u128::from(it.address).abs_diff(value) < POINTER_REACH)
+            let is_near = |other: u128| other.abs_diff(value) < POINTER_REACH;
+            value > mask(16)
+                && run.accesses.iter().any(|it| is_near(it.address.into()))
+                && values.iter().filter(|it| is_near(it.1)).count() == 1
         };
-        let arguments = self
-            .arguments()
-            .filter(|it| it.1.bits <= self.lowered.storage.convention.pointer_bits)
-            .filter_map(|(reg, span)| {
-                let value = recording
-                    .live_ins
-                    .iter()
-                    .find(|it| it.0 == reg)?
-                    .1
-                    .slice(0, span.bits)
-                    .get()?;
-                (value > mask(7) && !is_pointer(value)).then_some((reg, value & mask(7)))
-            });
-        let narrowed = Vec::from_iter(arguments);
+        let kept = mask(if self.lowered.programs[0].function.ir.has_keyword("i1") { 1 } else { 7 });
+        let large = values.iter().filter(|it| it.1 > kept && !is_pointer(it.1));
+        let narrowed = Vec::from_iter(large.map(|it| (it.0, it.1 & kept)));
         let others = set.iter().filter(|it| narrowed.iter().all(|new| new.0 != it.0));
         let all = Vec::from_iter(others.chain(&narrowed).copied());
         (!narrowed.is_empty() && all != set).then_some(all)

@@ -142,7 +142,8 @@ impl Shared {
         let mut callee_saved = Vec::new();
         if functions.iter().any(|it| it.is_frame_lowered()) {
             callee_saved = callee_saved_registers(functions[0], &convention);
-            let mut lost = lost_to_calls(functions[0], &callee_saved);
+            let lost = functions.iter().flat_map(|it| lost_to_calls(it, &callee_saved));
+            let mut lost = Vec::from_iter(RegSet::from_iter(lost).iter());
             lost.retain(|&reg| Some(reg) != convention.restored_by_linker);
             callee_saved.retain(|&reg| is_written(reg) || lost.contains(&reg));
             let unnamed = Vec::from_iter(lost.into_iter().filter(|it| !storage.named.contains(it)));

@@ -9,7 +9,8 @@ use crate::check::symbolic::{Machine, SIDES, Subject, Touch};
 use crate::check::terms::{Kind, Term};
 use crate::exec::program::Step;
 use crate::meaning::{self, Symbol};
-use crate::mir::RegOperand;
+use crate::mir::{InstFlags, RegOperand};
+use crate::targets::OpcodeTrait;
 
 impl Machine<'_, '_> {
     /// The lowest offset that no signal handler writes. Absent if that is not known.
@@ -69,6 +70,22 @@ impl Machine<'_, '_> {
         let objects = self.frame.lowest_objects[side as usize];
         if objects.is_some_and(|lowest| self.safe_depth(side).is_some_and(|depth| lowest < depth)) {
             self.frame.uncovered_accesses[side as usize] += 1;
+        }
+    }
+
+    /// An access with no meaning has no address to go by.
+    pub fn note_unmodelled_access(&mut self, side: Side, step: &Step) {
+        let function = self.lowered.programs[side as usize].function;
+        let Some(inst) = step.inst else { return };
+        let is_unmodelled = step.event.as_ref().is_some_and(|it| it.is_opaque)
+            || step.nodes.iter().any(|it| it.kind == meaning::Kind::Memory);
+        let is = |facts: [OpcodeTrait; 2]| facts.into_iter().any(|it| function.is(inst, it));
+        if is_unmodelled
+            && is([OpcodeTrait::MayLoad, OpcodeTrait::MayStore])
+            && !is([OpcodeTrait::Call, OpcodeTrait::Return])
+            && !function[inst].flags.intersects(InstFlags::FRAME_SETUP | InstFlags::FRAME_DESTROY)
+        {
+            self.note_access_through_pointer(side);
         }
     }
 

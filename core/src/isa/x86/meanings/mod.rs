@@ -26,7 +26,7 @@ pub fn define(table: &mut Meanings) {
         "XBEGIN* XEND",
         "A transaction has other bounds than before the pass.",
     );
-    table.conditions.add_sparing("V*m{,i,b,bi}k* !V{,P}{MOV,EXPAND}*");
+    table.conditions.add_sparing("V*m{,r,i,b,bi}k* V{,P}MASKMOV*");
     arithmetic::define(table);
     bits::define(table);
     moves::define(table);

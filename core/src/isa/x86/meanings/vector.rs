@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::operands::{self, Input, Inputs};
 use crate::isa::families::alternatives;
 use crate::isa::meanings::Meanings;
-use crate::meaning::{Context, Value, constant};
+use crate::meaning::{Context, Name, Value, constant};
 
 /// The suffixes that name an integer element, with its width.
 pub const ELEMENTS: [(&str, u32); 4] = [("B", 8), ("W", 16), ("D", 32), ("Q", 64)];
@@ -147,12 +147,21 @@ impl<'a> Vector<'a> {
         if !input.is_memory {
             m.value(input.position, bits)
         } else if self.form.is_broadcast {
-            m.load(self.address(number), lane).splat(bits)
+            self.load(number, lane).splat(bits)
         } else if !self.form.is_vex && bits == 128 && must_align() {
             m.load(operands::aligned_address(m, input.position, bits), bits)
         } else {
-            m.load(self.address(number), bits)
+            self.load(number, bits)
         }
+    }
+
+    /// Under a mask, most opcodes load only some elements, and so may not fault.
+    fn load(&self, number: usize, bits: u32) -> Value {
+        let (m, address) = (self.m, self.address(number));
+        let Some(mask) = self.mask else { return m.load(address, bits) };
+        let selected = m.field(mask.position, 0, (self.bits / self.lane).clamp(1, 64));
+        let is_spared = m.operator(Name::FEARED, &[selected, constant(self.lane, 16)], 1);
+        m.when(!is_spared, || m.load(address, bits))
     }
 
     /// The first two sources of an operation that gives the same for any two that are equal.
