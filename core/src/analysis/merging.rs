@@ -154,17 +154,15 @@ impl Values<'_> {
         (side, ValueNumber((number - side * self.ranges[0].defs.len()) as u32))
     }
 
-    /// The value that stands for this one in the union, and its def. Absent if copies go round in a ring.
-    fn original(&self, number: usize, copied: &[Option<u32>]) -> Option<(usize, Slot)> {
-        let mut chain = std::iter::successors(Some(number), |&it| Some(copied[it]? as usize));
-        let number = chain.by_ref().take(copied.len()).find(|&it| copied[it].is_none())?;
+    /// The value that stands for this one in the union, and its def. Both ranges may have a def.
+    fn original(&self, number: usize) -> (usize, Slot) {
         let (side, value) = self.side_and_value(number);
         let (first, def) = (self.ranges[0], self.ranges[side].def(value));
         let twin = || first.value_at(def).filter(|&twin| first.def(twin) == def);
-        Some(((side == 1).then(twin).flatten().map_or(number, ValueNumber::index), def))
+        ((side == 1).then(twin).flatten().map_or(number, ValueNumber::index), def)
     }
 
-    /// Absent if two different values would be live at once.
+    /// Absent if two different values would be live at once, or if copies go round in a ring.
     fn union(&self, copied: &[Option<u32>]) -> Option<LiveRange> {
         let [mut first, mut second] = self.ranges.map(|range| &range.segments[..]);
         let mut union = LiveRange {
@@ -174,11 +172,20 @@ impl Values<'_> {
         let mut renumbered: PerValue<Option<ValueNumber>> = smallvec![None; self.count()];
         let renumbered = &mut renumbered[..];
         for number in 0..self.count() {
-            let (original, def) = self.original(number, copied)?;
-            renumbered[number] = Some(*renumbered[original].get_or_insert_with(|| {
-                union.defs.push(def);
-                ValueNumber(union.defs.len() as u32 - 1)
-            }));
+            let chain = std::iter::successors(Some(number), |&it| Some(copied[it]? as usize));
+            let is_end = |&it: &usize| renumbered[it].is_some() || copied[it].is_none();
+            let end = chain.clone().take(copied.len()).find(is_end)?;
+            let value = renumbered[end].unwrap_or_else(|| {
+                let (original, def) = self.original(end);
+                *renumbered[original].get_or_insert_with(|| {
+                    union.defs.push(def);
+                    ValueNumber(union.defs.len() as u32 - 1)
+                })
+            });
+            chain
+                .take_while(|&it| it != end)
+                .chain([end])
+                .for_each(|it| renumbered[it] = Some(value));
         }
         loop {
             let is_second = second

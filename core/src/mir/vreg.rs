@@ -150,6 +150,12 @@ impl Function {
         insts.into_iter().for_each(|inst| self.edit_operands(inst, old, moved));
     }
 
+    /// For a pass that goes on to replace every virtual register. To take each instruction off a
+    /// long list in turn would be quadratic.
+    pub fn forget_references(&mut self) {
+        self.references.clear();
+    }
+
     /// Makes room for as many more, so that the lists are not copied as they grow.
     pub fn reserve_vregs(&mut self, count: usize) {
         self.vregs.reserve(with_room(count));

@@ -6,8 +6,7 @@ use super::footprint::Span;
 use crate::analysis::slots::Slot;
 use crate::mir::VReg;
 
-/// A lookup in a sorted list takes a third of the time of one in a `BTreeMap`. Short lists keep
-/// insertions cheap.
+/// A sorted list is quicker to search than a `BTreeMap`, and a short one is cheap to insert into.
 const LONGEST_LIST: usize = 256;
 
 type Tenancy = (Span, VReg);

@@ -41,6 +41,7 @@ fn run(function: &mut Function, context: &mut Context) -> Result<(), Note> {
     let liveness =
         context.inherited.take().unwrap_or_else(|| Liveness::new(function, Lanes::AsLlvm));
     flags::add_live_ins(function, &liveness);
+    function.forget_references();
     let mut live = LiveUnits::new(function.target());
     let mut heads = Vec::new();
     for block in function.blocks().collect::<Vec<_>>() {
