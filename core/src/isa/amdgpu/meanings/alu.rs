@@ -95,7 +95,7 @@ impl<'a> Alu<'a> {
     pub fn with_sources(m: &'a Context<'a>, signature: Signature, sources: Vec<usize>) -> Self {
         // The encoder takes one bit of `clamp`, and no modifiers for an addend that is the result.
         let is_tied = |position| m.instruction.reg(position).is_some_and(|it| it.tied_to.is_some());
-        m.require(matches!(m.option("clamp"), 0 | 1));
+        m.require(matches!(m.option("clamp"), -1..=1));
         m.require(
             m.option("src2_modifiers") & (NEG | ABS) == 0
                 || !m.position_of("src2").is_some_and(is_tied),
