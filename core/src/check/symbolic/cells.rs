@@ -41,12 +41,12 @@ impl Layout {
         Self { bits, variables: 1 + 2 * file_bits.div_ceil(bits) as usize }
     }
 
-    /// The cells that have some of the span's bits.
     /// Memory belongs to both, and counts as *after*'s.
     pub fn side_of(variable: Variable) -> Side {
         if variable % 2 == 1 { Side::Before } else { Side::After }
     }
 
+    /// The cells that have some of the span's bits.
     pub fn variables_of(
         self,
         side: Side,
