@@ -56,7 +56,9 @@ impl Liveness {
         intervals.resize(function.vregs().len());
         let slots = Slots::compute(function);
         let workspace = RefCell::new((Workspace::new(function, &slots), Events::default()));
-        Self { slots, lanes, intervals, workspace, revisions: SecondaryMap::new() }
+        let mut revisions = SecondaryMap::new();
+        revisions.resize(function.vregs().len());
+        Self { slots, lanes, intervals, workspace, revisions }
     }
 
     /// With the slots that [`Self::new`] would give, so that edits leave no trace in distances.

@@ -13,6 +13,7 @@ pub mod loops;
 mod merging;
 pub mod notation;
 pub mod physical;
+mod places;
 pub mod pressure;
 mod reaching;
 pub mod remat;

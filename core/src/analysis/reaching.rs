@@ -12,6 +12,7 @@
 use super::dominators::DominatorTree;
 use super::layout::{Layout, Place};
 use super::live_range::{LiveRange, Segment, ValueNumber};
+use super::places::Places;
 use super::slots::{Slot, Slots};
 use crate::mir::{Block, Function};
 
@@ -63,16 +64,16 @@ struct BlockState {
 pub struct Workspace {
     layout: Layout,
     states: Vec<BlockState>,
-    /// The blocks whose state is not the default, some more than once.
-    touched: Vec<Place>,
+    /// The blocks whose state is not the default.
+    touched: Places,
     /// The blocks that the current read needs a value on entry to.
     region: Vec<Place>,
     /// Those that start at a def. The others are in `states`.
     segments: Vec<Segment>,
     /// The block that each value is defined in, once a walk has left its first block.
     homes: Vec<Place>,
-    /// The blocks with a def, an undef or a read, in order, from then on too.
-    eventful: Vec<Place>,
+    /// The blocks with a def, an undef or a read, from then on too.
+    eventful: Places,
     finished: LiveRange,
 }
 
@@ -81,12 +82,12 @@ impl Workspace {
         let layout = Layout::new(function, slots);
         Self {
             states: vec![BlockState::default(); layout.len()],
+            touched: Places::new(layout.len()),
+            eventful: Places::new(layout.len()),
             layout,
-            touched: Vec::new(),
             region: Vec::new(),
             segments: Vec::new(),
             homes: Vec::new(),
-            eventful: Vec::new(),
             finished: LiveRange::default(),
         }
     }
@@ -128,14 +129,8 @@ impl Workspace {
 
     /// Puts the segments in order, and leaves every state as it was before the walk.
     fn take_segments(&mut self) -> Vec<Segment> {
-        let bounds = self.touched.iter().min().zip(self.touched.iter().max());
-        let Some((&first, &last)) = bounds else { return self.segments.clone() };
-        // The blocks of a range mostly lie together, and then a sweep is quicker than a sort.
-        if last - first < 4 * self.touched.len() {
-            self.touched.clear();
-            self.touched.extend(first..last + 1);
-        } else {
-            self.touched.sort_unstable();
+        if self.touched.is_empty() {
+            return self.segments.clone();
         }
         let (range, mut from_defs) = (&mut self.finished, &self.segments[..]);
         range.segments.clear();
@@ -148,7 +143,7 @@ impl Workspace {
             }
             range.push(Segment { start, end, value });
         };
-        for &block in &self.touched {
+        self.touched.drain(|block| {
             let state = std::mem::take(&mut self.states[block]);
             if let Some((value, end)) = state.entering {
                 add(self.layout.start(block), end, value);
@@ -156,9 +151,9 @@ impl Workspace {
             if let (Some(join), Arrival::Value(value)) = (state.bypass_to, state.leaving) {
                 add(self.layout.end(block), self.layout.start(join), value);
             }
-        }
+        });
         from_defs.iter().for_each(|&segment| range.push(segment));
-        self.touched.clear();
+        self.eventful.drain(drop);
         range.segments.clone()
     }
 }
@@ -193,11 +188,11 @@ struct Walk<'a> {
     slots: &'a Slots,
     layout: &'a Layout,
     states: &'a mut [BlockState],
-    touched: &'a mut Vec<Place>,
+    touched: &'a mut Places,
     region: &'a mut Vec<Place>,
     segments: &'a mut [Segment],
     homes: &'a mut Vec<Place>,
-    eventful: &'a mut Vec<Place>,
+    eventful: &'a mut Places,
     undefs: &'a [Slot],
     reads: &'a [(Block, Slot)],
     defs: Vec<Slot>,
@@ -261,7 +256,7 @@ impl<'a> Walk<'a> {
                 }
             }
         }
-        self.touched.extend_from_slice(self.region);
+        self.region.iter().for_each(|&block| self.touched.insert(block));
         self.is_always_defined &= !meets_undefined;
         let may_be_undefined = !self.undefs.is_empty();
         match first_value {
@@ -286,20 +281,17 @@ impl<'a> Walk<'a> {
         let place_at = |&slot: &Slot| self.layout.place_of(self.slots.block_at(slot));
         self.homes.clear();
         self.homes.extend(self.defs.iter().map(place_at));
-        self.touched.extend_from_slice(self.homes);
-        self.touched.extend(self.undefs.iter().map(place_at));
-        self.touched.iter().for_each(|&block| self.states[block].has_event = true);
-        self.eventful.clone_from(self.touched);
-        self.eventful.extend(self.reads.iter().map(|read| self.layout.place_of(read.0)));
-        self.eventful.sort_unstable();
+        for block in self.homes.iter().copied().chain(self.undefs.iter().map(place_at)) {
+            self.states[block].has_event = true;
+            self.touched.insert(block);
+            self.eventful.insert(block);
+        }
+        self.reads.iter().for_each(|read| self.eventful.insert(self.layout.place_of(read.0)));
     }
 
     /// The layout's bypass, if nothing happens to the lanes on the way.
     fn bypass(&self, join: Place) -> Option<&'a Place> {
-        self.layout.bypass(join).filter(|&&fork| {
-            let next = self.eventful.get(self.eventful.partition_point(|&block| block <= fork));
-            next.is_none_or(|&block| block >= join)
-        })
+        self.layout.bypass(join).filter(|&&fork| !self.eventful.has_any_in(fork + 1..join))
     }
 
     /// What leaves `block`. If that depends on what enters it, it joins the region.

@@ -21,6 +21,11 @@ const SPARE_BITS: u32 = 34;
 const STEP: u64 = 16 << SPARE_BITS;
 
 impl Slot {
+    #[cfg(test)]
+    pub fn at_step(step: usize) -> Self {
+        Self(step as u64 * STEP)
+    }
+
     pub fn base(self) -> Self {
         Self(self.0 & !3)
     }

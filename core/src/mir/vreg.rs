@@ -176,7 +176,7 @@ impl Function {
     /// Brings the lists up to date for an instruction that had the mentions `old` and now has `new`.
     pub(super) fn update_references(&mut self, inst: Inst, old: &[Mention], new: &[Mention]) {
         for &(reg, is_def) in old.iter().filter(|mention| new.binary_search(mention).is_err()) {
-            let References { defs, users } = &mut self.references[reg];
+            let Some(References { defs, users }) = self.references.get_mut(reg) else { continue };
             if is_def { remove(defs, inst) } else { remove(users, inst) }
         }
         for &(reg, is_def) in new.iter().filter(|mention| old.binary_search(mention).is_err()) {

@@ -138,9 +138,15 @@ impl Bits {
     }
 
     pub fn common(self, other: Bits) -> impl Iterator<Item = usize> + Clone {
-        let bytes = self.0.iter().zip(other.0).map(|(a, b)| a & b).enumerate();
-        bytes.filter(|(_, byte)| *byte != 0).flat_map(|(position, byte)| {
-            (0..8).filter(move |bit| byte >> bit & 1 == 1).map(move |bit| position * 8 + bit)
+        let mut bytes = self.0.iter().zip(other.0).map(|(a, b)| a & b).enumerate();
+        let (mut position, mut byte) = (0, 0u8);
+        std::iter::from_fn(move || {
+            if byte == 0 {
+                (position, byte) = bytes.find(|it| it.1 != 0)?;
+            }
+            let bit = byte.trailing_zeros() as usize;
+            byte &= byte - 1;
+            Some(position * 8 + bit)
         })
     }
 }

@@ -29,7 +29,9 @@ impl Coalescer<'_, '_> {
         pair: &VirtualPair,
     ) -> Option<Obstacle> {
         let (editor, function) = (&self.editor, self.editor.function());
-        if function.subtarget.allocation_order(pair.class).all(|reg| function.is_reserved(reg)) {
+        let is_reserved =
+            || function.subtarget.allocation_order(pair.class).all(|reg| function.is_reserved(reg));
+        if *self.is_reserved.entry(pair.class).or_insert_with(is_reserved) {
             return Some(Obstacle::Target("every register of the joined class is reserved"));
         }
         let with_class = |member: Member| Some((member.reg, function[member.reg].class?));
@@ -134,9 +136,11 @@ impl Coalescer<'_, '_> {
     }
 
     fn is_out_of_tries(&mut self, reg: VReg) -> bool {
-        let is_large = self.editor.interval(reg).main.defs.len() >= MANY_VALUES;
-        self.large_attempts[reg] += u32::from(is_large);
-        is_large && self.large_attempts[reg] > TRIES_WITH_MANY_VALUES
+        if self.editor.interval(reg).main.defs.len() < MANY_VALUES {
+            return false;
+        }
+        self.large_attempts[reg] += 1;
+        self.large_attempts[reg] > TRIES_WITH_MANY_VALUES
     }
 
     /// A debug value keeps nothing live. Where its lanes are dead and the other side's are not, it

@@ -23,6 +23,8 @@ pub struct Coalescer<'a, 'settings> {
     /// A block ranks after those that dominate it.
     pub block_ranks: SecondaryMap<Block, u32>,
     pub widened: WidenedWeights,
+    /// Whether all of a class's registers are.
+    pub is_reserved: FxHashMap<RegClass, bool>,
     /// How many joins were tried on a register with very many values.
     pub large_attempts: SecondaryMap<VReg, u32>,
     /// The class that each join gave its register. It may be narrower than the operands left need.
@@ -54,6 +56,7 @@ impl<'a, 'settings> Coalescer<'a, 'settings> {
             context,
             block_ranks,
             widened: WidenedWeights::default(),
+            is_reserved: FxHashMap::default(),
             large_attempts: SecondaryMap::new(),
             reclassed: Vec::new(),
             conflicts: FxHashMap::default(),

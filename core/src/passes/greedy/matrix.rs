@@ -60,7 +60,7 @@ impl Matrix {
             taken,
             masks,
             thread_switches,
-            placed: SecondaryMap::new(),
+            placed: SecondaryMap::with_capacity(function.vregs().len()),
             numbering: editor.numbering(),
         }
     }
@@ -175,13 +175,13 @@ impl Matrix {
             if (is_known || !is_ever_taken) && !is_ever_fixed {
                 continue;
             }
-            for &span in footprint.spans(lanes).iter() {
-                if !self.taken(unit).within(span).all(|(_, reg)| accept(reg))
-                    || (is_ever_fixed
-                        && self.fixed_in(footprint, phys, unit, span).next().is_some())
-                {
-                    return false;
-                }
+            let spans = footprint.spans(lanes);
+            let is_fixed =
+                |&span: &Span| self.fixed_in(footprint, phys, unit, span).next().is_some();
+            if !self.taken(unit).all_within(&spans, &mut accept)
+                || (is_ever_fixed && spans.iter().any(is_fixed))
+            {
+                return false;
             }
         }
         true
@@ -194,9 +194,7 @@ impl Matrix {
         for (unit, lanes) in self.target.units_with_lanes(phys) {
             for span in clip(&footprint.spans(lanes), bound) {
                 ends(self.fixed_in(footprint, phys, unit, span)).for_each(&mut add);
-                let taken = self.taken(unit);
-                let outermost = [taken.within(span).next().map(|it| it.0), taken.last_within(span)];
-                outermost.into_iter().flatten().for_each(|it| add(it.common(span)));
+                self.taken(unit).hull_within(span).into_iter().for_each(|it| add(it.common(span)));
             }
         }
         let masks = footprint.masks.iter().map(|&mask| &self.masks[mask]);
