@@ -35,7 +35,9 @@ impl Filter {
     fn steps(&self, log: &Log) -> Outcome<Vec<Position>> {
         let mut all = log.functions().iter().flat_map(|it| &it.steps);
         if let Some(pass) = self.pass.iter().find(|&pass| all.clone().all(|it| it.pass != *pass)) {
-            return Err(unusable(format!("the log has no pass `{pass}`")));
+            return Err(unusable(format!(
+                "the log has no dump after a pass `{pass}`; `-print-changed` gives none if a pass changes nothing"
+            )));
         }
         let named =
             self.step.iter().map(|step| find_step(log, step)).collect::<Outcome<Vec<_>>>()?;

@@ -188,9 +188,10 @@ impl Machine<'_> {
             return Ok(());
         };
         let pointer = self.read(0, spans).slice(0, storage.convention.stack_bits()).get();
-        match pointer.is_none_or(|it| addresses.stack.contains(&(it as u64))) {
-            true => Ok(()),
-            false => Err(self.fault("an overflow of the stack".into())),
+        match pointer.map(|it| addresses.stack.contains(&(it as u64))) {
+            Some(true) => Ok(()),
+            Some(false) => Err(self.fault("an overflow of the stack".into())),
+            None => Err(self.fault("an undefined stack pointer".into())),
         }
     }
 

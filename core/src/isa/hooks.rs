@@ -17,6 +17,7 @@ use crate::mir::{
 };
 use crate::targets::{Opcode, OpcodeTrait, PhysReg, RegClass, Subtarget, Target};
 
+/// Of one kind.
 #[derive(Default)]
 pub struct PredicationBlocks {
     pub exist: bool,
@@ -66,8 +67,8 @@ pub trait Isa: Sync {
     }
 
     /// Where one instruction states the predicates of the next few, as Thumb's `IT` does.
-    fn predication_blocks(&self, function: &Function) -> PredicationBlocks {
-        PredicationBlocks::default()
+    fn predication_blocks(&self, function: &Function) -> Vec<PredicationBlocks> {
+        Vec::new()
     }
 
     /// Whether the opcode promises, as the flag `disjoint` does, that its inputs have no bit in common.

@@ -4,6 +4,7 @@
 //! the meaning. A def that the meaning does not touch gets an unknown function of all the inputs.
 
 use std::cell::{Cell, RefCell};
+use std::ops::{Bound, RangeBounds};
 
 use super::{
     Arena, Convention, Float, Kind, MAX_BITS, Name, Operator, Symbol, Value, constant, undefined,
@@ -183,8 +184,18 @@ impl<'a> Context<'a> {
         })
     }
 
+    /// An immediate that its encoding limits to `range`.
+    pub fn imm_within(&self, position: usize, range: impl RangeBounds<i64>) -> i64 {
+        let value = self.imm(position);
+        self.require(range.contains(&value));
+        match range.start_bound() {
+            Bound::Included(&least) if !range.contains(&value) => least,
+            _ => value,
+        }
+    }
+
     /// For an encoding that cuts an immediate down to its field. A register or a symbol passes.
-    pub fn require_within(&self, position: usize, range: std::ops::Range<i64>) {
+    pub fn require_within(&self, position: usize, range: impl RangeBounds<i64>) {
         let fits = self.instruction.imm(position).is_none_or(|it| range.contains(&it));
         self.require(fits || self.names_stack_object());
     }

@@ -24,7 +24,11 @@ fn a_move_of_whole_vectors_needs_some_vtype() {
     let set = "dead $x0 = PseudoVSETIVLI 1, 192, implicit-def $vl, implicit-def $vtype";
     let body =
         format!("liveins: $v9; {set}; $v8 = VMV1R_V $v9, implicit $vtype; PseudoRET implicit $v8");
-    assert_open(&[(RISCV, &body, set, "")], "`vsetvli`");
+    let copy = "$v9 = COPY $v10";
+    let copying =
+        body.replace("$v9; dead", "$v10; dead").replace("$v8 =", &format!("{copy}; $v8 ="));
+    let [old, new] = [format!("{set}; {copy}"), format!("{copy}; {set}")];
+    assert_open(&[(RISCV, &body, set, ""), (RISCV, &copying, &old, &new)], "`vsetvli`");
 }
 
 #[test]
@@ -42,6 +46,68 @@ fn nothing_crosses_the_switch_of_a_mode() {
     );
     let [old, new] = [format!("{end}; {copy}"), format!("{copy}; {end}")];
     assert_open(&[("thumbv8.1m.main generic +mve", &body, &old, &new)], "tail-predicated");
+}
+
+#[test]
+fn a_sticky_flag_is_read_after_what_sets_it() {
+    for (target, live_ins, sum, read) in [
+        (AARCH64, "$q0", "$q0 = SQADDv4i32 $q0, $q0", "$x0 = MRS_FPSR implicit $fpsr"),
+        ("armv7a--", "$r0", "$r0 = QADD $r0, $r0, 14, $noreg", "$r2 = MRS 14, $noreg"),
+    ] {
+        let [old, new] = [format!("{sum}; {read}"), format!("{read}; {sum}")];
+        let body = format!("liveins: {live_ins}; {old}; INLINEASM &\"\", 1");
+        assert_open(&[(target, &body, &old, &new)], "saturating");
+    }
+}
+
+#[test]
+fn the_pass_that_makes_one_block_of_predicates_makes_all() {
+    let add = |reg| format!("{reg} = t2ADDri {reg}, 1, 0, $cpsr, $noreg, implicit {reg}");
+    let (first, second) = (add("$r1"), add("$r2"));
+    let body = format!(
+        "bb.0:; liveins: $r1, $r2, $cpsr; {first}; {second}; tBX_RET 14, $noreg, implicit $r1, implicit $r2"
+    );
+    let block = |mask| format!("t2IT 0, {mask}, implicit-def $itstate; {first}");
+    before("thumbv7a--", &body.replace("; ", "\n"))
+        .expect(Proved, &[(&first, &block(4))])
+        .expect(Unknown, &[(&first, &block(8))]);
+}
+
+#[test]
+fn a_reserving_load_stays_although_it_has_no_memory_operand() {
+    for (target, live_in, load) in [
+        ("powerpc64le--", "$x3", "dead $r5 = LWARX $zero8, $x3"),
+        (RISCV, "$x10", "dead $x12 = LR_W $x10"),
+        ("loongarch64--", "$r4", "dead $r5 = LL_W $r4, 0"),
+        ("mips64--", "$a0_64", "dead $v0 = LL64 $a0_64, 0"),
+    ] {
+        let body = format!("liveins: {live_in}; {load}; INLINEASM &\"\", 1");
+        assert_open(&[(target, &body, load, "")], "");
+    }
+}
+
+#[test]
+fn inline_asm_stays_under_its_mask() {
+    let asm = "INLINEASM &\"ds_write_b32 $0, $0\", 25, 1245193, $vgpr0";
+    let restore = "$exec = S_MOV_B64 $sgpr4_sgpr5";
+    let [old, new] = [format!("{asm}; {restore}"), format!("{restore}; {asm}")];
+    let body = format!(
+        "liveins: $vgpr0, $vcc; $sgpr4_sgpr5 = S_AND_SAVEEXEC_B64 $vcc, implicit-def $exec, \
+         implicit-def $scc, implicit $exec; {old}; SI_RETURN"
+    );
+    assert_open(&[(AMDGPU, &body, &old, &new)], "INLINEASM");
+}
+
+#[test]
+fn an_atomic_access_is_not_made_of_bytes() {
+    let (store, clear) = ("MVGHI $r2d, 0, 0", "XC $r2d, 0, 8, $r2d, 0, implicit-def dead $cc");
+    let stores = format!("liveins: $r2d; {store} :: (store monotonic (s64)); Return");
+    let loads =
+        "liveins: $x0; $d0 = LDRDui $x0, 0 :: (load monotonic (s64)); RET_ReallyLR implicit $d0";
+    assert_open(
+        &[(SYSTEMZ, &stores, store, clear), (AARCH64, loads, "LDRDui $x0, 0", "LD1Onev8b $x0")],
+        "several accesses",
+    );
 }
 
 #[test]

@@ -99,3 +99,15 @@ fn a_witness_names_its_function_unless_that_is_the_first() {
     let names = comparisons.map(|it| it.witness.unwrap().arguments[0] == "--function=f");
     assert_eq!(Vec::from_iter(names), [false, true]);
 }
+
+#[test]
+fn a_new_branch_on_an_undefined_register_names_it_and_the_cause() {
+    let select = "$x10 = PseudoCCMOVGPR $x11, $x12, 4, $x10, $x11";
+    let body = format!("bb.0:\nliveins: $x10, $x11, $x12\n{select}\nPseudoRET implicit $x10");
+    let branch = "bb.1:; liveins: $x10, $x11; BLTU $x11, $x12, %bb.3; bb.2:; liveins: $x11; \
+                  $x10 = ADDI $x11, 0; bb.3:; liveins: $x10";
+    let message = before("riscv64--", &body).compare(&[(select, branch)]).message;
+    let start =
+        "`BLTU` (after, line 9) reads `$x12` as undefined. It is not among the live-ins of bb.1";
+    assert!(message.starts_with(start), "{message}");
+}

@@ -39,7 +39,7 @@ pub fn find(lowered: &Lowered) -> Vec<Breach> {
             "It is not known which registers this calling convention hands back.",
         ),
         (
-            is_for_other_cpu(functions),
+            lowered.is_for_other_cpu,
             "The code was made for another kind of processor. Name that with `-mcpu` and `-mattr`.",
         ),
         (has_looser_constant(functions), "A constant is less aligned than before the pass."),
@@ -59,10 +59,13 @@ pub fn find(lowered: &Lowered) -> Vec<Breach> {
     let mut add = |[old, new]: [Option<Inst>; 2], words| {
         breaches.extend(new.filter(|_| old.is_none()).map(|inst| (Some(inst), words)));
     };
-    let blocks = functions.map(|it| it.isa().predication_blocks(it));
-    add(blocks.each_ref().map(|it| it.misfit), "has another predicate than its block gives it.");
-    if blocks.iter().any(|it| it.exist) {
-        add(blocks.map(|it| it.stray), "has a predicate, and is in no block that gives it one.");
+    let [old, new] = functions.map(|it| it.isa().predication_blocks(it));
+    let has_blocks = old.iter().chain(&new).any(|it| it.exist);
+    for (old, new) in old.iter().zip(&new).filter(|_| has_blocks) {
+        add([old.misfit, new.misfit], "has another predicate than its block gives it.");
+        // The pass that makes the first block of a kind must make them all.
+        let excuse = old.stray.filter(|_| old.exist || !new.exist);
+        add([excuse, new.stray], "has a predicate, and is in no block that gives it one.");
     }
     add(
         functions.map(jump_through_other_table),
@@ -87,10 +90,6 @@ pub fn find(lowered: &Lowered) -> Vec<Breach> {
     add([None, unlisted_use(functions)], "does not list a register that sets its mode.");
     breaches.extend(scratch::breach(lowered));
     breaches
-}
-
-pub fn is_for_other_cpu(functions: [&Function; 2]) -> bool {
-    functions.iter().any(|it| it.isa().fitting_cpu(it).is_some())
 }
 
 /// For two instructions that are one event: the end of a sentence about *after*'s.

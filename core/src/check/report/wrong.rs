@@ -3,7 +3,7 @@
 use lanescope_protocol::check::{self, MarkedLane, Role, Side};
 
 use super::{Reporter, SIDES};
-use crate::check::witness::{Origin, Reader, Trail, What, Witness};
+use crate::check::witness::{Lapse, Origin, Reader, Trail, What, Witness, lapse};
 use crate::exec::program::{Cause, Code, Effect};
 use crate::exec::run::{End, Wide};
 use crate::meaning::{Bits, Span};
@@ -16,6 +16,7 @@ const MAX_PATH_BLOCKS: usize = 1000;
 const MAX_SPOKEN_INPUTS: usize = 6;
 /// An overwritten value is looked for only so many writes back.
 const MAX_OVERWRITES: usize = 4;
+const FLAG: &str = "No instruction changes the value, but later passes will believe the flag.";
 
 /// A load of *after*, and the store of either side that it moved past.
 type Crossing = (Inst, Side, Inst);
@@ -28,7 +29,12 @@ impl Reporter<'_> {
         });
         let reader = witness.trail.as_ref().and_then(|trail| trail.readers.last());
         let at = reader.map_or(observed, |reader| reader.at);
-        if let Some(trail) = &witness.trail {
+        let is_unexplained = witness.trail.as_ref().is_none_or(|it| it.made(1).is_some());
+        let lapse = (is_unexplained && matches!(witness.difference.what, What::Fault))
+            .then(|| lapse(self.lowered, &witness.recordings[1], observed[1]));
+        if let Some(lapse) = lapse.flatten() {
+            self.lapse(witness, lapse);
+        } else if let Some(trail) = &witness.trail {
             self.cause(witness, trail);
         }
         self.consequence(witness, observed, reader.is_some_and(|it| it.at[1] == observed[1]));
@@ -111,6 +117,17 @@ impl Reporter<'_> {
         self.culprit(witness, trail);
     }
 
+    fn lapse(&mut self, witness: &Witness, Lapse { at, bit, cause }: Lapse) {
+        if let Some(inst) = self.inst_at(witness, Side::After, at) {
+            let operand = self.operand_with(Side::After, inst, bit);
+            let lane = operand.map(|(operand, offset)| self.lane(Side::After, operand, offset));
+            let part = lane.as_ref().map_or("its input", |lane| &lane.name);
+            self.say(format!("{} reads {part} as undefined.", self.name(Side::After, inst)));
+            self.mark(Side::After, Role::Reader, inst, "reads undefined", lane);
+        }
+        self.undefiner(cause);
+    }
+
     fn value(
         &mut self,
         witness: &Witness,
@@ -152,25 +169,9 @@ impl Reporter<'_> {
     }
 
     fn culprit(&mut self, witness: &Witness, trail: &Trail) {
-        const FLAG: &str =
-            "No instruction changes the value, but later passes will believe the flag.";
         let after = |at: usize| self.inst_at(witness, Side::After, at);
-        let (inst, what, remark) = match trail.origins[1] {
-            Origin::Undefined(Cause::NotLiveIn(block)) => {
-                let block = print::block_name(self.function(Side::After), block);
-                return self.say(format!(
-                    "It is not among the live-ins of {block}, so later passes take it for dead."
-                ));
-            }
-            Origin::Undefined(Cause::Killed(inst)) => (Some(inst), "kills it", FLAG),
-            Origin::Undefined(Cause::Dead(inst)) => (Some(inst), "marks it dead", FLAG),
-            Origin::Undefined(Cause::Clobbered(inst)) => (Some(inst), "clobbers it", ""),
-            Origin::Undefined(Cause::NotKept(inst) | Cause::Misfit(inst, _)) => {
-                match self.function(Side::After)[inst].defs().any(RegOperand::is_undef) {
-                    true => (Some(inst), "writes another sub-register and does not keep it", ""),
-                    false => (Some(inst), "leaves it undefined", ""),
-                }
-            }
+        let (inst, what) = match trail.origins[1] {
+            Origin::Undefined(cause) => return self.undefiner(cause),
             Origin::UndefOperand(at)
                 if trail.moves[1].is_empty()
                     && after(at).is_some_and(|it| {
@@ -179,9 +180,9 @@ impl Reporter<'_> {
             {
                 return self.say(format!("The operand is marked `undef`. {FLAG}"));
             }
-            Origin::UndefOperand(at) => (after(at), "leaves it undefined", ""),
+            Origin::UndefOperand(at) => (after(at), "leaves it undefined"),
             Origin::NotZero(at) | Origin::Implied(at) => {
-                (after(at), "claims zeros that its source's def does not write", "")
+                (after(at), "claims zeros that its source's def does not write")
             }
             Origin::Entry(bit) if self.incoming_name(bit).is_none() => {
                 return self.say("Nothing writes it on this path.");
@@ -190,14 +191,38 @@ impl Reporter<'_> {
                 return self.crossing(crossing);
             }
             _ => match self.overwriter(witness, trail) {
-                Some(at) => (after(at), "overwrote the right value", ""),
-                None => (trail.moves[1].iter().find_map(|&at| after(at)), "put it there", ""),
+                Some(at) => (after(at), "overwrote the right value"),
+                None => (trail.moves[1].iter().find_map(|&at| after(at)), "put it there"),
             },
         };
-        if let Some(inst) = inst {
-            let name = self.marked(Side::After, Role::Writer, inst, what);
-            self.say(format!("{name} {what}. {remark}").trim_end());
+        inst.into_iter().for_each(|inst| self.blame(inst, what));
+    }
+
+    fn undefiner(&mut self, cause: Cause) {
+        let function = self.function(Side::After);
+        match cause {
+            Cause::NotLiveIn(block) => self.say(format!(
+                "It is not among the live-ins of {}, so later passes take it for dead.",
+                print::block_name(function, block)
+            )),
+            Cause::Killed(inst) => self.blame(inst, "kills it"),
+            Cause::Dead(inst) => self.blame(inst, "marks it dead"),
+            Cause::Clobbered(inst) => self.blame(inst, "clobbers it"),
+            Cause::NotKept(inst) if function[inst].defs().any(RegOperand::is_undef) => {
+                self.blame(inst, "writes another sub-register and does not keep it")
+            }
+            Cause::NotKept(inst) | Cause::Misfit(inst, _) => {
+                self.blame(inst, "leaves it undefined")
+            }
         }
+        if matches!(cause, Cause::Killed(_) | Cause::Dead(_)) {
+            self.say(FLAG);
+        }
+    }
+
+    fn blame(&mut self, inst: Inst, what: &str) {
+        let name = self.marked(Side::After, Role::Writer, inst, what);
+        self.say(format!("{name} {what}."));
     }
 
     /// Both sides load from one place, and different stores came last there.

@@ -7,7 +7,6 @@ use rustc_hash::FxHashSet;
 use super::{Origin, Trail, What, Witness, origins, promises};
 use crate::check::aliasing::Aliasing;
 use crate::check::attempt::Open;
-use crate::check::breaches::is_for_other_cpu;
 use crate::check::placement::lowers_frame;
 use crate::exec::interpreter::{Inputs, Interpreter};
 use crate::exec::lower::Lowered;
@@ -42,7 +41,6 @@ pub struct Doubts<'a> {
     /// *Before* has [copies that leave their result open](is_loose_copy), and *after* fewer.
     mends_loose_copies: bool,
     fills_placeholder: bool,
-    is_for_other_cpu: bool,
     /// *After* has more [masks that are typed as bits](masks_typed_as_bits).
     builds_masks: bool,
     /// One side alone has a constant whose bytes the text does not tell, so that a run makes them up.
@@ -113,7 +111,6 @@ impl<'a> Doubts<'a> {
             has_lone_constant: unread_constants(programs[0]) != unread_constants(programs[1])
                 || !relocations(programs[1]).is_subset(&relocations(programs[0]))
                 || guesses_jump_table(programs[0]) != guesses_jump_table(programs[1]),
-            is_for_other_cpu: is_for_other_cpu(programs.map(|it| it.function)),
             fills_placeholder: origins::fills_placeholder(lowered),
             builds_masks: lowered.storage.convention.wave.is_some()
                 && masks_typed_as_bits(programs[1].function)
@@ -182,7 +179,7 @@ impl<'a> Doubts<'a> {
                 .iter()
                 .any(|&inst| before.isa().sets_some_flags_only(before.target(), &before[inst]));
         !is_misplaced
-            && !self.is_for_other_cpu
+            && !self.lowered.is_for_other_cpu
             && !invents_flags
             && !self.has_lone_constant
             && !self.hides_ordered_access
@@ -432,7 +429,12 @@ fn forks(program: &Program) -> FxHashSet<Opcode> {
 pub(super) fn names(step: &Step) -> impl Iterator<Item = u64> {
     let named = step.nodes.iter().filter_map(|node| match &node.kind {
         Kind::Named(name) if &*name.text != Name::FEARED => Some(digest(&name.text)),
-        Kind::Apply(operator @ Operator::Float(_)) => Some(digest((operator, node.bits))),
+        Kind::Apply(operator @ Operator::Float(_)) => {
+            // With a mode of its own, as NEON has, it is another operator.
+            let mode = node.inputs.last().map(|it| &step.nodes[it.index()].kind);
+            let own = mode.filter(|it| matches!(it, Kind::Constant(1..)));
+            Some(digest((operator, node.bits, own)))
+        }
         _ => None,
     });
     named.chain(step.event.iter().filter(|it| it.is_opaque).map(|it| digest(&it.name)))

@@ -17,7 +17,7 @@ use lanescope_protocol::exec::ExecOptions;
 
 pub use differences::{Difference, What};
 pub use recording::Recording;
-pub use trail::{Origin, Reader, Trail};
+pub use trail::{Lapse, Origin, Reader, Trail, lapse};
 
 use super::aliasing::Aliasing;
 use super::attempt::Attempt;

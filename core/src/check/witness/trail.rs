@@ -65,6 +65,13 @@ impl Trail {
     }
 }
 
+/// At this moment, *after* reads a bit of the register file that has become undefined.
+pub struct Lapse {
+    pub at: usize,
+    pub bit: u32,
+    pub cause: Cause,
+}
+
 /// A bit of one side at one moment.
 #[derive(Clone, Copy)]
 enum Cursor {
@@ -88,18 +95,7 @@ pub fn follow(
     recordings: &[Recording; 2],
     difference: &Difference,
 ) -> Option<Trail> {
-    let is_big_endian = lowered.storage.convention.is_big_endian;
-    let mut sides = [0, 1].map(|side| {
-        let (program, recording) = (&lowered.programs[side], &recordings[side]);
-        Side {
-            program,
-            recording,
-            is_big_endian,
-            moves: Vec::new(),
-            memory: (None, None),
-            is_implied: false,
-        }
-    });
+    let mut sides = [0, 1].map(|side| Side::new(lowered, side, &recordings[side]));
     let seen =
         sides.each_ref().map(|side| side.recording.moment_of(side.program, difference.observation));
     let (common, parting) = common_way(product, &sides, seen);
@@ -168,6 +164,23 @@ pub fn follow(
             }
         }
     }
+}
+
+/// Follows an undefined bit that *after* needs at the moment `at`, to the first instruction that
+/// computed with it. *Before* need have no like instruction.
+pub fn lapse(lowered: &Lowered, recording: &Recording, at: usize) -> Option<Lapse> {
+    let mut side = Side::new(lowered, 1, recording);
+    let mut cursor = side.condition(at).or_else(|| side.undefined_input(at))?;
+    for _ in 0..MAX_READERS {
+        match (side.origin(cursor), cursor) {
+            (Origin::Made(at), _) => cursor = side.undefined_input(at)?,
+            (Origin::Undefined(cause), Cursor::Node(at, value, bit)) => {
+                return Some(Lapse { at, bit: side.register_bit(at, value, bit)?, cause });
+            }
+            _ => break,
+        }
+    }
+    None
 }
 
 /// The moments after the last forks at which both sides went the same way, and those of the first
@@ -280,7 +293,28 @@ fn reader(sides: &[Side; 2], cursors: [Cursor; 2]) -> Option<Reader> {
     })
 }
 
-impl Side<'_> {
+impl<'a> Side<'a> {
+    fn new(lowered: &'a Lowered, side: usize, recording: &'a Recording) -> Self {
+        Self {
+            program: &lowered.programs[side],
+            recording,
+            is_big_endian: lowered.storage.convention.is_big_endian,
+            moves: Vec::new(),
+            memory: (None, None),
+            is_implied: false,
+        }
+    }
+
+    fn undefined_input(&self, at: usize) -> Option<Cursor> {
+        let nodes = self.recording.step(self.program, at).nodes.iter().enumerate();
+        let mut reads = nodes.filter(|it| matches!(it.1.kind, Kind::Read(_)));
+        reads.find_map(|(index, node)| {
+            let value = Value::at(index, node.bits);
+            let unknown = self.recording.value(at, value).unknown & mask(node.bits);
+            (unknown != 0).then(|| Cursor::Node(at, value, unknown.trailing_zeros()))
+        })
+    }
+
     /// Whether two arms of the fork at this position lead to one block.
     fn leads_alike(&self, position: usize, [one, other]: [usize; 2]) -> bool {
         match &self.program.code[position] {

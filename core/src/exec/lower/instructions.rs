@@ -107,11 +107,7 @@ impl Lowering<'_, '_> {
         }
         if does_nothing && self.function.is(inst, OpcodeTrait::SideEffects) {
             self.probe(inst);
-        } else if (instruction.memory.iter().any(MemOperand::is_ordered)
-            || self.is_strong(instruction)
-            || self.meanings.conditions.is_atomic(instruction.opcode))
-            && self.draft.borrow().event.is_none()
-        {
+        } else if self.is_ordered(instruction) && self.draft.borrow().event.is_none() {
             self.ordered_access(instruction, stored);
         }
 
@@ -173,6 +169,12 @@ impl Lowering<'_, '_> {
         if !inputs.is_empty() || instruction.defs().count() > described {
             self.event(Event::new(EventKind::Probe, self.signature(instruction), inputs));
         }
+    }
+
+    pub(super) fn is_ordered(&self, instruction: &Instruction) -> bool {
+        instruction.memory.iter().any(MemOperand::is_ordered)
+            || self.is_strong(instruction)
+            || self.meanings.conditions.is_atomic(instruction.opcode)
     }
 
     fn is_strong(&self, instruction: &Instruction) -> bool {

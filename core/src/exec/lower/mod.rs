@@ -51,6 +51,8 @@ pub struct Lowered<'a> {
     pub virtuals: Vec<Virtuals>,
     /// Whether a thread can be off.
     pub is_masked: bool,
+    /// Some function was plainly made for another kind of processor than its subtarget.
+    pub is_for_other_cpu: bool,
 }
 
 impl Lowered<'_> {
@@ -101,7 +103,13 @@ pub fn lower<'a>(functions: &[&'a Function], options: LowerOptions) -> Lowered<'
         programs.push(Program { function, code, malformed, unmodelled });
         virtuals.push(lowering.virtuals.into_inner());
     }
-    Lowered { storage: storage.into_inner(), programs, virtuals, is_masked: shared.is_masked }
+    Lowered {
+        storage: storage.into_inner(),
+        programs,
+        virtuals,
+        is_masked: shared.is_masked,
+        is_for_other_cpu: functions.iter().any(|it| it.isa().fitting_cpu(it).is_some()),
+    }
 }
 
 /// What is the same for all the functions.

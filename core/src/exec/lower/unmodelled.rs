@@ -12,9 +12,7 @@ use crate::exec::program::{Effect, Event, EventKind, Input, PER_THREAD_RESULT, R
 use crate::isa::branches;
 use crate::isa::spills::{Direction, Recognizer};
 use crate::meaning::{Kind, MAX_BITS, Name, Registers, Span, Transfer, Value, constant};
-use crate::mir::{
-    Inst, InstFlags, Instruction, MemOperand, Operand, Reg, RegFlags, RegOperand, SymbolKind,
-};
+use crate::mir::{Inst, InstFlags, Instruction, Operand, Reg, RegFlags, RegOperand, SymbolKind};
 use crate::targets::{Opcode, OpcodeTrait, PhysReg, Relation, SpillOperand, SpillTemplate};
 
 /// The number of the result that says whether a load faults.
@@ -63,7 +61,7 @@ impl Lowering<'_, '_> {
             || is_blind
             || is_convergent
             || (is(OpcodeTrait::MayStore) && self.slot_of(instruction).is_none())
-            || instruction.memory.iter().any(MemOperand::is_ordered);
+            || self.is_ordered(instruction);
         if is_plain_return
             && instruction.defs().next().is_none()
             && self.has_only_results(instruction)
@@ -72,6 +70,9 @@ impl Lowering<'_, '_> {
         } else if acts {
             let Form { name, mut inputs, kept, .. } = self.form(inst, instruction, None);
             inputs.extend(kept);
+            // Inline asm does not list `$exec`.
+            let is_on = self.is_on(instruction.is_inline_asm());
+            inputs.extend(operand_inputs(Vec::from_iter(is_on.map(feared))));
             let touches_memory = is(OpcodeTrait::MayLoad)
                 || is(OpcodeTrait::MayStore)
                 || is(OpcodeTrait::SideEffects);

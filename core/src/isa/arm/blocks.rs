@@ -8,8 +8,8 @@ use crate::targets::Opcode;
 /// In a vector predicate. 0 is none, and 2 is `else`.
 const THEN: i64 = 1;
 
-pub fn survey(function: &Function) -> PredicationBlocks {
-    let mut blocks = PredicationBlocks::default();
+pub fn survey(function: &Function) -> Vec<PredicationBlocks> {
+    let mut kinds = <[PredicationBlocks; 2]>::default();
     for block in function.blocks() {
         // What the open blocks still have to give, the last first.
         let (mut scalar, mut vector) = (Vec::new(), Vec::new());
@@ -22,7 +22,9 @@ pub fn survey(function: &Function) -> PredicationBlocks {
                 continue;
             }
             let given = [scalar.pop(), vector.pop()];
-            for (given, own) in given.into_iter().zip(predicates(function, inst)) {
+            for ((given, own), blocks) in
+                given.into_iter().zip(predicates(function, inst)).zip(&mut kinds)
+            {
                 match given {
                     None => blocks.stray = blocks.stray.or(own.map(|_| inst)),
                     _ => blocks.misfit = blocks.misfit.or((given != own).then_some(inst)),
@@ -31,17 +33,17 @@ pub fn survey(function: &Function) -> PredicationBlocks {
             let number = |position| instruction.imm(position).unwrap_or(0);
             if opcodes::IT.contains(instruction.opcode) {
                 scalar = slots(number(1)).map(|is_else| number(0) ^ is_else).collect();
-                blocks.exist = true;
+                kinds[0].exist = true;
             } else if opcodes::VPT.contains(instruction.opcode) {
                 vector = slots(number(0)).map(|is_else| THEN + is_else).collect();
-                blocks.exist = true;
+                kinds[1].exist = true;
             }
             if function.next(inst).is_none() && !(scalar.is_empty() && vector.is_empty()) {
-                blocks.misfit = blocks.misfit.or(Some(inst));
+                kinds[usize::from(scalar.is_empty())].misfit.get_or_insert(inst);
             }
         }
     }
-    blocks
+    kinds.into()
 }
 
 /// 1 for each `else` and 0 for each `then`, the last first. The mask's lowest set bit ends it.

@@ -28,7 +28,7 @@ impl Isa for Arm {
         meanings::define(table);
     }
 
-    fn predication_blocks(&self, function: &Function) -> PredicationBlocks {
+    fn predication_blocks(&self, function: &Function) -> Vec<PredicationBlocks> {
         blocks::survey(function)
     }
 

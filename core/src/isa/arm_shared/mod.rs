@@ -12,25 +12,15 @@ use crate::meaning::{Context, Value, constant, undefined};
 /// The condition `al`. Those below it come in pairs of opposites.
 pub const ALWAYS: i64 = 14;
 
-/// An immediate that its encoding limits to `range`.
-pub fn immediate(m: &Context, position: usize, range: RangeInclusive<i64>) -> i64 {
-    let value = m.imm(position);
-    if range.contains(&value) {
-        return value;
-    }
-    m.unsupported();
-    *range.start()
-}
-
-/// The same for an offset from the operand `base`. Frame lowering fits any offset to a stack object.
+/// An offset from the operand `base`, within `range`. Frame lowering fits any offset to a stack object.
 pub fn offset(m: &Context, base: usize, position: usize, range: RangeInclusive<i64>) -> i64 {
     let any = i32::MIN.into()..=i32::MAX.into();
-    immediate(m, position, if m.is_stack_object(base) { any } else { range })
+    m.imm_within(position, if m.is_stack_object(base) { any } else { range })
 }
 
 /// The lane of `bits` bits that an immediate picks from a register of `width` bits.
 pub fn lane_offset(m: &Context, position: usize, bits: u32, width: u32) -> u32 {
-    immediate(m, position, 0..=i64::from(width / bits) - 1) as u32 * bits
+    m.imm_within(position, 0..=i64::from(width / bits) - 1) as u32 * bits
 }
 
 /// The address of the block at `index` in the operand's jump table, however entries are encoded.

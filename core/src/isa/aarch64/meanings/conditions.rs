@@ -19,6 +19,12 @@ pub fn define(conditions: &mut Conditions) {
         conditions.add_alignment(patterns, bytes, |it| it.has_feature("strict-align"));
     }
     conditions.add_atomic("SWP* CAS* LD{ADD,CLR,EOR,SET,{S,U}{MAX,MIN}}* CMP_SWAP_*");
+    conditions.add_not_atomic("{LD,ST}{1,2,3,4}* {LD,ST}{,N}P{W,S,D,Q}*");
+    conditions.add_mode(
+        "{MRS,MSR}_FPSR",
+        "{S,U,SU,US}Q*",
+        "The saturating instructions before or after an access of `$fpsr` have changed.",
+    );
     conditions.add("SWP*", UNORDERED, has_no_result);
     // LLVM drops the results of these wherever they are dead.
     conditions.add("LD{ADD,CLR,EOR,SET,{S,U}{MAX,MIN}}*", UNORDERED, |site| {

@@ -2,7 +2,7 @@
 
 use super::{INTEGER_SIZES, condition, nzcv, set_nzcv, x};
 use crate::isa::arm_shared::flags::{self, Flags};
-use crate::isa::arm_shared::{immediate, jump_table_entry};
+use crate::isa::arm_shared::jump_table_entry;
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Transfer, constant, undefined};
 
@@ -18,7 +18,7 @@ pub fn define(table: &mut Meanings) {
         table.add(format!("CBNZ{size}"), move |m| m.branch_if(m.value(0, bits).ne(0), 1));
         // The opcode decides in which word the bit is.
         let bit = move |m: &Context| {
-            m.field(0, immediate(m, 1, i64::from(bits) - 32..=i64::from(bits) - 1) as u32, 1)
+            m.field(0, m.imm_within(1, i64::from(bits) - 32..=i64::from(bits) - 1) as u32, 1)
         };
         table.add(format!("TBZ{size}"), move |m| m.branch_if(!bit(m), 2));
         table.add(format!("TBNZ{size}"), move |m| m.branch_if(bit(m), 2));
@@ -34,7 +34,7 @@ pub fn define(table: &mut Meanings) {
     table.add("BLR{,NoIP}", |m| m.transfer(Transfer::Call(x(m, 0))));
     table.add("TCRETURN{di,ri*}", |m| {
         // A tail call that moves the stack pointer is not modelled.
-        immediate(m, 1, 0..=0);
+        m.imm_within(1, 0..=0);
         m.transfer(Transfer::TailCall(if m.is_reg(0) { x(m, 0) } else { m.address(0) }));
     });
     table.add("RET_ReallyLR", |m| m.transfer(Transfer::Return(None)));

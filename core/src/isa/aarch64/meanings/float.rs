@@ -7,7 +7,7 @@ use super::{
 use crate::isa::arm_shared::float::{
     self, Binary, ROUNDINGS, Unary, Unit, magnitude, negate, negate_if,
 };
-use crate::isa::arm_shared::{immediate, lanes};
+use crate::isa::arm_shared::lanes;
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Float, Value, constant};
 
@@ -121,7 +121,7 @@ pub fn define(table: &mut Meanings) {
 }
 
 fn encoded(m: &Context, bits: u32) -> Value {
-    float::expand_immediate(immediate(m, 1, 0..=255), bits)
+    float::expand_immediate(m.imm_within(1, 0..=255), bits)
 }
 
 fn select(m: &Context, bits: u32) {
@@ -181,7 +181,7 @@ fn conversions(table: &mut Meanings, size: char, bits: u32) {
 /// Scaling by a power of two is exact in single and double precision, though not in half.
 fn fixed_point(table: &mut Meanings, sign: char, is_signed: bool) {
     fn scaled(m: &Context, a: Value, width: u32, direction: i64) -> Value {
-        let exponent = direction * immediate(m, 2, 1..=width.into());
+        let exponent = direction * m.imm_within(2, 1..=width.into());
         let factor = if a.bits() == 32 { (127 + exponent) << 23 } else { (1023 + exponent) << 52 };
         float::multiply(unit(m), a, constant(factor, a.bits()))
     }

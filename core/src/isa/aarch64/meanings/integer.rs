@@ -4,7 +4,7 @@ use super::{
     INTEGER_SIZES, condition, nzcv, relocated, set_integer, set_nzcv, set_nzcv_conditionally, x,
 };
 use crate::isa::arm_shared::flags::{self, Flags};
-use crate::isa::arm_shared::{divide, immediate, lanes, offset, permute};
+use crate::isa::arm_shared::{divide, lanes, offset, permute};
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Value, constant};
 
@@ -132,7 +132,7 @@ fn arithmetic(table: &mut Meanings, size: char, bits: u32) {
             let b = if m.is_reg(1) {
                 m.value(1, bits)
             } else {
-                constant(immediate(m, 1, 0..=31), bits)
+                constant(m.imm_within(1, 0..=31), bits)
             };
             set_nzcv_conditionally(m, operation(m.value(0, bits), b, None).1);
         });
@@ -178,7 +178,7 @@ fn logic(table: &mut Meanings, size: char, bits: u32) {
 }
 
 fn bit_fields(table: &mut Meanings, size: char, bits: u32) {
-    let position = move |m: &Context, at| immediate(m, at, 0..=i64::from(bits) - 1) as u32;
+    let position = move |m: &Context, at| m.imm_within(at, 0..=i64::from(bits) - 1) as u32;
     // The field that is moved, and where it goes.
     let field = move |m: &Context, source: usize| {
         let (rotation, top) = (position(m, source + 1), position(m, source + 2));
@@ -204,7 +204,7 @@ fn bit_fields(table: &mut Meanings, size: char, bits: u32) {
 
 fn moves(table: &mut Meanings, size: char, bits: u32) {
     let halfword = move |m: &Context, position: usize| {
-        let at = immediate(m, position + 1, 0..=i64::from(bits) - 16) as u32;
+        let at = m.imm_within(position + 1, 0..=i64::from(bits) - 16) as u32;
         m.require(at.is_multiple_of(16));
         (at, relocated(m, position).low(16))
     };
@@ -252,7 +252,7 @@ fn extended_doubleword(m: &Context, bits: u32) -> Value {
 }
 
 fn extended(m: &Context, bits: u32) -> Value {
-    let encoded = immediate(m, 3, 0..=63);
+    let encoded = m.imm_within(3, 0..=63);
     let (width, is_signed) = (bits.min(8 << (encoded >> 3 & 3)), encoded & 32 != 0);
     match encoded & 7 {
         amount @ ..=4 => m.value(2, width).extend(bits, is_signed) << amount,

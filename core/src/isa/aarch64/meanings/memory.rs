@@ -1,7 +1,7 @@
 //! Loads and stores of one register or a pair, and atomics.
 
 use super::{relocated, set_integer, set_vector, x};
-use crate::isa::arm_shared::{immediate, lanes, offset};
+use crate::isa::arm_shared::{lanes, offset};
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Value, constant};
 
@@ -145,7 +145,7 @@ impl Access {
             Mode::Literal if m.instruction.imm(base).is_some() => m.unsupported(),
             Mode::Base | Mode::Literal => constant(0, 64),
             Mode::Register(width) => {
-                let [is_signed, is_scaled] = [2, 3].map(|at| immediate(m, base + at, 0..=1) == 1);
+                let [is_signed, is_scaled] = [2, 3].map(|at| m.imm_within(base + at, 0..=1) == 1);
                 let index = m.value(base + 1, width).extend(64, is_signed);
                 if is_scaled { index << i64::from(bytes.ilog2()) } else { index }
             }

@@ -12,7 +12,7 @@ mod vector;
 mod vector_moves;
 
 use crate::isa::arm_shared::flags::{self, Flags};
-use crate::isa::arm_shared::immediate;
+
 use crate::isa::families;
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Convention, Place, ReturnAddress, Value, constant};
@@ -108,12 +108,12 @@ fn set_nzcv(m: &Context, flags: Flags) {
 }
 
 fn condition(m: &Context, position: usize) -> Value {
-    nzcv(m).hold(immediate(m, position, 0..=15))
+    nzcv(m).hold(m.imm_within(position, 0..=15))
 }
 
 /// For CCMP and its kin, whose last operands are the flags to set otherwise, and the condition.
 fn set_nzcv_conditionally(m: &Context, compared: Flags) {
-    let otherwise = Flags::unpack(constant(immediate(m, 2, 0..=15), 4));
+    let otherwise = Flags::unpack(constant(m.imm_within(2, 0..=15), 4));
     set_nzcv(m, compared.or_else(condition(m, 3), otherwise));
 }
 

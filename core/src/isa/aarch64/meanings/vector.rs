@@ -1,8 +1,8 @@
 //! Advanced SIMD's integer arithmetic.
 
 use super::{Shape, set_vector};
+use crate::isa::arm_shared::lane_offset;
 use crate::isa::arm_shared::lanes::*;
-use crate::isa::arm_shared::{immediate, lane_offset};
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Value, constant};
 
@@ -129,7 +129,7 @@ impl Second {
 
     fn amount(self, m: &Context, position: usize, bits: u32) -> i64 {
         let least = i64::from(self == Self::RightShift);
-        immediate(m, position, least..=least + i64::from(bits) - 1)
+        m.imm_within(position, least..=least + i64::from(bits) - 1)
     }
 }
 

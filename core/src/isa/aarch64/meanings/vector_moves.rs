@@ -2,9 +2,9 @@
 
 use super::structures::{COUNTS, tuple};
 use super::{Shape, set_integer, set_vector};
+use crate::isa::arm_shared::lane_offset;
 use crate::isa::arm_shared::lanes::select_bits;
 use crate::isa::arm_shared::permute::{self, Permutation};
-use crate::isa::arm_shared::{immediate, lane_offset};
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Value, constant};
 
@@ -33,7 +33,7 @@ pub fn define(table: &mut Meanings) {
     table.add("EOR3", |m| set_vector(m, 0, m.value(1, 128) ^ m.value(2, 128) ^ m.value(3, 128)));
     table.add("BCAX", |m| set_vector(m, 0, m.value(1, 128) ^ m.value(2, 128) & !m.value(3, 128)));
     table.add("XAR", |m| {
-        let (both, amount) = (m.value(1, 128) ^ m.value(2, 128), immediate(m, 3, 0..=63));
+        let (both, amount) = (m.value(1, 128) ^ m.value(2, 128), m.imm_within(3, 0..=63));
         set_vector(m, 0, both.map_lanes(64, |it| it.rotate_right(amount)));
     });
     table.add("RAX1", |m| {
@@ -95,7 +95,7 @@ fn bytes(table: &mut Meanings, shape: &str, total: u32) {
 
 fn immediates(table: &mut Meanings) {
     fn byte(m: &Context, position: usize) -> Value {
-        constant(immediate(m, position, 0..=255), 8)
+        constant(m.imm_within(position, 0..=255), 8)
     }
     fn shifted(m: &Context, position: usize, Shape { total, bits }: Shape) -> Value {
         m.require(m.instruction.name(m.target()).ends_with("_msl") == (m.imm(position + 1) > 256));

@@ -1,4 +1,4 @@
-//! Elements of a register tuple, chosen at run time. An index outside it reads undefined bits.
+//! Elements of a register tuple, chosen at run time. An index outside it gives undefined bits.
 
 use super::wave::WaveContext;
 use crate::isa::meanings::Meanings;
@@ -74,7 +74,10 @@ fn read(tuple: Value, index: Value, bits: u32) -> Value {
 
 fn written(tuple: Value, index: Value, value: Value) -> Value {
     let elements = tuple.lanes(value.bits()).zip((0..).step_by(value.bits() as usize / 32));
-    Value::join(elements.map(|(old, word)| index.eq(word).select(value, old)))
+    let is_inside = index.ult(i64::from(tuple.bits() / 32));
+    let element =
+        |(old, word)| is_inside.select(index.eq(word).select(value, old), undefined(value.bits()));
+    Value::join(elements.map(element))
 }
 
 fn word_of(m: &Context, index: Option<SubIndex>) -> i64 {

@@ -23,6 +23,11 @@ pub fn define(conditions: &mut Conditions) {
     conditions.add_atomic("{,t}CMP_SWAP_* SWP{,B}");
     conditions.add_not_atomic("{,t2}{LDRD,STRD}* {,t,t2,V}{LDM,STM}*");
     conditions.add_mode(
+        "{,t2}{MRS,MSR}* VMRS VMSR",
+        "{,t2}{Q{,D}{ADD,SUB},{S,U}SAT*,SMLA{B,T,W}*,SM{LA,LS,UA}D*} {,MVE_}VQ*",
+        "The saturating instructions before or after an access of a status register have changed.",
+    );
+    conditions.add_mode(
         "MVE_{DLSTP_*,WLSTP_*,LETP,LCTP}",
         "MVE_V*",
         "The vector instructions inside or outside a tail-predicated loop have changed.",

@@ -5,7 +5,7 @@ use super::memory::load_word;
 use super::predication::cpsr;
 use super::{Predicated, r};
 use crate::isa::arm_shared::flags::{self, Flags};
-use crate::isa::arm_shared::{immediate, jump_table_entry};
+use crate::isa::arm_shared::jump_table_entry;
 use crate::meaning::{Context, Name, Transfer, constant, undefined};
 
 /// The calls, and the position of the callee.
@@ -29,7 +29,7 @@ pub fn define(table: &mut Predicated) {
     table.add("{,t}TAILJMP{d,dND,r,r4}", move |m| m.transfer(Transfer::TailCall(callee(m, 0))));
     table.add("TCRETURN{di,ri*}", move |m| {
         // A tail call that moves the stack pointer is not modelled.
-        immediate(m, 1, 0..=0);
+        m.imm_within(1, 0..=0);
         m.transfer(Transfer::TailCall(callee(m, 0)));
     });
     table.add("{,t}BX_RET MOVPCLR", |m| m.transfer(Transfer::Return(None)));
@@ -39,7 +39,7 @@ pub fn define(table: &mut Predicated) {
     table.add("{,t}TRAP {,t,t2}UDF", |m| m.transfer(Transfer::Trap));
 
     table.add("t2IT", |_| {});
-    table.add("{,t,t2}HINT", |m| _ = immediate(m, 0, 0..=0));
+    table.add("{,t,t2}HINT", |m| _ = m.imm_within(0, 0..=0));
     for name in ["DMB", "DSB", "ISB"] {
         table.add(format!("{{,t2}}{name}"), move |m| m.side_effect(name, &[m.value(0, 4)]));
     }
@@ -120,7 +120,7 @@ fn status_registers(table: &mut Predicated) {
     });
     for (patterns, nzcvq) in [("MSR t2MSR_AR", 8), ("t2MSR_M", 0x800)] {
         table.add(patterns, move |m| {
-            immediate(m, 0, nzcvq..=nzcvq);
+            m.imm_within(0, nzcvq..=nzcvq);
             m.set_field("cpsr", flags::OFFSET, Flags::read(m, 1).packed());
         });
     }

@@ -4,7 +4,7 @@ use super::predication::cpsr;
 use super::shifter::{self, ASR, LSL, LSR, ROR, RRX, Shifted, Source};
 use super::{Form, Predicated, r};
 use crate::isa::arm_shared::flags::{self, Flags};
-use crate::isa::arm_shared::{immediate, lanes};
+use crate::isa::arm_shared::lanes;
 use crate::meaning::{Context, Value, undefined};
 use Operation::{Arithmetic, Logical};
 use Source::*;
@@ -107,11 +107,11 @@ pub fn define(table: &mut Predicated) {
     table.add("tADDframe", |m| set_and_clobber_flags(m, r(m, 1) + r(m, 2)));
     // This one's "predicate" is the condition of a select.
     table.0.add("tMOVCCr_pseudo", |m| {
-        m.set(0, Flags::read(m, 4).hold(immediate(m, 3, 0..=14)).select(r(m, 2), r(m, 1)));
+        m.set(0, Flags::read(m, 4).hold(m.imm_within(3, 0..=14)).select(r(m, 2), r(m, 1)));
     });
     for (name, otherwise) in SELECTS {
         table.0.add(name, move |m| {
-            m.set(0, cpsr(m).hold(immediate(m, 3, 0..=14)).select(r(m, 1), otherwise(r(m, 2))));
+            m.set(0, cpsr(m).hold(m.imm_within(3, 0..=14)).select(r(m, 1), otherwise(r(m, 2))));
         });
     }
     position_independent_addresses(table);

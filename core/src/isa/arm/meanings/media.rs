@@ -3,7 +3,7 @@
 use super::shifter::{ASR, LSL, by_immediate};
 use super::{Form, Predicated, r};
 use crate::isa::arm_shared::lanes::{self, Lane};
-use crate::isa::arm_shared::{divide, immediate, permute};
+use crate::isa::arm_shared::{divide, permute};
 use crate::meaning::{Context, Value, constant};
 
 const UNARY: [(&str, lanes::Unary); 9] = [
@@ -59,7 +59,7 @@ pub fn define(table: &mut Predicated) {
     table.add("{,t2}PKHTB", |m| {
         m.set(
             0,
-            r(m, 1).insert(0, by_immediate(m, r(m, 2), ASR, immediate(m, 3, 1..=32)).0.low(16)),
+            r(m, 1).insert(0, by_immediate(m, r(m, 2), ASR, m.imm_within(3, 1..=32)).0.low(16)),
         );
     });
 }
@@ -76,7 +76,7 @@ fn insert(m: &Context, source: Value, position: usize) -> Value {
 fn extensions(table: &mut Predicated, sign: char, is_signed: bool) {
     for (size, bits, lane) in [("B", 8, 32), ("H", 16, 32), ("B16", 8, 16)] {
         let extended = move |m: &Context, position| {
-            let rotated = r(m, position).rotate_right(8 * immediate(m, position + 1, 0..=3));
+            let rotated = r(m, position).rotate_right(8 * m.imm_within(position + 1, 0..=3));
             rotated.map_lanes(lane, |it| it.low(bits).extend(lane, is_signed))
         };
         table.add(format!("{{,t2}}{sign}XT{size}"), move |m| m.set(0, extended(m, 1)));
@@ -85,18 +85,18 @@ fn extensions(table: &mut Predicated, sign: char, is_signed: bool) {
         });
     }
     table.add(format!("{{,t2}}{sign}BFX"), move |m| {
-        let [lowest, rest] = [2, 3].map(|at| immediate(m, at, 0..=31) as u32);
+        let [lowest, rest] = [2, 3].map(|at| m.imm_within(at, 0..=31) as u32);
         m.set(0, r(m, 1).slice(lowest, rest + 1).extend(32, is_signed));
     });
     let saturate = move |m: &Context, value: Value| {
-        let bits = immediate(m, 1, 0..=i64::from(value.bits()) - 1) as u32 + u32::from(is_signed);
+        let bits = m.imm_within(1, 0..=i64::from(value.bits()) - 1) as u32 + u32::from(is_signed);
         match bits {
             0 => constant(0, value.bits()),
             _ => value.saturate(bits, is_signed).extend(value.bits(), is_signed),
         }
     };
     table.add(format!("{{,t2}}{sign}SAT"), move |m| {
-        let shift = immediate(m, 3, 0..=63);
+        let shift = m.imm_within(3, 0..=63);
         let kind = if shift < 32 { LSL } else { ASR };
         m.set(0, saturate(m, by_immediate(m, r(m, 2), kind, shift & 31).0));
     });

@@ -2,8 +2,8 @@
 
 use super::shifter::{LSL, by_immediate};
 use super::{Predicated, r, register_number, require_alignment, require_run};
+use crate::isa::arm_shared::offset;
 use crate::isa::arm_shared::permute::{load_elements, store_elements};
-use crate::isa::arm_shared::{immediate, offset};
 use crate::meaning::{Context, Place, Transfer, Value, constant, undefined};
 use Indexing::{Plain, Post, Pre};
 use Offset::*;
@@ -166,7 +166,7 @@ impl Offset {
             }
             Scaled(limit) => base + offset(m, position, next, 0..=limit) * bytes,
             Register => base + r(m, next),
-            Shifted => base + by_immediate(m, r(m, next), LSL, immediate(m, next + 1, 0..=3)).0,
+            Shifted => base + by_immediate(m, r(m, next), LSL, m.imm_within(next + 1, 0..=3)).0,
             Mode2 => {
                 let encoded = m.imm(next + 1);
                 let amount = match m.is_reg(next) {
@@ -181,7 +181,7 @@ impl Offset {
                 moved(encoded & 256 != 0, amount)
             }
             Mode5 => {
-                let encoded = immediate(m, next, 0..=511);
+                let encoded = m.imm_within(next, 0..=511);
                 moved(encoded & 256 != 0, constant((encoded & 255) * bytes.min(4), 32))
             }
         }
@@ -209,7 +209,7 @@ fn tuples(table: &mut Predicated) {
     table.add("STOREDUAL", move |m| store_elements(m, dual(m), m.value(0, 64), 32));
     table.add("MEMCPY", |m| {
         let (to, from, bytes) =
-            (word_address(m, 2), word_address(m, 3), 4 * immediate(m, 4, 1..=16));
+            (word_address(m, 2), word_address(m, 3), 4 * m.imm_within(4, 1..=16));
         for at in (0..bytes).step_by(4) {
             m.store(to + at, m.load(from + at, 32));
         }

@@ -6,10 +6,10 @@ use super::neon::{is_signed, standard_unit};
 use super::neon_moves::{BITWISE, Shaped, modified_immediate};
 use super::vfp::ACCUMULATIONS;
 use super::{Predicated, lane_bits, r};
+use crate::isa::arm_shared::flags;
 use crate::isa::arm_shared::float::{self, magnitude};
 use crate::isa::arm_shared::lanes::*;
 use crate::isa::arm_shared::permute::reverse_within;
-use crate::isa::arm_shared::{flags, immediate};
 use crate::meaning::{Context, Float, Value, constant};
 
 /// The second source is a vector or a core register.
@@ -55,7 +55,7 @@ const FLOAT_BINARY: [(&str, float::Binary); 8] = [
 ];
 
 const SHAPED: [(&str, Shaped); 21] = [
-    ("VMOVimmf", |m, _| float::expand_immediate(immediate(m, 1, 0..=255), 32).splat(128)),
+    ("VMOVimmf", |m, _| float::expand_immediate(m.imm_within(1, 0..=255), 32).splat(128)),
     ("VMOVimmi", |m, bits| modified_immediate(m, 1, bits)),
     ("VMVNimmi", |m, bits| !modified_immediate(m, 1, bits)),
     ("VORRimmi", |m, bits| m.get(1) | modified_immediate(m, 2, bits)),
@@ -72,8 +72,8 @@ const SHAPED: [(&str, Shaped); 21] = [
     ("VREV64_", |m, bits| reverse_within(m.get(1), 64, bits)),
     ("VQABSs", |m, bits| m.get(1).map_lanes(bits, SATURATING_ABSOLUTE)),
     ("VQNEGs", |m, bits| m.get(1).map_lanes(bits, SATURATING_NEGATE)),
-    ("VSLIimm", |m, bits| insert(m, bits, immediate(m, 3, 0..=i64::from(bits) - 1))),
-    ("VSRIimm", |m, bits| insert(m, bits, -immediate(m, 3, 1..=bits.into()))),
+    ("VSLIimm", |m, bits| insert(m, bits, m.imm_within(3, 0..=i64::from(bits) - 1))),
+    ("VSRIimm", |m, bits| insert(m, bits, -m.imm_within(3, 1..=bits.into()))),
     ("VMLA_qr_i", |m, bits| multiply_add(m.get(2), source(m, 3, bits), m.get(1), bits)),
     ("VMLAS_qr_i", |m, bits| multiply_add(m.get(1), m.get(2), source(m, 3, bits), bits)),
 ];
@@ -116,7 +116,7 @@ fn predicate_position(m: &Context) -> usize {
 /// An `else` slot inverts VPR as it goes, which is not modelled.
 pub fn predicate(m: &Context) -> Value {
     let position = predicate_position(m);
-    if immediate(m, position, 0..=1) == 0 { constant(-1, 16) } else { m.value(position + 1, 16) }
+    if m.imm_within(position, 0..=1) == 0 { constant(-1, 16) } else { m.value(position + 1, 16) }
 }
 
 /// Whether each lane is on.
@@ -162,7 +162,7 @@ pub fn define(table: &mut Predicated) {
     }
     for (name, shift, least) in SHIFTS {
         add_shaped(table, format!("MVE_{name}{SIZES}"), move |m, bits, is_signed| {
-            let amount = constant(immediate(m, 2, least..=least + i64::from(bits) - 1), 8);
+            let amount = constant(m.imm_within(2, least..=least + i64::from(bits) - 1), 8);
             m.get(1).map_lanes(bits, |a| shift(a, amount, is_signed))
         });
     }
@@ -185,7 +185,7 @@ pub fn define(table: &mut Predicated) {
             table,
             format!("MVE_VSHLL_imm{{s,u}}{SIZES}{half}h"),
             move |m, bits, is_signed| {
-                let amount = immediate(m, 2, 1..=bits.into());
+                let amount = m.imm_within(2, 1..=bits.into());
                 m.get(1).map_lanes(2 * bits, |a| {
                     a.slice(nth * bits, bits).extend(2 * bits, is_signed) << amount
                 })
@@ -221,7 +221,7 @@ fn predicates(table: &mut Predicated) {
     table.add("VM{RS,SR}_P0", |m| m.set(0, m.value(1, 16).zext(32)));
     table.add("MVE_VPNOT", |m| m.set(0, (!m.value(1, 16) & predicate(m)).zext(32)));
     table.add("MVE_VPSEL", |m| {
-        immediate(m, 3, 0..=0);
+        m.imm_within(3, 0..=0);
         m.set(0, blend(m.value(4, 16), m.get(1), m.get(2)));
     });
     table.add_each("MVE_VCTP*", |name, _| {
@@ -253,7 +253,7 @@ fn predicates(table: &mut Predicated) {
                 } else {
                     flags::subtract(a, b, None).1
                 };
-                flags.hold(immediate(m, 3, 0..=13)).sext(bits / 8)
+                flags.hold(m.imm_within(3, 0..=13)).sext(bits / 8)
             });
             match opens_block {
                 true => m.set("vpr", mask.zext(32)),
@@ -270,7 +270,7 @@ fn narrowing(table: &mut Predicated) {
             let patterns = format!("MVE_{}", pattern.replace('@', SIZES).replace('#', half));
             add_shaped(table, patterns, move |m, bits, is_signed| {
                 let amount =
-                    constant(if shifts { immediate(m, 3, 1..=(bits / 2).into()) } else { 0 }, 8);
+                    constant(if shifts { m.imm_within(3, 1..=(bits / 2).into()) } else { 0 }, 8);
                 m.get(1).zip_lanes(m.get(2), bits, |old, a| {
                     old.insert(nth * bits / 2, narrow(operation(a, amount, is_signed), is_signed))
                 })
@@ -282,8 +282,8 @@ fn narrowing(table: &mut Predicated) {
 fn across_lanes(table: &mut Predicated) {
     // The indexes are 2 and 0, or 3 and 1. The first core register goes with the lower one.
     fn lower_lane(m: &Context, position: usize) -> u32 {
-        let lower = immediate(m, position, 2..=3) - 2;
-        32 * immediate(m, position + 1, lower..=lower) as u32
+        let lower = m.imm_within(position, 2..=3) - 2;
+        32 * m.imm_within(position + 1, lower..=lower) as u32
     }
     table.add("MVE_VMOV_q_rr", |m| {
         m.set(0, m.get(1).insert(lower_lane(m, 4), r(m, 2)).insert(lower_lane(m, 4) + 64, r(m, 3)));
@@ -298,7 +298,7 @@ fn across_lanes(table: &mut Predicated) {
             Some(move |m: &Context| {
                 m.require(m.imm(3).count_ones() == 1);
                 let after =
-                    |lanes: u32| r(m, 2) + direction * immediate(m, 3, 1..=8) * i64::from(lanes);
+                    |lanes: u32| r(m, 2) + direction * m.imm_within(3, 1..=8) * i64::from(lanes);
                 set(m, Value::join((0..128 / bits).map(|lane| after(lane).low(bits))));
                 m.set(1, after(128 / bits));
             })
@@ -355,7 +355,7 @@ fn long_shifts(table: &mut Predicated) {
     for (name, shift, is_signed) in LONG_SHIFTS {
         table.add(name, move |m| {
             let amount =
-                if m.is_reg(4) { m.value(4, 8) } else { constant(immediate(m, 4, 1..=32), 8) };
+                if m.is_reg(4) { m.value(4, 8) } else { constant(m.imm_within(4, 1..=32), 8) };
             let result = shift(r(m, 2).concat(r(m, 3)), amount, is_signed);
             result.lanes(32).enumerate().for_each(|(position, word)| m.set(position, word));
         });

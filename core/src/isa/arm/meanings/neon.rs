@@ -3,8 +3,8 @@
 use super::vfp::ACCUMULATIONS;
 use super::{Predicated, lane_bits};
 use crate::isa::arm_shared::float::{self, Unit, magnitude};
+use crate::isa::arm_shared::lane_offset;
 use crate::isa::arm_shared::lanes::*;
-use crate::isa::arm_shared::{immediate, lane_offset};
 use crate::meaning::{Context, Float, Value, constant};
 
 /// The opcodes, what they do to two lanes, and how that joins the destination's old lane.
@@ -149,9 +149,9 @@ impl Second {
             Self::Vector => return m.get(position),
             Self::Element => m.field(position, lane_offset(m, position + 1, bits, 64), bits),
             Self::Zero => constant(0, bits),
-            Self::Width => constant(immediate(m, position, bits.into()..=bits.into()), bits),
+            Self::Width => constant(m.imm_within(position, i64::from(bits)..=bits.into()), bits),
             Self::Amount(least) => {
-                constant(immediate(m, position, least..=least + i64::from(bits) - 1), bits)
+                constant(m.imm_within(position, least..=least + i64::from(bits) - 1), bits)
             }
         };
         lane.splat(total)
@@ -182,7 +182,7 @@ pub fn define(table: &mut Predicated) {
         table.add_each(patterns, |name, _| {
             let bits = lane_bits(name)?;
             Some(move |m: &Context| {
-                let amount = direction * immediate(m, 3, least..=least + i64::from(bits) - 1);
+                let amount = direction * m.imm_within(3, least..=least + i64::from(bits) - 1);
                 m.set(
                     0,
                     m.get(1).zip_lanes(m.get(2), bits, |old, a| shift_and_insert(old, a, amount)),

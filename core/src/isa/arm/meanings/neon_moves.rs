@@ -4,7 +4,7 @@ use super::structures::doublewords;
 use super::{Predicated, lane_bits};
 use crate::isa::arm_shared::lanes::select_bits;
 use crate::isa::arm_shared::permute::{self, Permutation};
-use crate::isa::arm_shared::{float, immediate, lane_offset};
+use crate::isa::arm_shared::{float, lane_offset};
 use crate::meaning::{Context, Value, constant};
 
 type Whole = fn(&Context) -> Value;
@@ -27,7 +27,7 @@ pub type Shaped = fn(&Context, u32) -> Value;
 
 const SHAPED: [(&str, Shaped); 14] = [
     ("VMOVv{2,4}f32", |m, _| {
-        float::expand_immediate(immediate(m, 1, 0..=255), 32).splat(m.bits(0))
+        float::expand_immediate(m.imm_within(1, 0..=255), 32).splat(m.bits(0))
     }),
     ("VMOVv*", |m, bits| modified_immediate(m, 1, bits)),
     ("VMVNv*", |m, bits| !modified_immediate(m, 1, bits)),

@@ -1,7 +1,7 @@
 //! Makes every meaning conditional on its instruction's predicate.
 
+use crate::isa::arm_shared::ALWAYS;
 use crate::isa::arm_shared::flags::{self, Flags};
-use crate::isa::arm_shared::{ALWAYS, immediate};
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Value};
 use crate::targets::{OpcodeTrait, Target};
@@ -66,7 +66,7 @@ impl Form {
             }
         }
         let flags = if m.is_reg(position + 1) { Flags::read(m, position + 1) } else { cpsr(m) };
-        m.when(flags.hold(immediate(m, position, 0..=ALWAYS)), meaning);
+        m.when(flags.hold(m.imm_within(position, 0..=ALWAYS)), meaning);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::predication::cpsr;
 use super::r;
-use crate::isa::arm_shared::immediate;
+
 use crate::meaning::{Context, Value, constant};
 
 /// LLVM's numbers for the kinds of shift.
@@ -53,7 +53,7 @@ impl Source {
             }
             Self::Rotated | Self::Modified => self.byte(m, m.imm(position) as u32),
             Self::Unsigned(limit, scale) => {
-                plain(constant(immediate(m, position, 0..=limit) * scale, 32))
+                plain(constant(m.imm_within(position, 0..=limit) * scale, 32))
             }
             Self::ShiftedByImmediate => {
                 let encoded = m.imm(position + 1);

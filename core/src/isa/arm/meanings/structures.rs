@@ -4,8 +4,8 @@
 //! tuple may have more registers than are moved.
 
 use super::{Predicated, r, require_alignment, require_run};
+use crate::isa::arm_shared::lane_offset;
 use crate::isa::arm_shared::permute::{deinterleave, interleave, load_elements, store_elements};
-use crate::isa::arm_shared::{immediate, lane_offset};
 use crate::meaning::{Context, Place, Value, undefined};
 use crate::mir::RegOperand;
 
@@ -108,7 +108,7 @@ impl Structure {
     fn address(self, m: &Context, new_base: usize) -> (Value, usize) {
         let position = new_base + usize::from(self.writes_back);
         let base = r(m, position);
-        let alignment = immediate(m, position + 1, 0..=32) as u32;
+        let alignment = m.imm_within(position + 1, 0..=32) as u32;
         m.require(alignment.count_ones() <= 1);
         require_alignment(m, position, base, alignment);
         if self.uses_increment && m.is_reg(position + 2) {

@@ -6,7 +6,7 @@ use crate::isa::arm_shared::flags::{self, Flags};
 use crate::isa::arm_shared::float::{
     self, Binary, ROUNDINGS, Unary, Unit, add, magnitude, multiply, negate, subtract,
 };
-use crate::isa::arm_shared::immediate;
+
 use crate::meaning::{Context, Float, Value, constant};
 
 const SIZES: [(char, u32); 3] = [('H', 16), ('S', 32), ('D', 64)];
@@ -111,7 +111,7 @@ fn arithmetic(table: &mut Predicated, size: char, bits: u32) {
     });
     table.add(format!("VMOV{size}cc"), move |m| m.set(0, m.value(2, bits)));
     table.add(format!("FCONST{size}"), move |m| {
-        set(m, float::expand_immediate(immediate(m, 1, 0..=255), bits))
+        set(m, float::expand_immediate(m.imm_within(1, 0..=255), bits))
     });
     for (name, code) in [("EQ", 0), ("VS", 6), ("GE", 10), ("GT", 12)] {
         table.add(format!("VSEL{name}{size}"), move |m| {

@@ -1,7 +1,7 @@
 //! Jumps, calls, returns, hardware loops and frames.
 
 use super::predicates::{ABOVE, EQUAL, GREATER};
-use super::{Binary, Unary, old, predicated, read, small, with_predicates, word};
+use super::{Binary, Unary, old, predicated, read, with_predicates, word};
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Place, Transfer, Value, undefined};
 use crate::mir::{Instruction, Operand};
@@ -111,7 +111,7 @@ fn define_loops(table: &mut Meanings) {
             };
             m.require(m.function.all_insts().any(|inst| closes(&m.function[inst])));
             if !m.is_reg(1) {
-                small(m, 1, 0..1024);
+                m.imm_within(1, 0..1024);
             }
             m.set(start, m.address(0));
             m.set(count, word(m, 1));
@@ -159,13 +159,15 @@ fn define_frames(table: &mut Meanings) {
         let frame = word(m, 1) - 8;
         m.store(frame, old(m, "r30", 32).concat(old(m, "r31", 32)));
         m.set("r30", frame);
-        m.set(0, frame - (small(m, 2, 0..1 << 14) & !7));
+        m.set(0, frame - (m.imm_within(2, 0..1 << 14) & !7));
     });
     table.add("L2_deallocframe", |m| deallocate(m, 0, word(m, 1)));
     table.add("SAVE_REGISTERS_CALL_V4{,_EXT}", |m| {
         for (pair, address) in saved_pairs(m, "save", "") {
             m.store(address, old(m, pair, 64));
         }
+        // It is a call, although LLVM lists no such def.
+        m.set("r31", undefined(32));
     });
     for (name, returns) in [("RET_JMP", true), ("BEFORE_TAILCALL", false)] {
         add_jump(table, format!("RESTORE_DEALLOC_{name}_V4{{,_EXT}}"), move |m| {

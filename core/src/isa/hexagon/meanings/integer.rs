@@ -1,7 +1,7 @@
 //! Moves, sums and logic on words and register pairs, and their predicated forms.
 
 use super::{
-    Binary, PREDICATES, Unary, double, operand, predicated, saturated, small, with_predicates, word,
+    Binary, PREDICATES, Unary, double, operand, predicated, saturated, with_predicates, word,
 };
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Value};
@@ -125,7 +125,7 @@ fn define_moves(table: &mut Meanings) {
     table.add("A2_combinew A4_combine{ir,ri}", move |m| combine(m, 1));
     for (name, unextended) in [("A2_combineii", 2), ("A4_combineii", 1)] {
         table.add(name, move |m| {
-            small(m, unextended, -128..128);
+            m.imm_within(unextended, -128..128);
             combine(m, 1);
         });
     }
@@ -147,7 +147,7 @@ fn define_moves(table: &mut Meanings) {
         });
     }
     table.require("A2_tfrpi", |m| m.require_within(1, -128..128));
-    table.require("C2_muxii", |m| _ = small(m, 3, -128..128));
+    table.require("C2_muxii", |m| _ = m.imm_within(3, -128..128));
     for (letters, [a, b]) in HALVES {
         table.add(format!("A2_combine_{letters}"), move |m| {
             m.set(0, word(m, 2).slice(b, 16).concat(word(m, 1).slice(a, 16)));

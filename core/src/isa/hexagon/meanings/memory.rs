@@ -1,7 +1,7 @@
 //! Loads and stores in each addressing mode, operations on memory, and spills.
 
 use super::predicates::set_predicate;
-use super::{Binary, operand, predicated, read, small, with_predicates, word};
+use super::{Binary, operand, predicated, read, with_predicates, word};
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Value, constant};
 
@@ -44,7 +44,7 @@ const MODES: [(&str, Mode); 6] = [
 ];
 
 fn scaled(m: &Context, position: usize) -> Value {
-    word(m, position) << small(m, position + 1, 0..4)
+    word(m, position) << m.imm_within(position + 1, 0..4)
 }
 
 /// The size in memory, that of an element there, that of an element in the register, and whether
@@ -136,7 +136,7 @@ pub fn define(table: &mut Meanings) {
         for (senses, base) in [("", 0), ("{t,f}{,new}", 1)] {
             table.require(&format!("S4_storeir{size}{senses}_io"), move |m| {
                 if !m.is_stack_object(base) {
-                    small(m, base + 1, 0..64 * bytes);
+                    m.imm_within(base + 1, 0..64 * bytes);
                 }
             });
         }

@@ -102,15 +102,6 @@ fn double(m: &Context, position: usize) -> Value {
     operand(m, position, 64)
 }
 
-/// An immediate that no extender can widen, and that the assembler refuses if it does not fit.
-fn small(m: &Context, position: usize, range: std::ops::Range<i64>) -> i64 {
-    let value = m.imm(position);
-    if !range.contains(&value) {
-        m.unsupported();
-    }
-    value.clamp(range.start, range.end - 1)
-}
-
 /// The nearest value of `bits` bits to a signed one. If that is another, it sets the sticky
 /// overflow bit, which nothing here clears.
 fn saturated(m: &Context, exact: Value, bits: u32, is_signed: bool) -> Value {

@@ -1,7 +1,7 @@
 //! Products of words and of halves.
 
 use super::integer::HALVES;
-use super::{Binary, double, operand, saturated, small, word};
+use super::{Binary, double, operand, saturated, word};
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Value};
 
@@ -21,12 +21,12 @@ pub fn define(table: &mut Meanings) {
     for &(names, result) in PRODUCTS {
         table.add(names, move |m| m.set(0, result(word(m, 1), word(m, 2))));
     }
-    table.add("M2_mpysin", |m| m.set(0, word(m, 1) * -small(m, 2, 0..256)));
+    table.add("M2_mpysin", |m| m.set(0, word(m, 1) * -m.imm_within(2, 0..256)));
     table.add("M2_mac{i,sip} M4_mpyr{i,r}_add{i,r} M4_mpyri_addr_u2", |m| {
         m.set(0, word(m, 1) + word(m, 2) * word(m, 3));
     });
     table.require("M4_mpyri_addi", |m| m.require_within(3, 0..64));
-    table.require("M4_mpyri_addr_u2", |m| m.require(small(m, 2, 0..256) % 4 == 0));
+    table.require("M4_mpyri_addr_u2", |m| m.require(m.imm_within(2, 0..256) % 4 == 0));
     table.add("M2_macsin M2_mnaci", |m| m.set(0, word(m, 1) - word(m, 2) * word(m, 3)));
     for (infix, accumulate) in ACCUMULATIONS {
         let first = 1 + usize::from(accumulate.is_some());

@@ -1,6 +1,6 @@
 //! Shifts, with what they accumulate into, and bit fields.
 
-use super::{Binary, double, operand, saturated, small, word};
+use super::{Binary, double, operand, saturated, word};
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Value, constant};
 
@@ -29,7 +29,7 @@ const ACCUMULATIONS: [(&str, &str, Binary); 5] = [
 /// An amount in a register is its low 7 bits, with a sign.
 fn shifted(m: &Context, value: Value, amount: usize, forward: Binary, backward: Binary) -> Value {
     if !m.is_reg(amount) {
-        return forward(value, constant(small(m, amount, 0..value.bits().into()), 7));
+        return forward(value, constant(m.imm_within(amount, 0..value.bits().into()), 7));
     }
     either_way(value, operand(m, amount, 7), forward, backward)
 }
@@ -64,15 +64,15 @@ pub fn define(table: &mut Meanings) {
         }
     }
     table.add("S4_lsli", |m| {
-        m.set(0, shifted(m, constant(small(m, 1, -32..32), 32), 2, LEFT, RIGHT));
+        m.set(0, shifted(m, constant(m.imm_within(1, -32..32), 32), 2, LEFT, RIGHT));
     });
-    table.add("S2_addasl_rrri", |m| m.set(0, word(m, 1) + (word(m, 2) << small(m, 3, 0..8))));
+    table.add("S2_addasl_rrri", |m| m.set(0, word(m, 1) + (word(m, 2) << m.imm_within(3, 0..8))));
     table.add("S2_asl_i_r_sat", |m| {
-        m.set(0, saturated(m, word(m, 1).sext(64) << small(m, 2, 0..32), 32, true));
+        m.set(0, saturated(m, word(m, 1).sext(64) << m.imm_within(2, 0..32), 32, true));
     });
     for (size, bits) in [("r", 32), ("p", 64)] {
         table.add(format!("S2_asr_i_{size}_rnd"), move |m| {
-            let value = operand(m, 1, bits).ashr(small(m, 2, 0..bits.into()));
+            let value = operand(m, 1, bits).ashr(m.imm_within(2, 0..bits.into()));
             m.set(0, (value.sext(bits + 1) + 1).high(bits));
         });
     }
@@ -88,14 +88,14 @@ fn ones(width: Value, bits: u32) -> Value {
 
 fn define_fields(table: &mut Meanings) {
     table.add("S2_mask", |m| {
-        m.set(0, ones(constant(small(m, 1, 0..32), 8), 32) << small(m, 2, 0..32));
+        m.set(0, ones(constant(m.imm_within(1, 0..32), 8), 32) << m.imm_within(2, 0..32));
     });
     table.add("A4_bitsplit{,i}", |m| {
         let (value, width) = (word(m, 1), operand(m, 2, 5));
         m.set(0, (value & ones(width, 32)).concat(value >> width));
     });
     for (size, bits) in [("", 32_u32), ("p", 64)] {
-        let number = move |m: &Context, position| small(m, position, 0..bits.into()) as u32;
+        let number = move |m: &Context, position| m.imm_within(position, 0..bits.into()) as u32;
         for (name, is_signed) in [("S2_extractu", false), ("S4_extract", true)] {
             table.add(format!("{name}{size}"), move |m| {
                 let value = operand(m, 1, bits) >> i64::from(number(m, 3));

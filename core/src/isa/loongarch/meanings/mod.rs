@@ -21,6 +21,7 @@ pub fn define(table: &mut Meanings) {
         m.require_within(1, -1 << 17..1 << 17);
         m.require_multiple(1, 4);
     });
+    table.conditions.add_atomic("LL{,ACQ}_{W,D} AM*");
     table.conditions.add_mode(
         "MOVGR2FCSR WRFCSR",
         "F*",

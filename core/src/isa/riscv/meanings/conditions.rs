@@ -18,14 +18,15 @@ pub fn define(conditions: &mut Conditions) {
     conditions.add("PseudoTAIL", "overwrites `$x6`, which it also passes on.", |site| {
         (0..site.instruction.operands.len()).any(|it| site.reg_name(it) == "x6")
     });
-    conditions.add_atomic("AMO* Pseudo{,Masked}{Atomic,CmpXchg}*");
+    conditions.add_atomic("AMO* LR_* Pseudo{,Masked}{Atomic,CmpXchg}*");
     conditions.add(
         "PseudoV{SUX,SSE,SSSEG}* !PseudoVSSEG*",
         "stores its elements in any order.",
         |_| true,
     );
     conditions.add("VMV{1,2,4,8}R_V COPY", "traps unless a `vsetvli` has run.", |site| {
-        site.instruction.uses().any(|it| is_vtype(site.function, it))
+        site.reg_name(0).strip_prefix('v').is_some_and(|it| it.starts_with(char::is_numeric))
+            && site.holds_for_function(lists_vtype)
             && site.facts(1, may_lack_vtype) != 0
     });
     conditions.add(
@@ -37,6 +38,11 @@ pub fn define(conditions: &mut Conditions) {
 
 fn is_vtype(function: &Function, operand: &RegOperand) -> bool {
     operand.reg.phys().is_some_and(|reg| function.target().reg_name(reg) == "vtype")
+}
+
+/// Instructions list it once the `vsetvli`s are in place.
+fn lists_vtype(function: &Function) -> bool {
+    function.all_insts().flat_map(|it| function[it].uses()).any(|it| is_vtype(function, it))
 }
 
 fn may_lack_vtype(function: &Function, inst: Inst, lacks: Facts) -> Facts {

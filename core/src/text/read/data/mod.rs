@@ -175,13 +175,15 @@ fn dumped_entry(text: &str, module: &Declarations) -> Option<(u32, Contents)> {
 
 /// A dump leaves a constant's type out. This puts it back, if its form and alignment tell it.
 fn with_implied_type(value: &str, alignment: u32, layout: &DataLayout) -> Option<String> {
+    // In bytes. The text of a splat does not tell its length, and no load reads past that.
+    const LONGEST_VECTOR: u64 = 256;
     let element_type = |items| words(items).next();
     let count = || value.split(", ").count();
     let is_float = value.starts_with("0x") || value.parse::<f64>().is_ok() && value.contains('.');
     let implied = if let Some(item) = value.strip_prefix("splat (") {
         let element = element_type(item)?;
         let bits = types::scalar_bits(element)?;
-        format!("<{} x {element}>", u64::from(alignment) * 8 / bits)
+        format!("<{} x {element}>", 8 * LONGEST_VECTOR / bits)
     } else if let Some(items) = value.strip_prefix('<') {
         format!("<{} x {}>", count(), element_type(items).filter(|word| *word != "{")?)
     } else if let Some(items) = value.strip_prefix('[') {
@@ -189,7 +191,7 @@ fn with_implied_type(value: &str, alignment: u32, layout: &DataLayout) -> Option
     } else if let Some(text) = value.strip_prefix('c').filter(|text| text.starts_with('"')) {
         format!("[{} x i8]", constant::unescaped(text).len())
     } else if value == "zeroinitializer" {
-        format!("[{alignment} x i8]")
+        format!("[{LONGEST_VECTOR} x i8]")
     } else if value.starts_with('@') && !value.contains('(') {
         "ptr".into()
     } else if is_float {

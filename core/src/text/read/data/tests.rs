@@ -130,7 +130,7 @@ fn constant_pools_come_from_files_and_dumps() {
         cp#2: <i8 1, i8 undef>, align=2\n  cp#3: 1.000000e+00, align=16\n  cp#4: g(GOT), align=4";
     let function = read(&dump("After X", pool), "x86_64");
     assert_eq!(entry(&function, 0), Some(vec![Bytes(vec![0, 0, 0x80, 0x3f])]));
-    assert_eq!(entry(&function, 1), Some(vec![Bytes(vec![1, 0, 1, 0])]));
+    assert_eq!(entry(&function, 1), Some(vec![Bytes([1, 0].repeat(128))]));
     assert_eq!(entry(&function, 2), Some(vec![Bytes(vec![1]), Undefined(1)]));
     assert_eq!([entry(&function, 3), entry(&function, 4)], [None, None]);
 }

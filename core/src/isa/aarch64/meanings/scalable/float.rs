@@ -8,7 +8,7 @@ use super::{
     add_multiply_add, add_sized, add_unary, bits_of, indexed, set_reduced, set_unary, z,
 };
 use crate::isa::arm_shared::float::{self, Binary, ROUNDINGS, Unit, expand_immediate, negate_if};
-use crate::isa::arm_shared::{immediate, lanes};
+use crate::isa::arm_shared::lanes;
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Float, Value, constant};
 
@@ -34,7 +34,7 @@ const COMPARISONS: [(&str, Binary); 2] = [
 
 /// An immediate is one bit, which picks one of two constants.
 fn either(m: &Context, position: usize, bits: u32, constants: [Option<i64>; 2]) -> Value {
-    let encoded = constants[immediate(m, position, 0..=1) as usize];
+    let encoded = constants[m.imm_within(position, 0..=1) as usize];
     encoded.map_or(constant(0, bits), |it| expand_immediate(it, bits)).splat(VECTOR_BITS)
 }
 

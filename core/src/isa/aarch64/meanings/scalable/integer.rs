@@ -6,8 +6,8 @@ use super::{
     Source, VECTOR, VECTOR_BITS, WITH_IMMEDIATE, WITH_VECTOR, add_binary, add_multiply_add,
     add_sized, add_unary, indexed, lane_bits, set_reduced, z,
 };
+use crate::isa::arm_shared::divide;
 use crate::isa::arm_shared::lanes::*;
-use crate::isa::arm_shared::{divide, immediate};
 use crate::isa::families::alternatives;
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Value, constant};
@@ -40,14 +40,14 @@ const OF_VECTORS: [(&str, Lane); 18] = [
 ];
 
 const SHIFTED_BYTE: Source = |m, position, bits| {
-    shifted(m, constant(immediate(m, position, 0..=255), bits), position + 1).splat(VECTOR_BITS)
+    shifted(m, constant(m.imm_within(position, 0..=255), bits), position + 1).splat(VECTOR_BITS)
 };
-const SIGNED_BYTE: Source = |m, position, bits| repeated(immediate(m, position, -128..=127), bits);
-const UNSIGNED_BYTE: Source = |m, position, bits| repeated(immediate(m, position, 0..=255), bits);
+const SIGNED_BYTE: Source = |m, position, bits| repeated(m.imm_within(position, -128..=127), bits);
+const UNSIGNED_BYTE: Source = |m, position, bits| repeated(m.imm_within(position, 0..=255), bits);
 const LEFT_AMOUNT: Source =
-    |m, position, bits| repeated(immediate(m, position, 0..=i64::from(bits) - 1), bits);
+    |m, position, bits| repeated(m.imm_within(position, 0..=i64::from(bits) - 1), bits);
 const RIGHT_AMOUNT: Source =
-    |m, position, bits| repeated(immediate(m, position, 1..=bits.into()), bits);
+    |m, position, bits| repeated(m.imm_within(position, 1..=bits.into()), bits);
 
 const OF_IMMEDIATES: [(&str, Lane, Source); 15] = [
     ("ADD", ADD, SHIFTED_BYTE),
@@ -176,12 +176,12 @@ fn bitwise(table: &mut Meanings) {
         table.add(format!("{name}_ZZZZ"), move |m| m.set(0, operation(z(m, 1), z(m, 2), z(m, 3))));
     }
     add_sized(table, "XAR_ZZZI_{B,H,S,D}", |m, bits| {
-        let amount = immediate(m, 3, 1..=bits.into());
+        let amount = m.imm_within(3, 1..=bits.into());
         m.set(0, (z(m, 1) ^ z(m, 2)).map_lanes(bits, |a| a.rotate_right(amount)));
     });
     for (name, least, direction) in [("SLI", 0, 1), ("SRI", 1, -1)] {
         add_sized(table, format!("{name}_ZZI_{{B,H,S,D}}"), move |m, bits| {
-            let amount = direction * immediate(m, 3, least..=least + i64::from(bits) - 1);
+            let amount = direction * m.imm_within(3, least..=least + i64::from(bits) - 1);
             m.set(0, z(m, 1).zip_lanes(z(m, 2), bits, |old, a| shift_and_insert(old, a, amount)));
         });
     }
@@ -220,7 +220,7 @@ fn widening(table: &mut Meanings) {
         }
         for (sign, is_signed) in [('S', true), ('U', false)] {
             add_sized(table, format!("{sign}SHLL{letter}_ZZI_{{H,S,D}}"), move |m, bits| {
-                let amount = immediate(m, 2, 0..=i64::from(bits / 2) - 1);
+                let amount = m.imm_within(2, 0..=i64::from(bits / 2) - 1);
                 m.set(0, widened(z(m, 1), bits, is_signed).map_lanes(bits, |a| a << amount));
             });
         }
@@ -244,7 +244,7 @@ fn narrowing(table: &mut Meanings) {
                 let (bits, is_signed) = (lane_bits(name)?, is_signed(name));
                 let source: Source = match name.split('_').nth(1)? {
                     "ZZZ" => VECTOR,
-                    "ZZI" => |m, at, bits| repeated(immediate(m, at, 1..=(bits / 2).into()), bits),
+                    "ZZI" => |m, at, bits| repeated(m.imm_within(at, 1..=(bits / 2).into()), bits),
                     _ => |_, _, bits| repeated(0, bits),
                 };
                 Some(move |m: &Context| {

@@ -2,8 +2,8 @@
 
 use super::super::x;
 use super::{PREDICATE_BITS, VECTOR_BITS, active, bits_of, blend, granules, lane_bits, z};
+use crate::isa::arm_shared::offset;
 use crate::isa::arm_shared::permute::{deinterleave, interleave, load_elements, store_elements};
-use crate::isa::arm_shared::{immediate, offset};
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Value, constant};
 
@@ -167,7 +167,7 @@ fn scattered(name: &str) -> Option<(Access, impl Fn(&Context) -> Vec<Element> + 
         (if name.contains("XTW") { 32 } else { 64 }, name.contains("_SXTW"));
     let places = move |m: &Context| {
         let address = |lane: Value| match access.has_immediate {
-            true => lane.zext(64) + immediate(m, 3, 0..=31) * access.bytes(),
+            true => lane.zext(64) + m.imm_within(3, 0..=31) * access.bytes(),
             false => x(m, 2) + lane.low(offset_bits).extend(64, is_signed) * scale,
         };
         let vector = z(m, if access.has_immediate { 2 } else { 3 });

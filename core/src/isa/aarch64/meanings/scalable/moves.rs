@@ -5,7 +5,7 @@ use super::super::{set_integer, set_vector};
 use super::{PREDICATE_BITS, Source, VECTOR_BITS, active, add_sized, blend, p, z};
 
 use crate::isa::arm_shared::float::expand_immediate;
-use crate::isa::arm_shared::immediate;
+
 use crate::isa::arm_shared::lanes::widen;
 use crate::isa::arm_shared::permute::{Permutation, TRANSPOSE, UNZIP, ZIP};
 use crate::isa::meanings::Meanings;
@@ -16,11 +16,11 @@ const PERMUTATIONS: [(&str, Permutation); 3] = [("ZIP", ZIP), ("UZP", UNZIP), ("
 const SCALAR: Source = |m, position, bits| m.value(position, bits).splat(VECTOR_BITS);
 /// LLVM gives the byte with its sign or without.
 const SIGNED_BYTE: Source = |m, position, bits| {
-    let byte = constant(immediate(m, position, -128..=255), 8);
+    let byte = constant(m.imm_within(position, -128..=255), 8);
     shifted(m, byte.sext(bits), position + 1).splat(VECTOR_BITS)
 };
 const FLOAT: Source =
-    |m, position, bits| expand_immediate(immediate(m, position, 0..=255), bits).splat(VECTOR_BITS);
+    |m, position, bits| expand_immediate(m.imm_within(position, 0..=255), bits).splat(VECTOR_BITS);
 
 /// Shifted left by the operand, which is 0 or 8.
 pub fn shifted(m: &Context, value: Value, position: usize) -> Value {
@@ -68,7 +68,7 @@ fn copies(table: &mut Meanings) {
     }
     add_sized(table, "SEL_ZPZZ_{B,H,S,D}", |m, bits| m.set(0, blend(m, 1, bits, z(m, 2), z(m, 3))));
     add_sized(table, "DUP_ZZI_{B,H,S,D,Q}", |m, bits| {
-        let lane = immediate(m, 2, 0..=i64::from(512 / bits) - 1);
+        let lane = m.imm_within(2, 0..=i64::from(512 / bits) - 1);
         let lane = z(m, 1).lanes(bits).nth(lane as usize).unwrap_or(constant(0, bits));
         m.set(0, lane.splat(VECTOR_BITS));
     });
@@ -78,7 +78,7 @@ fn sequences(table: &mut Meanings) {
     add_sized(table, "INDEX_{I,R}{I,R}_{B,H,S,D}", |m, bits| {
         let [start, step] = [1, 2].map(|position| match m.is_reg(position) {
             true => m.value(position, bits),
-            false => constant(immediate(m, position, -16..=15), bits),
+            false => constant(m.imm_within(position, -16..=15), bits),
         });
         m.set(0, Value::join((0..VECTOR_BITS / bits).map(|lane| start + step * i64::from(lane))));
     });
@@ -115,7 +115,7 @@ fn permutations(table: &mut Meanings) {
         m.set(0, m.value(2, bits).concat(z(m, 1)).low(VECTOR_BITS));
     });
     let extract = |m: &Context, both: Value, position| {
-        let offset = 8 * immediate(m, position, 0..=255) as u32;
+        let offset = 8 * m.imm_within(position, 0..=255) as u32;
         m.set(0, both.slice(if offset < VECTOR_BITS { offset } else { 0 }, VECTOR_BITS));
     };
     table.add("EXT_ZZI", move |m| extract(m, z(m, 1).concat(z(m, 2)), 3));

@@ -3,7 +3,7 @@
 use super::super::{INTEGER_SIZES, set_nzcv, x};
 use super::{PREDICATE_BITS, VECTOR_BITS, active, add_sized, granules, p, predicate, z};
 use crate::isa::arm_shared::flags::Flags;
-use crate::isa::arm_shared::immediate;
+
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Value, constant, undefined};
 
@@ -96,7 +96,7 @@ fn count(m: &Context, position: usize, bits: u32) -> Value {
         ..=128 => constant(count, 64),
         _ => lanes.ult(count).select(constant(0, 64), constant(count, 64)),
     };
-    match immediate(m, position, 0..=ALL) {
+    match m.imm_within(position, 0..=ALL) {
         0 => constant(i64::MIN, 64) >> lanes.leading_zeros(),
         count @ 1..=8 => exactly(count),
         power @ 9..=13 => exactly(1 << (power - 5)),
@@ -108,11 +108,11 @@ fn count(m: &Context, position: usize, bits: u32) -> Value {
 }
 
 fn lane_counts(table: &mut Meanings) {
-    table.add("ADDVL_XXI", |m| m.set(0, x(m, 1) + granules(m, 8 * immediate(m, 2, -32..=31))));
-    table.add("ADDPL_XXI", |m| m.set(0, x(m, 1) + granules(m, immediate(m, 2, -32..=31))));
-    table.add("RDVLI_XI", |m| m.set(0, granules(m, 8 * immediate(m, 1, -32..=31))));
+    table.add("ADDVL_XXI", |m| m.set(0, x(m, 1) + granules(m, 8 * m.imm_within(2, -32..=31))));
+    table.add("ADDPL_XXI", |m| m.set(0, x(m, 1) + granules(m, m.imm_within(2, -32..=31))));
+    table.add("RDVLI_XI", |m| m.set(0, granules(m, 8 * m.imm_within(1, -32..=31))));
     for (size, bits) in [('B', 8), ('H', 16), ('W', 32), ('D', 64)] {
-        let multiple = move |m: &Context, at| count(m, at, bits) * immediate(m, at + 1, 1..=16);
+        let multiple = move |m: &Context, at| count(m, at, bits) * m.imm_within(at + 1, 1..=16);
         table.add(format!("CNT{size}_XPiI"), move |m| m.set(0, multiple(m, 1)));
         let steps: [(_, Logic); 2] = [("INC", |a, b| a + b), ("DEC", |a, b| a - b)];
         for (name, step) in steps {
@@ -226,6 +226,6 @@ fn compare(
         finish(m, z(m, 3), bits);
     });
     add_sized(table, format!("CMP{condition}_PPzZI_{{B,H,S,D}}"), move |m, bits| {
-        finish(m, constant(immediate(m, 3, least..=greatest), bits).splat(VECTOR_BITS), bits);
+        finish(m, constant(m.imm_within(3, least..=greatest), bits).splat(VECTOR_BITS), bits);
     });
 }
