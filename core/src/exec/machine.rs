@@ -167,8 +167,7 @@ impl Machine<'_> {
                     // ARM keeps the instruction set in the lowest bit.
                     let arm = blocks.iter().position(|&it| Addresses::of_block(it) == address & !1);
                     // With no table, the caller passes the address of a block, whichever the seed gave.
-                    let is_passed = self.interpreter.program.function.jump_tables.tables.is_empty()
-                        && !blocks.is_empty();
+                    let is_passed = self.interpreter.program.function.jump_tables.tables.is_empty();
                     let arm = arm.or_else(|| {
                         is_passed
                             .then(|| (self.seed.random(address) % blocks.len() as u64) as usize)

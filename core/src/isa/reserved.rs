@@ -9,7 +9,7 @@ pub(super) fn for_frame(function: &Function) -> Reserved {
     Reserved { listed, with_aliases: base.into_iter().collect() }
 }
 
-fn has_frame_pointer(function: &Function) -> bool {
+pub fn has_frame_pointer(function: &Function) -> bool {
     let frame_says =
         |key| function.section("frameInfo").and_then(|frame| frame.text(key)) == Some("true");
     let is_asked_for = match function.ir.attribute("frame-pointer") {

@@ -74,6 +74,15 @@ fn the_pass_that_makes_one_block_of_predicates_makes_all() {
 }
 
 #[test]
+fn a_return_comes_last_in_its_block_of_predicates() {
+    let (leave, set) = ("tBX_RET 0, $cpsr", "dead $r1 = tMOVr $r0, 1, $cpsr");
+    let old = format!("t2IT 1, 12, implicit-def $itstate; {set}; {leave}");
+    let new = format!("t2IT 0, 12, implicit-def $itstate; {leave}; {set}");
+    let body = format!("liveins: $r0, $cpsr; {old}; tBX_RET 14, $noreg");
+    assert_open(&[("thumbv7a--", &body, &old, &new)], "another predicate");
+}
+
+#[test]
 fn a_reserving_load_stays_although_it_has_no_memory_operand() {
     for (target, live_in, load) in [
         ("powerpc64le--", "$x3", "dead $r5 = LWARX $zero8, $x3"),

@@ -5,7 +5,7 @@ use lanescope_protocol::check::{OpenPlace, Role, Side};
 use super::{Reporter, SIDES};
 use crate::check::attempt::Open;
 use crate::check::symbolic::Subject;
-use crate::meaning::Kind;
+use crate::meaning::{Kind, Name};
 use crate::mir::Inst;
 
 /// The message has only so many. The list has all.
@@ -127,6 +127,7 @@ impl Reporter<'_> {
             _ if let Some(at) = unmodelled => {
                 format!("{} has no exact meaning", names[at].as_ref()?)
             }
+            _ if sources.map(|it| Some(it?.1)) == open.obligation.insts => return None,
             (Some(ours), Some(theirs)) => format!("no rule makes {theirs} equal {ours}"),
             (Some(name), None) | (None, Some(name)) => {
                 format!("no rule makes {name} equal what the other side has there")
@@ -136,8 +137,10 @@ impl Reporter<'_> {
     }
 
     fn is_opaque(&self, side: Side, inst: Inst) -> bool {
-        let steps =
-            self.lowered.programs[side as usize].steps().filter(|step| step.inst == Some(inst));
-        steps.flat_map(|step| &step.nodes).any(|node| matches!(node.kind, Kind::Named(_)))
+        let program = &self.lowered.programs[side as usize];
+        let steps = program.steps().filter(|step| step.inst == Some(inst));
+        let is_named = |kind: &Kind| matches!(kind, Kind::Named(it) if &*it.text != Name::FEARED);
+        program.unmodelled.contains(&inst)
+            || steps.flat_map(|step| &step.nodes).any(|node| is_named(&node.kind))
     }
 }

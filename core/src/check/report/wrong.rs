@@ -8,6 +8,7 @@ use crate::exec::program::{Cause, Code, Effect};
 use crate::exec::run::{End, Wide};
 use crate::meaning::{Bits, Span};
 use crate::mir::{Inst, RegOperand};
+use crate::targets::OpcodeTrait;
 use crate::text::print;
 
 /// A longer path is given by its ends.
@@ -79,6 +80,15 @@ impl Reporter<'_> {
             return self.misfit(inst, position as usize);
         }
         let reader = trail.readers.last();
+        // A branch that computes its own condition has no input to compare.
+        let source = |side: Side| self.inst_at(witness, side, trail.made(side as usize)?);
+        if let [Some(ours), Some(theirs)] = SIDES.map(source)
+            && reader.is_some_and(|it| self.inst_at(witness, Side::After, it.at[1]) == Some(theirs))
+            && self.function(Side::After).is(theirs, OpcodeTrait::Branch)
+        {
+            let test = self.marked(Side::Before, Role::Source, ours, "the test expected");
+            return self.say(format!("A branch no longer tests what {test} did."));
+        }
         let values = reader.filter(|it| it.values[0] != it.values[1]).map(|it| it.values);
         let first_mark = self.marks.len();
         let [expected, found] =
@@ -104,10 +114,15 @@ impl Reporter<'_> {
                     &format!("read {expected}"),
                     before_lane,
                 );
-                self.say(format!(
-                    "{} reads {part} as {found}; before the pass it read {expected}.",
-                    self.name(Side::After, theirs)
-                ));
+                let name = self.name(Side::After, theirs);
+                self.say(match self.lowered.is_masked && found == expected {
+                    true => {
+                        format!("{name} reads {part} with other threads on than before the pass.")
+                    }
+                    false => format!(
+                        "{name} reads {part} as {found}; before the pass it read {expected}."
+                    ),
+                });
             }
             None if trail.origins == [Origin::Unwritten; 2] => {
                 self.say("Another thread of the wave stores something else than before the pass.")

@@ -11,7 +11,7 @@ use crate::check::placement::lowers_frame;
 use crate::exec::interpreter::{Inputs, Interpreter};
 use crate::exec::lower::Lowered;
 use crate::exec::program::{Code, Effect, EventKind, Program, Step};
-use crate::exec::run::{End, Observation, Run};
+use crate::exec::run::{Observation, Run};
 use crate::exec::seeds::digest;
 use crate::meaning::{Float, Kind, Name, Operator, Symbol};
 use crate::mir::{Function, Inst, InstFlags, Operand, RegOperand, VReg};
@@ -109,7 +109,7 @@ impl<'a> Doubts<'a> {
             is_outlined: !helpers[1].is_subset(&helpers[0])
                 || is_helper(&programs[0].function.name),
             has_lone_constant: unread_constants(programs[0]) != unread_constants(programs[1])
-                || !relocations(programs[1]).is_subset(&relocations(programs[0]))
+                || has_other_relocations(programs)
                 || guesses_jump_table(programs[0]) != guesses_jump_table(programs[1]),
             fills_placeholder: origins::fills_placeholder(lowered),
             builds_masks: lowered.storage.convention.wave.is_some()
@@ -161,8 +161,6 @@ impl<'a> Doubts<'a> {
         };
         // A dump does not say where a pass has put objects that it reaches from one base register.
         let is_misplaced = runs[1].has_strayed && !self.program(0).function.has_module();
-        let is_misaligned = matches!(runs[1].end, End::Fault(_))
-            && promises::has_misaligned_access(self.program(0).function, &runs[0]);
         let calls = |run: &Run| {
             run.observations
                 .iter()
@@ -183,7 +181,6 @@ impl<'a> Doubts<'a> {
             && !invents_flags
             && !self.has_lone_constant
             && !self.hides_ordered_access
-            && !is_misaligned
             && !calls_library
             && (!inputs.allows_opaque || (keeps_opaque(0) && keeps_opaque(1)))
             && promises::are_kept(self.lowered, self.aliasing, runs)
@@ -205,12 +202,16 @@ impl<'a> Doubts<'a> {
         let is_forced = !witness.options.force_branch.is_empty();
         // A pass that counts a loop's rounds takes it that no arithmetic on the way wraps.
         // A generic pass follows known bits any distance, and decides branches by them.
-        let target = self.program(0).function.target();
+        // A sum that promises disjoint inputs may become an `or`, however far from what is observed.
+        let (function, target) = (self.program(0).function, self.program(0).function.target());
         let is_relied_on = |opcode| {
-            !self.has_same_forks || (witness.trail.is_none() && target.is_generic_opcode(opcode))
+            !self.has_same_forks
+                || (witness.trail.is_none() && target.is_generic_opcode(opcode))
+                || (!self.has_same_operators && function.isa().has_disjoint_inputs(opcode))
         };
         if witness.recordings[0].breaks_any_flag(self.program(0), is_relied_on)
             || self.breaks_assertion(witness)
+            || promises::rests_on_misalignment(self.lowered, &witness.recordings)
         {
             return false;
         }
@@ -288,7 +289,6 @@ impl<'a> Doubts<'a> {
             return false;
         }
         let passed = trail.readers.iter().map(|it| it.at[0]).chain(trail.made(0));
-        let function = self.program(0).function;
         let is_inexact = passed
             .clone()
             .filter_map(|at| inst(0, at))
@@ -381,13 +381,20 @@ fn is_helper(name: &str) -> bool {
     name.contains("OUTLINED_FUNCTION") || name.contains("_thunk_")
 }
 
-/// The flags of the symbols for which a run makes up what the linker would compute.
-fn relocations<'a>(program: &'a Program) -> FxHashSet<&'a str> {
-    let flags = symbols(program).filter_map(|it| match it {
-        Symbol::Relocation(text, _) => Some(text.rsplit_once(' ')?.0),
-        _ => None,
+/// A run makes up what the linker would compute, for each kind of relocation and each offset apart.
+fn has_other_relocations(programs: [&Program; 2]) -> bool {
+    let [old, new] = programs.map(|program| {
+        let relocations = symbols(program).filter_map(|it| match it {
+            Symbol::Relocation(text, of) => Some((text.rsplit_once(' ')?, of)),
+            _ => None,
+        });
+        FxHashSet::from_iter(relocations.map(|((flags, offset), of)| (flags, of, offset)))
     });
-    flags.collect()
+    let kinds = FxHashSet::from_iter(old.iter().map(|it| it.0));
+    let shared = [&old, &new].map(|it| FxHashSet::from_iter(it.iter().map(|it| (it.0, it.1))));
+    new.iter().any(|it| !kinds.contains(it.0))
+        || (old.symmetric_difference(&new))
+            .any(|it| shared.iter().all(|side| side.contains(&(it.0, it.1))))
 }
 
 /// To a target's own opcode, an `s1` is a mask of threads. To a generic one, it is one thread's bit.

@@ -1,20 +1,38 @@
 //! Whether a run's accesses do what their memory operands say. A pass may rely on that.
 
+use std::collections::BTreeSet;
+
 use lanescope_protocol::check::Side;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::recording::Recording;
 use crate::check::aliasing::Aliasing;
 use crate::exec::lower::Lowered;
-use crate::exec::run::{Access, Run};
+use crate::exec::run::{Access, End, Run};
 use crate::meaning::mask;
-use crate::mir::{Function, Inst, MemOperand};
+use crate::mir::{Inst, MemOperand};
 
-/// A pass may pick an instruction that faults unless memory operands are right about alignment.
-pub fn has_misaligned_access(function: &Function, run: &Run) -> bool {
-    run.accesses.chunk_by(|a, b| a.inst == b.inst).any(|accesses| {
+/// An access is at most this far from the pointer that it is made through, for this purpose.
+const NEAR_BYTES: u128 = 256;
+
+/// Where memory operands are wrong about alignment, a pass may have picked an instruction that
+/// faults, or counted on the low bits of the pointer.
+pub fn rests_on_misalignment(lowered: &Lowered, recordings: &[Recording; 2]) -> bool {
+    let function = lowered.programs[0].function;
+    let by_inst = recordings[0].run.accesses.chunk_by(|a, b| a.inst == b.inst);
+    let misaligned = by_inst.filter(|accesses| {
         let alignment = function[accesses[0].inst].memory.iter().map(|it| it.alignment()).min();
         alignment.is_some_and(|bytes| accesses.iter().all(|it| it.address % bytes.max(1) != 0))
-    })
+    });
+    let addresses = BTreeSet::from_iter(misaligned.map(|it| u128::from(it[0].address)));
+    let is_pointer = |value: u128| {
+        let next = addresses.range(value.saturating_sub(NEAR_BYTES)..).next();
+        next.is_some_and(|it| it.abs_diff(value) <= NEAR_BYTES)
+    };
+    let masks =
+        |side: usize| recordings[side].inputs_of_logic(&lowered.programs[side]).any(is_pointer);
+    !addresses.is_empty()
+        && (matches!(recordings[1].run.end, End::Fault(_)) || masks(0) || masks(1))
 }
 
 pub fn are_kept(lowered: &Lowered, aliasing: &Aliasing, runs: &[Run; 2]) -> bool {

@@ -162,6 +162,21 @@ impl Recording {
         })
     }
 
+    /// What the run's `and`s, `or`s and `xor`s of 32 bits or more took.
+    pub fn inputs_of_logic(&self, program: &Program) -> impl Iterator<Item = u128> {
+        let is_logic = |node: &&Node| {
+            node.bits >= 32
+                && matches!(node.kind, Kind::Apply(Operator::And | Operator::Or | Operator::Xor))
+        };
+        self.moments.iter().enumerate().flat_map(move |(at, moment)| {
+            let nodes = program.step(moment.position).into_iter().flat_map(|it| it.nodes.iter());
+            nodes
+                .filter(is_logic)
+                .flat_map(|it| &it.inputs)
+                .filter_map(move |&it| self.value(at, it).get())
+        })
+    }
+
     /// The width of a NaN that the step computes.
     pub fn computed_nan(&self, program: &Program, at: usize) -> Option<u32> {
         let nodes = self.step(program, at).nodes.iter().zip(&self.moments[at].values);

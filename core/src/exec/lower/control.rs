@@ -265,6 +265,16 @@ impl Lowering<'_, '_> {
                 Destination::Block(to) => assembly.branch(Some(inst), condition, to),
                 Destination::Computed(address) => assembly.when(inst, condition, |assembly| {
                     let blocks = indirect_destinations(self.function, self.function.block_of(inst));
+                    if blocks.is_empty() {
+                        assembly.push(
+                            self.plain_step(Some(inst), || self.event(self.escape(inst, address))),
+                        );
+                        return self.end(
+                            Some(inst),
+                            || Event::new(EventKind::End, "", Vec::new()),
+                            assembly,
+                        );
+                    }
                     let arms = vec![0; blocks.len()];
                     assembly.fork(
                         Code::Switch { inst, address, blocks: blocks.clone(), arms },

@@ -4,6 +4,7 @@ use super::Lowering;
 use super::defs::{Write, results};
 use super::instructions::operand_inputs;
 use super::operands::read_spans;
+use super::unmodelled::feared;
 use crate::exec::program::{
     Cause, ENVIRONMENT_RESULT, Event, EventKind, Input, Role, UNWIND_RESULT,
 };
@@ -162,8 +163,10 @@ impl Lowering<'_, '_> {
         if kind == EventKind::Call {
             handed_on.extend(self.convention.stack_pointer);
         } else if matches!(self.convention.return_address, ReturnAddress::None) {
-            // Nothing runs after a kernel.
+            // Nothing runs after a kernel. A shader that has results falls into its epilogue.
             handed_on.clear();
+            let goes_on = function.is(inst, OpcodeTrait::Variadic);
+            self.fear(&mut inputs, self.convention.wave.filter(|_| goes_on).map(|it| it.mask));
         }
         let current = |reg| self.register_input(Role::Preserved(reg), &RegOperand::read(reg));
         inputs.extend(handed_on.into_iter().map(current));
@@ -178,10 +181,31 @@ impl Lowering<'_, '_> {
             let role = if is_link { Role::ReturnAddress } else { Role::Preserved(reg) };
             inputs.push(Input::new(role, Some(RegOperand::read(reg)), value));
         }
+        if !function.is_frame_lowered() {
+            self.fear(&mut inputs, self.shared.frame_registers.iter().copied());
+        }
         // A return from an interrupt is no ordinary one.
         let is_named = is_opaque || self.meanings.get(instruction.opcode).is_none();
         let name = if is_named { self.signature(instruction) } else { String::new() };
         Event::new(kind, name, inputs)
+    }
+
+    /// A jump out of the function, as `longjmp` is, counts as a call that does not return.
+    pub(super) fn escape(&self, inst: Inst, address: Span) -> Event {
+        let mut event = self.leaving(inst, EventKind::Call, Some(address));
+        self.fear(&mut event.inputs, self.shared.frame_registers.iter().copied());
+        Event { name: "a jump out of the function".into(), ..event }
+    }
+
+    /// Adds registers that may matter to whatever runs next. A proof must keep them, and no run shows them.
+    fn fear(&self, inputs: &mut Vec<Input>, regs: impl IntoIterator<Item = PhysReg>) {
+        for reg in regs {
+            if inputs.iter().all(|it| it.role != Role::Preserved(reg)) {
+                let mut input = self.register_input(Role::Preserved(reg), &RegOperand::read(reg));
+                input.values.iter_mut().for_each(|it| *it = feared(*it));
+                inputs.push(input);
+            }
+        }
     }
 
     fn is_link(&self, reg: PhysReg) -> bool {
@@ -213,7 +237,7 @@ impl Lowering<'_, '_> {
     }
 
     /// The implicit uses that the opcode does not describe, without those that only tell of the
-    /// liveness of a register around an explicit operand.
+    /// liveness of a register around an explicit operand, or inside one that is read.
     pub(super) fn extra_uses(&self, inst: Inst) -> Vec<RegOperand> {
         let (function, instruction) = (self.function, &self.function[inst]);
         let target = function.target();
@@ -225,14 +249,16 @@ impl Lowering<'_, '_> {
         for operand in
             implicit.filter_map(Operand::reg).filter(|it| it.is_use() && it.reg != Reg::None)
         {
-            let surrounds = |other: &RegOperand| match operand.reg.phys().zip(other.reg.phys()) {
-                Some((whole, part)) => target.reg_contains(whole, part),
+            let is_about = |other: &RegOperand| match operand.reg.phys().zip(other.reg.phys()) {
+                Some((own, named)) => {
+                    target.reg_contains(own, named)
+                        || (other.is_use() && other.reads() && target.reg_contains(named, own))
+                }
                 None => operand.reg == other.reg && other.sub.is_part(),
             };
             if let Some(position) = described.iter().position(|&it| operand.reg == it) {
                 described.swap_remove(position);
-            } else if reads_all || !instruction.regs().any(|it| !it.is_implicit() && surrounds(it))
-            {
+            } else if reads_all || !instruction.regs().any(|it| !it.is_implicit() && is_about(it)) {
                 extras.push(*operand);
             }
         }

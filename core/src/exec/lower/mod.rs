@@ -22,6 +22,7 @@ pub use self::control::fitting_tables;
 use super::program::{Code, Effect, Event, Program, Step};
 use super::storage::{Location, Storage};
 use crate::isa::meanings::Meanings;
+use crate::isa::reserved::has_frame_pointer;
 use crate::isa::{spelling, spills};
 use crate::meaning::{Arena, Convention, Kind, ReturnAddress, Span, Value};
 use crate::mir::{Function, Inst, Reg, RegMask, RegOperand, StackSlot, VReg};
@@ -125,6 +126,7 @@ struct Shared {
     callee_saved: Vec<(PhysReg, Span)>,
     /// Those of the convention that any function writes.
     globals: Vec<PhysReg>,
+    frame_registers: Vec<PhysReg>,
     has_same_implicit_defs: bool,
     /// No function names a virtual register. Until then, an old value that is kept is an operand.
     are_allocated: bool,
@@ -177,6 +179,7 @@ impl Shared {
             steady,
             callee_saved,
             globals: convention.globals.iter().copied().filter(|&reg| is_written(reg)).collect(),
+            frame_registers: frame_registers(functions, &convention),
             virtual_classes: functions
                 .iter()
                 .flat_map(|it| it.vregs().filter_map(|reg| it[reg].class))
@@ -186,6 +189,29 @@ impl Shared {
                 .all(|it| implicit_defs(it) == implicit_defs(functions[0])),
         }
     }
+}
+
+/// The stack, frame and base pointers that an instruction writes by name. The pass that lowers the
+/// frame has other rules for them, and so has the stack pointer of an `alloca`.
+fn frame_registers(functions: &[&Function], convention: &Convention) -> Vec<PhysReg> {
+    let first = functions[0];
+    let always = first.subtarget.reserved(false);
+    let stack = convention.stack_pointer.filter(|_| !first.has_variable_sized_objects());
+    // AArch64's tables reserve the frame pointer whether or not there is one.
+    let is_pointer = |reg| {
+        !always.contains(reg)
+            || (first.subtarget.callee_saved().any(|it| it == reg)
+                && functions.iter().all(|it| has_frame_pointer(it)))
+    };
+    let is_for_frame = |&reg: &PhysReg| {
+        stack.is_some_and(|it| first.target().regs_overlap(it, reg))
+            || (functions.iter().all(|it| it.is_reserved(reg)) && is_pointer(reg))
+    };
+    let defs = functions.iter().flat_map(|it| it.all_insts().flat_map(|inst| it[inst].defs()));
+    let written =
+        RegSet::from_iter(defs.filter(|it| !it.is_implicit()).filter_map(|it| it.reg.phys()));
+    let is_one_phase = functions.iter().all(|it| it.is_frame_lowered() == first.is_frame_lowered());
+    written.iter().filter(|reg| is_one_phase && is_for_frame(reg)).collect()
 }
 
 /// Registers that are read, although nothing writes them or lists them as live. LLVM accepts that

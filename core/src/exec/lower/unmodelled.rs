@@ -70,9 +70,6 @@ impl Lowering<'_, '_> {
         } else if acts {
             let Form { name, mut inputs, kept, .. } = self.form(inst, instruction, None);
             inputs.extend(kept);
-            // Inline asm does not list `$exec`.
-            let is_on = self.is_on(instruction.is_inline_asm());
-            inputs.extend(operand_inputs(Vec::from_iter(is_on.map(feared))));
             let touches_memory = is(OpcodeTrait::MayLoad)
                 || is(OpcodeTrait::MayStore)
                 || is(OpcodeTrait::SideEffects);
@@ -291,6 +288,7 @@ impl Lowering<'_, '_> {
                 .map(|&it| feared(Value::node(Kind::FromThread, it.bits(), &[it, any_thread])));
             inputs.extend(operand_inputs(theirs.collect::<Vec<_>>()));
         }
+        inputs.extend(operand_inputs(self.unlisted_mask(inst).map(feared)));
         let state = self.described_uses(instruction);
         let state = state
             .filter(|it| crosses_threads || !function.isa().is_ignorable_use(function, inst, it));
@@ -350,6 +348,20 @@ impl Lowering<'_, '_> {
             };
             self.register_input(Role::Operand, &other)
         })
+    }
+
+    /// Inline asm does not list `$exec`. That matters unless each thread only computes for itself.
+    fn unlisted_mask(&self, inst: Inst) -> Option<Value> {
+        let instruction = &self.function[inst];
+        let wave = self
+            .convention
+            .wave
+            .filter(|_| self.shared.is_masked && instruction.is_inline_asm())?;
+        let facts = [OpcodeTrait::Convergent, OpcodeTrait::SideEffects, OpcodeTrait::MayStore];
+        let gathers = instruction.uses().any(|it| self.is_per_thread(it))
+            && instruction.defs().any(|it| !self.is_per_thread(it));
+        (gathers || facts.into_iter().any(|it| self.function.is(inst, it)))
+            .then(|| self.read_operand(&RegOperand::read(wave.mask), 0, wave.size))
     }
 
     /// Whether a thread's result may come from other threads.
@@ -490,7 +502,7 @@ fn twin_value(position: usize, bits: u32) -> Value {
     Value::in_chunks(bits, |_, bits| Value::node(Kind::Named(name.clone()), bits, &[]))
 }
 
-fn feared(value: Value) -> Value {
+pub(super) fn feared(value: Value) -> Value {
     let name = Name { text: Name::FEARED.into(), part: 0, commuting: 0 };
     Value::node(Kind::Named(name), value.bits(), &[value])
 }

@@ -3,7 +3,7 @@
 use super::{ALWAYS, opcodes};
 use crate::isa::hooks::PredicationBlocks;
 use crate::mir::{Function, Inst, Operand};
-use crate::targets::Opcode;
+use crate::targets::{Opcode, OpcodeTrait};
 
 /// In a vector predicate. 0 is none, and 2 is `else`.
 const THEN: i64 = 1;
@@ -38,7 +38,10 @@ pub fn survey(function: &Function) -> Vec<PredicationBlocks> {
                 vector = slots(number(0)).map(|is_else| THEN + is_else).collect();
                 kinds[1].exist = true;
             }
-            if function.next(inst).is_none() && !(scalar.is_empty() && vector.is_empty()) {
+            let leaves = [OpcodeTrait::Branch, OpcodeTrait::Call, OpcodeTrait::Return];
+            let is_last =
+                function.next(inst).is_none() || leaves.into_iter().any(|it| function.is(inst, it));
+            if is_last && !(scalar.is_empty() && vector.is_empty()) {
                 kinds[usize::from(scalar.is_empty())].misfit.get_or_insert(inst);
             }
         }

@@ -39,6 +39,8 @@ pub struct Frame {
     has_alloca: bool,
     /// If so: for each side, the latest stack pointer in this node.
     pointers: [Option<Term>; 2],
+    /// And the address of each access in this node, with the stack pointer at that time.
+    accesses: [Vec<[Term; 2]>; 2],
     /// The lowest offset that was ever safe in *after*.
     deepest: i64,
     /// For each side, the offset of the lowest object whose address the program can have.
@@ -72,6 +74,7 @@ impl Frame {
             has_new_pushes: has_new_pushes(lowered),
             has_alloca: before.function.has_variable_sized_objects(),
             pointers: [None; 2],
+            accesses: Default::default(),
             deepest: i64::MAX,
             lowest_objects: [before, after].map(|it| {
                 let objects = it.function.stack.values();

@@ -25,6 +25,11 @@ pub fn define(conditions: &mut Conditions) {
         "{S,U,SU,US}Q*",
         "The saturating instructions before or after an access of `$fpsr` have changed.",
     );
+    conditions.add_mode(
+        "MSRpstate{svcrImm1,Pseudo}",
+        "*v{1,2,4,8,16}{i,f}* *_{Z,P}*",
+        "The vector instructions inside or outside streaming mode have changed.",
+    );
     conditions.add("SWP*", UNORDERED, has_no_result);
     // LLVM drops the results of these wherever they are dead.
     conditions.add("LD{ADD,CLR,EOR,SET,{S,U}{MAX,MIN}}*", UNORDERED, |site| {

@@ -19,7 +19,7 @@ use self::control::rejoining;
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Convention, LOCAL_BASE, PRIVATE_BASE, ReturnAddress, Wave};
 use crate::mir::{Function, Inst};
-use crate::targets::{PhysReg, Target};
+use crate::targets::{OpcodeTrait, PhysReg, Target};
 
 pub fn define(table: &mut Meanings) {
     conditions::define(&mut table.conditions);
@@ -64,13 +64,17 @@ fn is_shader(function: &Function) -> bool {
     SHADERS.split(' ').any(|keyword| function.ir.has_keyword(keyword))
 }
 
-/// A kernel or a shader. A dump has no calling convention, so the last instruction tells.
+/// A kernel or a shader. A dump has no calling convention, so the returns tell. A trap may end the
+/// program from any function.
 fn is_entry(function: &Function) -> bool {
     let ends_program = |inst: Inst| {
         matches!(function[inst].name(function.target()), "S_ENDPGM" | "SI_RETURN_TO_EPILOG")
     };
-    let mut ends = function.blocks().filter_map(|block| function.insts_backward(block).next());
-    function.ir.has_keyword("amdgpu_kernel") || is_shader(function) || ends.any(ends_program)
+    let ends = function.blocks().filter_map(|block| function.insts_backward(block).next());
+    let mut returns = ends.filter(|&it| function.is(it, OpcodeTrait::Return)).peekable();
+    function.ir.has_keyword("amdgpu_kernel")
+        || is_shader(function)
+        || (returns.peek().is_some() && returns.all(ends_program))
 }
 
 /// `$mode`: rounding in bits 0 to 3, which denormals are kept in 4 to 7, then two switches.

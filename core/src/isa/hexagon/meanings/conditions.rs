@@ -15,6 +15,11 @@ pub fn define(conditions: &mut Conditions) {
         "gets another value of a vector than its `internal` flag says.",
         |site| site.instruction.uses().any(|it| is_misflagged_vector(site, it)),
     );
+    conditions.add(
+        "A2_tfrrcr A4_tfrpcp COPY",
+        "changes where a hardware loop goes back to.",
+        |site| matches!(site.reg_name(0), "sa0" | "sa1" | "c1_0" | "c3_2"),
+    );
     conditions.add("PS_fia", "counts from a register that is not the aligned base.", |site| {
         let base = site.instruction.reg(1).and_then(|it| site.function.only_def(it.reg.virt()?));
         base.is_some_and(|it| site.function[it].name(site.function.target()) != "PS_aligna")

@@ -80,6 +80,7 @@ pub fn convention(function: &Function) -> Convention {
             .filter_map(|name| function.target().reg_named(name))
             .collect(),
         stack_pointer: reg("r15d"),
+        globals: ["a0", "a1"].into_iter().filter_map(reg).collect(),
         return_address: reg("r14d").map_or(ReturnAddress::None, ReturnAddress::Register),
         frame_bias: SAVE_AREA.into(),
         stack_alignment: 8,

@@ -26,6 +26,11 @@ pub fn define(table: &mut Meanings) {
         "XBEGIN* XEND",
         "A transaction has other bounds than before the pass.",
     );
+    table.conditions.add_mode(
+        "MMX_EMMS FEMMS",
+        "MMX_*",
+        "The MMX instructions before or after an `EMMS` have changed.",
+    );
     table.conditions.add_sparing("V*m{,r,i,b,bi}k* V{,P}MASKMOV*");
     arithmetic::define(table);
     bits::define(table);
