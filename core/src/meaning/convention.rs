@@ -49,7 +49,7 @@ pub struct Convention {
     pub zero_registers: Vec<PhysReg>,
     /// A 32-bit argument or result may be taken to fill its 64-bit register by extension.
     pub extends_arguments: bool,
-    /// Passes rely on `signext` and `zeroext` of narrower arguments too.
+    /// Passes often rely on `signext` and `zeroext` of narrower arguments, which a dump does not show.
     pub knows_narrow_arguments: bool,
     /// A copy of a narrow register moves the whole register around it, as PowerPC's `mr` does.
     pub copies_whole_register: bool,

@@ -1,6 +1,7 @@
 //! Stack objects.
 
-use super::{Function, InstFlags, Operand, VReg, Yaml};
+use super::{Block, Function, Inst, InstFlags, Operand, VReg, Yaml};
+use crate::targets::OpcodeTrait;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct StackSlot(u32);
@@ -89,7 +90,16 @@ impl Function {
         } else {
             InstFlags::FRAME_SETUP
         };
-        code().any(|it| it.flags.intersects(setup | InstFlags::FRAME_DESTROY))
-            && !code().flat_map(|it| &it.operands).any(is_abstract)
+        // So is a `longjmp` as an epilogue, in a block that leads nowhere.
+        let goes_on = |block: Block| {
+            self[block].successors().len() > 0
+                || self.insts_backward(block).any(|it| self.is(it, OpcodeTrait::Return))
+        };
+        let is_flagged = |inst: Inst| {
+            self[inst].flags.intersects(setup)
+                || (self[inst].flags.contains(InstFlags::FRAME_DESTROY)
+                    && goes_on(self.block_of(inst)))
+        };
+        self.all_insts().any(is_flagged) && !code().flat_map(|it| &it.operands).any(is_abstract)
     }
 }

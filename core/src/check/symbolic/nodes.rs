@@ -181,6 +181,7 @@ impl Runner<'_, '_> {
                 });
         machine.report_unpaired(&happening);
         machine.require_same_room(node);
+        machine.require_same_anchors(node);
         machine.require_covered_accesses(node, self.exposed[node]);
         SIDES.into_iter().for_each(|side| machine.survey_registers(side, node, None));
         if machine.cells.count() > layout.variables {

@@ -28,7 +28,7 @@ pub struct Doubts<'a> {
     has_same_operators: bool,
     /// *After* sets fewer constants, perhaps because a branch has just tested for one.
     drops_constants: bool,
-    /// *After* computes more and has a new constant, as when rounds are taken out of a counted loop.
+    /// *After* computes more and has an opcode with a new constant, as when rounds are taken out of a counted loop.
     may_peel: bool,
     /// Both have the same kinds of branch, so that a branch's number means the same on both sides.
     has_same_forks: bool,
@@ -88,8 +88,10 @@ impl<'a> Doubts<'a> {
         let constants = programs.map(|it| it.steps().filter(|step| sets_constant(step)).count());
         let computations = programs.map(|it| it.steps().filter_map(computation).count());
         let immediates = programs.map(|Program { function, .. }| {
-            let operands = function.all_insts().flat_map(|it| &function[it].operands);
-            FxHashSet::from_iter(operands.filter_map(Operand::imm))
+            let instructions = function.all_insts().map(|it| &function[it]);
+            FxHashSet::from_iter(instructions.flat_map(|it| {
+                it.operands.iter().filter_map(|operand| Some((it.opcode, operand.imm()?)))
+            }))
         });
         let has_new_global = !globals[1].is_subset(&globals[0]);
         let helpers = programs.map(|it| helpers_of_llc(it.function));
@@ -335,10 +337,15 @@ impl<'a> Doubts<'a> {
     pub fn may_lack_extension(&self, witness: &Witness) -> bool {
         let function = self.program(0).function;
         let is_unstated = function.is_dumped && function.ir.keywords.is_empty();
-        self.breaks_assertion(witness)
-            || (self.lowered.storage.convention.knows_narrow_arguments
-                && (is_unstated
-                    || ["signext", "zeroext"].iter().any(|it| function.ir.has_keyword(it))))
+        let is_stated = ["signext", "zeroext"].iter().any(|it| function.ir.has_keyword(it));
+        let takes_it_as_given = witness
+            .trail
+            .as_ref()
+            .is_some_and(|trail| matches!(trail.origins, [Origin::Made(_), Origin::Entry(_)]));
+        match self.lowered.storage.convention.knows_narrow_arguments {
+            true if is_unstated || is_stated => true,
+            _ => (is_stated && takes_it_as_given) || self.breaks_assertion(witness),
+        }
     }
 
     fn breaks_assertion(&self, witness: &Witness) -> bool {

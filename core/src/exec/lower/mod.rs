@@ -54,6 +54,8 @@ pub struct Lowered<'a> {
     pub is_masked: bool,
     /// Some function was plainly made for another kind of processor than its subtarget.
     pub is_for_other_cpu: bool,
+    /// See [`frame_registers`].
+    pub frame_registers: Vec<PhysReg>,
 }
 
 impl Lowered<'_> {
@@ -109,6 +111,7 @@ pub fn lower<'a>(functions: &[&'a Function], options: LowerOptions) -> Lowered<'
         programs,
         virtuals,
         is_masked: shared.is_masked,
+        frame_registers: shared.frame_registers,
         is_for_other_cpu: functions.iter().any(|it| it.isa().fitting_cpu(it).is_some()),
     }
 }
@@ -191,7 +194,7 @@ impl Shared {
     }
 }
 
-/// The stack, frame and base pointers that an instruction writes by name. The pass that lowers the
+/// The stack, frame and base pointers that an instruction writes by name, or by a pop. The pass that lowers the
 /// frame has other rules for them, and so has the stack pointer of an `alloca`.
 fn frame_registers(functions: &[&Function], convention: &Convention) -> Vec<PhysReg> {
     let first = functions[0];
@@ -207,9 +210,13 @@ fn frame_registers(functions: &[&Function], convention: &Convention) -> Vec<Phys
         stack.is_some_and(|it| first.target().regs_overlap(it, reg))
             || (functions.iter().all(|it| it.is_reserved(reg)) && is_pointer(reg))
     };
-    let defs = functions.iter().flat_map(|it| it.all_insts().flat_map(|inst| it[inst].defs()));
-    let written =
-        RegSet::from_iter(defs.filter(|it| !it.is_implicit()).filter_map(|it| it.reg.phys()));
+    let instructions = functions.iter().flat_map(|it| it.all_insts().map(|inst| &it[inst]));
+    let defs = instructions.flat_map(|instruction| {
+        let is = |fact| instruction.is(first.target(), fact);
+        let pops = move || is(OpcodeTrait::MayLoad) && !is(OpcodeTrait::Call);
+        instruction.defs().filter(move |it| !it.is_implicit() || pops())
+    });
+    let written = RegSet::from_iter(defs.filter_map(|it| it.reg.phys()));
     let is_one_phase = functions.iter().all(|it| it.is_frame_lowered() == first.is_frame_lowered());
     written.iter().filter(|reg| is_one_phase && is_for_frame(reg)).collect()
 }
@@ -230,7 +237,15 @@ fn evidently_reserved(function: &Function, storage: &Storage) -> Vec<PhysReg> {
 /// The tables list callee-saved registers for the C calling convention only.
 pub fn saves_as_c_does(function: &Function) -> bool {
     let ir = &function.ir;
-    ir.keywords.iter().all(|word| !spelling::changes_saved_registers(word))
+    // A dump names no convention, but a function saves no more than one that it jumps to.
+    let is_foreign = |mask: &RegMask| {
+        let saved = Vec::from_iter(function.subtarget.callee_saved());
+        2 * saved.iter().filter(|&&it| mask.preserves(function.target(), it)).count() < saved.len()
+    };
+    let ends = function.blocks().filter_map(|block| function.insts_backward(block).next());
+    let tail_calls = ends.filter(|&it| function.is_dumped && function.is(it, OpcodeTrait::Return));
+    !tail_calls.flat_map(|it| function[it].reg_masks()).any(is_foreign)
+        && ir.keywords.iter().all(|word| !spelling::changes_saved_registers(word))
         && ["interrupt", "no_caller_saved_registers", "no_callee_saved_registers"]
             .iter()
             .all(|it| ir.attribute(it).is_none())

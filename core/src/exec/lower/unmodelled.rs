@@ -358,8 +358,7 @@ impl Lowering<'_, '_> {
             .wave
             .filter(|_| self.shared.is_masked && instruction.is_inline_asm())?;
         let facts = [OpcodeTrait::Convergent, OpcodeTrait::SideEffects, OpcodeTrait::MayStore];
-        let gathers = instruction.uses().any(|it| self.is_per_thread(it))
-            && instruction.defs().any(|it| !self.is_per_thread(it));
+        let gathers = instruction.defs().any(|it| !self.is_per_thread(it));
         (gathers || facts.into_iter().any(|it| self.function.is(inst, it)))
             .then(|| self.read_operand(&RegOperand::read(wave.mask), 0, wave.size))
     }

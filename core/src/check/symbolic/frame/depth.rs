@@ -2,15 +2,14 @@
 
 use cranelift_entity::SecondaryMap;
 use lanescope_protocol::check::Side;
-use rustc_hash::FxHashSet;
 
 use crate::check::align::{Node, Product};
 use crate::check::placement::Placement;
 use crate::check::symbolic::{Machine, SIDES, Subject, Touch};
-use crate::check::terms::{Kind, Object, Term};
+use crate::check::terms::{Kind, Term};
 use crate::exec::program::Step;
 use crate::meaning::{self, Symbol};
-use crate::mir::{InstFlags, RegOperand};
+use crate::mir::{Inst, InstFlags, RegOperand};
 use crate::targets::OpcodeTrait;
 
 impl Machine<'_, '_> {
@@ -29,15 +28,16 @@ impl Machine<'_, '_> {
     pub fn require_above_stack(&mut self, side: Side, address: Term, step: &Step, node: Node) {
         let (function, place) =
             (self.lowered.programs[side as usize].function, self.terms.place(address));
-        if !function.is_frame_lowered()
-            && matches!(self.terms.object(place), Object::Unknown)
-            && let Some(pointer) = self.dynamic_pointer(side)
-        {
-            self.frame.accesses[side as usize].push([address, pointer]);
-        }
+        self.note_anchors(side, Some(address));
         // The members of a packet run at once, whatever their order.
-        let is_in_packet = self.lowered.storage.convention.has_packets
-            && step.inst.is_some_and(|it| function[it].is_bundled_with_previous());
+        let convention = &self.lowered.storage.convention;
+        let moves_stack =
+            |inst: Inst| function[inst].defs().any(|it| it.reg.phys() == convention.stack_pointer);
+        let is_in_packet = step.inst.is_some_and(|inst| {
+            convention.has_packets
+                && function[inst].is_bundled_with_previous()
+                && function.bundle(function.bundle_head(inst)).any(moves_stack)
+        });
         let root = place.base.0.and_then(|sum| self.address_in(sum));
         let (root, is_reduced) = match root {
             _ if is_in_packet => return,
@@ -92,6 +92,7 @@ impl Machine<'_, '_> {
             && !is([OpcodeTrait::Call, OpcodeTrait::Return])
             && !function[inst].flags.intersects(InstFlags::FRAME_SETUP | InstFlags::FRAME_DESTROY)
         {
+            self.note_anchors(side, None);
             self.note_access_through_pointer(side);
         }
     }
@@ -146,7 +147,7 @@ impl Machine<'_, '_> {
     }
 
     /// Absent unless an `alloca` may move it.
-    fn dynamic_pointer(&mut self, side: Side) -> Option<Term> {
+    pub(super) fn dynamic_pointer(&mut self, side: Side) -> Option<Term> {
         let convention = &self.lowered.storage.convention;
         let reg = convention.stack_pointer.filter(|_| self.frame.has_alloca)?;
         Some(self.register(side, reg, convention.stack_bits()))
@@ -155,14 +156,6 @@ impl Machine<'_, '_> {
     /// At a node's end. Without a call, nothing else would show that an `alloca` has its room.
     pub fn require_same_room(&mut self, node: Node) {
         self.frame.pointers = [None; 2];
-        let [ours, theirs] = std::mem::take(&mut self.frame.accesses);
-        let addresses = FxHashSet::from_iter(ours.iter().map(|it| it[0]));
-        let ours = FxHashSet::from_iter(ours);
-        if theirs.iter().any(|it| addresses.contains(&it[0]) && !ours.contains(it)) {
-            let words =
-                "An access has crossed a write of the stack pointer, and may be to an `alloca`.";
-            self.require(node, Subject::Breach(words), [None; 2], None);
-        }
         if self.frame.placement.is_none()
             && let [Some(ours), Some(theirs)] = SIDES.map(|side| self.dynamic_pointer(side))
         {

@@ -1,12 +1,14 @@
 //! The stack. Addresses in a lowered frame are offsets from one term, the frame's base.
 //! In the step that lowers the frame, *before*'s objects lie where *after* has placed them.
 
+mod crossings;
 mod depth;
 mod private;
 
 use std::collections::BTreeMap;
 
 use lanescope_protocol::check::Side;
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 pub use private::Arguments;
@@ -39,8 +41,8 @@ pub struct Frame {
     has_alloca: bool,
     /// If so: for each side, the latest stack pointer in this node.
     pointers: [Option<Term>; 2],
-    /// And the address of each access in this node, with the stack pointer at that time.
-    accesses: [Vec<[Term; 2]>; 2],
+    /// For each side, the accesses in this node.
+    anchored: [FxHashSet<crossings::Anchored>; 2],
     /// The lowest offset that was ever safe in *after*.
     deepest: i64,
     /// For each side, the offset of the lowest object whose address the program can have.
@@ -74,7 +76,7 @@ impl Frame {
             has_new_pushes: has_new_pushes(lowered),
             has_alloca: before.function.has_variable_sized_objects(),
             pointers: [None; 2],
-            accesses: Default::default(),
+            anchored: Default::default(),
             deepest: i64::MAX,
             lowest_objects: [before, after].map(|it| {
                 let objects = it.function.stack.values();

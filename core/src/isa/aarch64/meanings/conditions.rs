@@ -4,6 +4,8 @@ use crate::isa::conditions::{Conditions, Site};
 use crate::mir::Function;
 
 const UNORDERED: &str = "has no result, so a barrier for loads does not order it.";
+const MISALIGNS: &str =
+    "may leave the stack pointer misaligned, and an access through that faults.";
 
 pub fn define(conditions: &mut Conditions) {
     conditions.add_alignment("LD* STL* CAS* SWP*", 16, |site| {
@@ -21,13 +23,13 @@ pub fn define(conditions: &mut Conditions) {
     conditions.add_atomic("SWP* CAS* LD{ADD,CLR,EOR,SET,{S,U}{MAX,MIN}}* CMP_SWAP_*");
     conditions.add_not_atomic("{LD,ST}{1,2,3,4}* {LD,ST}{,N}P{W,S,D,Q}*");
     conditions.add_mode(
-        "{MRS,MSR}_FPSR",
+        "{MRS,MSR}{,_FPSR}",
         "{S,U,SU,US}Q*",
-        "The saturating instructions before or after an access of `$fpsr` have changed.",
+        "The saturating instructions before or after an access of a system register have changed.",
     );
     conditions.add_mode(
         "MSRpstate{svcrImm1,Pseudo}",
-        "*v{1,2,4,8,16}{i,f}* *_{Z,P}*",
+        "*v{1,2,4,8,16}{i,f}* *_{Z,P}* AES* SHA* SM{3,4}* MOVI{D,v*}",
         "The vector instructions inside or outside streaming mode have changed.",
     );
     conditions.add("SWP*", UNORDERED, has_no_result);
@@ -35,15 +37,16 @@ pub fn define(conditions: &mut Conditions) {
     conditions.add("LD{ADD,CLR,EOR,SET,{S,U}{MAX,MIN}}*", UNORDERED, |site| {
         has_no_result(site) && has_barrier_for_loads(site)
     });
-    conditions.add(
-        "{ADD,SUB}Xri",
-        "may leave the stack pointer misaligned, and an access through that faults.",
-        |site| {
-            site.reg_name(0) == "sp"
-                && site.instruction.imm(3) == Some(0)
-                && site.instruction.imm(2).is_some_and(|bytes| bytes % 16 != 0)
-        },
-    );
+    conditions.add("{ADD,SUB}Xri", MISALIGNS, |site| {
+        site.instruction.imm(3) == Some(0) && misaligns_stack(site, 2, 1)
+    });
+    conditions.add("{LD,ST}R*{pre,post}", MISALIGNS, |site| misaligns_stack(site, 3, 1));
+    conditions.add("{LD,ST}P{X,D}{pre,post}", MISALIGNS, |site| misaligns_stack(site, 4, 8));
+    conditions.add("{LD,ST}P{W,S,SW}{pre,post}", MISALIGNS, |site| misaligns_stack(site, 4, 4));
+}
+
+fn misaligns_stack(site: &Site, step: usize, scale: i64) -> bool {
+    site.reg_name(0) == "sp" && site.instruction.imm(step).is_some_and(|it| it % (16 / scale) != 0)
 }
 
 fn has_no_result(site: &Site) -> bool {

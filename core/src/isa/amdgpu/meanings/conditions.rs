@@ -18,7 +18,12 @@ pub fn define(conditions: &mut Conditions) {
             !(it.has_feature("unaligned-ds-access") && it.has_feature("unaligned-access-mode"))
         });
     }
-    conditions.add("S_LOAD*", STALE, may_be_stale);
+    conditions.add("S_{,BUFFER_}LOAD*", STALE, may_be_stale);
+    conditions.add(
+        "S_{,BUFFER_}STORE*",
+        "stores through the scalar cache, which must be written back.",
+        |_| true,
+    );
     conditions.add("G_{,SEXT,ZEXT}LOAD", STALE, |site| {
         site.instruction.defs().any(|it| is_in_bank(site, it, "sgpr")) && may_be_stale(site)
     });
@@ -52,9 +57,9 @@ pub fn define(conditions: &mut Conditions) {
 }
 
 fn may_be_stale(site: &Site) -> bool {
-    const FLAT_OR_GLOBAL: [u32; 2] = [0, 1];
+    const FLAT_GLOBAL_OR_BUFFER: [u32; 4] = [0, 1, 7, 8];
     site.instruction.memory.iter().any(|it| {
-        FLAT_OR_GLOBAL.contains(&it.address_space)
+        FLAT_GLOBAL_OR_BUFFER.contains(&it.address_space)
             && !it.access.contains(Access::INVARIANT)
             && !it.target_flags.iter().any(|flag| flag.contains("noclobber"))
     })

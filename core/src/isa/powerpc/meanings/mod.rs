@@ -13,7 +13,7 @@ mod vector;
 
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Convention, ReturnAddress, Value, constant};
-use crate::mir::Function;
+use crate::mir::{Function, Inst};
 use crate::targets::OpcodeTrait;
 
 pub fn define(table: &mut Meanings) {
@@ -46,11 +46,12 @@ pub fn convention(function: &Function) -> Convention {
         float_mode: Vec::from_iter(reg("rm").map(|reg| (reg, 0))),
         zero_registers: ["zero", "zero8"].into_iter().filter_map(reg).collect(),
         // A function that addresses by the PC tells the linker if it overwrites the TOC pointer.
-        // An indirect call reloads it, from a place that the MIR does not name.
+        // An indirect call reloads it, from a place that the MIR does not name, and so does `longjmp`.
         unpreserved: Vec::from_iter(reg("x2").filter(|&toc| {
-            let mut calls = function.all_insts().filter(|&it| function.is(it, OpcodeTrait::Call));
+            let writes = |inst: Inst| function[inst].defs().any(|def| def.reg == toc.into());
             function.subtarget.has_feature("pcrelative-memops")
-                || calls.any(|call| function[call].defs().any(|def| def.reg == toc.into()))
+                || (function.all_insts().any(|it| function.is(it, OpcodeTrait::Call))
+                    && function.all_insts().any(writes))
         })),
         restored_by_linker: reg("x2"),
         stack_alignment: 16,

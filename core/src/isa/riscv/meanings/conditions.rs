@@ -18,6 +18,11 @@ pub fn define(conditions: &mut Conditions) {
     conditions.add("PseudoTAIL", "overwrites `$x6`, which it also passes on.", |site| {
         (0..site.instruction.operands.len()).any(|it| site.reg_name(it) == "x6")
     });
+    conditions.add_mode(
+        "CSRR*",
+        "PseudoV{S{ADD,SUB,MUL},NCLIP}*",
+        "The saturating instructions before or after an access of a CSR have changed.",
+    );
     conditions.add_atomic("AMO* LR_* Pseudo{,Masked}{Atomic,CmpXchg}*");
     conditions.add(
         "PseudoV{SUX,SSE,SSSEG}* !PseudoVSSEG*",

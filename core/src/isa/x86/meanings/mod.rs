@@ -28,8 +28,8 @@ pub fn define(table: &mut Meanings) {
     );
     table.conditions.add_mode(
         "MMX_EMMS FEMMS",
-        "MMX_*",
-        "The MMX instructions before or after an `EMMS` have changed.",
+        "MMX_* *_F*",
+        "The MMX or x87 instructions before or after an `EMMS` have changed.",
     );
     table.conditions.add_sparing("V*m{,r,i,b,bi}k* V{,P}MASKMOV*");
     arithmetic::define(table);
