@@ -1,7 +1,7 @@
 //! `lanescope check LOG`
 
 use indicatif::ProgressBar;
-use lanescope_core::{LlcFlags, Log};
+use lanescope_core::{LlcFlags, Log, declared_settings};
 use lanescope_protocol::check::{CheckOptions, Comparison, Verdict};
 use lanescope_protocol::log::{LogStep, LogSummary, StepCounts};
 use rayon::prelude::*;
@@ -69,6 +69,12 @@ pub fn execute(
     flags: &LlcFlags,
 ) -> Outcome {
     let positions = filter.steps(log)?;
+    if flags.settings.triple.is_none() && flags.settings.march.is_none() && !is_json {
+        let first = log.sides(0, 0).and_then(|[before, _]| declared_settings(&before).triple);
+        first.inspect(|it| {
+            eprintln!("note: the target is taken to be `{it}`; `-mtriple=` names another")
+        });
+    }
     let progress = ProgressBar::new(positions.len() as u64);
     let check = |&(function, step): &Position| {
         log.check(function, step, &flags.settings, options).inspect(|_| progress.inc(1))

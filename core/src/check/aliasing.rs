@@ -9,7 +9,7 @@ use super::terms::{Site, Trust};
 use crate::analysis::effects;
 use crate::isa::aliasing::{are_stated_apart, may_conflict};
 use crate::isa::meanings::Meanings;
-use crate::mir::{Access, Function, MemOperand, Pointer, StackSlot};
+use crate::mir::{Access, Function, IrObject, MemOperand, Pointer, StackSlot};
 use crate::targets::OpcodeTrait::{Call, Return};
 
 pub struct Aliasing<'a> {
@@ -151,6 +151,11 @@ impl<'a> Aliasing<'a> {
                 || has_scope(one)
                 || has_scope(other)
                 || (are_named && !self.functions[0].has_module())
+                // It follows pointers through selects, PHIs and loads.
+                || matches!(
+                    (&one.object, &other.object),
+                    (Some(IrObject::Local(_)), None) | (None, Some(IrObject::Local(_))) if are_named
+                )
         };
         self.are_apart(sites, Trust::Objects)
             || (first.memory.iter()).any(|one| {

@@ -289,6 +289,7 @@ impl Machine<'_> {
             self.run.accesses.push(Access {
                 address,
                 bytes: bits / 8,
+                thread,
                 inst,
                 is_store,
                 is_in_frame,

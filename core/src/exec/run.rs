@@ -71,6 +71,7 @@ pub struct Wide(pub smallvec::SmallVec<[(Bits, u32); 1]>);
 pub struct Access {
     pub address: u64,
     pub bytes: u32,
+    pub thread: usize,
     pub inst: Inst,
     pub is_store: bool,
     pub is_in_frame: bool,

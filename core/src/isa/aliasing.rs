@@ -27,7 +27,10 @@ pub fn are_stated_apart(function: &Function, a: &Instruction, b: &Instruction) -
 
 fn are_apart(function: &Function, a: &MemOperand, b: &MemOperand) -> bool {
     let ends_before = |a: &MemOperand, b: &MemOperand| {
-        a.bytes.is_some_and(|bytes| i128::from(a.offset) + i128::from(bytes) <= b.offset.into())
+        // One of no known size may also reach backwards, and a scalable one is larger than it says.
+        let is_scalable = a.value_type.as_ref().is_some_and(|it| it.contains("vscale"));
+        let bytes = a.bytes.filter(|_| b.bytes.is_some() && !is_scalable);
+        bytes.is_some_and(|bytes| i128::from(a.offset) + i128::from(bytes) <= b.offset.into())
     };
     match (&a.pointer, &b.pointer) {
         (Pointer::Unknown, _) | (_, Pointer::Unknown) => false,

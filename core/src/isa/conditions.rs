@@ -17,6 +17,7 @@ pub struct Conditions {
     atomics: Vec<Family>,
     indexing: Vec<Family>,
     sparing: Vec<Family>,
+    sweeping: Vec<Family>,
 }
 
 struct Alignment {
@@ -82,8 +83,8 @@ impl Site<'_> {
 
 impl Conditions {
     pub fn new(target: &'static Target) -> Self {
-        let (rules, alignments, modes, atomics, indexing, sparing) = Default::default();
-        Self { target, rules, alignments, modes, atomics, indexing, sparing }
+        let (rules, alignments, modes, atomics, indexing, sparing, sweeping) = Default::default();
+        Self { target, rules, alignments, modes, atomics, indexing, sparing, sweeping }
     }
 
     /// `words` end a sentence about the instruction.
@@ -143,6 +144,15 @@ impl Conditions {
 
     pub fn is_sparing(&self, opcode: Opcode) -> bool {
         self.sparing.iter().any(|it| it.contains(opcode))
+    }
+
+    /// For opcodes that write a range of registers, and need not list them all.
+    pub fn add_sweeping(&mut self, patterns: &'static str) {
+        self.sweeping.push(Family::of(self.target, patterns));
+    }
+
+    pub fn is_sweeping(&self, opcode: Opcode) -> bool {
+        self.sweeping.iter().any(|it| it.contains(opcode))
     }
 
     /// For opcodes that are several accesses.

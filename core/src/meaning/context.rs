@@ -8,6 +8,7 @@ use std::ops::{Bound, RangeBounds};
 
 use super::{
     Arena, Convention, Float, Kind, MAX_BITS, Name, Operator, Symbol, Value, constant, undefined,
+    zero_or_undefined,
 };
 use crate::mir::{Block, Function, Inst, Instruction, Operand, Reg, RegOperand, SymbolKind};
 use crate::targets::{OpcodeTrait, SubIndex, Target};
@@ -285,12 +286,18 @@ impl<'a> Context<'a> {
         self.reads_undef.set(true);
         let target = self.target();
         let is_read = |it: &&RegOperand| it.is_implicit() && !it.is_undef();
-        self.instruction.uses().filter(is_read).fold(undefined(bits), |value, part| {
+        self.instruction.uses().filter(is_read).fold(undefined(bits), |mut value, part| {
             let start = || {
                 let index = target.index_of_sub_reg(whole.reg.phys()?, part.reg.phys()?)?;
                 self.function.subtarget.index_bits(index).0
             };
             let Some(start) = start() else { return value };
+            // The write of a low part may have cleared the rest.
+            let own = self.registers.bits(part);
+            if (start, offset) == (0, 0) && own >= 32 && own < bits {
+                value = value
+                    .insert(own, zero_or_undefined(self.registers.read(part, own, bits - own)));
+            }
             let from = start.max(offset);
             match (start + self.registers.bits(part)).min(offset + bits).saturating_sub(from) {
                 0 => value,

@@ -26,4 +26,4 @@ pub use float::Float;
 pub use node::{Kind, MAX_BITS, Name, Node, Symbol};
 pub use operator::Operator;
 pub use registers::{RegisterFile, Span, Spans, cut};
-pub use value::{Arena, Value, constant, undefined};
+pub use value::{Arena, Value, constant, undefined, zero_or_undefined};

@@ -262,6 +262,14 @@ impl Value {
     }
 }
 
+pub fn zero_or_undefined(value: Value) -> Value {
+    let each = |it: Value| match it.data().kind {
+        Kind::Undefined | Kind::Constant(0) => it,
+        _ => Value::node(Kind::ZeroOrUndefined, it.bits(), &[it]),
+    };
+    Value::join(value.pieces().into_iter().map(each))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

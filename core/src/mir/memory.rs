@@ -37,7 +37,7 @@ pub enum Pointer {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum IrObject {
     Global(Arc<str>),
-    /// An `alloca` or a `noalias` argument: no other argument or global reaches it.
+    /// An `alloca`, or a `noalias` argument or result: no other argument or global reaches it.
     Local(Arc<str>),
     /// Any other argument.
     Argument,

@@ -18,6 +18,16 @@ pub fn has_shrunk_object(functions: [&Function; 2]) -> bool {
     })
 }
 
+/// The caller placed it, so a pass cannot give it more.
+pub fn has_realigned_argument(functions: [&Function; 2]) -> bool {
+    let [old, new] = functions.map(|function| {
+        let arguments = function.stack.values().filter(|it| it.is_fixed && !it.is_spill_slot());
+        Vec::from_iter(arguments.map(|it| (it.offset(), it.alignment())))
+    });
+    let most = |offset| old.iter().filter(|it| it.0 == offset).filter_map(|it| it.1).max();
+    new.iter().any(|&(offset, alignment)| most(offset).is_some_and(|it| alignment > Some(it)))
+}
+
 pub fn has_looser_constant(functions: [&Function; 2]) -> bool {
     let [old, new] = functions.map(|function| {
         let pool = function.data.constant_pool.iter().flat_map(|pool| pool.values());

@@ -14,7 +14,7 @@ use crate::isa::meanings::Meanings;
 use crate::mir::{Function, Inst};
 use crate::targets::{Opcode, PhysReg, RegSet};
 use control::{goto_without_address, jump_through_other_table, unfit_for_delay_slot};
-use memory::{has_looser_constant, has_shrunk_object, is_misaligned};
+use memory::{has_looser_constant, has_realigned_argument, has_shrunk_object, is_misaligned};
 
 /// An instruction of *after* with the end of a sentence about it, or else a whole sentence.
 pub type Breach = (Option<Inst>, &'static str);
@@ -41,6 +41,10 @@ pub fn find(lowered: &Lowered) -> Vec<Breach> {
         (
             lowered.is_for_other_cpu,
             "The code was made for another kind of processor. Name that with `-mcpu` and `-mattr`.",
+        ),
+        (
+            has_realigned_argument(functions),
+            "A fixed stack object claims more alignment than before the pass.",
         ),
         (has_looser_constant(functions), "A constant is less aligned than before the pass."),
         (has_other_tables, "The jump tables have another kind of entry than before the pass."),

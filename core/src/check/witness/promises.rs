@@ -89,13 +89,14 @@ fn wraps_round(lowered: &Lowered, run: &Run) -> bool {
     run.accesses.iter().any(|it| u128::from(it.address) + u128::from(it.bytes) > last + 1)
 }
 
-/// Whether threads store to the byte at once, from different addresses. Any of them may win.
+/// Whether threads store to the byte by different instructions or from different addresses. Any of them may win.
 pub fn is_raced_for(run: &Run, address: u64) -> bool {
     let has_byte = |it: &&Access| it.is_store && address.wrapping_sub(it.address) < it.bytes.into();
-    run.accesses.chunk_by(|a, b| a.inst == b.inst).any(|accesses| {
-        let mut starts = accesses.iter().filter(has_byte).map(|it| it.address);
-        starts.next().is_some_and(|first| starts.any(|other| other != first))
-    })
+    let mut by_thread = FxHashMap::<usize, BTreeSet<_>>::default();
+    for access in run.accesses.iter().filter(has_byte) {
+        by_thread.entry(access.thread).or_default().insert((access.inst, access.address));
+    }
+    BTreeSet::from_iter(by_thread.into_values()).len() > 1
 }
 
 /// The pairs of instructions that meet at a byte which one of them stores, in their first order.

@@ -5,11 +5,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Lowering;
 use super::instructions::{Departure, Destination};
-use super::moves::zero_or_undefined;
 use super::operands::read_spans;
 use crate::analysis::cfg;
 use crate::exec::program::{Cause, Code, Effect, Event, EventKind};
-use crate::meaning::{Kind, Span, Value};
+use crate::meaning::{Kind, Span, Value, zero_or_undefined};
 use crate::mir::{Block, Function, Inst, RegOperand};
 use crate::targets::OpcodeTrait;
 use crate::text::print;

@@ -148,7 +148,11 @@ impl Shared {
         reserved.retain(|&reg| functions.iter().any(|it| it.is_reserved(reg)));
         reserved.extend(evidently_reserved(functions[0], storage));
         reserved.extend(handed_on.iter().chain(convention.initial.iter().map(|it| &it.0)));
-        let steady = reserved.iter().copied().filter(|&reg| !is_written(reg)).chain(handed_on);
+        // A callee may assign to a global variable that lives in a register.
+        let variables = functions[0].subtarget.reserved_by_features();
+        let is_fixed =
+            |reg| !is_written(reg) && !variables.iter().any(|&it| target.regs_overlap(it, reg));
+        let steady = reserved.iter().copied().filter(|&reg| is_fixed(reg)).chain(handed_on);
         let steady = steady.chain(convention.preserved.iter().copied());
         let steady = steady.flat_map(|reg| storage.file.spans(reg)).collect();
 
@@ -158,7 +162,11 @@ impl Shared {
             let lost = functions.iter().flat_map(|it| lost_to_calls(it, &callee_saved));
             let mut lost = Vec::from_iter(RegSet::from_iter(lost).iter());
             lost.retain(|&reg| Some(reg) != convention.restored_by_linker);
-            callee_saved.retain(|&reg| is_written(reg) || lost.contains(&reg));
+            let conditions = &Meanings::of(target).conditions;
+            let sweeps =
+                |it: &&Function| it.all_insts().any(|inst| conditions.is_sweeping(it[inst].opcode));
+            let may_write_any = functions.iter().any(sweeps);
+            callee_saved.retain(|&reg| may_write_any || is_written(reg) || lost.contains(&reg));
             let unnamed = Vec::from_iter(lost.into_iter().filter(|it| !storage.named.contains(it)));
             storage.named.extend(unnamed);
             callee_saved.extend(convention.stack_pointer);

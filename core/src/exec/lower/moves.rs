@@ -5,7 +5,7 @@ use super::defs::Write;
 use super::operands::read_spans;
 use crate::exec::program::Cause;
 use crate::exec::storage::{Location, width};
-use crate::meaning::{Arena, Kind, Value, sub_register, undefined};
+use crate::meaning::{Arena, Value, sub_register, undefined, zero_or_undefined};
 use crate::mir::{Inst, Instruction, Operand, RegFlags, RegOperand};
 use crate::targets::{Opcode, SubIndex};
 use crate::text::print;
@@ -228,12 +228,4 @@ impl Lowering<'_, '_> {
         let numbered = || self.function.target().sub_index_numbered(instruction.imm(position)?);
         instruction.sub_index(position).or_else(numbered)
     }
-}
-
-pub fn zero_or_undefined(value: Value) -> Value {
-    let each = |it: Value| match it.data().kind {
-        Kind::Undefined | Kind::Constant(0) => it,
-        _ => Value::node(Kind::ZeroOrUndefined, it.bits(), &[it]),
-    };
-    Value::join(value.pieces().into_iter().map(each))
 }

@@ -36,7 +36,17 @@ impl Isa for Amdgpu {
     }
 
     fn reads_other_threads(&self, target: &'static Target, instruction: &Instruction) -> bool {
-        ["_dpp", "PERMLANE", "MFMA", "WMMA"].iter().any(|it| instruction.name(target).contains(it))
+        let marks = [
+            "_dpp",
+            "PERMLANE",
+            "MFMA",
+            "WMMA",
+            "_inreg",
+            "IMAGE_SAMPLE",
+            "IMAGE_GATHER",
+            "IMAGE_GET_LOD",
+        ];
+        marks.iter().any(|it| instruction.name(target).contains(it))
     }
 
     fn access_strength(&self, target: &'static Target, instruction: &Instruction) -> u64 {

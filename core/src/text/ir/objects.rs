@@ -31,6 +31,9 @@ impl<'a> IrObjects<'a> {
             let (Some(name), Some("=")) = (words.next(), words.next()) else { continue };
             let object = match words.next() {
                 Some("alloca") => Some(IrObject::Local(name.into())),
+                Some("call" | "tail") if line.text.contains("call noalias ") => {
+                    Some(IrObject::Local(name.into()))
+                }
                 Some("getelementptr" | "bitcast" | "addrspacecast") => objects.first_pointer(words),
                 _ => None,
             };

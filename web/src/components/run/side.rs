@@ -87,14 +87,15 @@ fn event_list(player: Player, side: usize, view: &SideView) -> impl IntoView + u
     (view.events.iter().map(event).collect_view(), rest)
 }
 
-/// Brings the next instruction into view, and the first lane that it reads or writes.
+/// Brings the next instruction into view, and as many of the lanes that it reads or writes as fit.
 fn follow(scroller: &Element) -> Option<()> {
     let edges =
         |selector| Some(scroller.query_selector(selector).ok()??.get_bounding_client_rect());
     show_row(scroller, "tr.next", edges("thead")?.height())?;
-    let cell = edges("tr.next td:is(.use, .kill, .undefined, .def)")?;
+    let first = edges("tr.next td:is(.use, .kill, .undefined, .def)")?;
+    let last = edges("tr.next td:nth-last-child(1 of .use, .kill, .undefined, .def)")?;
     let (left, right) = (edges("tr.next th")?.right(), scroller.get_bounding_client_rect().right());
-    let by = (cell.right() - right).max(0.0).min(cell.left() - left);
+    let by = (last.right() - right).max(0.0).min(first.left() - left);
     scroller.set_scroll_left(scroller.scroll_left() + by as i32);
     Some(())
 }

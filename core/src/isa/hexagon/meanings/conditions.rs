@@ -35,10 +35,15 @@ fn is_predicate_written_later(&Site { function, inst, .. }: &Site, read: &RegOpe
 }
 
 /// Only a `.new` store, or the reader of a `.cur` or `.tmp` result, gets what the packet writes.
+/// No predicate is read so, and the halves of a pair may differ.
 fn is_misflagged_vector(&Site { function, inst, .. }: &Site, read: &RegOperand) -> bool {
     let target = function.target();
     let is_vector = |reg: &_| target.reg_name(*reg).starts_with(['v', 'w']) && !read.is_implicit();
-    let Some(reg) = read.reg.phys().filter(is_vector) else { return false };
+    let is_internal = read.flags.contains(RegFlags::INTERNAL);
+    let is_predicate = |reg| target.reg_name(reg).starts_with(['p', 'q']) && !read.is_implicit();
+    let Some(reg) = read.reg.phys().filter(is_vector) else {
+        return is_internal && read.reg.phys().is_some_and(is_predicate);
+    };
     let has = |inst: Inst, word| function[inst].name(target).contains(word);
     let passes_on = |writer: Inst| {
         let mut written = function[writer].defs().filter_map(|def| def.reg.phys());
@@ -47,6 +52,6 @@ fn is_misflagged_vector(&Site { function, inst, .. }: &Site, read: &RegOperand) 
             && written.any(|it| target.regs_overlap(it, reg))
             && (has(inst, "_new") || has(writer, "_cur") || has(writer, "_tmp"))
     };
-    function.bundle(function.bundle_head(inst)).any(passes_on)
-        != read.flags.contains(RegFlags::INTERNAL)
+    function.bundle(function.bundle_head(inst)).any(passes_on) != is_internal
+        || (is_internal && target.reg_name(reg).starts_with('w'))
 }

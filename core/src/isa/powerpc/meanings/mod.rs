@@ -18,6 +18,7 @@ use crate::targets::OpcodeTrait;
 
 pub fn define(table: &mut Meanings) {
     table.conditions.add_atomic("ATOMIC_* L{B,H,W,D,Q}ARX*");
+    table.conditions.add_sweeping("MTCRF{,8}");
     table.conditions.add_mode(
         "M{F,T}VSCR",
         "V{ADD,SUB}{S,U}{B,H,W}S V{PK,SUM,MSUM,MH}*S VCT{S,U}XS V*FP{,_rec} VRFI*",
