@@ -70,7 +70,10 @@ pub fn execute(
 ) -> Outcome {
     let positions = filter.steps(log)?;
     if flags.settings.triple.is_none() && flags.settings.march.is_none() && !is_json {
-        let first = log.sides(0, 0).and_then(|[before, _]| declared_settings(&before).triple);
+        let first = log
+            .sides(0, 0)
+            .filter(|[before, _]| !before.contains("target triple"))
+            .and_then(|[before, _]| declared_settings(&before).triple);
         first.inspect(|it| {
             eprintln!("note: the target is taken to be `{it}`; `-mtriple=` names another")
         });

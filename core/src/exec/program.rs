@@ -141,6 +141,8 @@ pub enum Role {
     /// State that is handed on, or handed back as it was.
     Preserved(PhysReg),
     ReturnAddress,
+    /// State that may matter to whatever runs next. A proof must keep it, and no run shows it.
+    Feared(PhysReg),
 }
 
 impl Event {

@@ -197,11 +197,12 @@ impl Lowering<'_, '_> {
         Event { name: "a jump out of the function".into(), ..event }
     }
 
-    /// Adds registers that may matter to whatever runs next. A proof must keep them, and no run shows them.
+    /// Adds those that `inputs` lack, as [`Role::Feared`].
     fn fear(&self, inputs: &mut Vec<Input>, regs: impl IntoIterator<Item = PhysReg>) {
         for reg in regs {
-            if inputs.iter().all(|it| it.role != Role::Preserved(reg)) {
-                let mut input = self.register_input(Role::Preserved(reg), &RegOperand::read(reg));
+            if inputs.iter().all(|it| ![Role::Preserved(reg), Role::Feared(reg)].contains(&it.role))
+            {
+                let mut input = self.register_input(Role::Feared(reg), &RegOperand::read(reg));
                 input.values.iter_mut().for_each(|it| *it = feared(*it));
                 inputs.push(input);
             }
