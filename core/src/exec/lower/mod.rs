@@ -246,17 +246,20 @@ fn evidently_reserved(function: &Function, storage: &Storage) -> Vec<PhysReg> {
 pub fn saves_as_c_does(function: &Function) -> bool {
     let ir = &function.ir;
     // A dump names no convention, but a function saves no more than one that it jumps to.
-    let is_foreign = |mask: &RegMask| {
-        let saved = Vec::from_iter(function.subtarget.callee_saved());
-        2 * saved.iter().filter(|&&it| mask.preserves(function.target(), it)).count() < saved.len()
-    };
+    let saves_less =
+        |mask| is_foreign(function, mask, &Vec::from_iter(function.subtarget.callee_saved()));
     let ends = function.blocks().filter_map(|block| function.insts_backward(block).next());
     let tail_calls = ends.filter(|&it| function.is_dumped && function.is(it, OpcodeTrait::Return));
-    !tail_calls.flat_map(|it| function[it].reg_masks()).any(is_foreign)
+    !tail_calls.flat_map(|it| function[it].reg_masks()).any(saves_less)
         && ir.keywords.iter().all(|word| !spelling::changes_saved_registers(word))
         && ["interrupt", "no_caller_saved_registers", "no_callee_saved_registers"]
             .iter()
             .all(|it| ir.attribute(it).is_none())
+}
+
+/// Whether the mask loses most of `saved`. Even C's lacks a few that depend on the features.
+fn is_foreign(function: &Function, mask: &RegMask, saved: &[PhysReg]) -> bool {
+    2 * saved.iter().filter(|&&it| !mask.preserves(function.target(), it)).count() > saved.len()
 }
 
 fn callee_saved_registers(function: &Function, convention: &Convention) -> Vec<PhysReg> {
@@ -298,8 +301,7 @@ fn lost_to_calls(function: &Function, saved: &[PhysReg]) -> Vec<PhysReg> {
     let lost = |mask: &RegMask| {
         let mut lost =
             Vec::from_iter(saved.iter().copied().filter(|&it| !mask.preserves(target, it)));
-        // Even C's mask lacks a few that depend on the features.
-        let is_foreign = 2 * lost.len() > saved.len();
+        let is_foreign = is_foreign(function, mask, saved);
         lost.retain(|reg| !function.is_reserved(*reg) && (is_foreign || is_general(reg)));
         lost
     };

@@ -23,7 +23,7 @@ pub struct Coalescer<'a, 'settings> {
     /// A block ranks after those that dominate it.
     pub block_ranks: SecondaryMap<Block, u32>,
     pub widened: WidenedWeights,
-    /// Whether all of a class's registers are.
+    /// For each class that a join has asked about, whether all of its registers are reserved.
     pub is_reserved: FxHashMap<RegClass, bool>,
     /// How many joins were tried on a register with very many values.
     pub large_attempts: SecondaryMap<VReg, u32>,

@@ -14,6 +14,9 @@ pub type Anchored = (Option<Term>, Term);
 impl Machine<'_, '_> {
     pub(super) fn note_anchors(&mut self, side: Side, address: Option<Term>) {
         let lowered = self.lowered;
+        if !self.frame.has_alloca && lowered.frame_registers.is_empty() {
+            return;
+        }
         let object = address.map(|it| self.terms.object(self.terms.place(it)));
         let may_be = |wanted| object.is_none_or(|it| it == wanted);
         let is_lowered = lowered.programs[side as usize].function.is_frame_lowered();

@@ -33,14 +33,14 @@ impl Machine<'_, '_> {
         let convention = &self.lowered.storage.convention;
         let moves_stack =
             |inst: Inst| function[inst].defs().any(|it| it.reg.phys() == convention.stack_pointer);
-        let is_in_packet = step.inst.is_some_and(|inst| {
+        let is_beside_move = step.inst.is_some_and(|inst| {
             convention.has_packets
                 && function[inst].is_bundled_with_previous()
                 && function.bundle(function.bundle_head(inst)).any(moves_stack)
         });
         let root = place.base.0.and_then(|sum| self.address_in(sum));
         let (root, is_reduced) = match root {
-            _ if is_in_packet => return,
+            _ if is_beside_move => return,
             Some(root) => root,
             // The caller cannot know an address in this frame.
             None if place
