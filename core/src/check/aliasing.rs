@@ -139,7 +139,10 @@ impl<'a> Aliasing<'a> {
     /// Whether LLVM's alias analysis, which knows more than the MIR shows, may have set them apart.
     pub fn may_be_apart(&self, sites: [Site; 2]) -> bool {
         let [first, second] = sites.map(|(side, inst)| &self.functions[side as usize][inst]);
-        let has_scope = |it: &MemOperand| it.metadata.iter().any(|it| it.starts_with("!noalias"));
+        let is_set_apart = |it: &MemOperand| {
+            it.metadata.iter().any(|it| it.starts_with("!noalias"))
+                || self.functions[0].isa().is_constant_address_space(it.address_space)
+        };
         let may_know = |one: &MemOperand, other: &MemOperand| {
             let are_named = matches!((&one.pointer, &other.pointer), (Pointer::Ir(a), Pointer::Ir(b)) if a != b);
             let is_argument = matches!(
@@ -148,8 +151,8 @@ impl<'a> Aliasing<'a> {
             );
             have_other_tags(one, other)
                 || is_argument
-                || has_scope(one)
-                || has_scope(other)
+                || is_set_apart(one)
+                || is_set_apart(other)
                 || (are_named && !self.functions[0].has_module())
                 // It follows pointers through selects, PHIs and loads.
                 || matches!(

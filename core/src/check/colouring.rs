@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::symbols::number;
 use crate::analysis::cfg;
-use crate::mir::{Block, Function, Instruction, Operand, StackObject, StackSlot};
+use crate::mir::{Block, Function, Inst, Instruction, Operand, StackObject, StackSlot};
 use crate::targets::{Opcode, OpcodeTrait};
 
 /// For each object of *before*, the object of *after* that it is now. Empty unless every move is sound.
@@ -34,6 +34,15 @@ pub fn shared_objects([before, after]: [&Function; 2]) -> FxHashMap<StackSlot, S
     };
     let are_sound = plain.iter().all(is_sound) && others.keys().all(is_left_alone);
     if are_sound { plain } else { FxHashMap::default() }
+}
+
+/// Whether the stack object with this index may be live after the instruction.
+pub fn is_live_at(function: &Function, object: usize, inst: Inst) -> bool {
+    let mut is_live = true;
+    Lifetimes::of(function).follow(|instruction, live| {
+        is_live &= live[object] || !std::ptr::eq(instruction, &function[inst]);
+    });
+    is_live
 }
 
 fn is_marker(instruction: &Instruction) -> bool {

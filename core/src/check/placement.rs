@@ -39,8 +39,11 @@ pub struct Placement {
     pub dynamic_top: Option<i64>,
     /// An object that has no sound place is not here.
     objects: FxHashMap<StackSlot, Range<i64>>,
-    /// The offsets that belong to the function.
+    /// The offsets that belong to the function, in its own frame and in its caller's.
     own: Range<i64>,
+    save_area: Option<Range<i64>>,
+    /// The offset of the stack pointer at entry.
+    entry: i64,
     grows_up: bool,
     callee_area: i64,
     stack_alignment: i64,
@@ -63,8 +66,10 @@ pub fn phases(lowered: &Lowered) -> Vec<Phase> {
     if !lowers_frame(lowered) {
         return Vec::new();
     }
-    let step = i64::from(lowered.storage.convention.stack_alignment).max(1);
-    let alignment = Some(strictest_alignment(lowered.programs[1].function))
+    let convention = &lowered.storage.convention;
+    let step = i64::from(convention.entry_alignment.unwrap_or(convention.stack_alignment)).max(1);
+    let strictest = strictest_alignment(lowered.programs[1].function);
+    let alignment = Some(strictest.max(convention.stack_alignment.into()))
         .filter(|&it| it > step && it <= MAX_PHASES * step && it.count_ones() == 1)
         .unwrap_or(step);
     (0..alignment).step_by(step as usize).map(|residue| Phase { alignment, residue }).collect()
@@ -84,6 +89,7 @@ impl Offsets {
     pub fn stated(lowered: &Lowered) -> Option<Self> {
         let functions @ [before, after] = functions(lowered);
         if after.has_variable_sized_objects()
+            || lowered.storage.convention.entry_alignment.is_some()
             || after.stack.values().any(|it| it.is_scalable() && !it.is_dead)
             || strictest_alignment(after) > lowered.storage.convention.stack_alignment.into()
         {
@@ -103,14 +109,16 @@ impl Placement {
         let (grows_up, callee_area) =
             (convention.wave.is_some(), i64::from(convention.callee_area));
         let stack_alignment = convention.stack_alignment.into();
-        let dynamic_top = (offsets.top)
-            .filter(|top| before.has_variable_sized_objects() && top % stack_alignment == 0);
+        let dynamic_top = (offsets.top).filter(|top| {
+            before.has_variable_sized_objects() && (top + phase.residue) % stack_alignment == 0
+        });
         let kept = callee_area + i64::from(convention.call_area.unwrap_or(0));
         let own = match grows_up {
             true => 0..dynamic_top.unwrap_or(i64::MAX),
             false => {
+                let above = if convention.save_area.is_some() { 0 } else { callee_area };
                 dynamic_top.map_or(i64::MIN, |top| top.saturating_add(kept))
-                    ..callee_area - convention.frame_bias
+                    ..above - convention.frame_bias
             }
         };
         let mut placement = Self {
@@ -118,6 +126,8 @@ impl Placement {
             dynamic_top: dynamic_top.filter(|_| own.start <= own.end),
             objects: FxHashMap::default(),
             own,
+            save_area: convention.save_area.clone(),
+            entry: -convention.frame_bias,
             grows_up,
             callee_area,
             stack_alignment,
@@ -169,7 +179,8 @@ impl Placement {
     }
 
     pub fn is_own(&self, bytes: Range<i64>) -> bool {
-        self.own.start <= bytes.start && bytes.end <= self.own.end
+        let mut areas = self.save_area.iter().chain([&self.own]);
+        areas.any(|it| it.start <= bytes.start && bytes.end <= it.end)
     }
 
     /// Whether the bytes are the function's own, and in no object.
@@ -177,16 +188,19 @@ impl Placement {
         self.is_own(bytes.clone()) && !self.objects.values().any(|it| overlap(it, &bytes))
     }
 
-    /// With the stack pointer at the offset `top`.
-    pub fn clobbered_by_call(&self, top: i64) -> Range<i64> {
-        if self.grows_up { top..i64::MAX } else { i64::MIN..top + self.callee_area }
+    /// With the stack pointer at the offset `top`. A callee may use all of its call's frame, as
+    /// Win64's does its home area.
+    pub fn clobbered_by_call(&self, top: i64, frame_bytes: i64) -> Range<i64> {
+        match self.grows_up {
+            true => top..i64::MAX,
+            false => i64::MIN..top.saturating_add(self.callee_area.max(frame_bytes)),
+        }
     }
 
-    pub fn allows_call(&self, top: i64) -> bool {
-        let has_own_area =
-            self.grows_up || top + self.callee_area <= self.own.end - self.callee_area;
-        top % self.stack_alignment == 0
-            && has_own_area
-            && self.is_private(self.clobbered_by_call(top))
+    pub fn allows_call(&self, top: i64, frame_bytes: i64) -> bool {
+        let clobbered = self.clobbered_by_call(top, frame_bytes);
+        top.wrapping_add(self.phase.residue) % self.stack_alignment == 0
+            && (self.grows_up || clobbered.end <= self.entry)
+            && self.is_private(clobbered)
     }
 }

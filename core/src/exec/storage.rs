@@ -54,7 +54,7 @@ pub struct Storage<'a> {
     pub written: Vec<PhysReg>,
     /// Values that the functions start with and that are in no physical register, by name.
     pub inputs: Vec<(Rc<str>, Span)>,
-    /// What calls have done to the floating-point mode.
+    /// What calls have done to the floating-point mode, and switches to state that has no model.
     pub environment: Span,
     /// The count of a hardware loop that has no register yet.
     pub loop_counter: Span,
@@ -67,10 +67,16 @@ pub struct Storage<'a> {
 }
 
 impl<'a> Storage<'a> {
-    pub fn new(functions: &[&'a Function], convention: Convention) -> Self {
+    pub fn new(
+        functions: &[&'a Function],
+        convention: Convention,
+        unlisted_writes: &[PhysReg],
+    ) -> Self {
         let subtarget = &functions[0].subtarget;
         let mut file = RegisterFile::new(subtarget.clone(), convention.scale);
         let (mut named, mut written, mut classes) = (state_of(&convention), Vec::new(), Vec::new());
+        named.extend(unlisted_writes);
+        written.extend(unlisted_writes);
         for function in functions {
             let live_ins = function.blocks().flat_map(|block| &function[block].live_ins);
             named.extend(live_ins.map(|live_in| live_in.reg));
@@ -87,7 +93,7 @@ impl<'a> Storage<'a> {
         let used = members.chain(named.iter().copied());
         Self {
             widths: used.map(|reg| file.bits(reg)).collect(),
-            environment: file.add(32),
+            environment: file.add(64),
             loop_counter: file.add(64),
             subtarget,
             convention: convention.into(),
@@ -100,6 +106,10 @@ impl<'a> Storage<'a> {
             parts: FxHashMap::default(),
             input_spans: FxHashMap::default(),
         }
+    }
+
+    pub fn is_written(&self, reg: PhysReg) -> bool {
+        self.written.iter().any(|&it| self.subtarget.target.regs_overlap(reg, it))
     }
 
     pub fn add(&mut self, bits: u32, is_per_thread: bool) -> Span {

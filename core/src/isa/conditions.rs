@@ -17,7 +17,6 @@ pub struct Conditions {
     atomics: Vec<Family>,
     indexing: Vec<Family>,
     sparing: Vec<Family>,
-    sweeping: Vec<Family>,
 }
 
 struct Alignment {
@@ -33,9 +32,9 @@ struct Rule {
 }
 
 /// State that no operand names.
-struct Mode {
-    switches: Family,
-    affected: Family,
+pub struct Mode {
+    pub switches: Family,
+    pub affected: Family,
     words: &'static str,
 }
 
@@ -83,8 +82,8 @@ impl Site<'_> {
 
 impl Conditions {
     pub fn new(target: &'static Target) -> Self {
-        let (rules, alignments, modes, atomics, indexing, sparing, sweeping) = Default::default();
-        Self { target, rules, alignments, modes, atomics, indexing, sparing, sweeping }
+        let (rules, alignments, modes, atomics, indexing, sparing) = Default::default();
+        Self { target, rules, alignments, modes, atomics, indexing, sparing }
     }
 
     /// `words` end a sentence about the instruction.
@@ -146,15 +145,6 @@ impl Conditions {
         self.sparing.iter().any(|it| it.contains(opcode))
     }
 
-    /// For opcodes that write a range of registers, and need not list them all.
-    pub fn add_sweeping(&mut self, patterns: &'static str) {
-        self.sweeping.push(Family::of(self.target, patterns));
-    }
-
-    pub fn is_sweeping(&self, opcode: Opcode) -> bool {
-        self.sweeping.iter().any(|it| it.contains(opcode))
-    }
-
     /// For opcodes that are several accesses.
     pub fn add_not_atomic(&mut self, patterns: &'static str) {
         self.add(patterns, "is several accesses, and stands for an atomic one.", |site| {
@@ -188,14 +178,17 @@ impl Conditions {
         found
     }
 
-    /// The reason, if the first function switches a mode, and the second has other instructions under it.
-    pub fn changed_mode(&self, functions: [&Function; 2]) -> Option<&'static str> {
-        let is_changed = |mode: &&Mode| {
-            let [before, after] = functions;
-            before.all_insts().any(|it| mode.switches.contains(before[it].opcode))
-                && mode.census(before) != mode.census(after)
+    pub fn switched_in(&self, function: &Function) -> Vec<&Mode> {
+        let is_switched = |mode: &&Mode| {
+            function.all_insts().any(|it| mode.switches.contains(function[it].opcode))
         };
-        Some(self.modes.iter().find(is_changed)?.words)
+        self.modes.iter().filter(is_switched).collect()
+    }
+
+    /// The reason, if the first function switches a mode, and the second has other instructions under it.
+    pub fn changed_mode(&self, [before, after]: [&Function; 2]) -> Option<&'static str> {
+        let mut switched = self.switched_in(before).into_iter();
+        Some(switched.find(|it| it.census(before) != it.census(after))?.words)
     }
 }
 

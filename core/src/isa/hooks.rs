@@ -415,6 +415,11 @@ pub trait Isa: Sync {
         true
     }
 
+    /// Whether no program may change the memory that it reads through this address space.
+    fn is_constant_address_space(&self, space: u32) -> bool {
+        false
+    }
+
     /// The address space of memory that is not an IR value.
     fn address_space_for_pseudo_source(&self, pointer: &Pointer) -> u32 {
         0

@@ -23,6 +23,8 @@ pub trait Registers {
     fn is_written_in_bundle(&self, register: &RegOperand) -> bool;
     /// Zero, unless a call has changed the floating-point mode.
     fn float_environment(&self) -> Value;
+    /// Which of its 32 bits calls have changed since they were last written.
+    fn flipped_mode_bits(&self) -> Value;
     fn loop_counter(&self) -> Value;
 }
 
@@ -279,6 +281,11 @@ impl<'a> Context<'a> {
             Some(it) => self.registers.read(&it, offset, bits),
             None => Arena::spoil(bits),
         }
+    }
+
+    /// Some bits of the floating-point mode, for an instruction that hands them to the program.
+    pub fn read_mode(&self, place: impl Place, offset: u32, bits: u32) -> Value {
+        self.field(place, offset, bits) ^ self.registers.flipped_mode_bits().slice(offset, bits)
     }
 
     /// `$ecx = MOV32rr undef $eax, implicit $al` moves the bits of `$al`, and undefined ones.

@@ -1,5 +1,7 @@
 //! What a function may assume of its caller and its machine, and owes them in return.
 
+use std::ops::Range;
+
 use crate::mir::{Function, Inst, Instruction, RegOperand};
 use crate::targets::{Opcode, PhysReg, Subtarget, Target};
 
@@ -19,8 +21,12 @@ pub struct Convention {
     pub frame_bias: i64,
     /// In bytes, at a call.
     pub stack_alignment: u32,
+    /// At entry, if the function may not count on as much.
+    pub entry_alignment: Option<u32>,
     /// How many bytes from the stack pointer up belong to a callee, as SystemZ's save area does.
     pub callee_area: u32,
+    /// The part of those in which it may save registers, unless that is all.
+    pub save_area: Option<Range<i64>>,
     /// How many more, above those, an `alloca` leaves free for arguments. For a dump it is
     /// inferred from the calls.
     pub call_area: Option<u32>,
@@ -99,7 +105,9 @@ impl Convention {
             return_address: ReturnAddress::None,
             frame_bias: 0,
             stack_alignment: pointer_bits / 4,
+            entry_alignment: None,
             callee_area: 0,
+            save_area: None,
             call_area: None,
             call_frame_destroy: Vec::new(),
             red_zone: Some(0),
@@ -165,6 +173,16 @@ impl Convention {
         let bytes = (!self.call_frame_destroy.is_empty()).then(|| later.find(is_destroy)?.imm(1));
         // ARM writes -1 for none.
         i64::from(bytes.flatten().unwrap_or(0) as i32).max(0)
+    }
+
+    /// How many bytes the pseudos around a call set aside for it, where they are in its block.
+    pub fn call_frame_bytes(function: &Function, call: Inst) -> i64 {
+        let bytes = |step: fn(&Function, Inst) -> Option<Inst>| {
+            let mut others = std::iter::successors(Some(call), |&it| step(function, it));
+            function[others.find(|&it| function.target().is_frame_opcode(function[it].opcode))?]
+                .imm(0)
+        };
+        [bytes(Function::previous), bytes(Function::next)].into_iter().flatten().min().unwrap_or(0)
     }
 
     pub fn is_zero_register(&self, operand: &RegOperand) -> bool {

@@ -84,6 +84,3 @@ impl Arch {
         Self::ALL.into_iter().find(|arch| arch.table_name() == name)
     }
 }
-
-/// For messages.
-pub const EXAMPLE_TRIPLE: &str = "amdgcn";

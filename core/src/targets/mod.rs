@@ -25,7 +25,7 @@ use std::sync::OnceLock;
 
 use lanescope_protocol::tables::Header;
 
-pub use arch::{Arch, EXAMPLE_TRIPLE};
+pub use arch::Arch;
 pub use classes::RegClass;
 pub use covering::Overlap;
 pub use data_layout::DataLayout;

@@ -63,7 +63,7 @@ pub fn OutputPane() -> impl IntoView {
             };
             logged.get().map(|pass| format!("after {pass}, {origin}"))
         }
-        _ if output.read().is_some() => Some("yours, compared with the input".to_owned()),
+        _ if output.read().is_some() => Some("given, compared with the input".to_owned()),
         _ if store.outline.read().is_none() => None,
         _ if store.is_stale.get() => Some("last good result".to_owned()),
         None => Some("before any pass".to_owned()),

@@ -1,6 +1,7 @@
 //! What a call says of its callee, and the pseudos that make room for its arguments.
 
 use crate::exec::lower::Lowered;
+use crate::meaning::Convention;
 use crate::mir::{Access, Function, Inst, Instruction, MemOperand};
 use crate::targets::{OpcodeTrait, PhysReg};
 
@@ -13,7 +14,7 @@ pub fn of_pair(lowered: &Lowered, insts: [Inst; 2]) -> Option<&'static str> {
         if old != new {
             return Some("takes its callee to pop another number of bytes than before the pass.");
         }
-        let [old, new] = sides.map(|(function, call)| frame_bytes(function, call));
+        let [old, new] = sides.map(|(function, call)| Convention::call_frame_bytes(function, call));
         if new < old {
             return Some("has less room for its arguments than before the pass.");
         }
@@ -38,26 +39,13 @@ pub fn of_pair(lowered: &Lowered, insts: [Inst; 2]) -> Option<&'static str> {
         .then_some("takes its callee to keep a register that it did not before the pass.")
 }
 
-fn bounds_frame(function: &Function, inst: Inst) -> bool {
-    function.target().is_frame_opcode(function[inst].opcode)
-}
-
-/// As the pseudos around the call say, where they are in its block.
-fn frame_bytes(function: &Function, call: Inst) -> i64 {
-    let bytes = |step: fn(&Function, Inst) -> Option<Inst>| {
-        let mut others = std::iter::successors(Some(call), |&it| step(function, it));
-        function[others.find(|&it| bounds_frame(function, it))?].imm(0)
-    };
-    [bytes(Function::previous), bytes(Function::next)].into_iter().flatten().min().unwrap_or(0)
-}
-
 /// The store of an argument that comes before the pseudo which makes room for it.
 pub fn early_argument(function: &Function) -> Option<Inst> {
     let is_argument = |it: &MemOperand| it.access.contains(Access::STORE) && it.is_pseudo("stack");
     function.blocks().find_map(|block| {
         let mut is_outside = false;
         function.insts_backward(block).find(|&inst| {
-            is_outside = bounds_frame(function, inst)
+            is_outside = function.target().is_frame_opcode(function[inst].opcode)
                 || (is_outside && !function.is(inst, OpcodeTrait::Call));
             is_outside && function[inst].memory.iter().any(is_argument)
         })

@@ -1,5 +1,7 @@
 //! Sizes and alignments.
 
+use rustc_hash::FxHashMap;
+
 use crate::check::symbols::number;
 use crate::exec::program::Step;
 use crate::isa::meanings::Meanings;
@@ -21,17 +23,20 @@ pub fn has_shrunk_object(functions: [&Function; 2]) -> bool {
 /// The caller placed it, so a pass cannot give it more.
 pub fn has_realigned_argument(functions: [&Function; 2]) -> bool {
     let [old, new] = functions.map(|function| {
-        let arguments = function.stack.values().filter(|it| it.is_fixed && !it.is_spill_slot());
-        Vec::from_iter(arguments.map(|it| (it.offset(), it.alignment())))
+        let mut most = FxHashMap::<_, Option<u64>>::default();
+        for object in function.stack.values().filter(|it| it.is_fixed && !it.is_spill_slot()) {
+            let entry = most.entry(object.offset()).or_default();
+            *entry = object.alignment().max(*entry);
+        }
+        most
     });
-    let most = |offset| old.iter().filter(|it| it.0 == offset).filter_map(|it| it.1).max();
-    new.iter().any(|&(offset, alignment)| most(offset).is_some_and(|it| alignment > Some(it)))
+    new.iter().any(|(offset, new)| old.get(offset).is_some_and(|old| old.is_some() && new > old))
 }
 
 pub fn has_looser_constant(functions: [&Function; 2]) -> bool {
     let [old, new] = functions.map(|function| {
         let pool = function.data.constant_pool.iter().flat_map(|pool| pool.values());
-        let mut alignments = rustc_hash::FxHashMap::<&str, u64>::default();
+        let mut alignments = FxHashMap::<&str, u64>::default();
         for (text, bytes) in pool.filter_map(|it| Some((&*it.text, it.alignment?))) {
             alignments.entry(text).and_modify(|least| *least = bytes.min(*least)).or_insert(bytes);
         }

@@ -7,6 +7,7 @@ use crate::check::attempt::Open;
 use crate::check::symbolic::Subject;
 use crate::meaning::{Kind, Name};
 use crate::mir::Inst;
+use crate::targets::OpcodeTrait;
 
 /// The message has only so many. The list has all.
 const MAX_SPOKEN_PLACES: usize = 3;
@@ -114,6 +115,12 @@ impl Reporter<'_> {
         let names = sources.map(|source| {
             source.map(|(side, inst)| self.marked(side, Role::Source, inst, "is compared"))
         });
+        let mut modes = self.lowered.storage.convention.float_mode.iter();
+        let is_mode = matches!(open.obligation.subject, Subject::State(Some(it)) if modes.any(|mode| it.reg == mode.0.into()));
+        let is_call = |&(side, inst): &(Side, Inst)| {
+            self.lowered.programs[side as usize].function.is(inst, OpcodeTrait::Call)
+        };
+        let call = (0..2).find(|&at| is_mode && sources[at].as_ref().is_some_and(is_call));
         let unmodelled =
             (0..2).find(|&at| sources[at].is_some_and(|(side, inst)| self.is_opaque(side, inst)));
         Some(match (&names[0], &names[1]) {
@@ -124,6 +131,7 @@ impl Reporter<'_> {
                     "nothing shows that {name} is independent of the accesses that it moved past, or has the same address"
                 )
             }
+            _ if let Some(at) = call => format!("{} may have changed it", names[at].as_ref()?),
             _ if let Some(at) = unmodelled => {
                 format!("{} has no exact meaning", names[at].as_ref()?)
             }

@@ -4,6 +4,7 @@
 //! runs that are steered to where the proof failed. A run that [`differences`] tells apart is
 //! followed back by [`trail`] to its cause, and [`doubts`] may still reject it.
 
+mod changes;
 mod differences;
 mod doubts;
 mod origins;

@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::doubts::computation;
+use super::changes::computation;
 use super::{Origin, Trail, What, Witness};
 use crate::check::placement::lowers_frame;
 use crate::exec::lower::Lowered;

@@ -5,7 +5,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::doubts::names;
+use super::changes::names;
 use crate::check::placement::lowers_frame;
 use crate::exec::lower::{Lowered, saves_as_c_does};
 use crate::exec::program::Program;

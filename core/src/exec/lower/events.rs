@@ -113,15 +113,17 @@ impl Lowering<'_, '_> {
         let mut passed: Vec<RegOperand> = Vec::new();
         for (position, operand) in explicit {
             match operand.reg().filter(|it| it.is_use() && it.reg != Reg::None) {
-                // A statepoint lists its callee's arguments.
                 Some(register)
                     if is_opaque && !function.target().is_shared_opcode(instruction.opcode) =>
                 {
                     inputs.push(self.register_input(Role::Operand, register))
                 }
-                Some(register) if is_opaque || (lists_passed && position >= described) => {
-                    passed.push(*register)
+                // A stack map records them in their order, and a statepoint also passes some on.
+                Some(register) if is_opaque => {
+                    inputs.push(self.register_input(Role::Operand, register));
+                    passed.extend(fixed_register(register).map(|_| *register));
                 }
+                Some(register) if lists_passed && position >= described => passed.push(*register),
                 // A statepoint reads its slots, and the collector may write them.
                 None if is_opaque && let Operand::Stack(slot) = *operand => {
                     let address = Kind::Address(Symbol::Stack(slot));
@@ -147,7 +149,7 @@ impl Lowering<'_, '_> {
         handed_on.extend(self.convention.wave.map(|wave| wave.mask));
         handed_on.extend(&self.shared.globals);
         for operand in passed.into_iter().chain(self.extra_uses(inst)) {
-            let fixed = operand.reg.phys().filter(|_| !operand.flags.contains(RegFlags::RENAMABLE));
+            let fixed = fixed_register(&operand);
             let is_state = |reg| {
                 Some(reg) == self.convention.stack_pointer
                     || handed_on.contains(&reg)
@@ -168,6 +170,7 @@ impl Lowering<'_, '_> {
             let goes_on = function.is(inst, OpcodeTrait::Variadic);
             self.fear(&mut inputs, self.convention.wave.filter(|_| goes_on).map(|it| it.mask));
         }
+        inputs.extend(self.mode_input().filter(|_| !handed_on.is_empty()));
         let current = |reg| self.register_input(Role::Preserved(reg), &RegOperand::read(reg));
         inputs.extend(handed_on.into_iter().map(current));
         for &(reg, at_entry) in self.shared.callee_saved.iter().filter(|_| kind != EventKind::Call)
@@ -265,4 +268,8 @@ impl Lowering<'_, '_> {
         }
         extras
     }
+}
+
+fn fixed_register(operand: &RegOperand) -> Option<PhysReg> {
+    operand.reg.phys().filter(|_| !operand.flags.contains(RegFlags::RENAMABLE))
 }

@@ -6,8 +6,8 @@ use super::moves::is_move;
 use super::{Lowering, as_guard};
 use crate::exec::program::{Code, Effect, Event, EventKind, Input, Role};
 use crate::meaning::{Action, Arena, Context, Kind, Node, Span, Transfer, Value};
-use crate::mir::{Access, Block, Inst, InstFlags, Instruction, MemOperand};
-use crate::targets::OpcodeTrait;
+use crate::mir::{Access, Block, Inst, InstFlags, Instruction, MemOperand, RegOperand};
+use crate::targets::{OpcodeTrait, PhysReg};
 
 /// Where an instruction sends control, with its values kept for a later step.
 pub struct Departure {
@@ -60,22 +60,21 @@ impl Lowering<'_, '_> {
         let does_nothing = actions.is_empty();
         let (mut writes, mut departures, mut stored) = (Vec::new(), Vec::new(), Vec::new());
         self.note_predicate(inst, &actions);
+        self.note_switch(inst);
         for action in actions {
             match action {
                 Action::Write { register, offset, value, guard, is_masked } => {
-                    writes.push(Write {
-                        register,
-                        offset,
-                        value,
-                        guard: as_guard(guard),
-                        is_masked,
-                    });
+                    let (value, guard) = (self.under_switches(inst, value), as_guard(guard));
+                    self.note_mode_write(&register, offset.unwrap_or(0), value, guard);
+                    self.note_unlisted_write(instruction, &register);
+                    writes.push(Write { register, offset, value, guard, is_masked });
                 }
                 Action::Count(count) => {
                     let counter = self.storage.borrow().loop_counter;
                     self.write(&[counter], count, None);
                 }
                 Action::Store { address, value, guard } => {
+                    let value = self.under_switches(inst, value);
                     stored.extend([address, value, guard]);
                     self.effect(Effect::Store { address, value, guard: as_guard(guard) });
                 }
@@ -131,6 +130,16 @@ impl Lowering<'_, '_> {
             self.define(inst, writes, has_others.then_some(others));
         }
         departures
+    }
+
+    fn note_unlisted_write(&self, instruction: &Instruction, register: &RegOperand) {
+        let is_listed = instruction.defs().any(|it| it.reg == register.reg);
+        let is_new = |&reg: &PhysReg| {
+            !is_listed
+                && Some(reg) != self.convention.stack_pointer
+                && !self.storage.borrow().is_written(reg)
+        };
+        self.unlisted_writes.borrow_mut().extend(register.reg.phys().filter(is_new));
     }
 
     /// Whether control has somewhere to go after it.

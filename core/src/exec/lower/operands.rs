@@ -142,6 +142,10 @@ impl Registers for Lowering<'_, '_> {
         read_spans(&[span], span.bits)
     }
 
+    fn flipped_mode_bits(&self) -> Value {
+        Lowering::flipped_mode_bits(self)
+    }
+
     fn float_environment(&self) -> Value {
         let span = self.storage.borrow().environment;
         read_spans(&[span], span.bits)

@@ -31,6 +31,7 @@ struct Form {
 impl Lowering<'_, '_> {
     pub(super) fn unmodelled(&self, inst: Inst) -> Vec<Departure> {
         self.unmodelled.borrow_mut().push(inst);
+        self.note_switch(inst);
         let (function, instruction) = (self.function, &self.function[inst]);
         let is = |fact| function.is(inst, fact);
         let always = |destination| vec![Departure { condition: None, destination }];
@@ -289,6 +290,7 @@ impl Lowering<'_, '_> {
             inputs.extend(operand_inputs(theirs.collect::<Vec<_>>()));
         }
         inputs.extend(operand_inputs(self.unlisted_mask(inst).map(feared)));
+        inputs.extend(operand_inputs(self.switch_history(inst)));
         let state = self.described_uses(instruction);
         let state = state
             .filter(|it| crosses_threads || !function.isa().is_ignorable_use(function, inst, it));

@@ -239,6 +239,10 @@ impl Isa for Amdgpu {
         !memory::aliasing::are_spaces_disjoint(first, second)
     }
 
+    fn is_constant_address_space(&self, space: u32) -> bool {
+        matches!(space, 4 | 6)
+    }
+
     fn address_space_for_pseudo_source(&self, pointer: &Pointer) -> u32 {
         const CONSTANT: u32 = 4;
         const PRIVATE: u32 = 5;

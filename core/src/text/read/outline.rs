@@ -6,7 +6,6 @@
 use lanescope_protocol::{Diagnostic, Span};
 
 use crate::isa::guessing::{GuessedTarget, NoGuess, guess_target};
-use crate::targets::EXAMPLE_TRIPLE;
 use crate::text::ir::module::IrModule;
 use crate::text::limits::{MAX_FUNCTIONS, MAX_RUN_LINES};
 use crate::text::line::Line;
@@ -242,11 +241,7 @@ fn is_yaml(lines: &[Line]) -> bool {
 }
 
 fn not_mir_yet(lines: &[Line]) -> Diagnostic {
-    let target = if IrModule::new(lines).triple().is_some() {
-        String::new()
-    } else {
-        format!(" -mtriple={EXAMPLE_TRIPLE}")
-    };
+    let target = if IrModule::new(lines).triple().is_some() { "" } else { " -mtriple=TRIPLE" };
     Diagnostic::error("this is LLVM IR, not Machine IR").with_help(format!(
         "turn it into MIR with `llc{target} -stop-before=detect-dead-lanes -simplify-mir input.ll -o input.mir`"
     ))

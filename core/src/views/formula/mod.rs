@@ -30,7 +30,7 @@ impl<'a> Formulas<'a> {
     pub fn new(function: &'a Function) -> Self {
         Self {
             function,
-            storage: Storage::new(&[function], function.isa().convention(function)).into(),
+            storage: Storage::new(&[function], function.isa().convention(function), &[]).into(),
         }
     }
 

@@ -80,6 +80,10 @@ impl Registers for Operands<'_, '_> {
         Value::node(Kind::Address(crate::meaning::Symbol::Other("count".into())), 64, &[])
     }
 
+    fn flipped_mode_bits(&self) -> Value {
+        constant(0, 32)
+    }
+
     fn float_environment(&self) -> Value {
         constant(0, 8)
     }

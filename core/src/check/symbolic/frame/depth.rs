@@ -13,16 +13,20 @@ use crate::mir::{Inst, InstFlags, RegOperand};
 use crate::targets::OpcodeTrait;
 
 impl Machine<'_, '_> {
-    /// The lowest offset that no signal handler writes. Absent if that is not known.
+    /// The lowest offset in the frame that no signal handler writes. Absent if that is not known.
     fn safe_depth(&mut self, side: Side) -> Option<i64> {
+        self.safe_depth_from(side, self.frame.base)
+    }
+
+    /// The same from any base that the stack pointer counts from, such as a realigned one.
+    fn safe_depth_from(&mut self, side: Side, base: Term) -> Option<i64> {
         let (convention, function) =
             (&self.lowered.storage.convention, self.lowered.programs[side as usize].function);
         let red_zone = convention.red_zone.filter(|_| function.is_frame_lowered())?;
         let red_zone = if function.ir.has_keyword("noredzone") { 0 } else { red_zone };
         let pointer = self.register(side, convention.stack_pointer?, convention.stack_bits());
         let top = self.terms.place(pointer);
-        (top.base.0 == Some(self.frame.base))
-            .then(|| top.signed_offset().saturating_sub(red_zone.into()))
+        (top.base.0 == Some(base)).then(|| top.signed_offset().saturating_sub(red_zone.into()))
     }
 
     pub fn require_above_stack(&mut self, side: Side, address: Term, step: &Step, node: Node) {
@@ -38,6 +42,12 @@ impl Machine<'_, '_> {
                 && function[inst].is_bundled_with_previous()
                 && function.bundle(function.bundle_head(inst)).any(moves_stack)
         });
+        let insts = SIDES.map(|it| step.inst.filter(|_| it == side));
+        let moved_base = place.base.0.filter(|&it| it != self.frame.base && !is_beside_move);
+        let depth = moved_base.and_then(|base| self.safe_depth_from(side, base));
+        if depth.is_some_and(|depth| place.signed_offset() < depth) {
+            return self.require(node, Subject::BelowStack, insts, None);
+        }
         let root = place.base.0.and_then(|sum| self.address_in(sum));
         let (root, is_reduced) = match root {
             _ if is_beside_move => return,
@@ -67,7 +77,6 @@ impl Machine<'_, '_> {
             _ => place.signed_offset(),
         };
         if self.safe_depth(side).is_some_and(|depth| lowest < depth) {
-            let insts = SIDES.map(|it| step.inst.filter(|_| it == side));
             self.require(node, Subject::BelowStack, insts, None);
         }
     }

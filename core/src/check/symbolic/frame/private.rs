@@ -8,7 +8,7 @@ use crate::check::align::Node;
 use crate::check::symbolic::{Machine, Subject};
 use crate::check::terms::{Kind, Term};
 use crate::exec::program::EventKind;
-use crate::meaning::{Operator, Span};
+use crate::meaning::{Convention, Operator, Span};
 use crate::mir::Inst;
 
 /// What a call finds on the stack.
@@ -141,8 +141,12 @@ impl Machine<'_, '_> {
         node: Node,
         insts: [Option<Inst>; 2],
     ) {
+        let before = self.lowered.programs[0].function;
+        let bytes = insts[0].map_or(0, |call| Convention::call_frame_bytes(before, call));
         let (clobbered, is_allowed) = match &self.frame.placement {
-            Some(it) => (it.clobbered_by_call(theirs.top), it.allows_call(theirs.top)),
+            Some(it) => {
+                (it.clobbered_by_call(theirs.top, bytes), it.allows_call(theirs.top, bytes))
+            }
             None => (i64::MIN..theirs.top, ours.top == theirs.top),
         };
         let bits = self.cells.layout.bits;

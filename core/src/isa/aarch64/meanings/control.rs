@@ -56,7 +56,7 @@ pub fn define(table: &mut Meanings) {
     table.add("MRS", |m| {
         match m.imm(1) {
             NZCV => m.set(0, constant(0, flags::OFFSET).concat(nzcv(m).packed()).zext(64)),
-            FPCR => m.set(0, m.get("fpcr").zext(64)),
+            FPCR => m.set(0, m.read_mode("fpcr", 0, 32).zext(64)),
             _ => _ = m.unsupported(),
         }
         // The opcode lists the flags as a def, but leaves them alone.
@@ -67,7 +67,7 @@ pub fn define(table: &mut Meanings) {
         FPCR => m.set("fpcr", m.value(1, m.bits("fpcr"))),
         _ => _ = m.unsupported(),
     });
-    table.add("MRS_FPCR", |m| m.set(0, m.get("fpcr").zext(64)));
+    table.add("MRS_FPCR", |m| m.set(0, m.read_mode("fpcr", 0, 32).zext(64)));
     table.add("MSR_FPCR", |m| m.set("fpcr", m.value(0, m.bits("fpcr"))));
     table.add("CFINV", |m| set_nzcv(m, Flags { c: !nzcv(m).c, ..nzcv(m) }));
 }

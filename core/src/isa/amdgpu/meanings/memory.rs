@@ -316,9 +316,7 @@ pub fn private(address: Value) -> Location {
 
 /// An offset that its field cannot hold has no meaning.
 pub fn immediate(m: &Context, name: &str, range: Range<i64>) -> i64 {
-    let value = m.option(name);
-    m.require(range.contains(&value));
-    value.clamp(range.start, range.end)
+    m.position_of(name).map_or(0, |position| m.imm_within(position, range))
 }
 
 fn flat_offset(m: &Context) -> i64 {

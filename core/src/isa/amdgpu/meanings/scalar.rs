@@ -187,7 +187,7 @@ fn define_mode(table: &mut Meanings) {
     });
     table.add("S_GETREG_B32", |m| {
         let (offset, bits) = mode_field(m);
-        m.set(0, m.field("mode", offset, bits).zext(32));
+        m.set(0, m.read_mode("mode", offset, bits).zext(32));
     });
 }
 

@@ -35,7 +35,7 @@ fn is_predicate_written_later(&Site { function, inst, .. }: &Site, read: &RegOpe
 }
 
 /// Only a `.new` store, or the reader of a `.cur` or `.tmp` result, gets what the packet writes.
-/// No predicate is read so, and the halves of a pair may differ.
+/// No predicate is read so, the halves of a pair may differ, and to the meanings a later write comes too late.
 fn is_misflagged_vector(&Site { function, inst, .. }: &Site, read: &RegOperand) -> bool {
     let target = function.target();
     let is_vector = |reg: &_| target.reg_name(*reg).starts_with(['v', 'w']) && !read.is_implicit();
@@ -53,5 +53,6 @@ fn is_misflagged_vector(&Site { function, inst, .. }: &Site, read: &RegOperand) 
             && (has(inst, "_new") || has(writer, "_cur") || has(writer, "_tmp"))
     };
     function.bundle(function.bundle_head(inst)).any(passes_on) != is_internal
+        || function.bundle(inst).any(passes_on)
         || (is_internal && target.reg_name(reg).starts_with('w'))
 }

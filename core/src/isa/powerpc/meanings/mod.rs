@@ -18,7 +18,6 @@ use crate::targets::OpcodeTrait;
 
 pub fn define(table: &mut Meanings) {
     table.conditions.add_atomic("ATOMIC_* L{B,H,W,D,Q}ARX*");
-    table.conditions.add_sweeping("MTCRF{,8}");
     table.conditions.add_mode(
         "M{F,T}VSCR",
         "V{ADD,SUB}{S,U}{B,H,W}S V{PK,SUM,MSUM,MH}*S VCT{S,U}XS V*FP{,_rec} VRFI*",
@@ -39,6 +38,7 @@ pub fn convention(function: &Function) -> Convention {
     let triple = &function.subtarget.triple;
     let is_64_bit = triple.is_64_bit();
     let is_big_endian = !triple.text.split('-').next().is_some_and(|it| it.ends_with("le"));
+    let is_elf_v2 = ["musl", "openbsd"].iter().any(|it| triple.text.contains(it));
     let (stack_pointer, link) = if is_64_bit { ("x1", "lr8") } else { ("r1", "lr") };
     Convention {
         is_big_endian,
@@ -59,9 +59,15 @@ pub fn convention(function: &Function) -> Convention {
         // The linkage area, where a callee saves the link and condition registers.
         callee_area: match (is_64_bit, is_big_endian) {
             (false, _) => 8,
-            (true, false) => 32,
-            (true, true) => 48,
+            (true, true) if !is_elf_v2 => 48,
+            (true, _) => 32,
         },
+        // The rest holds the caller's back chain and its TOC pointer.
+        save_area: Some(match is_64_bit {
+            true => 8..24,
+            false if triple.text.contains("aix") => 4..12,
+            false => 4..8,
+        }),
         red_zone: Some(match is_64_bit {
             true => 288,
             false if triple.text.contains("aix") => 220,

@@ -23,7 +23,6 @@ pub fn define(conditions: &mut Conditions) {
         "PseudoV{S{ADD,SUB,MUL},NCLIP}*",
         "The saturating instructions before or after an access of a CSR have changed.",
     );
-    conditions.add_sweeping("CM_POP*");
     conditions.add_atomic("AMO* LR_* Pseudo{,Masked}{Atomic,CmpXchg}*");
     conditions.add(
         "PseudoV{SUX,SSE,SSSEG}* !PseudoVSSEG*",

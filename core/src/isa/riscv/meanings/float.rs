@@ -98,9 +98,9 @@ pub fn define(table: &mut Meanings) {
         m.set(1, m.field(2, 32, 32));
     });
     table.add("WriteFRM{,Imm}", |m| set_csr(m, "frm", m.value(0, 3)));
-    table.add("ReadFRM", |m| m.set(0, m.field("frm", 0, 3).zext(xlen(m))));
+    table.add("ReadFRM", |m| m.set(0, m.read_mode("frm", 0, 3).zext(xlen(m))));
     table.add("SwapFRMImm", |m| {
-        m.set(0, m.field("frm", 0, 3).zext(xlen(m)));
+        m.set(0, m.read_mode("frm", 0, 3).zext(xlen(m)));
         set_csr(m, "frm", m.value(1, 3));
     });
 }

@@ -30,7 +30,6 @@ pub fn define(table: &mut Meanings) {
         16,
         |_| true,
     );
-    table.conditions.add_sweeping("LM{,G,H,Y}");
     table.conditions.add_not_atomic("{L,ST}{128,X,M,MG,MH,MY} {MV,N,O,X}C");
     arithmetic::define(table);
     bits::define(table);

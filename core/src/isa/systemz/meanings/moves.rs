@@ -169,13 +169,19 @@ fn define_conditional(table: &mut Meanings) {
         });
     }
     for (names, bits) in [("STOC{,FH,Mux}", 32), ("STOCG", 64)] {
-        table.add(names, move |m| m.when(holds(m, 3), || m.store(based(m, 1), m.value(0, bits))));
+        table.add(names, move |m| store_if(m, holds(m, 3), based(m, 1), bits));
     }
     for bits in [8, 16, 32, 64] {
         for (suffix, inversion) in [("", 0), ("Inv", 1)] {
             table.add(format!("CondStore{{,F}}{bits}{{,Mux}}{suffix}"), move |m| {
-                m.when(holds(m, 4) ^ inversion, || m.store(indexed(m, 1), m.value(0, bits)));
+                store_if(m, holds(m, 4) ^ inversion, indexed(m, 1), bits);
             });
         }
     }
+}
+
+/// It may fault also where it stores nothing.
+fn store_if(m: &Context, condition: Value, address: Value, bits: u32) {
+    m.when(condition, || m.store(address, m.value(0, bits)));
+    m.when(!condition, || _ = m.load(address, bits));
 }

@@ -61,6 +61,7 @@ pub fn convention(function: &Function) -> Convention {
         stack_pointer: reg(stack_pointer),
         return_address: ReturnAddress::Stack,
         stack_alignment: if bits == 32 && is_windows { 4 } else { 16 },
+        entry_alignment: function.ir.attribute("stackrealign").map(|_| bits / 8),
         call_frame_destroy: families::members(function.target(), "ADJCALLSTACKUP{32,64}").collect(),
         frame_bias: i64::from(bits / 8),
         float_mode: values(&[("mxcsr", 0x1f80), ("fpcw", 0x37f)]),
