@@ -42,6 +42,8 @@ pub struct Addresses {
     pub objects: Vec<Range<u64>>,
     /// Below this, the frame starts out undefined.
     pub arguments: u64,
+    /// How far the stack lies above its usual place.
+    pub shift: u64,
 }
 
 impl Addresses {
@@ -72,6 +74,7 @@ impl Addresses {
             unplaced: base + stack - 2 * FRAME_BYTES + ARGUMENT_BYTES..base + stack - FRAME_BYTES,
             objects: Vec::new(),
             arguments: if convention.wave.is_some() { 0 } else { stack },
+            shift,
         };
         addresses.place_objects(function, stack, base);
         let nodes = program.steps().flat_map(|step| &step.nodes);

@@ -196,11 +196,9 @@ impl<'a> Memory<'a> {
             let is_blank = is_in_frame
                 && (start < addresses.arguments
                     || addresses.unplaced.contains(&shared_form(start)));
-            let seeded = seed.value(
-                (start, if is_in_frame { 0 } else { epoch }),
-                128,
-                convention.pointer_bits,
-            );
+            let place =
+                if is_in_frame { (start.wrapping_sub(addresses.shift), 0) } else { (start, epoch) };
+            let seeded = seed.value(place, 128, convention.pointer_bits);
             let mut now = match convention.is_big_endian {
                 _ if is_blank => Bits::undefined(128),
                 true => Bits::known(seeded.swap_bytes()),

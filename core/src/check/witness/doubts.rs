@@ -94,7 +94,9 @@ impl<'a> Doubts<'a> {
                 runs,
                 self.changes.has_other_frame,
             )
-            && !(self.changes.has_other_frame && self.shows_frame_address(inputs))
+            && !(self.changes.has_other_frame
+                && (promises::leaves_frame(self.lowered, &runs[0])
+                    || self.shows_frame_address(inputs)))
     }
 
     /// Whether what *before* does depends on where its stack is.
@@ -164,7 +166,9 @@ impl<'a> Doubts<'a> {
         {
             return false;
         }
-        if origins::is_selected_blank(self.lowered, trail) {
+        if origins::is_selected_blank(self.lowered, trail)
+            || origins::is_unlisted_mode(self.lowered, witness, trail)
+        {
             return false;
         }
         if matches!(

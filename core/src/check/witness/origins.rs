@@ -46,6 +46,20 @@ pub fn is_selected_blank(lowered: &Lowered, trail: &Trail) -> bool {
         && after.all_insts().any(is_into_blank)
 }
 
+/// Arithmetic that does not list the floating-point mode may cross a write of it.
+pub fn is_unlisted_mode(lowered: &Lowered, witness: &Witness, trail: &Trail) -> bool {
+    let before = &lowered.programs[0];
+    trail.readers.iter().any(|reader| {
+        let step = witness.recordings[0].step(before, reader.at[0]);
+        let is_unlisted = |reg: PhysReg| {
+            reader.bits[0].is_some_and(|bit| holds(lowered, reg, bit))
+                && step.inst.is_some_and(|it| before.function[it].operands_of(reg).next().is_none())
+        };
+        step.event.is_none()
+            && lowered.storage.convention.float_mode.iter().any(|it| is_unlisted(it.0))
+    })
+}
+
 /// Whether *after* gives a value to a placeholder that is live at entry, or to a virtual register
 /// that had no def, as the base of position-independent code has none.
 pub fn fills_placeholder(lowered: &Lowered) -> bool {

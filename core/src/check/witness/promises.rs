@@ -10,7 +10,7 @@ use crate::check::aliasing::Aliasing;
 use crate::exec::lower::Lowered;
 use crate::exec::run::{Access, End, Run};
 use crate::meaning::mask;
-use crate::mir::{Inst, MemOperand};
+use crate::mir::{Inst, MemOperand, Operand};
 
 /// An access is at most this far from the pointer that it is made through, for this purpose.
 const NEAR_BYTES: u128 = 256;
@@ -80,6 +80,15 @@ fn enters_critical_section(lowered: &Lowered, runs: &[Run; 2]) -> bool {
         [true, false] => after < before,
         [false, true] => after > before,
         _ => false,
+    })
+}
+
+/// Whether an index takes *before* from a stack object right out of the frame.
+pub fn leaves_frame(lowered: &Lowered, before: &Run) -> bool {
+    let function = lowered.programs[0].function;
+    before.accesses.chunk_by(|a, b| a.inst == b.inst).any(|accesses| {
+        function[accesses[0].inst].operands.iter().any(|it| matches!(it, Operand::Stack(_)))
+            && accesses.iter().all(|it| !it.is_in_frame)
     })
 }
 

@@ -2,6 +2,8 @@
 
 use smallvec::SmallVec;
 
+use super::operands::read_spans;
+use super::unmodelled::feared;
 use super::{Lowering, as_guard};
 use crate::exec::program::{Cause, Effect, PER_THREAD_RESULT};
 use crate::exec::storage::{Location, width};
@@ -26,6 +28,9 @@ impl Write {
 
 /// Marks the key of a result that goes to a register which the opcode fixes.
 pub const FIXED_RESULT: u64 = 1 << 30;
+
+/// Marks the key of a result that goes to a spill slot.
+pub const SLOT_RESULT: u64 = 1 << 29;
 
 /// Gives a def its value, from a number that names the def on both sides of a pass, and a width.
 pub type Source<'a> = &'a dyn Fn(u64, u32) -> Value;
@@ -120,11 +125,22 @@ impl Lowering<'_, '_> {
                         as u64
                 }
             };
-            if is_touched || location.spans.is_empty() || (is_extra && !others.includes_extras) {
+            // An opcode that moves the stack pointer says so. A pass adds that def only to keep an order.
+            let is_ordering =
+                def.reg.phys() == self.convention.stack_pointer && !target.is_shared_opcode(opcode);
+            if is_touched
+                || location.spans.is_empty()
+                || (is_extra && (is_ordering || !others.includes_extras))
+            {
                 continue;
             }
             touched.extend(location.spans.iter().copied());
             let mut value = match fixed {
+                // A run has one length of vector, also in streaming mode.
+                _ if def.reg.phys().is_some_and(|it| Some(it) == self.convention.vector_length) => {
+                    read_spans(&location.spans, location.bits())
+                        ^ feared(self.fixed_results(location, others.source))
+                }
                 Some(_) => self.fixed_results(location, others.source),
                 None => {
                     let thread = if location.is_per_thread { PER_THREAD_RESULT } else { 0 };

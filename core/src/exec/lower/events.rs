@@ -1,16 +1,17 @@
 //! Calls and returns: what they read beyond their operands, and what a call leaves.
 
 use super::Lowering;
-use super::defs::{Write, results};
+use super::defs::{SLOT_RESULT, Write, results};
 use super::instructions::operand_inputs;
 use super::operands::read_spans;
 use super::unmodelled::feared;
-use crate::exec::program::{
-    Cause, ENVIRONMENT_RESULT, Event, EventKind, Input, Role, UNWIND_RESULT,
-};
+use crate::exec::program::{Cause, Event, EventKind, Input, Role, UNWIND_RESULT};
 use crate::meaning::{Kind, Registers, ReturnAddress, Span, Symbol, Value};
-use crate::mir::{Block, Inst, Instruction, Operand, Reg, RegFlags, RegMask, RegOperand};
-use crate::targets::{OpcodeTrait, PhysReg};
+use crate::mir::{
+    Access, Block, Inst, Instruction, MemOperand, Operand, Pointer, Reg, RegFlags, RegMask,
+    RegOperand,
+};
+use crate::targets::{Opcode, OpcodeTrait, PhysReg};
 
 impl Lowering<'_, '_> {
     /// `address` is absent if the instruction has no meaning. Returns whether the call unwinds,
@@ -35,7 +36,9 @@ impl Lowering<'_, '_> {
         // A mask lists the link register as kept, and a call that lacks its def writes it all the same.
         if let ReturnAddress::Register(link) = self.convention.return_address {
             let mut described = target.info(function[inst].opcode).implicit_defs();
-            if described.any(|reg| target.regs_overlap(reg, link))
+            let is_patched =
+                matches!(function[inst].opcode, Opcode::STATEPOINT | Opcode::PATCHPOINT);
+            if (is_patched || described.any(|reg| target.regs_overlap(reg, link)))
                 && named.iter().any(|&reg| target.regs_overlap(reg, link))
             {
                 self.forget(spans(link).to_vec(), Cause::Clobbered(inst));
@@ -49,12 +52,8 @@ impl Lowering<'_, '_> {
         let writes = self.given_by_call(function[inst].defs().copied().filter(|it| !is_picked(it)));
         let others = super::defs::Others { source: &results, includes_extras: false, guard: None };
         self.define(inst, writes, function[inst].defs().any(is_picked).then_some(others));
-        let environment = self.storage.borrow().environment;
-        self.write(
-            &[environment],
-            Value::node(Kind::Result(ENVIRONMENT_RESULT), environment.bits, &[]),
-            None,
-        );
+        self.collect_garbage(inst);
+        self.change_mode_as_callee(inst);
         let unwinds =
             (!pads.is_empty()).then(|| Value::node(Kind::Result(UNWIND_RESULT), 1, &[]))?;
         // A `dead` result says nothing of the unwinder's value in the same register.
@@ -68,6 +67,22 @@ impl Lowering<'_, '_> {
         thrown.iter_mut().for_each(|write| write.guard = Some(unwinds));
         self.apply_writes(inst, &thrown);
         Some(self.keep(unwinds))
+    }
+
+    /// A statepoint's collector may write the spill slots that it stores to by its memory operands.
+    fn collect_garbage(&self, inst: Inst) {
+        let instruction = &self.function[inst];
+        for (operand, position) in instruction.operands.iter().zip(0..) {
+            let Operand::Stack(slot) = *operand else { continue };
+            let is_stored = |it: &MemOperand| {
+                it.access.contains(Access::STORE) && it.pointer == Pointer::Stack(slot)
+            };
+            if let Some(span) =
+                self.slot_span(slot).filter(|_| instruction.memory.iter().any(is_stored))
+            {
+                self.write(&[span], results(SLOT_RESULT | position << 8, span.bits), None);
+            }
+        }
     }
 
     /// A mask may keep half a register.
@@ -124,14 +139,12 @@ impl Lowering<'_, '_> {
                     passed.extend(fixed_register(register).map(|_| *register));
                 }
                 Some(register) if lists_passed && position >= described => passed.push(*register),
-                // A statepoint reads its slots, and the collector may write them.
                 None if is_opaque && let Operand::Stack(slot) = *operand => {
                     let address = Kind::Address(Symbol::Stack(slot));
-                    inputs.extend(operand_inputs([Value::node(
-                        address,
-                        self.convention.stack_bits(),
-                        &[],
-                    )]));
+                    inputs.extend(operand_inputs([match self.slot_span(slot) {
+                        Some(span) => read_spans(&[span], span.bits),
+                        None => Value::node(address, self.convention.stack_bits(), &[]),
+                    }]));
                 }
                 _ => {}
             }

@@ -27,7 +27,8 @@ pub enum Destination {
 impl Lowering<'_, '_> {
     pub(super) fn instruction(&self, inst: Inst, assembly: &mut Assembly) {
         let instruction = &self.function[inst];
-        let is_opaque = instruction.flags.contains(InstFlags::OPAQUE);
+        let reads_counter = self.reads_counter(instruction);
+        let is_opaque = instruction.flags.contains(InstFlags::OPAQUE) || reads_counter;
         let meaning = self.meanings.get(instruction.opcode).filter(|_| !is_opaque);
         let modelled = meaning.and_then(|meaning| {
             self.step(Some(inst), || {
@@ -43,7 +44,7 @@ impl Lowering<'_, '_> {
         if modelled.is_none() {
             self.bundle.borrow_mut().forget_predicate(inst);
         }
-        if modelled.is_none() && is_move(instruction) {
+        if modelled.is_none() && is_move(instruction) && !reads_counter {
             return assembly.push(self.plain_step(Some(inst), || self.move_bits(inst)));
         }
         let Some((step, departures)) =

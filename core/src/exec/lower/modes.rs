@@ -7,15 +7,16 @@
 use super::Lowering;
 use super::operands::read_spans;
 use super::unmodelled::feared;
-use crate::exec::program::{Input, Role};
+use crate::exec::program::{ENVIRONMENT_RESULT, Input, Role};
+use crate::exec::storage::Storage;
 use crate::isa::conditions::Mode;
 use crate::isa::meanings::Meanings;
-use crate::meaning::{Convention, Kind, Span, Value, constant};
-use crate::mir::{Function, Inst, RegOperand};
+use crate::meaning::{Kind, Span, Value, constant};
+use crate::mir::{Function, Inst, Instruction, RegOperand};
 use crate::targets::{OpcodeTrait, PhysReg};
 
 pub struct Modes {
-    /// The mode's register, if the first function writes it.
+    /// The mode's register, if explicit writes of it are to undo what calls did.
     written: Option<PhysReg>,
     /// The pass adds the first writes of the mode. What it puts back is what the arithmetic assumed.
     are_writes_new: bool,
@@ -24,17 +25,23 @@ pub struct Modes {
 }
 
 impl Modes {
-    pub fn new(functions: &[&Function], convention: &Convention) -> Self {
-        let written_in = |function: &Function| {
-            let reg = convention.float_mode.first()?.0;
+    pub fn new(functions: &[&Function], storage: &Storage) -> Self {
+        let mode = storage
+            .convention
+            .float_mode
+            .first()
+            .map(|it| it.0)
+            .filter(|&it| storage.is_written(it));
+        let sets_mode = |function: &&Function| {
             let mut others = function.all_insts().filter(|&it| !function.is(it, OpcodeTrait::Call));
-            others.any(|it| function[it].defs().any(|def| def.reg == reg.into())).then_some(reg)
+            mode.is_some_and(|reg| {
+                others.any(|it| function[it].defs().any(|def| def.reg == reg.into()))
+            })
         };
-        let written = written_in(functions[0]);
+        let are_writes_new = !sets_mode(&functions[0]) && functions[1..].iter().any(sets_mode);
         Self {
-            written,
-            are_writes_new: written.is_none()
-                && functions[1..].iter().any(|it| written_in(it).is_some()),
+            written: mode.filter(|_| !are_writes_new),
+            are_writes_new,
             switched: Meanings::of(functions[0].target()).conditions.switched_in(functions[0]),
         }
     }
@@ -52,6 +59,20 @@ impl Lowering<'_, '_> {
         match self.shared.modes.are_writes_new {
             true => constant(0, flipped.bits),
             false => read_spans(&[flipped], flipped.bits),
+        }
+    }
+
+    /// If the call lists a def of the mode, not even `nofpexcept` arithmetic may cross it.
+    pub(super) fn change_mode_as_callee(&self, call: Inst) {
+        let environment = self.storage.borrow().environment;
+        let change = Value::node(Kind::Result(ENVIRONMENT_RESULT), environment.bits, &[]);
+        self.write(&[environment], change, None);
+        for &(reg, _) in &self.convention.float_mode {
+            if self.function[call].defs().any(|def| def.reg == reg.into()) {
+                let mode = self.locate(&RegOperand::read(reg));
+                let old = read_spans(&mode.spans, mode.bits());
+                self.write(&mode.spans, old ^ feared(change).any_ext(old.bits()), None);
+            }
         }
     }
 
@@ -79,6 +100,16 @@ impl Lowering<'_, '_> {
             Some(RegOperand::read(reg)),
             feared(self.flipped_mode_bits()),
         ))
+    }
+
+    /// Each read of a register that changes by itself is an event.
+    pub(super) fn reads_counter(&self, instruction: &Instruction) -> bool {
+        let mut read =
+            instruction.uses().filter(|it| !it.is_implicit()).filter_map(|it| it.reg.phys());
+        let counters = &self.convention.counters;
+        !counters.is_empty()
+            && read
+                .any(|reg| counters.iter().any(|&it| self.function.target().regs_overlap(it, reg)))
     }
 
     pub(super) fn note_switch(&self, inst: Inst) {

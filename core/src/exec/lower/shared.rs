@@ -50,6 +50,7 @@ impl Shared {
                 && !variables.iter().any(|&it| target.regs_overlap(it, reg))
         };
         let steady = reserved.iter().copied().filter(|&reg| is_fixed(reg)).chain(handed_on);
+        let steady = steady.chain(convention.vector_length);
         let steady = Vec::from_iter(steady.chain(convention.preserved.iter().copied()));
         let steady = steady.into_iter().flat_map(|reg| storage.file.spans(reg)).collect();
 
@@ -75,7 +76,7 @@ impl Shared {
                 .filter(|&reg| storage.is_written(reg))
                 .collect(),
             frame_registers: frame_registers(functions, &convention),
-            modes: Modes::new(functions, &convention),
+            modes: Modes::new(functions, storage),
             virtual_classes: functions
                 .iter()
                 .flat_map(|it| it.vregs().filter_map(|reg| it[reg].class))

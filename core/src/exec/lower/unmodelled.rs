@@ -4,7 +4,7 @@
 use std::fmt::Write as _;
 
 use super::Lowering;
-use super::defs::{FIXED_RESULT, Others, Write, results};
+use super::defs::{FIXED_RESULT, Others, SLOT_RESULT, Write, results};
 use super::instructions::{Departure, Destination, operand_inputs};
 use super::operands::read_spans;
 use crate::analysis::effects;
@@ -61,6 +61,7 @@ impl Lowering<'_, '_> {
         let acts = is(OpcodeTrait::SideEffects) && !is(OpcodeTrait::Branch)
             || is_blind
             || is_convergent
+            || self.reads_counter(instruction)
             || (is(OpcodeTrait::MayStore) && self.slot_of(instruction).is_none())
             || self.is_ordered(instruction);
         if is_plain_return
@@ -90,7 +91,7 @@ impl Lowering<'_, '_> {
         let opaque = |key, bits| self.opaque_result(inst, key, bits);
         let source: &dyn Fn(u64, u32) -> Value = if acts { &results } else { &opaque };
         if let Some(slot) = self.slot_of(instruction).filter(|_| is(OpcodeTrait::MayStore)) {
-            self.write(&[slot], source(1 << 29, slot.bits), None);
+            self.write(&[slot], source(SLOT_RESULT, slot.bits), None);
         }
         instruction.reg_masks().for_each(|mask| self.clobber(inst, mask));
         self.define(inst, Vec::new(), Some(Others { source, includes_extras: true, guard: None }));

@@ -47,6 +47,7 @@ pub fn convention(function: &Function) -> Convention {
         return_address: return_address.map_or(ReturnAddress::None, ReturnAddress::Register),
         float_mode: Vec::from_iter(reg("mode").map(|reg| (reg, initial_mode(function)))),
         initial: apertures.iter().filter_map(|&(name, base)| Some((reg(name)?, base))).collect(),
+        counters: Vec::from_iter(reg("src_pops_exiting_wave_id")),
         zero_registers: ["sgpr_null", "sgpr_null64"].into_iter().filter_map(reg).collect(),
         wave: reg(mask).map(|mask| Wave { size, mask, stack_scale, is_per_thread, rejoining }),
         red_zone: None,
