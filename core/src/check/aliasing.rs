@@ -8,8 +8,9 @@ use super::colouring::shared_objects;
 use super::terms::{Site, Trust};
 use crate::analysis::effects;
 use crate::isa::aliasing::{are_stated_apart, may_conflict};
+use crate::isa::conditions::Quirk;
 use crate::isa::meanings::Meanings;
-use crate::mir::{Access, Function, IrObject, MemOperand, Pointer, StackSlot};
+use crate::mir::{Access, Function, MemOperand, Pointer, StackSlot};
 use crate::targets::OpcodeTrait::{Call, Return};
 
 pub struct Aliasing<'a> {
@@ -84,7 +85,7 @@ impl<'a> Aliasing<'a> {
     /// Whether a mask may keep the instruction from the end of its operand.
     pub fn is_sparing(&self, (side, inst): Site) -> bool {
         let function = self.functions[side as usize];
-        Meanings::of(function.target()).conditions.is_sparing(function[inst].opcode)
+        Meanings::of(function.target()).conditions.has(function[inst].opcode, Quirk::Sparing)
     }
 
     /// The least that the instruction's memory operands state, in bytes.
@@ -153,12 +154,8 @@ impl<'a> Aliasing<'a> {
                 || is_argument
                 || is_set_apart(one)
                 || is_set_apart(other)
-                || (are_named && !self.functions[0].has_module())
                 // It follows pointers through selects, PHIs and loads.
-                || matches!(
-                    (&one.object, &other.object),
-                    (Some(IrObject::Local(_)), None) | (None, Some(IrObject::Local(_))) if are_named
-                )
+                || (are_named && (one.object.is_none() || other.object.is_none()))
         };
         self.are_apart(sites, Trust::Objects)
             || (first.memory.iter()).any(|one| {

@@ -3,6 +3,8 @@
 use super::machine::{Flow, Machine};
 use super::program::{Event, EventKind, Input, Role};
 use super::run::{End, Observation, Seen, Wide};
+use crate::isa::conditions::Quirk;
+use crate::isa::meanings::Meanings;
 use crate::meaning::Bits;
 use crate::mir::Inst;
 use crate::targets::OpcodeTrait;
@@ -52,19 +54,22 @@ impl Machine<'_> {
         if is_opaque {
             return Err(End::Opaque(self.inst));
         }
-        // LLVM moves loads past one that lacks either trait, so that is only feared to change memory.
-        let function = self.interpreter.program.function;
-        let traits = [OpcodeTrait::SideEffects, OpcodeTrait::MayStore];
-        let is_mild = |inst: Inst| {
-            !function[inst].is_inline_asm() && !traits.iter().all(|&it| function.is(inst, it))
-        };
-        if event.changes_memory && !(event.is_opaque && self.inst.is_some_and(is_mild)) {
+        if event.changes_memory && !self.inst.is_some_and(|inst| self.is_mild(event, inst)) {
             self.memory.renew();
         }
         let (kind, name, step) = (event.kind, event.name.clone(), self.run.steps);
         let sees_memory = event.sees_memory;
         self.run.observations.push(Observation { kind, name, step, inputs, sees_memory, changes });
         Ok(())
+    }
+
+    /// LLVM moves loads past such a side effect, so it is only feared to change memory.
+    fn is_mild(&self, event: &Event, inst: Inst) -> bool {
+        let function = self.interpreter.program.function;
+        let is_barrier = function.is(inst, OpcodeTrait::MayStore)
+            && (function.is(inst, OpcodeTrait::SideEffects) || function[inst].is_inline_asm());
+        (event.is_opaque && !is_barrier)
+            || Meanings::of(function.target()).conditions.has(function[inst].opcode, Quirk::Waiting)
     }
 
     fn see(&self, input: &Input) -> Seen {

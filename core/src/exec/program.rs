@@ -147,13 +147,13 @@ pub enum Role {
 
 impl Event {
     pub fn new(kind: EventKind, name: impl Into<Rc<str>>, inputs: Vec<Input>) -> Self {
-        use EventKind::{Call, End, Return, TailCall};
+        use EventKind::{Call, End, Return, TailCall, Trap};
         Self {
             kind,
             name: name.into(),
             inputs,
             guard: None,
-            sees_memory: matches!(kind, Call | TailCall | Return | End),
+            sees_memory: matches!(kind, Call | TailCall | Return | End | Trap),
             changes_memory: kind == Call,
             is_opaque: false,
         }

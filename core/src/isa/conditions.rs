@@ -14,9 +14,20 @@ pub struct Conditions {
     rules: Vec<Rule>,
     alignments: Vec<Alignment>,
     modes: Vec<Mode>,
-    atomics: Vec<Family>,
-    indexing: Vec<Family>,
-    sparing: Vec<Family>,
+    quirks: Vec<(Quirk, Family)>,
+}
+
+/// What neither an opcode's description nor its meaning tells.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Quirk {
+    /// It is atomic whatever its memory operands say, and with none.
+    Atomic,
+    /// It may read any part of the tuple around an operand.
+    Indexing,
+    /// Its mask may keep it from the end of its operand, so that need not exist.
+    Sparing,
+    /// It waits for other threads, but is no fence.
+    Waiting,
 }
 
 struct Alignment {
@@ -82,8 +93,8 @@ impl Site<'_> {
 
 impl Conditions {
     pub fn new(target: &'static Target) -> Self {
-        let (rules, alignments, modes, atomics, indexing, sparing) = Default::default();
-        Self { target, rules, alignments, modes, atomics, indexing, sparing }
+        let (rules, alignments, modes, quirks) = Default::default();
+        Self { target, rules, alignments, modes, quirks }
     }
 
     /// `words` end a sentence about the instruction.
@@ -118,31 +129,12 @@ impl Conditions {
         rows.filter(|it| (it.applies)(&site)).map(|it| it.bytes).max().unwrap_or(1)
     }
 
-    /// For opcodes that are atomic whatever their memory operands say, and with none.
-    pub fn add_atomic(&mut self, patterns: &'static str) {
-        self.atomics.push(Family::of(self.target, patterns));
+    pub fn add_quirk(&mut self, quirk: Quirk, patterns: &'static str) {
+        self.quirks.push((quirk, Family::of(self.target, patterns)));
     }
 
-    pub fn is_atomic(&self, opcode: Opcode) -> bool {
-        self.atomics.iter().any(|it| it.contains(opcode))
-    }
-
-    /// For opcodes that may read any part of the tuple around an operand.
-    pub fn add_indexing(&mut self, patterns: &'static str) {
-        self.indexing.push(Family::of(self.target, patterns));
-    }
-
-    pub fn is_indexing(&self, opcode: Opcode) -> bool {
-        self.indexing.iter().any(|it| it.contains(opcode))
-    }
-
-    /// For opcodes whose mask may keep them from the end of their operand, so that it need not exist.
-    pub fn add_sparing(&mut self, patterns: &'static str) {
-        self.sparing.push(Family::of(self.target, patterns));
-    }
-
-    pub fn is_sparing(&self, opcode: Opcode) -> bool {
-        self.sparing.iter().any(|it| it.contains(opcode))
+    pub fn has(&self, opcode: Opcode, quirk: Quirk) -> bool {
+        self.quirks.iter().any(|it| it.0 == quirk && it.1.contains(opcode))
     }
 
     /// For opcodes that are several accesses.

@@ -3,6 +3,7 @@
 mod calls;
 mod control;
 mod memory;
+mod poison;
 mod relocations;
 mod scratch;
 
@@ -12,9 +13,10 @@ use crate::exec::lower::{Lowered, saves_as_c_does};
 use crate::exec::program::{EventKind, Program};
 use crate::isa::meanings::Meanings;
 use crate::mir::{Function, Inst};
-use crate::targets::{Opcode, PhysReg, RegSet};
+use crate::targets::{PhysReg, RegSet};
 use control::{goto_without_address, jump_through_other_table, unfit_for_delay_slot};
 use memory::{has_looser_constant, has_realigned_argument, has_shrunk_object, is_misaligned};
+use poison::{has_other_freezes, makes_logic_of_select};
 
 /// An instruction of *after* with the end of a sentence about it, or else a whole sentence.
 pub type Breach = (Option<Inst>, &'static str);
@@ -51,6 +53,10 @@ pub fn find(lowered: &Lowered) -> Vec<Breach> {
         (
             has_other_freezes(functions),
             "A `G_FREEZE` that may matter was added, dropped or bypassed, and freezing has no model.",
+        ),
+        (
+            makes_logic_of_select(functions),
+            "A `G_SELECT` of bits became logic, which spreads poison from the arm that was not chosen.",
         ),
     ];
     let mut breaches = Vec::from_iter(whole.into_iter().filter(|it| it.0).map(|it| (None, it.1)));
@@ -147,24 +153,4 @@ fn unlisted_use(functions: [&Function; 2]) -> Option<Inst> {
         if was_listed.contains(reg) { !was_unlisted.contains(reg) } else { is_listed.contains(reg) }
     };
     new.iter().find(|it| !it.2 && is_due(it.1)).map(|it| it.0)
-}
-
-/// To the meanings a freeze is a copy. Selection makes it one, but no generic pass may, unless its
-/// input is never poison.
-fn has_other_freezes(functions: [&Function; 2]) -> bool {
-    let is_generic =
-        |it: &Function| it.vregs().any(|reg| it[reg].class.is_none() && it.is_referenced(reg));
-    let Some(freeze) = functions[0].target().opcode_named("G_FREEZE") else { return false };
-    let tally = |function: &Function| {
-        let register = |inst: Inst, position| function[inst].reg(position)?.reg.virt();
-        let is_argument =
-            |inst: Inst| function[inst].opcode == Opcode::COPY && register(inst, 1).is_none();
-        let freezes = function.all_insts().filter(|&it| function[it].opcode == freeze);
-        let source = |inst: Inst| function.only_def(register(inst, 1)?);
-        let needed = freezes.filter(|&it| !source(it).is_some_and(is_argument));
-        needed
-            .filter(|&it| register(it, 0).is_some_and(|reg| function.users(reg).next().is_some()))
-            .count()
-    };
-    tally(functions[0]) != tally(functions[1]) && is_generic(functions[1])
 }

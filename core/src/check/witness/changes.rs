@@ -17,6 +17,7 @@ pub struct Changes {
     pub has_same_events: bool,
     /// Nor any operator: the pass only changed copies, lanes and flags, or dropped code.
     pub has_same_operators: bool,
+    pub drops_operator: bool,
     /// *After* sets fewer constants, perhaps because a branch has just tested for one.
     pub drops_constants: bool,
     /// *After* computes more and has an opcode with a new constant, as when rounds are taken out of a counted loop.
@@ -115,6 +116,7 @@ impl Changes {
                     .difference(&events[1])
                     .all(|it| it.0 != EventKind::Call || it.1.is_empty()),
             has_same_operators: operators[1].is_subset(&operators[0]),
+            drops_operator: !operators[0].is_subset(&operators[1]),
             has_same_forks: forks(programs[0]) == forks(programs[1]),
             touched: super::unmodelled::touched(programs),
             names: programs.map(|it| it.steps().flat_map(names).collect()),

@@ -17,8 +17,11 @@ use crate::exec::lower::Lowered;
 use crate::exec::program::{EventKind, Program};
 use crate::exec::run::{Observation, Run};
 use crate::meaning::{Float, Kind, Operator};
-use crate::mir::{Inst, InstFlags};
+use crate::mir::{Access, Inst, InstFlags};
 use crate::targets::{Opcode, OpcodeTrait};
+
+/// How far back from a value a broken flag counts, if the pass has only regrouped the same operators.
+const FLAG_DEPTH: u32 = 3;
 
 pub struct Doubts<'a> {
     lowered: &'a Lowered<'a>,
@@ -141,7 +144,10 @@ impl<'a> Doubts<'a> {
         {
             return false;
         }
-        if self.faults_at_safe_load(witness)
+        // A trap reads no memory in the IR, so a store before it may be dead.
+        let seen = witness.recordings[0].run.observations[witness.difference.observation].kind;
+        if (seen == EventKind::Trap && matches!(witness.difference.what, What::Memory { .. }))
+            || self.faults_at_safe_load(witness)
             || self.changes.fills_placeholder
             || self.changes.builds_masks
         {
@@ -156,14 +162,21 @@ impl<'a> Doubts<'a> {
         };
         // A branch that is forced may have become predicates, which are not.
         // Or it guarded a count, which the pass has changed.
-        if (is_forced
+        if is_forced
             && (!self.changes.has_same_forks
                 || self.changes.may_peel
-                || (trail.starts_at_branch && trail.made(1).is_some())))
-            || trail
-                .made(0)
-                .is_some_and(|at| witness.recordings[0].breaks_flags(self.program(0), at))
+                || (trail.starts_at_branch && trail.made(1).is_some()))
         {
+            return false;
+        }
+        let recording = &witness.recordings[0];
+        let is_rewritten = self.changes.drops_operator || !self.changes.has_same_operators;
+        let depth = if is_rewritten { u32::MAX } else { FLAG_DEPTH };
+        let sources = trail
+            .made(0)
+            .map(|at| recording.sources(self.program(0), at, depth))
+            .unwrap_or_default();
+        if sources.iter().any(|&at| recording.breaks_flags(self.program(0), at)) {
             return false;
         }
         if origins::is_selected_blank(self.lowered, trail)
@@ -209,9 +222,8 @@ impl<'a> Doubts<'a> {
         if is_unknown || origins::is_provisional(self.lowered, witness, trail) {
             return false;
         }
-        let passed = trail.readers.iter().map(|it| it.at[0]).chain(trail.made(0));
+        let passed = trail.readers.iter().map(|it| it.at[0]).chain(sources);
         let is_inexact = passed
-            .clone()
             .filter_map(|at| inst(0, at))
             .any(|it| function[it].flags.intersects(InstFlags::FAST_MATH));
         // An operator that cannot be run may be associative.
@@ -295,12 +307,17 @@ impl<'a> Doubts<'a> {
     }
 
     /// A prologue may load through a register that the system sets, and that a run does not.
+    /// Nor does a run keep a pointer `dereferenceable` where *before* does not use it.
     fn faults_at_safe_load(&self, witness: &Witness) -> bool {
         let recording = &witness.recordings[1];
-        let last = recording.step(self.program(1), recording.moments.len() - 1).inst;
-        matches!(witness.difference.what, What::Fault)
-            && lowers_frame(self.lowered)
-            && last.is_some_and(|inst| self.aliasing.is_invariant((Side::After, inst)))
+        let last = recording.step(self.program(1), recording.moments.len() - 1);
+        let is_safe = |inst: Inst| {
+            let mut memory = self.program(1).function[inst].memory.iter();
+            (lowers_frame(self.lowered) && self.aliasing.is_invariant((Side::After, inst)))
+                || (witness.trail.is_none()
+                    && memory.any(|it| it.access.contains(Access::DEREFERENCEABLE)))
+        };
+        matches!(witness.difference.what, What::Fault) && last.inst.is_some_and(is_safe)
     }
 
     fn runs_loose_copy(&self, witness: &Witness) -> bool {

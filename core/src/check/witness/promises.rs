@@ -10,7 +10,7 @@ use crate::check::aliasing::Aliasing;
 use crate::exec::lower::Lowered;
 use crate::exec::run::{Access, End, Run};
 use crate::meaning::mask;
-use crate::mir::{Inst, MemOperand, Operand};
+use crate::mir::{Inst, MemOperand, Operand, Pointer};
 
 /// An access is at most this far from the pointer that it is made through, for this purpose.
 const NEAR_BYTES: u128 = 256;
@@ -44,7 +44,7 @@ pub fn are_kept(lowered: &Lowered, aliasing: &Aliasing, runs: &[Run; 2]) -> bool
     if (runs[0].has_renewed_memory && runs[0].accesses.iter().any(reads_invariant))
         || enters_critical_section(lowered, runs)
         || runs.iter().any(|run| wraps_round(lowered, run))
-        || overlaps(&runs[0], false).iter().any(may_be_apart)
+        || (!keeps_accesses(lowered, runs) && overlaps(&runs[0], false).iter().any(may_be_apart))
     {
         return false;
     }
@@ -59,6 +59,24 @@ pub fn are_kept(lowered: &Lowered, aliasing: &Aliasing, runs: &[Run; 2]) -> bool
         let [first, second] = operands(0, *insts);
         first != second && theirs.contains(&[second, first]) && may_be_apart(insts)
     })
+}
+
+/// Whether *after* makes the same accesses in the same order, as far as it gets. Then it has not
+/// relied on any being apart.
+fn keeps_accesses(lowered: &Lowered, runs: &[Run; 2]) -> bool {
+    let [old, new] = [0, 1].map(|side| {
+        let accesses = runs[side].accesses.iter().filter(|it| !it.is_in_frame);
+        Vec::from_iter(
+            accesses.map(|it| (it.is_store, &lowered.programs[side].function[it.inst].memory)),
+        )
+    });
+    let count = |side: usize| {
+        let function = lowered.programs[side].function;
+        let operands = function.all_insts().flat_map(|it| &function[it].memory);
+        operands.filter(|it| matches!(it.pointer, Pointer::Ir(_))).count()
+    };
+    old == new
+        || (matches!(runs[1].end, End::Fault(_)) && old.starts_with(&new) && count(0) == count(1))
 }
 
 /// A plain access may move down past an acquiring load, and up past a releasing store. Only a

@@ -1,9 +1,5 @@
 //! A run with everything kept that one thread did, so that a value can be followed back.
 
-use std::collections::VecDeque;
-
-use rustc_hash::FxHashSet;
-
 use crate::exec::interpreter::{Inputs, Interpreter};
 use crate::exec::machine::{Machine, Watcher};
 use crate::exec::program::{Code, Effect, Program, Step};
@@ -12,10 +8,8 @@ use crate::meaning::{Bits, Kind, Node, Operator, Span, Value, sign_extended};
 use crate::mir::InstFlags;
 use crate::targets::{Opcode, PhysReg};
 
-/// How many instructions before a value's own are asked whether they broke a promise.
-const FLAG_DEPTH: u32 = 3;
-/// Moves do not count towards that depth, and a loop may have any number of them.
-const MAX_FLAG_STEPS: usize = 200;
+/// Of the instructions that a value was computed from, only so many of the latest are looked at.
+const MAX_SOURCES: usize = 200;
 
 /// One position of the code, as it was run.
 pub struct Moment {
@@ -129,29 +123,23 @@ impl Recording {
         })
     }
 
-    /// Whether the instruction at this moment, or one that it reads from, has `nsw`, `nuw` or
-    /// `disjoint` and does not keep that promise.
-    pub fn breaks_flags(&self, program: &Program, at: usize) -> bool {
-        let (mut pending, mut seen) = (VecDeque::from([(at, 0)]), FxHashSet::default());
-        while let Some((at, depth)) = pending.pop_front().filter(|_| seen.len() < MAX_FLAG_STEPS) {
-            if !seen.insert(at) {
-                continue;
-            }
+    /// This moment, and those that computed what it reads from registers, up to `depth` computations back.
+    pub fn sources(&self, program: &Program, at: usize, depth: u32) -> Vec<usize> {
+        let (mut sources, mut next) = (vec![(at, depth)], 0);
+        while let Some(&(at, depth)) = sources.get(next).filter(|_| next < MAX_SOURCES) {
+            next += 1;
             let step = self.step(program, at);
-            if self.breaks_own_flags(program, step, at) {
-                return true;
-            }
             let is_move = step.nodes.iter().all(|it| it.inputs.len() < 2);
-            for node in step.nodes.iter().filter(|_| depth < FLAG_DEPTH) {
-                if let Kind::Read(start) = node.kind {
-                    pending.extend(
-                        self.last_write(program, at, start)
-                            .map(|it| (it.0, depth + u32::from(!is_move))),
-                    );
+            for node in step.nodes.iter().filter(|_| depth > 0) {
+                if let Kind::Read(start) = node.kind
+                    && let Some((written, _)) = self.last_write(program, at, start)
+                    && sources.iter().all(|it| it.0 != written)
+                {
+                    sources.push((written, depth - u32::from(!is_move)));
                 }
             }
         }
-        false
+        sources.into_iter().map(|it| it.0).collect()
     }
 
     pub fn selects_on_undefined(&self, program: &Program) -> bool {
@@ -203,14 +191,15 @@ impl Recording {
 
     pub fn breaks_any_flag(&self, program: &Program, counts: impl Fn(Opcode) -> bool) -> bool {
         self.moments.iter().enumerate().any(|(at, moment)| {
-            program.step(moment.position).is_some_and(|step| {
-                step.inst.is_some_and(|it| counts(program.function[it].opcode))
-                    && self.breaks_own_flags(program, step, at)
-            })
+            let inst = program.step(moment.position).and_then(|step| step.inst);
+            inst.is_some_and(|it| counts(program.function[it].opcode))
+                && self.breaks_flags(program, at)
         })
     }
 
-    fn breaks_own_flags(&self, program: &Program, step: &Step, at: usize) -> bool {
+    /// Whether the instruction at this moment has `nsw`, `nuw` or `disjoint`, and does not keep that promise.
+    pub fn breaks_flags(&self, program: &Program, at: usize) -> bool {
+        let step = self.step(program, at);
         let Some(instruction) = step.inst.map(|inst| &program.function[inst]) else { return false };
         let mut flags = instruction.flags;
         if program.function.isa().has_disjoint_inputs(instruction.opcode) {

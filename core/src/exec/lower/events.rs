@@ -6,6 +6,7 @@ use super::instructions::operand_inputs;
 use super::operands::read_spans;
 use super::unmodelled::feared;
 use crate::exec::program::{Cause, Event, EventKind, Input, Role, UNWIND_RESULT};
+use crate::isa::conditions::Quirk;
 use crate::meaning::{Kind, Registers, ReturnAddress, Span, Symbol, Value};
 use crate::mir::{
     Access, Block, Inst, Instruction, MemOperand, Operand, Pointer, Reg, RegFlags, RegMask,
@@ -260,7 +261,7 @@ impl Lowering<'_, '_> {
         let target = function.target();
         let mut described: Vec<Reg> = self.described_uses(instruction).map(|it| it.reg).collect();
         let reads_all =
-            self.leaves(inst) || self.meanings.conditions.is_indexing(instruction.opcode);
+            self.leaves(inst) || self.meanings.conditions.has(instruction.opcode, Quirk::Indexing);
         let mut extras: Vec<RegOperand> = Vec::new();
         let implicit = instruction.operands[instruction.explicit_operands().len()..].iter();
         for operand in

@@ -5,6 +5,7 @@ use super::defs::{Others, Write, results};
 use super::moves::is_move;
 use super::{Lowering, as_guard};
 use crate::exec::program::{Code, Effect, Event, EventKind, Input, Role};
+use crate::isa::conditions::Quirk;
 use crate::meaning::{Action, Arena, Context, Kind, Node, Span, Transfer, Value};
 use crate::mir::{Access, Block, Inst, InstFlags, Instruction, MemOperand, RegOperand};
 use crate::targets::{OpcodeTrait, PhysReg};
@@ -184,7 +185,7 @@ impl Lowering<'_, '_> {
     pub(super) fn is_ordered(&self, instruction: &Instruction) -> bool {
         instruction.memory.iter().any(MemOperand::is_ordered)
             || self.is_strong(instruction)
-            || self.meanings.conditions.is_atomic(instruction.opcode)
+            || self.meanings.conditions.has(instruction.opcode, Quirk::Atomic)
     }
 
     fn is_strong(&self, instruction: &Instruction) -> bool {

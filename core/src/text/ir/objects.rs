@@ -17,9 +17,12 @@ impl<'a> IrObjects<'a> {
         let Some((header, body)) = lines.split_first() else { return objects };
         let mut is_exclusive = false;
         let parameters = words(header.text).skip_while(|word| !word.starts_with('@'));
+        let mut depth = 0;
         for word in parameters {
-            is_exclusive |= word == "noalias";
-            if word.starts_with('%') {
+            depth += i32::from(word == "(") - i32::from(word == ")");
+            is_exclusive = word == "noalias" || (is_exclusive && (word, depth) != (",", 1));
+            // Deeper ones are types, as in `sret(%struct.S)`.
+            if word.starts_with('%') && depth == 1 {
                 let is_exclusive = std::mem::take(&mut is_exclusive);
                 let object =
                     if is_exclusive { IrObject::Local(word.into()) } else { IrObject::Argument };
@@ -31,8 +34,9 @@ impl<'a> IrObjects<'a> {
             let (Some(name), Some("=")) = (words.next(), words.next()) else { continue };
             let object = match words.next() {
                 Some("alloca") => Some(IrObject::Local(name.into())),
-                Some("call" | "tail") if line.text.contains("call noalias ") => {
-                    Some(IrObject::Local(name.into()))
+                Some("call" | "tail") => {
+                    let mut attributes = words.take_while(|it| !it.starts_with(['@', '%']));
+                    attributes.any(|it| it == "noalias").then(|| IrObject::Local(name.into()))
                 }
                 Some("getelementptr" | "bitcast" | "addrspacecast") => objects.first_pointer(words),
                 _ => None,

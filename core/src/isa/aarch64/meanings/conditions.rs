@@ -1,6 +1,6 @@
 //! What the hardware asks beyond the meanings.
 
-use crate::isa::conditions::{Conditions, Site};
+use crate::isa::conditions::{Conditions, Quirk, Site};
 use crate::mir::Function;
 
 const UNORDERED: &str = "has no result, so a barrier for loads does not order it.";
@@ -20,7 +20,7 @@ pub fn define(conditions: &mut Conditions) {
     ] {
         conditions.add_alignment(patterns, bytes, |it| it.has_feature("strict-align"));
     }
-    conditions.add_atomic("SWP* CAS* LD{ADD,CLR,EOR,SET,{S,U}{MAX,MIN}}* CMP_SWAP_*");
+    conditions.add_quirk(Quirk::Atomic, "SWP* CAS* LD{ADD,CLR,EOR,SET,{S,U}{MAX,MIN}}* CMP_SWAP_*");
     conditions.add_not_atomic("{LD,ST}{1,2,3,4}* {LD,ST}{,N}P{W,S,D,Q}*");
     conditions.add_mode(
         "{MRS,MSR}{,_FPSR}",

@@ -2,7 +2,7 @@
 
 use crate::isa::Isa;
 use crate::isa::amdgpu::Amdgpu;
-use crate::isa::conditions::{Conditions, Site};
+use crate::isa::conditions::{Conditions, Quirk, Site};
 use crate::mir::{Access, MemOperand, RegOperand};
 
 const STALE: &str = "reads through the scalar cache, which may lack a vector store.";
@@ -48,11 +48,13 @@ pub fn define(conditions: &mut Conditions) {
                 && !site.has_feature("max-private-element-size-16")
         },
     );
-    conditions.add_atomic(
+    conditions.add_quirk(
+        Quirk::Atomic,
         "{FLAT,GLOBAL,BUFFER}_ATOMIC_* \
          DS_{ADD,SUB,RSUB,AND,OR,XOR,MIN,MAX,INC,DEC,WRXCHG,CMPST,CMPSTORE}_*",
     );
-    conditions.add_indexing("{S,V}_MOVREL*");
+    conditions.add_quirk(Quirk::Indexing, "{S,V}_MOVREL*");
+    conditions.add_quirk(Quirk::Waiting, "S_BARRIER{,_WAIT,_SIGNAL_IMM} WAVE_BARRIER");
     conditions.add_not_atomic("DS_{READ,WRITE}2*");
 }
 

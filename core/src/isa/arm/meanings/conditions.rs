@@ -1,6 +1,6 @@
 //! What the hardware asks beyond the meanings.
 
-use crate::isa::conditions::Conditions;
+use crate::isa::conditions::{Conditions, Quirk};
 
 const STAYS: &str = "does not switch between ARM and Thumb on this processor.";
 
@@ -20,7 +20,7 @@ pub fn define(conditions: &mut Conditions) {
     conditions.add("tPOP_RET LDMIA_RET", STAYS, |site| {
         site.has_feature("v4t") && !site.has_feature("v5t")
     });
-    conditions.add_atomic("{,t}CMP_SWAP_* SWP{,B}");
+    conditions.add_quirk(Quirk::Atomic, "{,t}CMP_SWAP_* SWP{,B}");
     conditions.add_not_atomic("{,t2}{LDRD,STRD}* {,t,t2,V}{LDM,STM}*");
     conditions.add_mode(
         "{,t2}{MRS,MSR}* VMRS VMSR",

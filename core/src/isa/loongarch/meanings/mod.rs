@@ -5,6 +5,7 @@ mod float;
 mod integer;
 mod memory;
 
+use crate::isa::conditions::Quirk;
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Value};
 
@@ -21,7 +22,7 @@ pub fn define(table: &mut Meanings) {
         m.require_within(1, -1 << 17..1 << 17);
         m.require_multiple(1, 4);
     });
-    table.conditions.add_atomic("LL{,ACQ}_{W,D} AM*");
+    table.conditions.add_quirk(Quirk::Atomic, "LL{,ACQ}_{W,D} AM*");
     table.conditions.add_mode(
         "MOVGR2FCSR WRFCSR",
         "F*",

@@ -1,10 +1,10 @@
 //! What the hardware asks beyond the meanings.
 
-use crate::isa::conditions::{Conditions, Site};
+use crate::isa::conditions::{Conditions, Quirk, Site};
 use crate::mir::{Instruction, RegOperand};
 
 pub fn define(conditions: &mut Conditions) {
-    conditions.add_atomic("LL{,D,64}{,_R6}");
+    conditions.add_quirk(Quirk::Atomic, "LL{,D,64}{,_R6}");
     conditions.add(
         "SLT{,i}{,u} B{EQ,NE} B{LT,GE,GT,LE}Z MOV{Z,N}_I_*",
         "compares a whole register, of which it names a word that may not be sign-extended.",

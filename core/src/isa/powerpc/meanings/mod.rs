@@ -11,13 +11,14 @@ mod permute;
 mod rotate;
 mod vector;
 
+use crate::isa::conditions::Quirk;
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Convention, ReturnAddress, Value, constant};
 use crate::mir::{Function, Inst};
 use crate::targets::OpcodeTrait;
 
 pub fn define(table: &mut Meanings) {
-    table.conditions.add_atomic("ATOMIC_* L{B,H,W,D,Q}ARX*");
+    table.conditions.add_quirk(Quirk::Atomic, "ATOMIC_* L{B,H,W,D,Q}ARX*");
     table.conditions.add_mode(
         "M{F,T}VSCR",
         "V{ADD,SUB}{S,U}{B,H,W}S V{PK,SUM,MSUM,MH}*S VCT{S,U}XS V*FP{,_rec} VRFI*",

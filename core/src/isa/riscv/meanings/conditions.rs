@@ -1,6 +1,6 @@
 //! What the hardware asks beyond the meanings.
 
-use crate::isa::conditions::{Conditions, Facts, Site};
+use crate::isa::conditions::{Conditions, Facts, Quirk, Site};
 use crate::mir::{Function, Inst, RegOperand};
 use crate::targets::OpcodeTrait;
 
@@ -23,7 +23,7 @@ pub fn define(conditions: &mut Conditions) {
         "PseudoV{S{ADD,SUB,MUL},NCLIP}*",
         "The saturating instructions before or after an access of a CSR have changed.",
     );
-    conditions.add_atomic("AMO* LR_* Pseudo{,Masked}{Atomic,CmpXchg}*");
+    conditions.add_quirk(Quirk::Atomic, "AMO* LR_* Pseudo{,Masked}{Atomic,CmpXchg}*");
     conditions.add(
         "PseudoV{SUX,SSE,SSSEG}* !PseudoVSSEG*",
         "stores its elements in any order.",

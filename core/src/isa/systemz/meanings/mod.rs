@@ -14,6 +14,7 @@ mod storage;
 mod vector_integer;
 mod vector_moves;
 
+use crate::isa::conditions::Quirk;
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Convention, ReturnAddress};
 use crate::mir::{Function, Reg};
@@ -23,7 +24,7 @@ use crate::targets::OpcodeTrait;
 const SAVE_AREA: u8 = 160;
 
 pub fn define(table: &mut Meanings) {
-    table.conditions.add_atomic("C{,D}S{,Y,G} LA{A,AL,N,O,X}{,G} ATOMIC_*");
+    table.conditions.add_quirk(Quirk::Atomic, "C{,D}S{,Y,G} LA{A,AL,N,O,X}{,G} ATOMIC_*");
     // Relative to the PC, or atomic.
     table.conditions.add_alignment(
         "{L,LH,LLH,LG,LGF,LGH,LLGF,LLGH,ST,STH,STG}RL C{,L}{,H,G,GF,GH}RL {L,ST}PQ C{,D}S{,Y,G} LA{A,AL,N,O,X}{,G}",

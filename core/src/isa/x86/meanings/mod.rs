@@ -15,6 +15,7 @@ mod vector;
 mod vector_integer;
 mod vector_moves;
 
+use crate::isa::conditions::Quirk;
 use crate::isa::families;
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Convention, ReturnAddress};
@@ -31,7 +32,7 @@ pub fn define(table: &mut Meanings) {
         "MMX_* *_F*",
         "The MMX or x87 instructions before or after an `EMMS` have changed.",
     );
-    table.conditions.add_sparing("V*m{,r,i,b,bi}k* V{,P}MASKMOV*");
+    table.conditions.add_quirk(Quirk::Sparing, "V*m{,r,i,b,bi}k* V{,P}MASKMOV*");
     arithmetic::define(table);
     bits::define(table);
     moves::define(table);
