@@ -180,6 +180,7 @@ impl<'a> Doubts<'a> {
             return false;
         }
         if origins::is_selected_blank(self.lowered, trail)
+            || origins::is_above_insertion(self.lowered, witness, trail)
             || origins::is_unlisted_mode(self.lowered, witness, trail)
         {
             return false;

@@ -7,7 +7,7 @@ use super::changes::computation;
 use super::{Origin, Trail, What, Witness};
 use crate::check::placement::lowers_frame;
 use crate::exec::lower::Lowered;
-use crate::exec::program::{Role, Step};
+use crate::exec::program::{Cause, Role, Step};
 use crate::meaning::{Kind, ReturnAddress, Span, Symbol};
 use crate::mir::{Function, Inst, Operand, Reg, RegOperand, VReg};
 use crate::targets::{Opcode, PhysReg};
@@ -44,6 +44,20 @@ pub fn is_selected_blank(lowered: &Lowered, trail: &Trail) -> bool {
     trail.readers.last().is_some_and(|it| it.values[1].0.unknown != 0)
         && before.all_insts().any(|it| before.target().is_generic_opcode(before[it].opcode))
         && after.all_insts().any(is_into_blank)
+}
+
+/// On PowerPC, an `INSERT_SUBREG` into an `IMPLICIT_DEF` brings the top half along. Its expansion need not.
+pub fn is_above_insertion(lowered: &Lowered, witness: &Witness, trail: &Trail) -> bool {
+    let [before, after] = [0, 1].map(|side| &lowered.programs[side]);
+    let inserts = |&at: &usize| {
+        let inst = witness.recordings[0].step(before, at).inst;
+        inst.is_some_and(|it| before.function[it].opcode == Opcode::INSERT_SUBREG)
+    };
+    let Origin::Undefined(Cause::NotKept(blank)) = trail.origins[1] else { return false };
+    lowered.storage.convention.copies_whole_register
+        && after.function[blank].opcode == Opcode::IMPLICIT_DEF
+        && trail.is_implied
+        && trail.moves[0].iter().any(inserts)
 }
 
 /// Arithmetic that does not list the floating-point mode may cross a write of it.

@@ -13,7 +13,7 @@ use crate::exec::run::Run;
 use crate::exec::seeds::digest;
 use crate::isa::{branches, spelling};
 use crate::meaning::{Kind, Operator};
-use crate::mir::{Function, Inst, RegFlags};
+use crate::mir::{Function, Inst, InstFlags, RegFlags};
 use crate::targets::OpcodeTrait::{Call, MayLoad, MayStore, SideEffects};
 use crate::targets::PhysReg;
 
@@ -46,13 +46,25 @@ pub fn rests_on_assumed_frame(lowered: &Lowered, runs: &[Run; 2], has_other_fram
     let (convention, before) = (&lowered.storage.convention, lowered.programs[0].function);
     let mut calls = before.all_insts().filter(|&it| before.is(it, Call));
     let pops = |call| convention.popped_by_callee(before, call) > 0;
-    let has_shadow_stack = lowered.storage.written.iter().any(|it| convention.globals.contains(it));
+    let has_shadow_stack = lowered.storage.written.iter().any(|it| convention.globals.contains(it))
+        || pushes_elsewhere(lowered);
     let is_assumed = convention.is_assumed
         || spelling::returns_to_handler(before)
         || before.blocks().any(|it| before[it].is_funclet_entry())
         || (lowers_frame(lowered)
             && (has_shadow_stack || !saves_as_c_does(before) || calls.any(pops)));
     is_assumed && (has_other_frame || !damage(0).eq(damage(1)))
+}
+
+/// Whether the prologue pushes through another register than the stack pointer.
+fn pushes_elsewhere(lowered: &Lowered) -> bool {
+    let (after, pointer) = (lowered.programs[1].function, lowered.storage.convention.stack_pointer);
+    after.all_insts().any(|inst| {
+        let written_back = after[inst].reg(0).filter(|_| after[inst].use_tied_to(0).is_some());
+        after[inst].flags.contains(InstFlags::FRAME_SETUP)
+            && after.is(inst, MayStore)
+            && written_back.is_some_and(|it| it.reg.phys() != pointer)
+    })
 }
 
 struct Entry {

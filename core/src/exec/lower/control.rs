@@ -390,6 +390,13 @@ fn indirect_destinations(function: &Function, block: Block) -> Vec<Block> {
     let tables = fitting_tables(function, block);
     let mut entries: Vec<Block> = tables.into_iter().flat_map(|table| &table.1).copied().collect();
     let mut others: Vec<Block> = function[block].successors().collect();
+    // A conditional `goto` falls through, and does not jump there.
+    let is_taken = |to: &Block| function[*to].is_address_taken();
+    let last = function.insts_backward(block).next();
+    if others.iter().any(is_taken) && last.is_some_and(|it| !function.is(it, OpcodeTrait::Barrier))
+    {
+        others.retain(|to| is_taken(to) || function.next_block(block) != Some(*to));
+    }
     // A table may fit the successors of a computed `goto` by chance.
     let listed = FxHashSet::from_iter(entries.iter().copied());
     others.retain(|to| {

@@ -162,7 +162,7 @@ fn define_frames(table: &mut Meanings) {
         m.set(0, frame - (m.imm_within(2, 0..1 << 14) & !7));
     });
     table.add("L2_deallocframe", |m| deallocate(m, 0, word(m, 1)));
-    table.add("SAVE_REGISTERS_CALL_V4{,_EXT}", |m| {
+    table.add("SAVE_REGISTERS_CALL_V4{,_EXT}{,_PIC}", |m| {
         for (pair, address) in saved_pairs(m, "save", "") {
             m.store(address, old(m, pair, 64));
         }
@@ -170,7 +170,7 @@ fn define_frames(table: &mut Meanings) {
         m.set("r31", undefined(32));
     });
     for (name, returns) in [("RET_JMP", true), ("BEFORE_TAILCALL", false)] {
-        add_jump(table, format!("RESTORE_DEALLOC_{name}_V4{{,_EXT}}"), move |m| {
+        add_jump(table, format!("RESTORE_DEALLOC_{name}_V4{{,_EXT}}{{,_PIC}}"), move |m| {
             let ending =
                 if returns { "_and_deallocframe" } else { "_and_deallocframe_before_tailcall" };
             for (pair, address) in saved_pairs(m, "restore", ending) {

@@ -5,13 +5,15 @@ use super::operands::{self, ADDRESS_OPERANDS, address, aligned_address};
 use super::scalar::{Scalar, add, widened};
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Transfer, Value};
+use crate::mir::Operand;
 
 pub fn define(table: &mut Meanings) {
     table.add("JMP_{1,2,4}", |m| m.branch(0));
     table.add("JCC_{1,2,4}", |m| m.branch_if(condition(m, 1), 0));
     table.add("JMP{32,64}{r,m}{,_NT,_REX}", |m| m.transfer(Transfer::Jump(destination(m))));
-    table.add("CALL{32,64}{r,m}{,_NT} CALL{,64}pcrel32", |m| {
-        m.transfer(Transfer::Call(destination(m)));
+    table.add("CALL{32,64}{r,m}{,_NT} CALL{,64}pcrel32", |m| match allocates_stack(m) {
+        true => m.set("esp", m.get("esp") - m.get("eax")),
+        false => m.transfer(Transfer::Call(destination(m))),
     });
     table.add("TAILJMP{d,r,m}{,64}{,_REX}", tail_call);
     table.add("TAILJMPd{,64}_CC", |m| m.when(condition(m, 1), || tail_call(m)));
@@ -32,6 +34,12 @@ pub fn define(table: &mut Meanings) {
         table.add(name, move |m| m.side_effect(name, &[]));
     }
     define_stack(table);
+}
+
+/// On 32-bit Windows, the routine that probes the stack also moves its pointer.
+fn allocates_stack(m: &Context) -> bool {
+    let is_probe = |it: &Operand| matches!(it, Operand::Symbol(it) if matches!(&*it.text, "&_chkstk" | "&_alloca"));
+    m.convention.pointer_bits == 32 && m.instruction.operands.first().is_some_and(is_probe)
 }
 
 fn destination(m: &Context) -> Value {
