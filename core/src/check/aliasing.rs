@@ -10,7 +10,7 @@ use crate::analysis::effects;
 use crate::isa::aliasing::{are_stated_apart, may_conflict};
 use crate::isa::conditions::Quirk;
 use crate::isa::meanings::Meanings;
-use crate::mir::{Access, Function, MemOperand, Pointer, StackSlot};
+use crate::mir::{Access, Function, IrObject, MemOperand, Pointer, StackSlot};
 use crate::targets::OpcodeTrait::{Call, Return};
 
 pub struct Aliasing<'a> {
@@ -154,8 +154,9 @@ impl<'a> Aliasing<'a> {
                 || is_argument
                 || is_set_apart(one)
                 || is_set_apart(other)
-                // It follows pointers through selects, PHIs and loads.
-                || (are_named && (one.object.is_none() || other.object.is_none()))
+                // It follows selects, PHIs and indexes, and knows sizes. Only two arguments defeat it.
+                || (are_named
+                    && !matches!((&one.object, &other.object), (Some(IrObject::Argument(a)), Some(IrObject::Argument(b))) if a != b))
         };
         self.are_apart(sites, Trust::Objects)
             || (first.memory.iter()).any(|one| {

@@ -196,8 +196,16 @@ impl<'a> Memory<'a> {
             let is_blank = is_in_frame
                 && (start < addresses.arguments
                     || addresses.unplaced.contains(&shared_form(start)));
-            let place =
-                if is_in_frame { (start.wrapping_sub(addresses.shift), 0) } else { (start, epoch) };
+            // An argument on the stack is the same wherever the stack is.
+            let has_line =
+                |it: &Range<u64>| it.start / LINE_BYTES <= start / LINE_BYTES && start < it.end;
+            let place = match is_in_frame {
+                true if addresses.objects.iter().any(has_line) => {
+                    (start.wrapping_sub(addresses.shift), 0)
+                }
+                true => (start, 0),
+                false => (start, epoch),
+            };
             let seeded = seed.value(place, 128, convention.pointer_bits);
             let mut now = match convention.is_big_endian {
                 _ if is_blank => Bits::undefined(128),

@@ -37,8 +37,8 @@ fn are_apart(function: &Function, a: &MemOperand, b: &MemOperand) -> bool {
         (first, second) if first == second => ends_before(a, b) || ends_before(b, a),
         (Pointer::Ir(_), Pointer::Ir(_)) => match a.object.as_ref().zip(b.object.as_ref()) {
             Some(
-                (IrObject::Global(_), IrObject::Argument)
-                | (IrObject::Argument, IrObject::Global(_)),
+                (IrObject::Global(_) | IrObject::Argument(_), IrObject::Argument(_))
+                | (IrObject::Argument(_), IrObject::Global(_)),
             )
             | None => false,
             Some((first, second)) => first != second,

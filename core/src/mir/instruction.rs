@@ -24,6 +24,7 @@ bitflags::bitflags! {
         const NO_FP_EXCEPT = 1 << 12;
         const NO_CONVERGENT = 1 << 15;
         const DISJOINT = 1 << 17;
+        const SAME_SIGN = 1 << 19;
         /// The operands do not fit the opcode's description, so nothing is assumed of it.
         const OPAQUE = 1 << 30;
         /// In one bundle with the instruction before it.

@@ -37,10 +37,10 @@ pub enum Pointer {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum IrObject {
     Global(Arc<str>),
-    /// An `alloca`, or a `noalias` argument or result: no other argument or global reaches it.
+    /// An `alloca`, or a `byval` argument, or a `noalias` one or result: no other argument or global reaches it.
     Local(Arc<str>),
     /// Any other argument.
-    Argument,
+    Argument(Arc<str>),
 }
 
 /// `(volatile load (s32) from %ir.p + 4, addrspace 1)`

@@ -56,7 +56,7 @@ pub fn find(lowered: &Lowered) -> Vec<Breach> {
         ),
         (
             makes_logic_of_select(functions),
-            "A `G_SELECT` of bits became logic, which spreads poison from the arm that was not chosen.",
+            "A `G_SELECT` became logic, which spreads poison from the arm that was not chosen.",
         ),
     ];
     let mut breaches = Vec::from_iter(whole.into_iter().filter(|it| it.0).map(|it| (None, it.1)));

@@ -28,12 +28,7 @@ pub fn makes_logic_of_select(functions: [&Function; 2]) -> bool {
         let opcodes =
             Vec::from_iter(names.iter().filter_map(|it| functions[0].target().opcode_named(it)));
         functions.map(|function| {
-            let instructions = function
-                .all_insts()
-                .map(|it| &function[it])
-                .filter(|it| opcodes.contains(&it.opcode));
-            let results = instructions.filter_map(|it| it.reg(0)?.reg.virt());
-            results.filter(|&it| function[it].generic_type.as_deref() == Some("s1")).count()
+            function.all_insts().filter(|&it| opcodes.contains(&function[it].opcode)).count()
         })
     };
     let (selects, logic) = (counts(&["G_SELECT"]), counts(&["G_AND", "G_OR"]));

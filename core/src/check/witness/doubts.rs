@@ -7,6 +7,7 @@ use lanescope_protocol::check::Side;
 use rustc_hash::FxHashSet;
 
 use super::changes::{Changes, is_loose_copy, names, sets_constant};
+use super::places::Places;
 use super::{Origin, Trail, What, Witness, origins, promises};
 use crate::check::aliasing::Aliasing;
 use crate::check::attempt::Open;
@@ -14,19 +15,22 @@ use crate::check::colouring::is_live_at;
 use crate::check::placement::lowers_frame;
 use crate::exec::interpreter::{Inputs, Interpreter};
 use crate::exec::lower::Lowered;
-use crate::exec::program::{EventKind, Program};
+use crate::exec::program::{EventKind, Program, Step};
 use crate::exec::run::{Observation, Run};
 use crate::meaning::{Float, Kind, Operator};
-use crate::mir::{Access, Inst, InstFlags};
+use crate::mir::{Access, Function, Inst, InstFlags};
 use crate::targets::{Opcode, OpcodeTrait};
 
 /// How far back from a value a broken flag counts, if the pass has only regrouped the same operators.
 const FLAG_DEPTH: u32 = 3;
+/// No parameter is taken to ask for more alignment.
+const PAGE_BYTES: u128 = 4096;
 
 pub struct Doubts<'a> {
     lowered: &'a Lowered<'a>,
     aliasing: &'a Aliasing<'a>,
     changes: Changes,
+    places: Places<'a>,
     /// Where *before*'s stack objects lie.
     objects: Vec<Range<u64>>,
 }
@@ -37,8 +41,9 @@ impl<'a> Doubts<'a> {
         aliasing: &'a Aliasing<'a>,
         interpreters: &[Interpreter; 2],
     ) -> Self {
+        let places = Places::new([0, 1].map(|side| lowered.programs[side].function));
         let objects = interpreters[0].addresses.objects.clone();
-        Self { lowered, aliasing, changes: Changes::new(lowered, interpreters), objects }
+        Self { lowered, aliasing, changes: Changes::new(lowered, interpreters), places, objects }
     }
 
     /// Passes add and drop waits and fences, and turn pseudo-instructions into calls.
@@ -91,15 +96,13 @@ impl<'a> Doubts<'a> {
             && !self.changes.hides_ordered_access
             && !calls_library
             && (!inputs.allows_opaque || (keeps_opaque(0) && keeps_opaque(1)))
-            && promises::are_kept(self.lowered, self.aliasing, runs)
+            && promises::are_kept(self.lowered, self.aliasing, &self.places, runs)
             && !super::unmodelled::rests_on_assumed_frame(
                 self.lowered,
                 runs,
                 self.changes.has_other_frame,
             )
-            && !(self.changes.has_other_frame
-                && (promises::leaves_frame(self.lowered, &runs[0])
-                    || self.shows_frame_address(inputs)))
+            && !(self.changes.has_other_frame && self.shows_frame_address(inputs))
     }
 
     /// Whether what *before* does depends on where its stack is.
@@ -108,7 +111,12 @@ impl<'a> Doubts<'a> {
             Interpreter::new(self.lowered, 0),
             Interpreter::new(self.lowered, 0).with_moved_stack(),
         ];
-        let [here, there] = interpreters.each_ref().map(|it| it.outcome(&it.run(inputs, &mut ())));
+        let [here, there] = interpreters.each_ref().map(|it| {
+            let run = it.run(inputs, &mut ());
+            // An index may lead out of the frame, to bytes that happen to be alike.
+            let outside = run.accesses.iter().filter(|it| !it.is_in_frame);
+            (it.outcome(&run), Vec::from_iter(outside.map(|it| it.address)))
+        });
         here != there
     }
 
@@ -223,10 +231,8 @@ impl<'a> Doubts<'a> {
         if is_unknown || origins::is_provisional(self.lowered, witness, trail) {
             return false;
         }
-        let passed = trail.readers.iter().map(|it| it.at[0]).chain(sources);
-        let is_inexact = passed
-            .filter_map(|at| inst(0, at))
-            .any(|it| function[it].flags.intersects(InstFlags::FAST_MATH));
+        let mut passed = trail.readers.iter().map(|it| it.at[0]).chain(sources);
+        let is_inexact = passed.any(|at| is_inexact(function, recording.step(self.program(0), at)));
         // An operator that cannot be run may be associative.
         let is_regrouped = witness.options.opaque
             && trail.readers.last().is_some_and(|reader| {
@@ -269,7 +275,8 @@ impl<'a> Doubts<'a> {
     pub fn may_lack_extension(&self, witness: &Witness) -> bool {
         let function = self.program(0).function;
         let is_unstated = function.is_dumped && function.ir.keywords.is_empty();
-        let is_stated = ["signext", "zeroext"].iter().any(|it| function.ir.has_keyword(it));
+        let is_stated =
+            ["signext", "zeroext", "range"].iter().any(|it| function.ir.has_keyword(it));
         let takes_it_as_given = witness
             .trail
             .as_ref()
@@ -291,7 +298,7 @@ impl<'a> Doubts<'a> {
             (&self.program(0).function.ir, self.lowered.storage.convention.pointer_bits);
         let words = recordings[0].live_ins.iter().filter(|it| it.1.bits() == bits);
         let arguments = Vec::from_iter(words.filter_map(|it| it.1.slice(0, bits).get()));
-        let is_odd = |value: u128| !value.is_multiple_of(16) && arguments.contains(&value);
+        let is_odd = |value: u128| !value.is_multiple_of(PAGE_BYTES) && arguments.contains(&value);
         let masks = |side: usize| recordings[side].inputs_of_logic(self.program(side)).any(is_odd);
         (ir.has_keyword("align") && !self.changes.has_same_operators && (masks(0) || masks(1)))
             || (ir.has_keyword("nonnull") && !self.changes.has_same_forks && arguments.contains(&0))
@@ -330,4 +337,15 @@ impl<'a> Doubts<'a> {
     fn program(&self, side: usize) -> &Program<'a> {
         &self.lowered.programs[side]
     }
+}
+
+/// Whether it has fast-math flags, or its function's attributes stand for them.
+fn is_inexact(function: &Function, step: &Step) -> bool {
+    let is_relaxed =
+        ["no-signed-zeros-fp-math", "no-nans-fp-math", "no-infs-fp-math", "unsafe-fp-math"]
+            .iter()
+            .any(|it| function.ir.attribute(it) == Some("true"));
+    step.inst.is_some_and(|it| function[it].flags.intersects(InstFlags::FAST_MATH))
+        || (is_relaxed
+            && step.nodes.iter().any(|it| matches!(it.kind, Kind::Apply(Operator::Float(_)))))
 }

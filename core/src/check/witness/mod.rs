@@ -8,6 +8,7 @@ mod changes;
 mod differences;
 mod doubts;
 mod origins;
+mod places;
 mod promises;
 mod recording;
 mod steering;

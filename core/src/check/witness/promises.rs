@@ -5,12 +5,13 @@ use std::collections::BTreeSet;
 use lanescope_protocol::check::Side;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::places::Places;
 use super::recording::Recording;
 use crate::check::aliasing::Aliasing;
 use crate::exec::lower::Lowered;
 use crate::exec::run::{Access, End, Run};
 use crate::meaning::mask;
-use crate::mir::{Inst, MemOperand, Operand, Pointer};
+use crate::mir::{Inst, MemOperand};
 
 /// An access is at most this far from the pointer that it is made through, for this purpose.
 const NEAR_BYTES: u128 = 256;
@@ -35,7 +36,7 @@ pub fn rests_on_misalignment(lowered: &Lowered, recordings: &[Recording; 2]) -> 
         && (matches!(recordings[1].run.end, End::Fault(_)) || masks(0) || masks(1))
 }
 
-pub fn are_kept(lowered: &Lowered, aliasing: &Aliasing, runs: &[Run; 2]) -> bool {
+pub fn are_kept(lowered: &Lowered, aliasing: &Aliasing, places: &Places, runs: &[Run; 2]) -> bool {
     let may_be_apart =
         |insts: &[Inst; 2]| aliasing.may_be_apart(insts.map(|it| (Side::Before, it)));
     let reads_invariant = |it: &Access| {
@@ -44,7 +45,7 @@ pub fn are_kept(lowered: &Lowered, aliasing: &Aliasing, runs: &[Run; 2]) -> bool
     if (runs[0].has_renewed_memory && runs[0].accesses.iter().any(reads_invariant))
         || enters_critical_section(lowered, runs)
         || runs.iter().any(|run| wraps_round(lowered, run))
-        || (!keeps_accesses(lowered, runs) && overlaps(&runs[0], false).iter().any(may_be_apart))
+        || overlaps(&runs[0], false).iter().any(|it| may_be_apart(it) && places.differ_for(*it))
     {
         return false;
     }
@@ -61,52 +62,28 @@ pub fn are_kept(lowered: &Lowered, aliasing: &Aliasing, runs: &[Run; 2]) -> bool
     })
 }
 
-/// Whether *after* makes the same accesses in the same order, as far as it gets. Then it has not
-/// relied on any being apart.
-fn keeps_accesses(lowered: &Lowered, runs: &[Run; 2]) -> bool {
-    let [old, new] = [0, 1].map(|side| {
-        let accesses = runs[side].accesses.iter().filter(|it| !it.is_in_frame);
-        Vec::from_iter(
-            accesses.map(|it| (it.is_store, &lowered.programs[side].function[it.inst].memory)),
-        )
-    });
-    let count = |side: usize| {
-        let function = lowered.programs[side].function;
-        let operands = function.all_insts().flat_map(|it| &function[it].memory);
-        operands.filter(|it| matches!(it.pointer, Pointer::Ir(_))).count()
-    };
-    old == new
-        || (matches!(runs[1].end, End::Fault(_)) && old.starts_with(&new) && count(0) == count(1))
-}
-
 /// A plain access may move down past an acquiring load, and up past a releasing store. Only a
 /// program with a race can tell.
 fn enters_critical_section(lowered: &Lowered, runs: &[Run; 2]) -> bool {
-    // For each atomic access: which kinds it is, and how many plain bytes came before.
+    // For each atomic access: whether it loads and stores, and how many plain bytes were loaded and stored before.
     let atomics = |side: usize| {
-        let (function, mut bytes) = (lowered.programs[side].function, 0u64);
+        let (function, mut bytes) = (lowered.programs[side].function, [0u64; 2]);
         runs[side].accesses.chunk_by(|a, b| a.inst == b.inst).filter_map(move |accesses| {
             if function[accesses[0].inst].memory.iter().all(|it| it.atomic.is_empty()) {
-                let shared = accesses.iter().filter(|it| !it.is_in_frame);
-                bytes += shared.map(|it| u64::from(it.bytes)).sum::<u64>();
+                for access in accesses.iter().filter(|it| !it.is_in_frame) {
+                    bytes[usize::from(access.is_store)] += u64::from(access.bytes);
+                }
                 return None;
             }
             Some(([false, true].map(|kind| accesses.iter().any(|it| it.is_store == kind)), bytes))
         })
     };
-    atomics(0).zip(atomics(1)).any(|((kinds, before), (_, after))| match kinds {
-        [true, false] => after < before,
-        [false, true] => after > before,
-        _ => false,
-    })
-}
-
-/// Whether an index takes *before* from a stack object right out of the frame.
-pub fn leaves_frame(lowered: &Lowered, before: &Run) -> bool {
-    let function = lowered.programs[0].function;
-    before.accesses.chunk_by(|a, b| a.inst == b.inst).any(|accesses| {
-        function[accesses[0].inst].operands.iter().any(|it| matches!(it, Operand::Stack(_)))
-            && accesses.iter().all(|it| !it.is_in_frame)
+    atomics(0).zip(atomics(1)).any(|((kinds, before), (_, after))| {
+        before.iter().zip(&after).any(|(before, after)| match kinds {
+            [true, false] => after < before,
+            [false, true] => after > before,
+            _ => false,
+        })
     })
 }
 

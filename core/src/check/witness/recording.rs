@@ -197,7 +197,7 @@ impl Recording {
         })
     }
 
-    /// Whether the instruction at this moment has `nsw`, `nuw` or `disjoint`, and does not keep that promise.
+    /// Whether the instruction at this moment has a flag such as `nsw` or `disjoint`, and does not keep that promise.
     pub fn breaks_flags(&self, program: &Program, at: usize) -> bool {
         let step = self.step(program, at);
         let Some(instruction) = step.inst.map(|inst| &program.function[inst]) else { return false };
@@ -246,6 +246,9 @@ fn breaks(operator: Operator, (a, b): (u128, u128), bits: u32, flags: InstFlags)
     let signed = exact(sign_extended(a, bits), sign_extended(b, bits));
     (flags.contains(InstFlags::NO_SIGNED_WRAP) && sign_extended(signed as u128, bits) != signed)
         || (flags.contains(InstFlags::NO_UNSIGNED_WRAP) && exact(a as i128, b as i128) >> bits != 0)
+        || (flags.contains(InstFlags::SAME_SIGN)
+            && operator == Operator::Sub
+            && (a ^ b) >> (bits - 1) != 0)
         || (flags.contains(InstFlags::DISJOINT)
             && matches!(operator, Operator::Or | Operator::Add)
             && a & b != 0)

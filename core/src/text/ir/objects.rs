@@ -20,12 +20,16 @@ impl<'a> IrObjects<'a> {
         let mut depth = 0;
         for word in parameters {
             depth += i32::from(word == "(") - i32::from(word == ")");
-            is_exclusive = word == "noalias" || (is_exclusive && (word, depth) != (",", 1));
+            is_exclusive =
+                matches!(word, "noalias" | "byval") || (is_exclusive && (word, depth) != (",", 1));
             // Deeper ones are types, as in `sret(%struct.S)`.
             if word.starts_with('%') && depth == 1 {
                 let is_exclusive = std::mem::take(&mut is_exclusive);
-                let object =
-                    if is_exclusive { IrObject::Local(word.into()) } else { IrObject::Argument };
+                let object = if is_exclusive {
+                    IrObject::Local(word.into())
+                } else {
+                    IrObject::Argument(word.into())
+                };
                 objects.0.insert(word, object);
             }
         }

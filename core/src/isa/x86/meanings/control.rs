@@ -4,7 +4,7 @@ use super::flags::{Flags, condition};
 use super::operands::{self, ADDRESS_OPERANDS, address, aligned_address};
 use super::scalar::{Scalar, add, widened};
 use crate::isa::meanings::Meanings;
-use crate::meaning::{Context, Transfer, Value};
+use crate::meaning::{Context, Transfer, Value, undefined};
 use crate::mir::Operand;
 
 pub fn define(table: &mut Meanings) {
@@ -12,7 +12,10 @@ pub fn define(table: &mut Meanings) {
     table.add("JCC_{1,2,4}", |m| m.branch_if(condition(m, 1), 0));
     table.add("JMP{32,64}{r,m}{,_NT,_REX}", |m| m.transfer(Transfer::Jump(destination(m))));
     table.add("CALL{32,64}{r,m}{,_NT} CALL{,64}pcrel32", |m| match allocates_stack(m) {
-        true => m.set("esp", m.get("esp") - m.get("eax")),
+        true => {
+            m.set("esp", m.get("esp") - m.get("eax"));
+            ["eax", "eflags"].into_iter().for_each(|it| m.set(it, undefined(m.bits(it))));
+        }
         false => m.transfer(Transfer::Call(destination(m))),
     });
     table.add("TAILJMP{d,r,m}{,64}{,_REX}", tail_call);
