@@ -103,11 +103,11 @@ test("a log opens on its first wrong pass, which a link keeps", async ({ playgro
   await page.getByLabel("Result").selectOption("wrong");
   await expect(listed).toHaveText([/^broken:\d join wrong/]);
   await playground.expectAccessible("#log-report");
-  const size = page.viewportSize()!;
+  const size = page.viewportSize();
   await page.setViewportSize({ width: 390, height: 844 });
   await expect(page.getByRole("columnheader", { name: "proved" }).first()).toBeInViewport({ ratio: 1 });
-  expect((await page.getByRole("rowheader", { name: "join" }).boundingBox())!.width).toBeGreaterThan(90);
-  await page.setViewportSize(size);
+  expect((await page.getByRole("rowheader", { name: "join" }).boundingBox())?.width).toBeGreaterThan(90);
+  if (size) await page.setViewportSize(size);
   await listed.click();
 
   await page.getByRole("button", { name: "Previous" }).click();
