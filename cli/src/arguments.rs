@@ -20,7 +20,8 @@ llc's flags, with one or two dashes and with `=` or a space:
   -start-before, -start-after, -stop-before, -stop-after PASS
                            a stretch of the passes, in llc's order
   --variant NAME           changes a decision inside a pass; may be repeated
-  -enable-subreg-liveness, -simplify-mir, -stress-regalloc N, -verify-machineinstrs
+  -target-abi NAME, -enable-subreg-liveness, -simplify-mir, -stress-regalloc N,
+  -verify-machineinstrs
   -o FILE                  where the output goes; by default standard output
 
 Exit status: 0 fine, 1 a finding, 2 unusable input or flags.";

@@ -24,6 +24,7 @@ pub enum Setting {
     Target { triple: Option<String>, march: Option<String> },
     Cpu(Option<String>),
     Attributes(Vec<String>),
+    Abi(Option<String>),
     Passes(Vec<String>),
     Variants(Vec<String>),
     SubregLiveness(Option<bool>),
@@ -34,12 +35,13 @@ pub enum Setting {
 }
 
 impl Setting {
-    fn all_of(settings: &Settings) -> [Self; 10] {
+    fn all_of(settings: &Settings) -> [Self; 11] {
         let Settings {
             triple,
             march,
             cpu,
             attributes,
+            abi,
             passes,
             variants,
             enable_subreg_liveness,
@@ -52,6 +54,7 @@ impl Setting {
             Self::Target { triple, march },
             Self::Cpu(cpu),
             Self::Attributes(attributes),
+            Self::Abi(abi),
             Self::Passes(passes),
             Self::Variants(variants),
             Self::SubregLiveness(enable_subreg_liveness),
@@ -67,6 +70,7 @@ impl Setting {
             Self::Target { triple, march } => (settings.triple, settings.march) = (triple, march),
             Self::Cpu(cpu) => settings.cpu = cpu,
             Self::Attributes(attributes) => settings.attributes = attributes,
+            Self::Abi(abi) => settings.abi = abi,
             Self::Passes(passes) => settings.passes = passes,
             Self::Variants(variants) => settings.variants = variants,
             Self::SubregLiveness(is_on) => settings.enable_subreg_liveness = is_on,
@@ -79,7 +83,7 @@ impl Setting {
 
     /// Whether it means nothing on another target.
     fn is_about_target(&self) -> bool {
-        matches!(self, Self::Target { .. } | Self::Cpu(_) | Self::Attributes(_))
+        matches!(self, Self::Target { .. } | Self::Cpu(_) | Self::Attributes(_) | Self::Abi(_))
     }
 }
 
@@ -112,7 +116,7 @@ impl Choices {
         self.made.push(setting);
     }
 
-    /// Withdraws the target, the CPU and the features, and returns those that were chosen.
+    /// Withdraws the target, the CPU, the features and the ABI, and returns those that were chosen.
     pub fn take_target(&mut self) -> Vec<Setting> {
         self.made.extract_if(.., |setting| setting.is_about_target()).collect()
     }

@@ -80,6 +80,8 @@ pub struct Compilation {
     pub command: String,
     /// What `-enable-subreg-liveness` said, which llc's output does not repeat.
     pub tracks_lanes: Option<bool>,
+    /// What `-target-abi` said.
+    pub abi: Option<String>,
     /// Where a rival's result differs, its step follows llc's.
     pub functions: Vec<LogFunction>,
     /// For each step of each function.

@@ -116,6 +116,9 @@ pub struct Settings {
     /// `-mattr`, one feature an entry, with its sign: `+wavefrontsize64`.
     #[serde(skip_serializing_if = "is_default")]
     pub attributes: Vec<String>,
+    /// `-target-abi`
+    #[serde(skip_serializing_if = "is_default")]
+    pub abi: Option<String>,
     /// `-run-pass`, in order.
     #[serde(skip_serializing_if = "is_default")]
     pub passes: Vec<String>,
@@ -149,6 +152,7 @@ impl Settings {
             ("march", self.march.clone()),
             ("mcpu", self.cpu.clone()),
             ("mattr", listed(&self.attributes)),
+            ("target-abi", self.abi.clone()),
             ("run-pass", listed(&self.passes).or(Some("none".into()))),
             ("-variant", listed(&self.variants)),
             ("enable-subreg-liveness", self.enable_subreg_liveness.map(|on| on.to_string())),

@@ -20,6 +20,7 @@ fn every_field() -> State {
             simplify_mir: true,
             stress_regalloc: Some(3),
             mcp_use_is_copy_instr: true,
+            abi: None,
             tables: None,
         },
         stage: Some(1),

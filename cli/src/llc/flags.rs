@@ -111,11 +111,11 @@ pub fn is_bound(flag: &str) -> bool {
     matches!(name_of(flag), "start-before" | "start-after" | "stop-before" | "stop-after")
 }
 
-/// Flags that only say what llc prints, and where.
+/// Flags that only say what llc prints, and where. A longer register mask is worth having.
 pub fn shapes_output(flag: &str) -> bool {
     let name = name_of(flag);
     matches!(name, "o" | "x" | "filetype" | "debug" | "debug-only" | "debug-pass" | "stats")
-        || name.starts_with("print-")
+        || (name.starts_with("print-") && name != "print-regmask-num-regs")
         || name.starts_with("pass-remarks")
 }
 

@@ -64,6 +64,7 @@ impl Steps {
         let given = LlcFlags::parse(flags.iter().cloned(), |_| false).settings;
         // llc writes the rest into the module that it prints.
         let settings = Settings {
+            abi: given.abi,
             enable_subreg_liveness: given.enable_subreg_liveness,
             tables: llc.tables.clone(),
             ..Settings::default()

@@ -78,6 +78,7 @@ pub fn run(llc: &Llc, rival: Option<Party>, job: &Job) -> Result<Compilation, St
         quoted([&*llc.name].into_iter().chain(flags.iter().map(|it| &**it)));
     listing.compilation.warning = own.warning.clone();
     listing.compilation.tracks_lanes = own.settings.enable_subreg_liveness;
+    listing.compilation.abi.clone_from(&own.settings.abi);
     match &rival {
         Some((name, other)) => listing.add_both((&llc.name, &own), (name, other))?,
         None => {

@@ -48,6 +48,7 @@ pub fn spelled_out(input: &str, settings: &Settings) -> Settings {
         triple: declared.triple,
         march: declared.march,
         cpu: settings.cpu.clone().or(declared.cpu),
+        abi: settings.abi.clone().or(declared.abi),
         attributes: [declared.attributes, settings.attributes.clone()].concat(),
         enable_subreg_liveness: settings.enable_subreg_liveness.or(declared.enable_subreg_liveness),
         ..settings.clone()
@@ -134,6 +135,7 @@ struct Recipe {
     triple: Triple,
     cpu: String,
     features: Vec<String>,
+    abi: Option<String>,
     tracks_lanes: Option<bool>,
     is_guessed: bool,
 }
@@ -147,6 +149,7 @@ impl Recipe {
             let mut made =
                 Subtarget::new(self.target, self.triple.clone(), &self.cpu, &self.features);
             made.tracks_lanes = self.tracks_lanes.unwrap_or(made.tracks_lanes);
+            made.abi.clone_from(&self.abi);
             made.is_guessed = self.is_guessed;
             Arc::new(made)
         });
@@ -161,6 +164,7 @@ pub struct Subtargets<'a> {
     pub triple: Triple,
     pub warnings: Vec<Diagnostic>,
     is_guessed: bool,
+    abi: Option<String>,
     settings: &'a Settings,
     /// What the RUN line says, if it is for this target.
     fallback: Settings,
@@ -192,6 +196,12 @@ impl<'a> Subtargets<'a> {
             target,
             triple,
             is_guessed: guessed.is_some(),
+            abi: settings
+                .abi
+                .as_deref()
+                .or(fallback.abi.as_deref())
+                .or(outline.abi())
+                .map(String::from),
             warnings: Vec::from_iter(guessed),
             settings,
             fallback,
@@ -232,6 +242,7 @@ impl<'a> Subtargets<'a> {
             triple: self.triple.clone(),
             cpu: cpu.into(),
             features: features.clone(),
+            abi: self.abi.clone(),
             tracks_lanes,
             is_guessed: self.is_guessed,
         };

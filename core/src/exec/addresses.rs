@@ -135,6 +135,8 @@ impl Addresses {
             if !object.is_fixed && !function.is_frame_lowered() {
                 // A spill slot that is memory lies apart, so that it moves no other object.
                 let apart = self.unplaced.end - 4096 * (1 + u64::from(object.written_number % 512));
+                next = next
+                    .next_multiple_of(object.alignment().unwrap_or(1).clamp(1, FRAME_BYTES / 8));
                 start = if object.is_spill_slot() { apart } else { next };
                 next += if object.is_spill_slot() { 0 } else { size.next_multiple_of(4096) + 4096 };
                 start =

@@ -12,7 +12,7 @@ use super::registers::{Rows, narrow};
 use super::run::{Access, End, Fault, Run, Wide};
 use super::seeds::Seed;
 use crate::meaning::{Bits, Span, Value};
-use crate::mir::{Inst, RegOperand};
+use crate::mir::{Inst, Pointer, RegOperand};
 
 /// An endless loop that calls or stores would fill the memory before it reached the limit of steps.
 const MAX_OBSERVATIONS: usize = 20_000;
@@ -77,8 +77,8 @@ impl<'a> Interpreter<'a> {
             changes: 0,
             opaque,
             forced,
-
             has_strayed: false,
+            has_left_alloca: false,
             accesses,
             has_renewed_memory: false,
         };
@@ -181,17 +181,34 @@ impl Machine<'_> {
         }
     }
 
+    /// Absent unless the function has an `alloca`, and absent inside if it is undefined.
+    fn watched_pointer(&self) -> Option<Option<u64>> {
+        let pointer = self.read(0, self.interpreter.watched_pointer.as_ref()?);
+        let bits = self.interpreter.storage.convention.stack_bits();
+        Some(pointer.slice(0, bits).get().map(|it| it as u64))
+    }
+
     fn stay_in_stack(&self) -> Flow {
-        let Interpreter { watched_pointer: Some(spans), addresses, storage, .. } = self.interpreter
-        else {
-            return Ok(());
-        };
-        let pointer = self.read(0, spans).slice(0, storage.convention.stack_bits()).get();
-        match pointer.map(|it| addresses.stack.contains(&(it as u64))) {
-            Some(true) => Ok(()),
-            Some(false) => Err(self.fault("an overflow of the stack".into())),
-            None => Err(self.fault("an undefined stack pointer".into())),
+        match self.watched_pointer() {
+            Some(None) => Err(self.fault("an undefined stack pointer".into())),
+            Some(Some(pointer)) if !self.interpreter.addresses.stack.contains(&pointer) => {
+                Err(self.fault("an overflow of the stack".into()))
+            }
+            _ => Ok(()),
         }
+    }
+
+    /// Below the stack pointer, or between where that started and the arguments.
+    fn is_beside_allocas(&self, address: u64) -> bool {
+        let Some((Some(pointer), inst)) = self.watched_pointer().zip(self.inst) else {
+            return false;
+        };
+        let Interpreter { addresses, program, storage, .. } = self.interpreter;
+        let areas = storage.convention.callee_area + storage.convention.call_area.unwrap_or(0);
+        let above = addresses.stack_pointer + u64::from(areas)..addresses.arguments;
+        program.function[inst].memory.iter().any(|it| matches!(it.pointer, Pointer::Ir(_)))
+            && ((addresses.stack.start..pointer).contains(&address)
+                || (!program.function.is_frame_lowered() && above.contains(&address)))
     }
 
     fn fork(
@@ -278,6 +295,7 @@ impl Machine<'_> {
         let what = if is_store { "a store to" } else { "a load from" };
         let address = self.definite(address, what)? as u64;
         self.run.has_strayed |= self.interpreter.addresses.is_stray(address, (bits / 8).into());
+        self.run.has_left_alloca |= self.is_beside_allocas(address);
         if let Some(reason) = self.memory.fault(address, (bits / 8).into(), is_store) {
             return Err(self.fault(format!("{what} {address:#x}, which {reason}")));
         }

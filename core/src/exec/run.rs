@@ -21,6 +21,8 @@ pub struct Run {
     pub forced: Vec<(u64, u32)>,
     /// It has accessed the frame outside of every stack object.
     pub has_strayed: bool,
+    /// It has reached through a pointer of the IR to stack that no `alloca` has given it.
+    pub has_left_alloca: bool,
     /// Only if asked for.
     pub accesses: Vec<Access>,
     pub has_renewed_memory: bool,

@@ -31,17 +31,25 @@ pub fn fix_implicit_operands(subtarget: &Subtarget, instruction: &mut Instructio
 
 /// Whether a word of an IR function's definition is a calling convention.
 pub fn is_convention(word: &str) -> bool {
-    word.ends_with("cc") || word.ends_with("_pcs") || word.starts_with("amdgpu_")
+    let is_numbered = word.strip_prefix("cc").is_some_and(|it| it.parse::<u32>().is_ok());
+    is_numbered
+        || ["cc", "_pcs"].iter().any(|it| word.ends_with(it))
+        || ["amdgpu_", "aarch64_sme_preservemost"].iter().any(|it| word.starts_with(it))
 }
 
 /// Whether the word is a calling convention with other callee-saved registers than C's.
 pub fn changes_saved_registers(word: &str) -> bool {
     const LIKE_C: &str =
         "ccc fastcc arm_aapcscc arm_aapcs_vfpcc x86_stdcallcc x86_fastcallcc x86_thiscallcc";
-    (word.ends_with("cc") || word.ends_with("_pcs")) && !LIKE_C.split(' ').any(|it| it == word)
+    // Nothing calls a kernel or a shader, so it saves none.
+    let is_entry = word
+        .strip_prefix("amdgpu_")
+        .is_some_and(|kind| !kind.starts_with("gfx") && !kind.starts_with("cs_chain"));
+    is_convention(word) && !is_entry && !LIKE_C.split(' ').any(|it| it == word)
 }
 
-/// Whether it has `__builtin_eh_return`, which moves the stack pointer on purpose.
-pub fn returns_to_handler(function: &Function) -> bool {
-    function.all_insts().any(|it| function[it].name(function.target()).contains("EH_RETURN"))
+/// Whether it has `__builtin_eh_return` or `__builtin_setjmp`, by which other code sets its frame's registers.
+pub fn shares_frame_with_unwinder(function: &Function) -> bool {
+    let mut names = function.all_insts().map(|it| function[it].name(function.target()));
+    names.any(|name| ["EH_RETURN", "EH_SjLj_Setup"].iter().any(|it| name.contains(it)))
 }

@@ -61,6 +61,8 @@ pub struct Convention {
     pub knows_narrow_arguments: bool,
     /// A copy of a narrow register moves the whole register around it, as PowerPC's `mr` does.
     pub copies_whole_register: bool,
+    /// A register of 128 bits does not hold a generic value from its lowest bit up.
+    pub swaps_vector_halves: bool,
     /// A generic branch or select asks whether its condition is not zero. Otherwise only bit 0 counts.
     pub tests_whole_condition: bool,
     /// The calls and branches of a bundle take effect after its other instructions.
@@ -126,6 +128,7 @@ impl Convention {
             extends_arguments: false,
             knows_narrow_arguments: false,
             copies_whole_register: false,
+            swaps_vector_halves: false,
             tests_whole_condition: false,
             has_packets: false,
             scale: |_, _| 1,

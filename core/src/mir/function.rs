@@ -23,6 +23,8 @@ pub struct Function {
     pub extent: Extent,
     /// It was read from a dump, which says less of its frame and its IR than a `.mir` file.
     pub is_dumped: bool,
+    /// The dump cut a call's register mask short, and no mask of the target fits it exactly.
+    pub has_guessed_mask: bool,
     pub reserved: Arc<Reserved>,
     /// The registers that hold arguments, each with the virtual register that it is copied to.
     pub live_ins: Vec<(PhysReg, Option<VReg>)>,
@@ -68,6 +70,11 @@ impl IrFunction {
         self.keywords.iter().any(|word| word == keyword)
     }
 
+    /// Whether it says of some argument or result what the upper bits are.
+    pub fn states_extension(&self) -> bool {
+        ["signext", "zeroext", "range"].iter().any(|it| self.has_keyword(it))
+    }
+
     pub fn is_optimized_for_size(&self) -> bool {
         self.has_keyword("optsize") || self.has_keyword("minsize")
     }
@@ -111,6 +118,7 @@ impl Function {
             properties: Properties::default(),
             extent: Extent::Whole,
             is_dumped: false,
+            has_guessed_mask: false,
             reserved: Arc::default(),
             live_ins: Vec::new(),
             callee_saved: None,

@@ -19,6 +19,8 @@ pub struct Subtarget {
     pub triple: Triple,
     /// Empty for the triple's default.
     pub cpu: String,
+    /// As `-target-abi` names it. Absent for the default of the triple and the features.
+    pub abi: Option<String>,
     /// Whether live intervals have subranges. The target decides, unless a flag overrides it.
     pub tracks_lanes: bool,
     /// Nothing named a triple, and this one was told from the names in the text.
@@ -70,6 +72,7 @@ impl Subtarget {
             data_layout: DataLayout::new(tables.data_layouts.text(known_triple), &triple),
             triple,
             cpu: cpu.into(),
+            abi: None,
             tracks_lanes,
             features,
             profile,

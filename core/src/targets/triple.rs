@@ -67,6 +67,20 @@ impl Triple {
             || matches!(self.arch, Arch::Amdgpu | Arch::SystemZ | Arch::Bpf | Arch::Ve)
     }
 
+    /// Whether a component after the machine starts with one of these, as `netbsd9` does with `netbsd`.
+    pub fn names_any(&self, prefixes: &[&str]) -> bool {
+        self.text.split('-').skip(1).any(|part| prefixes.iter().any(|it| part.starts_with(it)))
+    }
+
+    pub fn is_darwin(&self) -> bool {
+        self.system == System::Darwin
+    }
+
+    /// Or another system with its calling convention, as UEFI is.
+    pub fn is_windows(&self) -> bool {
+        self.system == System::Windows
+    }
+
     /// What `-march` does to a triple: it replaces the machine, unless it is of that kind already.
     pub fn with_machine(self, march: Triple) -> Triple {
         if self.machine.starts_with(&march.machine)
@@ -148,7 +162,10 @@ fn arm_machine(name: &str) -> String {
 
 fn system_named(components: &str) -> System {
     let names: [(&[&str], System); 6] = [
-        (&["darwin", "macos", "ios", "tvos", "watchos", "xros"], System::Darwin),
+        (
+            &["darwin", "macos", "ios", "tvos", "watchos", "xros", "driverkit", "bridgeos"],
+            System::Darwin,
+        ),
         (&["windows", "win32", "mingw", "cygwin", "uefi"], System::Windows),
         (&["android", "fuchsia"], System::Android),
         (&["aix"], System::Aix),

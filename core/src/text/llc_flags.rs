@@ -5,8 +5,8 @@ use lanescope_protocol::{Diagnostic, Settings};
 use super::shell;
 
 /// llc's flags that take a value, which may be the next word, and that change nothing here.
-const IGNORED_WITH_VALUE: [&str; 6] =
-    ["x", "relocation-model", "code-model", "target-abi", "filetype", "debug-only"];
+const IGNORED_WITH_VALUE: [&str; 5] =
+    ["x", "relocation-model", "code-model", "filetype", "debug-only"];
 
 /// llc's flags that only check or report.
 const HARMLESS: [&str; 9] = [
@@ -112,6 +112,7 @@ impl LlcFlags {
             "mtriple" => settings.triple = Some(value()?),
             "march" => settings.march = Some(value()?),
             "mcpu" => settings.cpu = Some(value()?),
+            "target-abi" => settings.abi = Some(value()?),
             "mattr" => settings
                 .attributes
                 .extend(value()?.split(',').filter(|item| !item.is_empty()).map(String::from)),

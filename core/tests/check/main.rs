@@ -56,7 +56,9 @@ fn rewrites(target: &'static str, live_ins: &str, code: &str, rewrites: &[(Verdi
 fn settings_for(target: &str) -> Settings {
     let mut words = target.split_whitespace().map(String::from);
     let (triple, cpu) = (words.next(), words.next());
-    Settings { triple, cpu, attributes: words.collect(), ..Settings::default() }
+    let (abi, attributes): (Vec<_>, _) = words.partition(|it| it.starts_with("abi="));
+    let abi = abi.first().map(|it| it.replace("abi=", ""));
+    Settings { triple, cpu, attributes, abi, ..Settings::default() }
 }
 
 impl Before {

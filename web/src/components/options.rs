@@ -21,6 +21,7 @@ pub fn Options() -> impl IntoView {
     let tracking = Signal::derive(move || {
         settings.read().enable_subreg_liveness.map(|on| on.to_string()).unwrap_or_default()
     });
+    let set_abi = move |name: &str| choose(Setting::Abi((!name.is_empty()).then(|| name.into())));
     let set_tracking = move |value: String| choose(Setting::SubregLiveness(value.parse().ok()));
 
     view! {
@@ -34,6 +35,16 @@ pub fn Options() -> impl IntoView {
                     placeholder="+wavefrontsize64"
                     prop:value=move || settings.read().attributes.join(",")
                     on:change:target=move |event| set_attributes(event.target().value())
+                />
+            </label>
+            <label class="choice">
+                <span>"ABI (-target-abi)"</span>
+                <input
+                    type="text"
+                    spellcheck="false"
+                    placeholder="default"
+                    prop:value=move || settings.read().abi.clone().unwrap_or_default()
+                    on:change:target=move |event| set_abi(event.target().value().trim())
                 />
             </label>
             <Choice

@@ -228,6 +228,7 @@ impl State {
             return;
         }
         self.work.choices.choose(Setting::SubregLiveness(compilation.tracks_lanes));
+        self.work.choices.choose(Setting::Abi(compilation.abi.clone()));
         if compilation.functions.is_empty() {
             let work = &mut self.work;
             work.input = compilation.last_text.clone().unwrap_or_default().into();

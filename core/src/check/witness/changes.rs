@@ -17,6 +17,7 @@ pub struct Changes {
     pub has_same_events: bool,
     /// Nor any operator: the pass only changed copies, lanes and flags, or dropped code.
     pub has_same_operators: bool,
+    /// *Before* has an operator that *after* lacks.
     pub drops_operator: bool,
     /// *After* sets fewer constants, perhaps because a branch has just tested for one.
     pub drops_constants: bool,
@@ -112,9 +113,9 @@ impl Changes {
             has_other_frame: frames[0] != frames[1]
                 || lowered.storage.convention.call_area.is_some(),
             has_same_events: events[1].is_subset(&events[0])
-                && events[0]
-                    .difference(&events[1])
-                    .all(|it| it.0 != EventKind::Call || it.1.is_empty()),
+                && events[0].difference(&events[1]).all(|it| {
+                    !matches!(it.0, EventKind::Call | EventKind::TailCall) || it.1.is_empty()
+                }),
             has_same_operators: operators[1].is_subset(&operators[0]),
             drops_operator: !operators[0].is_subset(&operators[1]),
             has_same_forks: forks(programs[0]) == forks(programs[1]),
@@ -135,7 +136,7 @@ fn helpers_of_llc(function: &Function) -> FxHashSet<&str> {
 }
 
 fn is_helper(name: &str) -> bool {
-    name.contains("OUTLINED_FUNCTION") || name.contains("_thunk_")
+    ["OUTLINED_FUNCTION", "_thunk_", "_retpoline_"].iter().any(|it| name.contains(it))
 }
 
 /// A run makes up what the linker would compute, for each kind of relocation and each offset apart.

@@ -90,6 +90,7 @@ impl<'a> Doubts<'a> {
                 .iter()
                 .any(|&inst| before.isa().sets_some_flags_only(before.target(), &before[inst]));
         !is_misplaced
+            && !(self.program(1).function.has_guessed_mask && calls(&runs[1]) > 0)
             && !self.lowered.is_for_other_cpu
             && !invents_flags
             && !self.changes.has_lone_constant
@@ -124,10 +125,12 @@ impl<'a> Doubts<'a> {
         let is_forced = !witness.options.force_branch.is_empty();
         // A pass that counts a loop's rounds takes it that no arithmetic on the way wraps.
         // A generic pass follows known bits any distance, and decides branches by them.
+        // A store that only one side makes has another address, which the trail does not follow.
         // A sum that promises disjoint inputs may become an `or`, however far from what is observed.
         let (function, target) = (self.program(0).function, self.program(0).function.target());
         let is_relied_on = |opcode| {
             !self.changes.has_same_forks
+                || witness.trail.as_ref().is_some_and(Trail::has_lone_store)
                 || self.is_assertion(opcode)
                 || (witness.trail.is_none() && target.is_generic_opcode(opcode))
                 || (!self.changes.has_same_operators && function.isa().has_disjoint_inputs(opcode))
@@ -159,6 +162,9 @@ impl<'a> Doubts<'a> {
             || self.changes.fills_placeholder
             || self.changes.builds_masks
         {
+            return false;
+        }
+        if is_forced && self.is_against_forced_branch(witness) {
             return false;
         }
         if self.changes.mends_loose_copies && self.runs_loose_copy(witness) {
@@ -209,14 +215,7 @@ impl<'a> Doubts<'a> {
                 sets_constant(witness.recordings[side].step(self.program(side), at))
             })
         };
-        // Through memory, the trail may miss the constant that moved an access.
-        let may_hide_constant =
-            self.changes.drops_constants && trail.memory.iter().any(|it| it.0.is_some());
-        if is_forced
-            && (!self.changes.has_same_operators
-                || may_hide_constant
-                || is_constant(0) != is_constant(1))
-        {
+        if is_forced && (!self.changes.has_same_operators || is_constant(0) != is_constant(1)) {
             return false;
         }
         let inst =
@@ -249,6 +248,18 @@ impl<'a> Doubts<'a> {
         !is_inexact && !is_regrouped && !self.may_be_as_good(witness, trail)
     }
 
+    /// Whether *before* counts on a condition that the run has overruled: it skips its own restores,
+    /// or goes on to set a constant that the branch may have tested for, and that the pass may have dropped.
+    fn is_against_forced_branch(&self, Witness { recordings, .. }: &Witness) -> bool {
+        let mut seen = recordings[0].run.observations.iter().flat_map(|it| &it.inputs);
+        let constants = |side: usize| {
+            let steps = recordings[side].steps_after_forced_forks(self.program(side));
+            steps.filter(|step| sets_constant(step)).count()
+        };
+        seen.any(|it| it.is_damaged)
+            || (self.changes.drops_constants && constants(0) > constants(1))
+    }
+
     /// Whether the two results differ only in what LLVM leaves open.
     fn may_be_as_good(&self, Witness { recordings, .. }: &Witness, trail: &Trail) -> bool {
         let [before, after] = [0, 1].map(|side| self.program(side));
@@ -275,8 +286,7 @@ impl<'a> Doubts<'a> {
     pub fn may_lack_extension(&self, witness: &Witness) -> bool {
         let function = self.program(0).function;
         let is_unstated = function.is_dumped && function.ir.keywords.is_empty();
-        let is_stated =
-            ["signext", "zeroext", "range"].iter().any(|it| function.ir.has_keyword(it));
+        let is_stated = function.ir.states_extension();
         let takes_it_as_given = witness
             .trail
             .as_ref()

@@ -140,6 +140,7 @@ impl<'a> Search<'a> {
                 1 if number < 64 && !suggested.is_empty() => {
                     suggested[number as usize / 4 % suggested.len()].clone()
                 }
+                2 if number % 8 == 2 => self.unextended(number),
                 3 if number > 32 => self.drawn_from(&constants, number),
                 _ => Vec::new(),
             };
@@ -325,6 +326,16 @@ impl<'a> Search<'a> {
             } else {
                 bits
             })
+    }
+
+    /// Arguments that fill their registers, where a seed gives 31 bits and the IR asks for no extension.
+    fn unextended(&self, number: u64) -> Vec<Setting> {
+        let ir = &self.lowered.programs[0].function.ir;
+        let is_free = self.lowered.storage.convention.extends_arguments
+            && !ir.keywords.is_empty()
+            && !ir.states_extension();
+        let words = self.arguments().filter(|it| is_free && it.1.bits == 64).enumerate();
+        words.map(|(position, it)| (it.0, Seed(number).random(position).into())).collect()
     }
 
     fn suggestions(&self) -> Vec<Vec<Setting>> {

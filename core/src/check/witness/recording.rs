@@ -142,6 +142,17 @@ impl Recording {
         sources.into_iter().map(|it| it.0).collect()
     }
 
+    /// From each fork that went against its condition up to the next fork.
+    pub fn steps_after_forced_forks<'a>(
+        &self,
+        program: &'a Program,
+    ) -> impl Iterator<Item = &'a Step> {
+        let stretches = self.moments.split(|it| it.arm.is_some()).zip(0..);
+        let forced =
+            stretches.filter(|(_, number)| self.run.forced.iter().any(|it| it.0 == *number));
+        forced.flat_map(|it| it.0).filter_map(|it| program.step(it.position))
+    }
+
     pub fn selects_on_undefined(&self, program: &Program) -> bool {
         self.moments.iter().enumerate().any(|(at, moment)| {
             let nodes = program.step(moment.position).into_iter().flat_map(|it| it.nodes.iter());

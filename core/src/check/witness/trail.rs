@@ -63,6 +63,11 @@ impl Trail {
     pub fn made(&self, side: usize) -> Option<usize> {
         if let Origin::Made(at) = self.origins[side] { Some(at) } else { None }
     }
+
+    /// Whether only one side has stored the bit.
+    pub fn has_lone_store(&self) -> bool {
+        self.memory[0].1.is_some() != self.memory[1].1.is_some()
+    }
 }
 
 /// At this moment, *after* reads a bit of the register file that has become undefined.

@@ -37,7 +37,7 @@ pub fn touched(programs: [&Program; 2]) -> [FxHashSet<Inst>; 2] {
 }
 
 /// Whether the runs may differ only because they do not know how the target's frames work, or
-/// those of funclets or another convention, or a shadow stack, or `eh_return`, or what a lowered call pops.
+/// those of funclets or another convention, or a shadow stack, or `eh_return` or `setjmp`, or what a lowered call pops.
 pub fn rests_on_assumed_frame(lowered: &Lowered, runs: &[Run; 2], has_other_frame: bool) -> bool {
     let damage = |side: usize| {
         let seen = runs[side].observations.iter().flat_map(|it| &it.inputs);
@@ -49,7 +49,7 @@ pub fn rests_on_assumed_frame(lowered: &Lowered, runs: &[Run; 2], has_other_fram
     let has_shadow_stack = lowered.storage.written.iter().any(|it| convention.globals.contains(it))
         || pushes_elsewhere(lowered);
     let is_assumed = convention.is_assumed
-        || spelling::returns_to_handler(before)
+        || spelling::shares_frame_with_unwinder(before)
         || before.blocks().any(|it| before[it].is_funclet_entry())
         || (lowers_frame(lowered)
             && (has_shadow_stack || !saves_as_c_does(before) || calls.any(pops)));

@@ -76,6 +76,7 @@ impl Lowering<'_, '_> {
                     self.write(&[counter], count, None);
                 }
                 Action::Store { address, value, guard } => {
+                    let (value, guard) = self.writing_back(instruction, value, guard);
                     let value = self.under_switches(inst, value);
                     stored.extend([address, value, guard]);
                     self.effect(Effect::Store { address, value, guard: as_guard(guard) });
@@ -190,6 +191,24 @@ impl Lowering<'_, '_> {
 
     fn is_strong(&self, instruction: &Instruction) -> bool {
         self.function.isa().access_strength(self.function.target(), instruction) != 0
+    }
+
+    /// An atomic exchange that fails stores the old value again, whether or not its meaning says so.
+    fn writing_back(
+        &self,
+        instruction: &Instruction,
+        value: Value,
+        guard: Value,
+    ) -> (Value, Value) {
+        if as_guard(guard).is_none() || !self.is_ordered(instruction) {
+            return (value, guard);
+        }
+        match Arena::nodes_where(|node| node.kind == Kind::Load)[..] {
+            [old] if old.bits() == value.bits() && instruction.memory.len() < 2 => {
+                (guard.select(value, old), old.data().inputs[1])
+            }
+            _ => (value, guard),
+        }
     }
 
     fn ordered_access(&self, instruction: &Instruction, stored: Vec<Value>) {

@@ -143,8 +143,8 @@ impl Isa for Arm {
         Ok(())
     }
 
-    fn stack_align(&self, _: &Subtarget) -> Option<u64> {
-        Some(8)
+    fn stack_align(&self, subtarget: &Subtarget) -> Option<u64> {
+        Some(stack_alignment(subtarget).into())
     }
 
     fn base_register(&self, subtarget: &Subtarget) -> Option<PhysReg> {
@@ -179,5 +179,19 @@ impl Isa for Arm {
     fn refine_guess(&self, guess: &mut GuessedTarget, _: &[String]) {
         let is_thumb = |name: &String| name.starts_with('t') && name.contains(char::is_uppercase);
         guess.triple = if guess.evidence.iter().any(is_thumb) { "thumbv7" } else { "armv7" };
+    }
+}
+
+/// The AAPCS asks for 8 bytes, its variant for watchOS for 16, and the older APCS for 4.
+fn stack_alignment(Subtarget { triple, abi, .. }: &Subtarget) -> u32 {
+    let has_eabi = triple.names_any(&["eabi", "gnueabi", "musleabi"]);
+    let is_microcontroller = triple.machine().split_once('v').is_some_and(|it| it.1.contains('m'));
+    let is_old = triple.names_any(&["netbsd"]) || (triple.is_darwin() && !is_microcontroller);
+    match abi.as_deref() {
+        Some("aapcs16") => 16,
+        Some(name) if name.starts_with("apcs") => 4,
+        None if triple.is_darwin() && triple.machine().ends_with("v7k") => 16,
+        None if is_old && !has_eabi => 4,
+        _ => 8,
     }
 }

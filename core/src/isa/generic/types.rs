@@ -22,7 +22,7 @@ impl Type {
         })
     }
 
-    /// Absent for a scalable vector.
+    /// Absent for a scalable vector, and for a type whose layout in a register is not modelled.
     pub fn parse(m: &Context, text: &str) -> Option<Self> {
         let (count, element) =
             text.trim_matches(['<', '>']).split_once(" x ").unwrap_or(("1", text));
@@ -32,7 +32,8 @@ impl Type {
             false => (number, 0),
         };
         let is_sane = (1..=1024).contains(&count) && (1..=4096).contains(&element_bits);
-        is_sane.then_some(Self { count, element_bits, address_space })
+        let sane = is_sane.then_some(Self { count, element_bits, address_space });
+        sane.filter(|it| !(m.convention.swaps_vector_halves && it.bits() == 128))
     }
 
     pub fn bits(self) -> u32 {

@@ -1,5 +1,6 @@
 //! RISC-V: `RISCVInstrInfo` and `RISCVRegisterInfo`.
 
+mod abi;
 mod comments;
 mod meanings;
 pub mod opcodes;
@@ -127,8 +128,8 @@ impl Isa for RiscV {
             || instruction.imm(2) == Some(0)
     }
 
-    fn stack_align(&self, _: &Subtarget) -> Option<u64> {
-        Some(16)
+    fn stack_align(&self, subtarget: &Subtarget) -> Option<u64> {
+        Some(abi::stack_alignment(subtarget).into())
     }
 
     fn base_register(&self, subtarget: &Subtarget) -> Option<PhysReg> {

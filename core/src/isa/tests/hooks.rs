@@ -243,3 +243,22 @@ fn the_defaults_find_jumps_and_moves_in_the_tables() {
         ))
     });
 }
+
+#[test]
+fn the_system_decides_how_the_stack_is_aligned() {
+    let cases = [
+        ("i386-linux-android", "16"),
+        ("i386-apple-darwin", "16"),
+        ("i386-unknown-freebsd14", "4"),
+        ("x86_64-unknown-freebsd14", "16"),
+        ("armv7-linux-gnu", "8"),
+        ("armv7-apple-ios", "4"),
+        ("armv7k-apple-watchos", "16"),
+        ("thumbv7m-apple-darwin", "8"),
+        ("armv7-netbsd", "4"),
+        ("armv7-netbsd-eabi", "8"),
+    ];
+    check(&cases.map(|(triple, bytes)| (triple, "KILL", bytes)), |function, _| {
+        Some(function.isa().stack_align(&function.subtarget)?.to_string())
+    });
+}

@@ -172,7 +172,7 @@ impl Isa for X86 {
     }
 
     fn stack_align(&self, subtarget: &Subtarget) -> Option<u64> {
-        Some(if subtarget.triple.is_64_bit() { 16 } else { 4 })
+        Some(stack_alignment(subtarget).into())
     }
 
     fn base_register(&self, subtarget: &Subtarget) -> Option<PhysReg> {
@@ -224,4 +224,10 @@ fn float_comparison(
         (PARITY, EQUAL) if escapes => Condition::Both(second.clone(), opposite(first)?),
         _ => return None,
     })
+}
+
+/// Code that names no system is most likely for Linux.
+fn stack_alignment(Subtarget { triple, is_guessed, .. }: &Subtarget) -> u32 {
+    let keeps_more = triple.is_darwin() || triple.names_any(&["linux", "kfreebsd", "hurd"]);
+    if triple.is_64_bit() || keeps_more || *is_guessed { 16 } else { 4 }
 }

@@ -11,6 +11,8 @@ use super::words::{escaped, words};
 use crate::mir::IrFunction;
 use crate::text::line::{Line, joined};
 
+const ABI_FLAG: &str = r#"!"target-abi", !""#;
+
 #[derive(Default)]
 pub struct IrModule<'a> {
     lines: Vec<Line<'a>>,
@@ -20,6 +22,7 @@ pub struct IrModule<'a> {
     groups: FxHashMap<&'a str, &'a str>,
     global_spaces: OnceCell<AddressSpaces<'a>>,
     triple: Option<&'a str>,
+    abi: OnceCell<Option<&'a str>>,
     is_from_log: bool,
     has_aliases: OnceCell<bool>,
 }
@@ -69,6 +72,7 @@ impl<'a> IrModule<'a> {
     pub fn summary(&self, function: &str) -> String {
         let triple = self.triple().map(|triple| format!("target triple = \"{triple}\"\n"));
         let mut text = triple.unwrap_or_default();
+        text.extend(self.abi().map(|abi| format!("!0 = !{{i32 1, {ABI_FLAG}{abi}\"}}\n")));
         if let Some(header) = self.lines_of(function).first() {
             text.extend([header.trimmed().text, "\n}\n"]);
             for (name, group) in
@@ -91,6 +95,14 @@ impl<'a> IrModule<'a> {
 
     pub fn triple(&self) -> Option<&'a str> {
         self.triple
+    }
+
+    /// What clang records of `-mabi`, on the targets where it does.
+    pub fn abi(&self) -> Option<&'a str> {
+        *self.abi.get_or_init(|| {
+            let mut nodes = self.lines.iter().filter(|line| line.trimmed().text.starts_with('!'));
+            nodes.find_map(|line| line.text.split_once(ABI_FLAG)?.1.split('"').next())
+        })
     }
 
     pub fn function(&self, name: &str) -> IrFunction {

@@ -174,6 +174,7 @@ impl<'a> Builder<'a, '_> {
         if let RegMask::Named(guess) = mask
             && named.is_none()
         {
+            self.function.has_guessed_mask = true;
             let name = target.mask_name(guess);
             let warning =
                 Diagnostic::warning(format!("this mask is cut short; it is taken to be `{name}`"));

@@ -138,6 +138,11 @@ impl<'a> Outline<'a> {
         self.ir_module.triple()
     }
 
+    /// The ABI that the IR module states.
+    pub fn abi(&self) -> Option<&'a str> {
+        self.ir_module.abi()
+    }
+
     /// The target that the names in the code point to.
     pub fn guess_target(&self) -> Result<GuessedTarget, NoGuess> {
         const ENOUGH_LINES: usize = 2000;

@@ -79,7 +79,7 @@ pub fn convention(function: &Function) -> Convention {
             [b'z' | b'p', b'0'..=b'9', ..] | [b'p', b'n', b'0'..=b'9', ..] => SCALE,
             _ => 1,
         },
-        red_zone: Some(if function.subtarget.triple.text.contains("apple") { 128 } else { 0 }),
+        red_zone: Some(if function.subtarget.triple.is_darwin() { 128 } else { 0 }),
         globals: Vec::from_iter(reg("x18").filter(|&it| function.is_reserved(it))),
         ..Convention::new(64)
     }

@@ -44,6 +44,7 @@ pub fn convention(function: &Function) -> Convention {
         is_big_endian: machine.contains("eb"),
         stack_pointer: reg("sp"),
         return_address: reg("lr").map_or(ReturnAddress::None, ReturnAddress::Register),
+        stack_alignment: super::stack_alignment(&function.subtarget),
         call_frame_destroy: families::members(function.target(), "{,t}ADJCALLSTACKUP").collect(),
         float_mode: Vec::from_iter(reg("fpscr_rm").map(|reg| (reg, 0))),
         // `$itstate` holds no value: each instruction of an IT block has its own predicate.

@@ -39,7 +39,10 @@ pub fn convention(function: &Function) -> Convention {
     let triple = &function.subtarget.triple;
     let is_64_bit = triple.is_64_bit();
     let is_big_endian = !triple.text.split('-').next().is_some_and(|it| it.ends_with("le"));
-    let is_elf_v2 = ["musl", "openbsd"].iter().any(|it| triple.text.contains(it));
+    let is_elf_v2 = match function.subtarget.abi.as_deref() {
+        Some(name) => name == "elfv2",
+        None => triple.names_any(&["musl", "openbsd", "freebsd"]),
+    };
     let (stack_pointer, link) = if is_64_bit { ("x1", "lr8") } else { ("r1", "lr") };
     Convention {
         is_big_endian,
@@ -77,6 +80,7 @@ pub fn convention(function: &Function) -> Convention {
         globals: Vec::from_iter(reg("x13").filter(|_| is_64_bit)),
         extends_arguments: true,
         copies_whole_register: true,
+        swaps_vector_halves: true,
         ..Convention::new(if is_64_bit { 64 } else { 32 })
     }
 }

@@ -8,6 +8,7 @@ mod memory;
 mod vector;
 
 pub use self::vector::VECTOR_STATE;
+use super::abi;
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Convention, ReturnAddress, Value, constant};
 use crate::mir::Function;
@@ -30,12 +31,9 @@ pub fn convention(function: &Function) -> Convention {
         return_address: reg("x1").map_or(ReturnAddress::None, ReturnAddress::Register),
         float_mode: Vec::from_iter(reg("frm").map(|reg| (reg, 0))),
         zero_registers: Vec::from_iter(reg("x0")),
-        // The tables know only the full set of registers.
-        unpreserved: (18..28)
-            .filter(|_| function.subtarget.has_feature("e"))
-            .filter_map(|number| function.target().reg_named(&format!("x{number}")))
-            .collect(),
-        stack_alignment: if function.subtarget.has_feature("e") { 4 } else { 16 },
+        also_saved: abi::also_saved(&function.subtarget),
+        unpreserved: abi::unpreserved(&function.subtarget),
+        stack_alignment: abi::stack_alignment(&function.subtarget),
         globals: ["x3", "x4"].into_iter().filter_map(reg).collect(),
         extends_arguments: true,
         tests_whole_condition: true,

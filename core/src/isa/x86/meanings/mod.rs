@@ -56,12 +56,11 @@ pub fn convention(function: &Function) -> Convention {
     };
     let (bits, stack_pointer) =
         if function.subtarget.triple.is_64_bit() { (64, "rsp") } else { (32, "esp") };
-    let is_windows =
-        function.subtarget.triple.text.contains("windows") || function.ir.has_keyword("win64cc");
+    let is_windows = function.subtarget.triple.is_windows() || function.ir.has_keyword("win64cc");
     Convention {
         stack_pointer: reg(stack_pointer),
         return_address: ReturnAddress::Stack,
-        stack_alignment: if bits == 32 && is_windows { 4 } else { 16 },
+        stack_alignment: super::stack_alignment(&function.subtarget),
         entry_alignment: function.ir.attribute("stackrealign").map(|_| bits / 8),
         call_frame_destroy: families::members(function.target(), "ADJCALLSTACKUP{32,64}").collect(),
         frame_bias: i64::from(bits / 8),
