@@ -74,9 +74,11 @@ impl Function {
     /// Whether prologue and epilogue insertion has run, so that stack objects have their offsets.
     pub fn is_frame_lowered(&self) -> bool {
         let stated = self.section("frameInfo").and_then(|info| info.text("isCalleeSavedInfoValid"));
-        // AMDGPU sets that flag early. In a file from llc, the size of the calls' frames comes with the prologue.
+        // In a file from llc, the size of the calls' frames comes with the prologue.
         let is_early = || {
-            self.section("machineFunctionInfo").is_some() && self.max_call_frame_size().is_none()
+            self.subtarget.triple.arch.lists_saves_early()
+                && self.section("machineFunctionInfo").is_some()
+                && self.max_call_frame_size().is_none()
         };
         match stated {
             Some("true") if !is_early() => true,

@@ -80,6 +80,11 @@ impl Arch {
         matches!(self, Self::AArch64 | Self::Arm | Self::PowerPc | Self::Mips)
     }
 
+    /// Whether `isCalleeSavedInfoValid` is set before the frame is lowered.
+    pub fn lists_saves_early(self) -> bool {
+        self == Self::Amdgpu
+    }
+
     pub fn with_tables(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|arch| arch.table_name() == name)
     }

@@ -166,7 +166,7 @@ fn system_named(components: &str) -> System {
             &["darwin", "macos", "ios", "tvos", "watchos", "xros", "driverkit", "bridgeos"],
             System::Darwin,
         ),
-        (&["windows", "win32", "mingw", "cygwin", "uefi"], System::Windows),
+        (&["windows", "win32", "mingw", "cygwin", "msys", "uefi"], System::Windows),
         (&["android", "fuchsia"], System::Android),
         (&["aix"], System::Aix),
         (&["zos"], System::Zos),

@@ -5,12 +5,21 @@ use crate::targets::{PhysReg, Subtarget};
 /// Of floating-point registers, and but for the first two, of the integer ones that `ilp32e` lacks.
 const SAVED: [u32; 12] = [8, 9, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27];
 
-fn is_embedded(subtarget: &Subtarget) -> bool {
-    subtarget.abi.as_ref().map_or(subtarget.has_feature("e"), |name| name.ends_with('e'))
+/// What ends the ABI's name: `e`, `f`, `d` or nothing. Like llc, this ignores a name that the processor cannot follow.
+fn suffix(subtarget: &Subtarget) -> &str {
+    let base = if subtarget.triple.is_64_bit() { "lp64" } else { "ilp32" };
+    let is_possible = |suffix: &&str| match *suffix {
+        "e" => true,
+        _ if subtarget.has_feature("e") => false,
+        "f" | "d" => subtarget.has_feature(suffix),
+        other => other.is_empty(),
+    };
+    let named = subtarget.abi.as_ref().and_then(|name| name.strip_prefix(base)).filter(is_possible);
+    named.or_else(|| ["e", "d", "f"].into_iter().find(|it| subtarget.has_feature(it))).unwrap_or("")
 }
 
 pub fn stack_alignment(subtarget: &Subtarget) -> u32 {
-    match (is_embedded(subtarget), subtarget.triple.is_64_bit()) {
+    match (suffix(subtarget) == "e", subtarget.triple.is_64_bit()) {
         (false, _) => 16,
         (true, true) => 8,
         (true, false) => 4,
@@ -19,10 +28,7 @@ pub fn stack_alignment(subtarget: &Subtarget) -> u32 {
 
 /// The letter that ends the ABI's name says how much of each is saved: `lp64f` saves `$f8_f`.
 fn floats(subtarget: &Subtarget, are_saved: bool) -> impl Iterator<Item = PhysReg> {
-    let is_wanted = move |&width: &char| {
-        subtarget.abi.as_ref().is_some_and(|it| it.ends_with(width) == are_saved)
-    };
-    let names = ['f', 'd'].into_iter().filter(is_wanted);
+    let names = ["f", "d"].into_iter().filter(move |&it| (it == suffix(subtarget)) == are_saved);
     let names = names.flat_map(|width| SAVED.map(|number| format!("f{number}_{width}")));
     names.filter_map(|name| subtarget.target.reg_named(&name))
 }
@@ -32,7 +38,7 @@ pub fn also_saved(subtarget: &Subtarget) -> Vec<PhysReg> {
 }
 
 pub fn unpreserved(subtarget: &Subtarget) -> Vec<PhysReg> {
-    let numbers = SAVED[2..].iter().filter(|_| is_embedded(subtarget));
+    let numbers = SAVED[2..].iter().filter(|_| suffix(subtarget) == "e");
     let integers = numbers.filter_map(|number| subtarget.target.reg_named(&format!("x{number}")));
     integers.chain(floats(subtarget, false)).collect()
 }

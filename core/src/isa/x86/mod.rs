@@ -226,8 +226,9 @@ fn float_comparison(
     })
 }
 
-/// Code that names no system is most likely for Linux.
+/// For `-march=x86`, llc takes the system that it runs on. That, like a guessed one, is most likely Linux.
 fn stack_alignment(Subtarget { triple, is_guessed, .. }: &Subtarget) -> u32 {
     let keeps_more = triple.is_darwin() || triple.names_any(&["linux", "kfreebsd", "hurd"]);
-    if triple.is_64_bit() || keeps_more || *is_guessed { 16 } else { 4 }
+    let is_open = *is_guessed || triple.text == "x86";
+    if triple.is_64_bit() || keeps_more || is_open { 16 } else { 4 }
 }

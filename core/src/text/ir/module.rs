@@ -108,8 +108,12 @@ impl<'a> IrModule<'a> {
     pub fn function(&self, name: &str) -> IrFunction {
         let mut function = IrFunction::default();
         let lines = self.lines_of(name);
-        let header_length =
-            lines.iter().position(|line| line.text.contains('{')).map_or(0, |last| last + 1);
+        // A type in the header may have braces too.
+        let opens_body = |line: &Line| {
+            line.trimmed().text.ends_with('{')
+                || line.text.split_once(')').is_some_and(|(_, rest)| rest.contains('{'))
+        };
+        let header_length = lines.iter().position(opens_body).map_or(0, |last| last + 1);
         let header = lines[..header_length].iter().flat_map(|line| words(line.text));
         let mut all =
             header.flat_map(|word| words(self.groups.get(word).unwrap_or(&word))).peekable();

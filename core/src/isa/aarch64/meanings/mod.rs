@@ -50,7 +50,9 @@ fn passes_vectors(function: &Function) -> bool {
             [b'z', b'0'..=b'7'] | [b'p', b'0'..=b'3']
         )
     };
-    function.ir.has_keyword("vscale") || live_ins.chain(results).any(is_argument)
+    function.ir.has_keyword("vscale")
+        || function.ir.attribute("aarch64.svcount").is_some()
+        || live_ins.chain(results).any(is_argument)
 }
 
 fn scalable_callee_saved(function: &Function) -> Vec<PhysReg> {

@@ -7,7 +7,8 @@ use super::condition::set_bits;
 use super::vector::{set_compared, set_vector, vector};
 use crate::isa::ieee::{negated_if, with_sign};
 use crate::isa::meanings::Meanings;
-use crate::meaning::{Context, Float, Value, constant};
+use crate::meaning::{Context, Float, Value, constant, undefined};
+use crate::mir::Reg;
 
 pub fn scalar(m: &Context, position: usize) -> Value {
     m.value(position, 64)
@@ -136,7 +137,34 @@ const UNROUNDED: [(&str, &str, Exact); 10] = [
     ("MIN", "MIN?P", |m, it| m.commutative("minimum", it, it[0].bits())),
 ];
 
+/// A generic `s32` is a single, which a floating-point register holds as a double. Other copies just move bits.
+fn copy_of_generic_single(m: &Context) {
+    let reg = |position| m.instruction.reg(position).map(|it| it.reg);
+    let data = |position| Some(&m.function[reg(position)?.virt()?]);
+    let is_single = |at| data(at).is_some_and(|it| it.generic_type.as_deref() == Some("s32"));
+    let is_float = |at| {
+        let holds = |class| match reg(at).and_then(Reg::phys) {
+            Some(phys) => m.target().class_contains(class, phys),
+            None => data(at).is_some_and(|it| it.class == Some(class)),
+        };
+        ["f4rc", "f8rc", "vssrc", "vsfrc"]
+            .iter()
+            .filter_map(|it| m.target().class_named(it))
+            .any(holds)
+    };
+    match (is_single(0), is_single(1)) {
+        // No caller passes a single with more precision than that.
+        (true, false) if is_float(1) => {
+            let single = to_single(scalar(m, 1));
+            m.set(0, to_double(single).eq(scalar(m, 1)).select(single, undefined(32)));
+        }
+        (false, true) if is_float(0) => set_scalar(m, to_double(m.value(1, 32))),
+        _ => {}
+    }
+}
+
 pub fn define(table: &mut Meanings) {
+    table.add("COPY", copy_of_generic_single);
     for (prefix, suffix, shape) in VSX.into_iter().chain(CLASSIC) {
         for (name, operation) in ROUNDED {
             table.add(format!("{prefix}{name}{suffix}"), move |m| {
