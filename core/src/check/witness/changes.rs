@@ -25,8 +25,12 @@ pub struct Changes {
     pub may_peel: bool,
     /// Both have the same kinds of branch, so that a branch's number means the same on both sides.
     pub has_same_forks: bool,
-    /// *After* names a global that *before* does not, as when an operation became a call of the library.
-    pub has_new_global: bool,
+    /// Each operator is there as often as it was.
+    pub has_same_arithmetic: bool,
+    /// Each opcode has each of its constants as often as it had, so no condition is reversed.
+    pub has_same_immediates: bool,
+    /// *After* has more calls and names a new global, as when an operation became a call of the library.
+    pub calls_library: bool,
     /// An ordered access has lost its memory operand. LLVM keeps it in order, but to a run it is plain.
     pub hides_ordered_access: bool,
     /// Some of *before* has moved to another function, or to a thunk. A log shows that as part of the next step.
@@ -75,14 +79,19 @@ impl Changes {
             programs[side].steps().filter(|step| is_loose_copy(lowered, side, step)).count()
         });
         let constants = programs.map(|it| it.steps().filter(|step| sets_constant(step)).count());
-        let computations = programs.map(|it| it.steps().filter_map(computation).count());
+        let computations = programs.map(|it| sorted(it.steps().filter_map(computation)));
         let immediates = programs.map(|Program { function, .. }| {
             let instructions = function.all_insts().map(|it| &function[it]);
-            FxHashSet::from_iter(instructions.flat_map(|it| {
+            sorted(instructions.flat_map(|it| {
                 it.operands.iter().filter_map(|operand| Some((it.opcode, operand.imm()?)))
             }))
         });
-        let has_new_global = !globals[1].is_subset(&globals[0]);
+        let has_new_immediate =
+            immediates[1].iter().any(|it| immediates[0].binary_search(it).is_err());
+        let calls = programs.map(|it| {
+            let events = it.steps().flat_map(|step| &step.event);
+            events.filter(|it| matches!(it.kind, EventKind::Call | EventKind::TailCall)).count()
+        });
         let helpers = programs.map(|it| helpers_of_llc(it.function));
         let ordered = programs.map(|it| {
             it.steps()
@@ -106,9 +115,11 @@ impl Changes {
             builds_masks: lowered.storage.convention.wave.is_some()
                 && masks_typed_as_bits(programs[1].function)
                     > masks_typed_as_bits(programs[0].function),
-            may_peel: computations[1] > computations[0] && !immediates[1].is_subset(&immediates[0]),
+            may_peel: computations[1].len() > computations[0].len() && has_new_immediate,
+            has_same_arithmetic: computations[0] == computations[1],
+            has_same_immediates: immediates[0] == immediates[1],
             drops_constants: constants[1] < constants[0],
-            has_new_global,
+            calls_library: calls[1] > calls[0] && !globals[1].is_subset(&globals[0]),
             mends_loose_copies: loose_copies[1] < loose_copies[0],
             has_other_frame: frames[0] != frames[1]
                 || lowered.storage.convention.call_area.is_some(),
@@ -123,6 +134,12 @@ impl Changes {
             names: programs.map(|it| it.steps().flat_map(names).collect()),
         }
     }
+}
+
+fn sorted<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
+    let mut items = Vec::from_iter(items);
+    items.sort_unstable();
+    items
 }
 
 /// The functions that llc makes by itself, and that this one names.
@@ -207,8 +224,7 @@ pub fn names(step: &Step) -> impl Iterator<Item = u64> {
 
 /// What a step computes, whichever registers it takes. Absent if it only moves bits.
 pub fn computation(step: &Step) -> Option<u64> {
-    let mut kinds: Vec<u64> = step.computations().map(digest).collect();
-    kinds.sort_unstable();
+    let kinds = sorted(step.computations().map(digest));
     (!kinds.is_empty()).then(|| digest(kinds))
 }
 

@@ -74,28 +74,24 @@ impl<'a> Doubts<'a> {
         };
         // A dump does not say where a pass has put objects that it reaches from one base register.
         let is_misplaced = runs[1].has_strayed && !self.program(0).function.has_module();
-        let calls = |run: &Run| {
-            run.observations
-                .iter()
-                .filter(|it| matches!(it.kind, EventKind::Call | EventKind::TailCall))
-                .count()
-        };
-        let calls_library = self.changes.is_outlined
-            || (self.changes.has_new_global && calls(&runs[1]) > calls(&runs[0]));
+        let mut seen = runs[1].observations.iter();
+        let trusts_guess = self.program(1).function.has_guessed_mask
+            && seen.any(|it| matches!(it.kind, EventKind::Call | EventKind::TailCall));
         // An arbitrary function gives codes that the instruction cannot.
         let before = self.program(0).function;
-        let invents_flags = !self.changes.has_same_operators
+        let invents_flags = !(self.changes.has_same_operators && self.changes.has_same_immediates)
             && runs[0]
                 .opaque
                 .iter()
                 .any(|&inst| before.isa().sets_some_flags_only(before.target(), &before[inst]));
         !is_misplaced
-            && !(self.program(1).function.has_guessed_mask && calls(&runs[1]) > 0)
+            && !trusts_guess
             && !self.lowered.is_for_other_cpu
             && !invents_flags
             && !self.changes.has_lone_constant
             && !self.changes.hides_ordered_access
-            && !calls_library
+            && !self.changes.is_outlined
+            && !self.changes.calls_library
             && (!inputs.allows_opaque || (keeps_opaque(0) && keeps_opaque(1)))
             && promises::are_kept(self.lowered, self.aliasing, &self.places, runs)
             && !super::unmodelled::rests_on_assumed_frame(
@@ -230,8 +226,16 @@ impl<'a> Doubts<'a> {
         if is_unknown || origins::is_provisional(self.lowered, witness, trail) {
             return false;
         }
-        let mut passed = trail.readers.iter().map(|it| it.at[0]).chain(sources);
-        let is_inexact = passed.any(|at| is_inexact(function, recording.step(self.program(0), at)));
+        let passed = trail.readers.iter().map(|it| it.at[0]).chain(sources);
+        let mut passed = passed.map(|at| recording.step(self.program(0), at));
+        // A pass that changes arithmetic may know which bits an instruction with no meaning reads or gives.
+        let may_be_known = |step: &Step| {
+            !self.changes.has_same_arithmetic
+                && trail.made(0).is_some()
+                && step.event.is_none()
+                && step.inst.is_some_and(|it| self.program(0).unmodelled.contains(&it))
+        };
+        let is_inexact = passed.any(|step| is_inexact(function, step) || may_be_known(step));
         // An operator that cannot be run may be associative.
         let is_regrouped = witness.options.opaque
             && trail.readers.last().is_some_and(|reader| {
@@ -248,15 +252,16 @@ impl<'a> Doubts<'a> {
         !is_inexact && !is_regrouped && !self.may_be_as_good(witness, trail)
     }
 
-    /// Whether *before* counts on a condition that the run has overruled: it skips its own restores,
-    /// or goes on to set a constant that the branch may have tested for, and that the pass may have dropped.
+    /// Whether *before* counts on a condition that the run has overruled: a call both returns and unwinds,
+    /// it skips its own restores, or it goes on to set a constant that the branch may have tested for, and that the pass may have dropped.
     fn is_against_forced_branch(&self, Witness { recordings, .. }: &Witness) -> bool {
         let mut seen = recordings[0].run.observations.iter().flat_map(|it| &it.inputs);
         let constants = |side: usize| {
             let steps = recordings[side].steps_after_forced_forks(self.program(side));
             steps.filter(|step| sets_constant(step)).count()
         };
-        seen.any(|it| it.is_damaged)
+        recordings[0].forces_unwinding(self.program(0))
+            || seen.any(|it| it.is_damaged)
             || (self.changes.drops_constants && constants(0) > constants(1))
     }
 

@@ -153,6 +153,15 @@ impl Recording {
         forced.flat_map(|it| it.0).filter_map(|it| program.step(it.position))
     }
 
+    /// Whether a forced fork is one that no instruction makes: where a call goes on, or unwinds.
+    pub fn forces_unwinding(&self, program: &Program) -> bool {
+        let mut forks = self.moments.iter().filter(|it| it.arm.is_some()).zip(1..);
+        forks.any(|(fork, number)| {
+            matches!(program.code[fork.position], Code::Branch { inst: None, .. })
+                && self.run.forced.iter().any(|it| it.0 == number)
+        })
+    }
+
     pub fn selects_on_undefined(&self, program: &Program) -> bool {
         self.moments.iter().enumerate().any(|(at, moment)| {
             let nodes = program.step(moment.position).into_iter().flat_map(|it| it.nodes.iter());

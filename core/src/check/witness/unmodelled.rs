@@ -50,10 +50,22 @@ pub fn rests_on_assumed_frame(lowered: &Lowered, runs: &[Run; 2], has_other_fram
         || pushes_elsewhere(lowered);
     let is_assumed = convention.is_assumed
         || spelling::shares_frame_with_unwinder(before)
+        || unwinds_past_pop(lowered)
         || before.blocks().any(|it| before[it].is_funclet_entry())
         || (lowers_frame(lowered)
             && (has_shadow_stack || !saves_as_c_does(before) || calls.any(pops)));
     is_assumed && (has_other_frame || !damage(0).eq(damage(1)))
+}
+
+/// Whether *after* pops a call's arguments only if it returns. If it does not, the unwinder pops them.
+fn unwinds_past_pop(lowered: &Lowered) -> bool {
+    let (after, pointer) = (lowered.programs[1].function, lowered.storage.convention.stack_pointer);
+    let moves_stack = |inst: Inst| after[inst].defs().any(|it| it.reg.phys() == pointer);
+    let invokes =
+        after.blocks().filter(|&it| after[it].successors().any(|to| after[to].is_landing_pad()));
+    let mut tails =
+        invokes.flat_map(|it| after.insts_backward(it).take_while(|&it| !after.is(it, Call)));
+    after.is_frame_lowered() && tails.any(moves_stack)
 }
 
 /// Whether the prologue pushes through another register than the stack pointer.

@@ -134,8 +134,11 @@ impl Lowering<'_, '_> {
             && defs.any(|def| def.is_implicit() && def.reg == operand.reg)
     }
 
+    /// A tail call may be a plain jump with a register mask.
     pub(super) fn leaves(&self, inst: Inst) -> bool {
-        self.function.is(inst, OpcodeTrait::Call) || self.function.is(inst, OpcodeTrait::Return)
+        self.function[inst].reg_masks().next().is_some()
+            || self.function.is(inst, OpcodeTrait::Call)
+            || self.function.is(inst, OpcodeTrait::Return)
     }
 
     fn def_spans(&self, inst: Inst) -> Vec<Span> {
