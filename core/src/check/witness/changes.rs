@@ -235,7 +235,8 @@ fn symbols<'a>(program: &'a Program) -> impl Iterator<Item = &'a Symbol> {
 }
 
 /// Whether the step copies flags to or from a plain register, where a later pass picks their
-/// bits, or gives a register that threads share what each thread has its own of.
+/// bits, or gives a register that threads share what each thread has its own of, or narrows a float
+/// that it takes to have no more precision.
 pub fn is_loose_copy(lowered: &Lowered, side: usize, step: &Step) -> bool {
     let (function, storage) = (lowered.programs[side].function, &lowered.storage);
     if storage.convention.wave.is_none() {
@@ -247,8 +248,12 @@ pub fn is_loose_copy(lowered: &Lowered, side: usize, step: &Step) -> bool {
                     .and_then(|it| target.minimal_class(it))
                     .is_some_and(|it| !target.is_allocatable_class(it))
         };
+        let converts = |to: &RegOperand, from: &RegOperand| {
+            let bits = |operand| lowered.locate(side, operand).map(|it| it.bits());
+            bits(to) < bits(from) && computation(step).is_some()
+        };
         let copy = step.inst.and_then(|it| function[it].as_copy());
-        return copy.is_some_and(|(to, from)| is_flags(to) != is_flags(from));
+        return copy.is_some_and(|(to, from)| is_flags(to) != is_flags(from) || converts(to, from));
     }
     let mut is_own: Vec<bool> = Vec::new();
     for node in &step.nodes {

@@ -263,7 +263,11 @@ impl Lowering<'_, '_> {
             match destination {
                 Destination::Block(to) => assembly.branch(Some(inst), condition, to),
                 Destination::Computed(address) => assembly.when(inst, condition, |assembly| {
-                    let blocks = indirect_destinations(self.function, self.function.block_of(inst));
+                    let blocks = indirect_destinations(
+                        self.function,
+                        self.function.block_of(inst),
+                        condition.is_some(),
+                    );
                     if blocks.is_empty() {
                         assembly.push(
                             self.plain_step(Some(inst), || self.event(self.escape(inst, address))),
@@ -386,16 +390,17 @@ pub fn fitting_tables(function: &Function, block: Block) -> Vec<&(u32, Vec<Block
 
 /// In an order that means the same on both sides of a pass: that of the jump tables which lead to
 /// them, or of the blocks of the IR whose addresses are taken.
-fn indirect_destinations(function: &Function, block: Block) -> Vec<Block> {
+fn indirect_destinations(function: &Function, block: Block, is_conditional: bool) -> Vec<Block> {
     let tables = fitting_tables(function, block);
     let mut entries: Vec<Block> = tables.into_iter().flat_map(|table| &table.1).copied().collect();
     let mut others: Vec<Block> = function[block].successors().collect();
     // A conditional `goto` falls through, and does not jump there.
     let is_taken = |to: &Block| function[*to].is_address_taken();
-    let last = function.insts_backward(block).next();
-    if others.iter().any(is_taken) && last.is_some_and(|it| !function.is(it, OpcodeTrait::Barrier))
-    {
-        others.retain(|to| is_taken(to) || function.next_block(block) != Some(*to));
+    let may_be_listed = |to: Block| {
+        !function.jump_tables.tables.is_empty() && function.next_block(block) != Some(to)
+    };
+    if is_conditional && others.iter().any(is_taken) {
+        others.retain(|to| is_taken(to) || may_be_listed(*to));
     }
     // A table may fit the successors of a computed `goto` by chance.
     let listed = FxHashSet::from_iter(entries.iter().copied());

@@ -6,7 +6,7 @@ use super::moves::is_move;
 use super::{Lowering, as_guard};
 use crate::exec::program::{Code, Effect, Event, EventKind, Input, Role};
 use crate::isa::conditions::Quirk;
-use crate::meaning::{Action, Arena, Context, Kind, Node, Span, Transfer, Value};
+use crate::meaning::{Action, Arena, Context, Kind, Node, Span, Transfer, Value, constant};
 use crate::mir::{Access, Block, Inst, InstFlags, Instruction, MemOperand, RegOperand};
 use crate::targets::{OpcodeTrait, PhysReg};
 
@@ -200,12 +200,15 @@ impl Lowering<'_, '_> {
         value: Value,
         guard: Value,
     ) -> (Value, Value) {
-        if as_guard(guard).is_none() || !self.is_ordered(instruction) {
+        if as_guard(guard).is_none()
+            || !self.is_ordered(instruction)
+            || instruction.memory.len() > 1
+        {
             return (value, guard);
         }
         match Arena::nodes_where(|node| node.kind == Kind::Load)[..] {
-            [old] if old.bits() == value.bits() && instruction.memory.len() < 2 => {
-                (guard.select(value, old), old.data().inputs[1])
+            [old] if old.bits() == value.bits() && as_guard(old.data().inputs[1]).is_none() => {
+                (guard.select(value, old), constant(1, 1))
             }
             _ => (value, guard),
         }
@@ -229,8 +232,10 @@ impl Lowering<'_, '_> {
         name.extend(loads.iter().map(|load| format!(" load{}", load.bits)));
         name.extend(stored.chunks(3).map(|store| format!(" store{}", store[1].bits())));
         // A predicated access that does not happen is no event.
-        let guard =
-            loads.first().map(|load| load.inputs[1]).or(stored.get(2).copied()).and_then(as_guard);
+        let guards =
+            loads.first().map(|load| load.inputs[1]).into_iter().chain(stored.get(2).copied());
+        let guards: Option<Vec<Value>> = guards.map(as_guard).collect();
+        let guard = guards.and_then(|it| it.into_iter().reduce(|load, store| load | store));
         let inputs = loads.iter().flat_map(|load| load.inputs.iter().copied()).chain(stored);
         let event = Event::new(EventKind::Access, name, operand_inputs(inputs));
         self.event(Event { guard, sees_memory: is_fence, changes_memory: is_fence, ..event });

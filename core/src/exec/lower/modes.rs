@@ -62,6 +62,12 @@ impl Lowering<'_, '_> {
         }
     }
 
+    /// What calls have done to the operand's value, if it is the mode.
+    pub(super) fn flipped_bits_of(&self, operand: &RegOperand) -> Option<Value> {
+        let is_mode = self.convention.float_mode.iter().any(|it| operand.reg == it.0.into());
+        is_mode.then(|| self.flipped_mode_bits())
+    }
+
     /// If the call lists a def of the mode, not even `nofpexcept` arithmetic may cross it.
     pub(super) fn change_mode_as_callee(&self, call: Inst) {
         let environment = self.storage.borrow().environment;

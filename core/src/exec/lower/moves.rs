@@ -88,6 +88,9 @@ impl Lowering<'_, '_> {
         let keeps_above = (def.sub.is_part() && !def.is_undef())
             || (!instruction.is_phi() && instruction.uses().any(reads_above));
         let value = self.moved(&source, &to);
+        let flipped = self.flipped_bits_of(&source);
+        let value = flipped
+            .map_or(value, |it| value ^ it.low(it.bits().min(value.bits())).zext(value.bits()));
         let write = match keeps_above {
             true => Write { offset: Some(0), ..Write::whole(*def, value.low(to.bits())) },
             false => Write::whole(*def, value),

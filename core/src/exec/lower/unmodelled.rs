@@ -298,6 +298,11 @@ impl Lowering<'_, '_> {
         let is_passed = |_: &RegOperand| function.is(inst, OpcodeTrait::Return);
         let extras = self.extra_uses(inst).into_iter().filter(|it| !is_passed(it));
         inputs.extend(state.chain(extras).map(|it| self.register_input(Role::Operand, &it)));
+        // Arithmetic has the whole environment in its result. Any other may hand the mode to the program.
+        if !function.is(inst, OpcodeTrait::MayRaiseFpException) {
+            let flipped = inputs.iter().find_map(|it| self.flipped_bits_of(&it.operand?));
+            inputs.extend(operand_inputs(flipped));
+        }
         let mut kept = Vec::new();
         for def in instruction.defs().filter(|def| self.may_keep(instruction, def)) {
             let mut old =

@@ -39,7 +39,8 @@ impl<'a> IrObjects<'a> {
             let object = match words.next() {
                 Some("alloca") => Some(IrObject::Local(name.into())),
                 Some("call" | "tail") => {
-                    let mut attributes = words.take_while(|it| !it.starts_with(['@', '%']));
+                    let mut attributes =
+                        words.take_while(|it| *it != "ptr" && !it.starts_with(['@', '%']));
                     attributes.any(|it| it == "noalias").then(|| IrObject::Local(name.into()))
                 }
                 Some("getelementptr" | "bitcast" | "addrspacecast") => objects.first_pointer(words),
@@ -56,7 +57,13 @@ impl<'a> IrObjects<'a> {
     }
 
     fn first_pointer<'w>(&self, words: impl Iterator<Item = &'w str>) -> Option<IrObject> {
-        let mut after_type = words.skip_while(|word| *word != "ptr");
+        // The type that is indexed may hold pointers and names too.
+        let mut depth = 0;
+        let outer = words.filter(|word| {
+            depth += i32::from(matches!(*word, "{" | "[")) - i32::from(matches!(*word, "}" | "]"));
+            depth == 0
+        });
+        let mut after_type = outer.skip_while(|word| *word != "ptr");
         self.named(after_type.find(|word| word.starts_with(['%', '@']))?)
     }
 

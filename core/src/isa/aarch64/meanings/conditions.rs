@@ -30,7 +30,7 @@ pub fn define(conditions: &mut Conditions) {
     conditions.add_mode(
         "MSRpstate{svcrImm1,Pseudo}",
         "*v{1,2,4,8,16}{i,f}* *vi{8,16,32,64}* DUPi* {LD,ST}{1,2,3,4}* AES* SHA* SM{3,4}* MOVI{D,v*} \
-         *_{Z,P}* PTRUE* WHILE* INDEX_* *_XPiI {RD,ADD}{V,P}L*",
+         *MMLA* EOR3 XAR BCAX RAX1 BF{DOT,MLAL}* *_{Z,P}* PTRUE* WHILE* INDEX_* *_XPiI {RD,ADD}{V,P}L*",
         "The vector instructions inside or outside streaming mode have changed.",
     );
     conditions.add("SWP*", UNORDERED, has_no_result);

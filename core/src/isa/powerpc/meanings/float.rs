@@ -7,7 +7,7 @@ use super::condition::set_bits;
 use super::vector::{set_compared, set_vector, vector};
 use crate::isa::ieee::{negated_if, with_sign};
 use crate::isa::meanings::Meanings;
-use crate::meaning::{Context, Float, Value, constant, undefined};
+use crate::meaning::{Context, Float, Value, constant};
 use crate::mir::Reg;
 
 pub fn scalar(m: &Context, position: usize) -> Value {
@@ -153,11 +153,7 @@ fn copy_of_generic_single(m: &Context) {
             .any(holds)
     };
     match (is_single(0), is_single(1)) {
-        // No caller passes a single with more precision than that.
-        (true, false) if is_float(1) => {
-            let single = to_single(scalar(m, 1));
-            m.set(0, to_double(single).eq(scalar(m, 1)).select(single, undefined(32)));
-        }
+        (true, false) if is_float(1) => m.set(0, to_single(scalar(m, 1))),
         (false, true) if is_float(0) => set_scalar(m, to_double(m.value(1, 32))),
         _ => {}
     }
