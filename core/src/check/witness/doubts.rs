@@ -253,14 +253,20 @@ impl<'a> Doubts<'a> {
     }
 
     /// Whether *before* counts on a condition that the run has overruled: a call both returns and unwinds,
-    /// it skips its own restores, or it goes on to set a constant that the branch may have tested for, and that the pass may have dropped.
+    /// threads that are on skip their code, it skips its own restores, or it goes on to set a constant
+    /// that the branch may have tested for, and that the pass may have dropped.
     fn is_against_forced_branch(&self, Witness { recordings, .. }: &Witness) -> bool {
+        let (function, wave) = (self.program(0).function, self.lowered.storage.convention.wave);
+        let tests_threads = |inst: Inst| {
+            let mut read = function[inst].uses().filter_map(|it| it.reg.phys());
+            wave.is_some_and(|wave| read.any(|it| function.target().regs_overlap(it, wave.mask)))
+        };
         let mut seen = recordings[0].run.observations.iter().flat_map(|it| &it.inputs);
         let constants = |side: usize| {
             let steps = recordings[side].steps_after_forced_forks(self.program(side));
             steps.filter(|step| sets_constant(step)).count()
         };
-        recordings[0].forces_unwinding(self.program(0))
+        recordings[0].forced_branches(self.program(0)).any(|it| it.is_none_or(tests_threads))
             || seen.any(|it| it.is_damaged)
             || (self.changes.drops_constants && constants(0) > constants(1))
     }

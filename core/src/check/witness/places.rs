@@ -43,7 +43,7 @@ impl<'a> Places<'a> {
         Self { before: functions[0], places }
     }
 
-    /// Whether the pass may have moved, exchanged or dropped one of these two accesses of *before*.
+    /// Whether the pass may have moved, exchanged, copied or dropped one of these two accesses of *before*.
     pub fn differ_for(&self, insts: [Inst; 2]) -> bool {
         let operands = insts.map(|it| &self.before[it].memory[..]);
         let [old, new] = self.places.each_ref().map(|places| {
@@ -54,6 +54,15 @@ impl<'a> Places<'a> {
             both.sort_unstable();
             Vec::from_iter(both.into_iter().map(|(it, which)| (it.block, it.is_unread, which)))
         });
-        old != new
+        // A copy may have another offset or size, as in a pipelined loop.
+        let counts = self.places.each_ref().map(|places| {
+            let has_pointer = |memory: &[MemOperand]| {
+                memory.iter().any(|it| {
+                    operands.iter().copied().flatten().any(|own| own.pointer == it.pointer)
+                })
+            };
+            places.iter().filter(|it| has_pointer(it.0)).map(|it| it.1.len()).sum::<usize>()
+        });
+        old != new || counts[0] < counts[1]
     }
 }

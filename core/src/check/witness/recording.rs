@@ -5,7 +5,7 @@ use crate::exec::machine::{Machine, Watcher};
 use crate::exec::program::{Code, Effect, Program, Step};
 use crate::exec::run::{Run, Wide};
 use crate::meaning::{Bits, Kind, Node, Operator, Span, Value, sign_extended};
-use crate::mir::InstFlags;
+use crate::mir::{Inst, InstFlags};
 use crate::targets::{Opcode, PhysReg};
 
 /// Of the instructions that a value was computed from, only so many of the latest are looked at.
@@ -153,12 +153,13 @@ impl Recording {
         forced.flat_map(|it| it.0).filter_map(|it| program.step(it.position))
     }
 
-    /// Whether a forced fork is one that no instruction makes: where a call goes on, or unwinds.
-    pub fn forces_unwinding(&self, program: &Program) -> bool {
-        let mut forks = self.moments.iter().filter(|it| it.arm.is_some()).zip(1..);
-        forks.any(|(fork, number)| {
-            matches!(program.code[fork.position], Code::Branch { inst: None, .. })
-                && self.run.forced.iter().any(|it| it.0 == number)
+    /// The instructions of the forks that were forced. Where a call goes on or unwinds, there is none.
+    pub fn forced_branches(&self, program: &Program) -> impl Iterator<Item = Option<Inst>> {
+        let forks = self.moments.iter().filter(|it| it.arm.is_some()).zip(1..);
+        let forced = forks.filter(|(_, number)| self.run.forced.iter().any(|it| it.0 == *number));
+        forced.filter_map(|(fork, _)| match program.code[fork.position] {
+            Code::Branch { inst, .. } => Some(inst),
+            _ => None,
         })
     }
 

@@ -12,7 +12,6 @@ use crate::exec::program::Program;
 use crate::exec::run::Run;
 use crate::exec::seeds::digest;
 use crate::isa::{branches, spelling};
-use crate::meaning::{Kind, Operator};
 use crate::mir::{Function, Inst, InstFlags, RegFlags};
 use crate::targets::OpcodeTrait::{Call, MayLoad, MayStore, SideEffects};
 use crate::targets::PhysReg;
@@ -85,7 +84,7 @@ struct Entry {
     key: u64,
     /// Whether its place among the others like it matters.
     acts: bool,
-    /// It is floating-point work that may not run exactly. Only more of it is suspect.
+    /// It has one, but may not run exactly, as some floating-point work. Only more of it is suspect.
     has_meaning: bool,
 }
 
@@ -95,11 +94,6 @@ fn listed(program: &Program) -> Vec<Entry> {
     let entries = program.steps().filter_map(|step| {
         let (inst, name) = (step.inst?, names(step).next()?);
         let has_meaning = !unmodelled.contains(&inst);
-        if has_meaning
-            && !step.nodes.iter().any(|it| matches!(it.kind, Kind::Apply(Operator::Float(_))))
-        {
-            return None;
-        }
         // Two branches whose opposites are not known may each have become the other.
         let is_rigid = branches::inverted(target, &function[inst]).is_none();
         let destination = branches::destination(&function[inst]).filter(|_| is_rigid);

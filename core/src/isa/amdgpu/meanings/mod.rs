@@ -42,11 +42,14 @@ pub fn convention(function: &Function) -> Convention {
     let stack_scale = if has_flat_scratch { 1 } else { size.into() };
     let apertures = [("src_shared_base", LOCAL_BASE), ("src_private_base", PRIVATE_BASE)];
     let return_address = reg("sgpr30_sgpr31").filter(|_| !is_entry(function));
+    let descriptor = reg("sgpr0_sgpr1_sgpr2_sgpr3").filter(|&it| function.is_reserved(it));
     Convention {
         stack_pointer: return_address.and(reg("sgpr32")),
         return_address: return_address.map_or(ReturnAddress::None, ReturnAddress::Register),
         float_mode: Vec::from_iter(reg("mode").map(|reg| (reg, initial_mode(function)))),
         initial: apertures.iter().filter_map(|&(name, base)| Some((reg(name)?, base))).collect(),
+        // The masks that llc infers from a callee lack its frame pointer and scratch descriptor.
+        preserved: reg("sgpr33").into_iter().chain(descriptor).collect(),
         counters: Vec::from_iter(reg("src_pops_exiting_wave_id")),
         zero_registers: ["sgpr_null", "sgpr_null64"].into_iter().filter_map(reg).collect(),
         wave: reg(mask).map(|mask| Wave { size, mask, stack_scale, is_per_thread, rejoining }),
