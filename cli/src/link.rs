@@ -50,12 +50,13 @@ pub fn permalink(
 ) -> Result<String, String> {
     // The page shows the target in its menus, so the link must name it.
     if settings.triple.is_none() && settings.march.is_none() {
-        let Settings { triple, march, cpu, attributes, .. } = declared_settings(&input);
+        let Settings { triple, march, cpu, attributes, abi, .. } = declared_settings(&input);
         settings = Settings {
             triple,
             march,
             cpu: settings.cpu.or(cpu),
             attributes: [attributes, settings.attributes].concat(),
+            abi: settings.abi.or(abi),
             ..settings
         };
     }

@@ -29,6 +29,7 @@ impl Document {
             settings.triple = Some(function.subtarget.triple.text.clone());
             // A function's own `target-cpu` wins over a guess, and must on both sides.
             settings.cpu = settings.cpu.or(declared.cpu.map(|_| function.subtarget.cpu.clone()));
+            settings.abi.clone_from(&function.subtarget.abi);
             settings.attributes.splice(0..0, declared.attributes);
         }
         settings

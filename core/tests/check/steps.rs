@@ -36,3 +36,16 @@ fn pairs_of_files_get_their_verdicts() {
         before.last_stage().check(after.last_stage(), Default::default())[0].verdict
     });
 }
+
+#[test]
+fn an_output_has_the_abi_of_its_inputs_run_line() {
+    let run_line = "# RUN: llc -mtriple=riscv64 -mattr=+d -target-abi lp64 -run-pass=none %s\n";
+    let text = run_line.to_owned() + include_str!("steps/soft-float-abi.before.mir");
+    let before = Document::open(&text, &Settings::default(), Keep::LastStage).unwrap();
+    let output = include_str!("steps/soft-float-abi.after.mir");
+    let settings = before.settings_for_output(output, &Settings::default());
+    assert_eq!(settings.abi.as_deref(), Some("lp64"));
+    let after = Document::open(output, &settings, Keep::LastStage).unwrap();
+    let verdict = before.last_stage().check(after.last_stage(), Default::default())[0].verdict;
+    assert_eq!(verdict, Verdict::Proved);
+}

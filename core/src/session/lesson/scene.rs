@@ -59,8 +59,9 @@ impl Premises {
         setup::pipeline(&settings).map_err(|it| sentence(it.message, it.help))?;
         settings.passes = setup::known_passes(settings.passes).0;
         if !names_target(&settings) {
-            let Settings { triple, march, cpu, .. } = self.settings.clone();
-            settings = Settings { triple, march, cpu: settings.cpu.or(cpu), ..settings };
+            let Settings { triple, march, cpu, abi, .. } = self.settings.clone();
+            let (cpu, abi) = (settings.cpu.or(cpu), settings.abi.or(abi));
+            settings = Settings { triple, march, cpu, abi, ..settings };
         }
         self.settings = settings;
         flags.diagnostics.into_iter().next().map_or(Ok(()), |it| Err(it.message))
