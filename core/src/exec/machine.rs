@@ -208,7 +208,7 @@ impl Machine<'_> {
         let above = addresses.stack_pointer + u64::from(areas)..addresses.arguments;
         program.function[inst].memory.iter().any(|it| matches!(it.pointer, Pointer::Ir(_)))
             && ((addresses.stack.start..pointer).contains(&address)
-                || (!program.function.is_frame_lowered() && above.contains(&address)))
+                || (above.contains(&address) && !program.function.is_frame_lowered()))
     }
 
     fn fork(

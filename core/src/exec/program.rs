@@ -125,6 +125,12 @@ pub enum EventKind {
     End,
 }
 
+impl EventKind {
+    pub fn is_call(self) -> bool {
+        matches!(self, Self::Call | Self::TailCall)
+    }
+}
+
 pub struct Input {
     pub role: Role,
     pub operand: Option<RegOperand>,

@@ -69,7 +69,7 @@ impl Triple {
 
     /// Whether a component after the machine starts with one of these, as `netbsd9` does with `netbsd`.
     pub fn names_any(&self, prefixes: &[&str]) -> bool {
-        self.text.split('-').skip(1).any(|part| prefixes.iter().any(|it| part.starts_with(it)))
+        self.text.split_once('-').is_some_and(|(_, rest)| names_any(rest, prefixes))
     }
 
     pub fn is_darwin(&self) -> bool {
@@ -160,6 +160,10 @@ fn arm_machine(name: &str) -> String {
     format!("{}{version}{implied_profile}", if has_only_thumb { "thumb" } else { mode })
 }
 
+fn names_any(components: &str, prefixes: &[&str]) -> bool {
+    components.split('-').any(|part| prefixes.iter().any(|it| part.starts_with(it)))
+}
+
 fn system_named(components: &str) -> System {
     let names: [(&[&str], System); 6] = [
         (
@@ -172,9 +176,8 @@ fn system_named(components: &str) -> System {
         (&["zos"], System::Zos),
         (&["amdhsa"], System::Hsa),
     ];
-    let is_named = |prefix: &&str| components.split('-').any(|part| part.starts_with(prefix));
     names
         .iter()
-        .find(|(prefixes, _)| prefixes.iter().any(is_named))
+        .find(|(prefixes, _)| names_any(components, prefixes))
         .map_or(System::Other, |entry| entry.1)
 }

@@ -16,37 +16,23 @@ pub fn Options() -> impl IntoView {
         let attributes = text.split([',', ' ']).filter(|attribute| !attribute.is_empty());
         choose(Setting::Attributes(attributes.map(str::to_owned).collect()));
     };
+    let attributes = move || settings.read().attributes.join(",");
+    let abi = move || settings.read().abi.clone().unwrap_or_default();
+    let set_abi = move |text: String| {
+        choose(Setting::Abi(Some(text.trim().to_owned()).filter(|name| !name.is_empty())));
+    };
     let tracking_items =
         vec![Item::new("", "default"), Item::new("true", "on"), Item::new("false", "off")];
     let tracking = Signal::derive(move || {
         settings.read().enable_subreg_liveness.map(|on| on.to_string()).unwrap_or_default()
     });
-    let set_abi = move |name: &str| choose(Setting::Abi((!name.is_empty()).then(|| name.into())));
     let set_tracking = move |value: String| choose(Setting::SubregLiveness(value.parse().ok()));
 
     view! {
         <button popovertarget="options">"Flags"</button>
         <div id="options" class="popover" popover="auto">
-            <label class="choice">
-                <span>"Features (-mattr)"</span>
-                <input
-                    type="text"
-                    spellcheck="false"
-                    placeholder="+wavefrontsize64"
-                    prop:value=move || settings.read().attributes.join(",")
-                    on:change:target=move |event| set_attributes(event.target().value())
-                />
-            </label>
-            <label class="choice">
-                <span>"ABI (-target-abi)"</span>
-                <input
-                    type="text"
-                    spellcheck="false"
-                    placeholder="default"
-                    prop:value=move || settings.read().abi.clone().unwrap_or_default()
-                    on:change:target=move |event| set_abi(event.target().value().trim())
-                />
-            </label>
+            {text_field("Features (-mattr)", "+wavefrontsize64", attributes, set_attributes)}
+            {text_field("ABI (-target-abi)", "default", abi, set_abi)}
             <Choice
                 label="Track sub-registers"
                 items=tracking_items
@@ -89,5 +75,25 @@ pub fn Options() -> impl IntoView {
                 />
             </label>
         </div>
+    }
+}
+
+fn text_field(
+    label: &'static str,
+    placeholder: &'static str,
+    value: impl Fn() -> String + Send + Sync + 'static,
+    on_change: impl Fn(String) + 'static,
+) -> impl IntoView {
+    view! {
+        <label class="choice">
+            <span>{label}</span>
+            <input
+                type="text"
+                spellcheck="false"
+                placeholder=placeholder
+                prop:value=value
+                on:change:target=move |event| on_change(event.target().value())
+            />
+        </label>
     }
 }

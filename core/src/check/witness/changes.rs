@@ -90,7 +90,7 @@ impl Changes {
             immediates[1].iter().any(|it| immediates[0].binary_search(it).is_err());
         let calls = programs.map(|it| {
             let events = it.steps().flat_map(|step| &step.event);
-            events.filter(|it| matches!(it.kind, EventKind::Call | EventKind::TailCall)).count()
+            events.filter(|it| it.kind.is_call()).count()
         });
         let helpers = programs.map(|it| helpers_of_llc(it.function));
         let ordered = programs.map(|it| {
@@ -124,9 +124,7 @@ impl Changes {
             has_other_frame: frames[0] != frames[1]
                 || lowered.storage.convention.call_area.is_some(),
             has_same_events: events[1].is_subset(&events[0])
-                && events[0].difference(&events[1]).all(|it| {
-                    !matches!(it.0, EventKind::Call | EventKind::TailCall) || it.1.is_empty()
-                }),
+                && events[0].difference(&events[1]).all(|it| !it.0.is_call() || it.1.is_empty()),
             has_same_operators: operators[1].is_subset(&operators[0]),
             drops_operator: !operators[0].is_subset(&operators[1]),
             has_same_forks: forks(programs[0]) == forks(programs[1]),

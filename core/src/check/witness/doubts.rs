@@ -75,8 +75,8 @@ impl<'a> Doubts<'a> {
         // A dump does not say where a pass has put objects that it reaches from one base register.
         let is_misplaced = runs[1].has_strayed && !self.program(0).function.has_module();
         let mut seen = runs[1].observations.iter();
-        let trusts_guess = self.program(1).function.has_guessed_mask
-            && seen.any(|it| matches!(it.kind, EventKind::Call | EventKind::TailCall));
+        let trusts_guess =
+            self.program(1).function.has_guessed_mask && seen.any(|it| it.kind.is_call());
         // An arbitrary function gives codes that the instruction cannot.
         let before = self.program(0).function;
         let invents_flags = !(self.changes.has_same_operators && self.changes.has_same_immediates)

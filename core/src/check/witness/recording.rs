@@ -142,21 +142,25 @@ impl Recording {
         sources.into_iter().map(|it| it.0).collect()
     }
 
+    /// Forks are counted from 1.
+    fn is_forced(&self, fork: u64) -> bool {
+        self.run.forced.iter().any(|it| it.0 == fork)
+    }
+
     /// From each fork that went against its condition up to the next fork.
     pub fn steps_after_forced_forks<'a>(
         &self,
         program: &'a Program,
     ) -> impl Iterator<Item = &'a Step> {
         let stretches = self.moments.split(|it| it.arm.is_some()).zip(0..);
-        let forced =
-            stretches.filter(|(_, number)| self.run.forced.iter().any(|it| it.0 == *number));
+        let forced = stretches.filter(|it| self.is_forced(it.1));
         forced.flat_map(|it| it.0).filter_map(|it| program.step(it.position))
     }
 
     /// The instructions of the forks that were forced. Where a call goes on or unwinds, there is none.
     pub fn forced_branches(&self, program: &Program) -> impl Iterator<Item = Option<Inst>> {
         let forks = self.moments.iter().filter(|it| it.arm.is_some()).zip(1..);
-        let forced = forks.filter(|(_, number)| self.run.forced.iter().any(|it| it.0 == *number));
+        let forced = forks.filter(|it| self.is_forced(it.1));
         forced.filter_map(|(fork, _)| match program.code[fork.position] {
             Code::Branch { inst, .. } => Some(inst),
             _ => None,
