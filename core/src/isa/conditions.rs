@@ -22,6 +22,8 @@ pub struct Conditions {
 pub enum Quirk {
     /// It is atomic whatever its memory operands say, and with none.
     Atomic,
+    /// It loads a configuration that a later pass fills in.
+    Configuring,
     /// It may read any part of the tuple around an operand.
     Indexing,
     /// Its mask may keep it from the end of its operand, so that need not exist.

@@ -48,6 +48,13 @@ pub fn changes_saved_registers(word: &str) -> bool {
     is_convention(word) && !is_entry && !LIKE_C.split(' ').any(|it| it == word)
 }
 
+/// Whether the opcode returns from an interrupt.
+pub fn is_interrupt_return(name: &str) -> bool {
+    name.starts_with("IRET")
+        || name.ends_with("SUBS_PC_LR")
+        || matches!(name, "MRET" | "SRET" | "ERET" | "RETI")
+}
+
 /// Whether it has `__builtin_eh_return` or `__builtin_setjmp`, by which other code sets its frame's registers.
 pub fn shares_frame_with_unwinder(function: &Function) -> bool {
     let mut names = function.all_insts().map(|it| function[it].name(function.target()));

@@ -49,8 +49,8 @@ pub struct Convention {
     pub float_mode: Vec<(PhysReg, u64)>,
     /// Other registers with a set value at entry, such as a segment base or a vector length.
     pub initial: Vec<(PhysReg, u64)>,
-    /// Registers that change by themselves, such as a count of cycles.
-    pub counters: Vec<PhysReg>,
+    /// Registers that change by themselves, such as a count of cycles. Each has the register that it follows, if any.
+    pub counters: Vec<(PhysReg, Option<PhysReg>)>,
     /// The unwinder writes these, although a call's mask says that they are preserved.
     pub exception_registers: Vec<PhysReg>,
     /// Registers that always read as zero, and ignore writes.

@@ -231,6 +231,11 @@ impl RegisterFile {
 /// The largest real sub-registers that do not overlap, lowest first.
 fn children(subtarget: &Subtarget, reg: PhysReg) -> Vec<(SubIndex, PhysReg)> {
     let target = subtarget.target;
+    // Only the names say that AArch64's `zsub0_zsub2` has a gap, and that `zsub2` is below `zsub3`.
+    let numbers = |index| {
+        let words = target.sub_index_name(index).split('_');
+        words.filter_map(|word| word.split_once("sub")?.1.parse::<u32>().ok())
+    };
     let mut children: Vec<_> = target.sub_regs(reg).collect();
     let count = children.len();
     let all = children.iter().fold(LaneMask::NONE, |all, it| all | target.index_lanes(it.0));
@@ -241,7 +246,8 @@ fn children(subtarget: &Subtarget, reg: PhysReg) -> Vec<(SubIndex, PhysReg)> {
         // A size with no offset is of a part with gaps. Mips's `$ac0` has both, and all the
         // lanes of `$ac0_64`, but it lacks `$lo0_64`.
         let has_gaps = (size.is_some() && offset.is_none())
-            || (target.index_lanes(index) == all && depth + 1 < count);
+            || (target.index_lanes(index) == all && depth + 1 < count)
+            || numbers(index).zip(numbers(index).skip(1)).any(|(one, next)| next > one + 1);
         (has_gaps, Reverse((target.index_lanes(index).count(), size, depth)))
     });
     let mut taken = LaneMask::NONE;
@@ -254,7 +260,7 @@ fn children(subtarget: &Subtarget, reg: PhysReg) -> Vec<(SubIndex, PhysReg)> {
         // Hexagon's `vsub_hi` has no offset, and has the lower lane.
         let is_high = target.sub_index_name(index).ends_with("_hi");
         let lane = target.index_lanes(index).0.trailing_zeros();
-        (subtarget.index_bits(index).0, is_high, lane)
+        (subtarget.index_bits(index).0, is_high, numbers(index).next(), lane)
     });
     children
 }
@@ -264,19 +270,53 @@ mod tests {
     use super::*;
     use crate::targets::{Arch, Triple};
 
-    #[test]
-    fn a_register_has_the_bits_of_its_sub_registers() {
+    fn files() -> impl Iterator<Item = (Arch, &'static Target, RegisterFile)> {
         // The look-up of a register's size scans all registers.
         const MOST_REGISTERS: usize = 1200;
-        let mut apart = Vec::new();
-        for arch in Arch::ALL {
-            let target = Target::get(arch).unwrap();
-            if target.phys_regs().count() > MOST_REGISTERS {
-                continue;
-            }
+        Arch::ALL.into_iter().filter_map(|arch| {
+            let target = Target::get(arch).filter(|it| it.phys_regs().count() <= MOST_REGISTERS)?;
             let triple = Triple::parse_any(arch.offered_triples()[0].1);
-            let mut file =
-                RegisterFile::new(Subtarget::new(target, triple, "", &[]).into(), |_, _| 1);
+            Some((
+                arch,
+                target,
+                RegisterFile::new(Subtarget::new(target, triple, "", &[]).into(), |_, _| 1),
+            ))
+        })
+    }
+
+    #[test]
+    fn an_index_names_the_same_bits_in_each_member_of_a_class() {
+        let mut misfits = Vec::new();
+        for (arch, target, mut file) in files() {
+            for class in target.classes().filter(|&it| target.is_allocatable_class(it)) {
+                let mut offsets = FxHashMap::default();
+                for reg in target.members(class) {
+                    let whole = file.spans(reg);
+                    for (index, part) in
+                        target.sub_regs(reg).filter(|it| !target.is_artificial_reg(it.1))
+                    {
+                        let first = Span { start: file.spans(part)[0].start, bits: 1 };
+                        let holder = whole.iter().position(|it| it.contains(first)).unwrap();
+                        let below: u32 = whole[..holder].iter().map(|it| it.bits).sum();
+                        let offset = below + first.start - whole[holder].start;
+                        if *offsets.entry(index).or_insert(offset) != offset {
+                            misfits.push((
+                                arch,
+                                target.reg_name(reg),
+                                target.sub_index_name(index),
+                            ));
+                        }
+                    }
+                }
+            }
+        }
+        assert_eq!(misfits, []);
+    }
+
+    #[test]
+    fn a_register_has_the_bits_of_its_sub_registers() {
+        let mut apart = Vec::new();
+        for (arch, target, mut file) in files() {
             for reg in target.phys_regs().filter(|&reg| !target.is_artificial_reg(reg)) {
                 let spans = file.spans(reg);
                 for (_, part) in target.sub_regs(reg).filter(|it| !target.is_artificial_reg(it.1)) {

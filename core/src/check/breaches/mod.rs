@@ -48,6 +48,11 @@ pub fn find(lowered: &Lowered) -> Vec<Breach> {
             has_realigned_argument(functions),
             "A fixed stack object claims more alignment than before the pass.",
         ),
+        (
+            lowered.storage.convention.float_mode
+                != functions[1].isa().convention(functions[1]).float_mode,
+            "The function starts in another floating-point mode than before the pass.",
+        ),
         (has_looser_constant(functions), "A constant is less aligned than before the pass."),
         (has_other_tables, "The jump tables have another kind of entry than before the pass."),
         (
@@ -111,6 +116,9 @@ pub fn of_pair(lowered: &Lowered, insts: [Inst; 2], kind: EventKind) -> Option<&
         != 0
     {
         return Some("is less atomic, or orders less, than before the pass.");
+    }
+    if old.trailing("cfi-type") != new.trailing("cfi-type") {
+        return Some("has another `cfi-type` than before the pass.");
     }
     (kind == EventKind::Call).then(|| calls::of_pair(lowered, insts))?
 }

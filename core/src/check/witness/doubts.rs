@@ -16,7 +16,7 @@ use crate::check::placement::lowers_frame;
 use crate::exec::interpreter::{Inputs, Interpreter};
 use crate::exec::lower::Lowered;
 use crate::exec::program::{EventKind, Program, Step};
-use crate::exec::run::{Observation, Run};
+use crate::exec::run::{End, Observation, Run};
 use crate::meaning::{Float, Kind, Operator};
 use crate::mir::{Access, Function, Inst, InstFlags};
 use crate::targets::{Opcode, OpcodeTrait};
@@ -84,7 +84,10 @@ impl<'a> Doubts<'a> {
                 .opaque
                 .iter()
                 .any(|&inst| before.isa().sets_some_flags_only(before.target(), &before[inst]));
+        // An access that cannot be run does not fault, where the pass's version of it may.
+        let hides_fault = matches!(runs[1].end, End::Fault(..)) && !keeps_opaque(0);
         !is_misplaced
+            && !hides_fault
             && !trusts_guess
             && !self.lowered.is_for_other_cpu
             && !invents_flags
@@ -156,6 +159,7 @@ impl<'a> Doubts<'a> {
         if (seen == EventKind::Trap && matches!(witness.difference.what, What::Memory { .. }))
             || self.faults_at_safe_load(witness)
             || self.changes.fills_placeholder
+            || origins::is_in_configuration(self.lowered, witness)
             || self.changes.builds_masks
         {
             return false;
@@ -296,7 +300,7 @@ impl<'a> Doubts<'a> {
     /// Whether the run may pass a `char` or a `short` with bits above it that no caller would.
     pub fn may_lack_extension(&self, witness: &Witness) -> bool {
         let function = self.program(0).function;
-        let is_unstated = function.is_dumped && function.ir.keywords.is_empty();
+        let is_unstated = lacks_signature(function);
         let is_stated = function.ir.states_extension();
         let takes_it_as_given = witness
             .trail
@@ -307,6 +311,13 @@ impl<'a> Doubts<'a> {
             _ if is_stated && takes_it_as_given => true,
             _ => witness.recordings[0].breaks_any_flag(self.program(0), |it| self.is_assertion(it)),
         }
+    }
+
+    /// Whether an argument may be an `i1`. A dump does not say, and then it matters if the arithmetic has changed.
+    pub fn may_pass_bit(&self) -> bool {
+        let function = self.program(0).function;
+        function.ir.has_keyword("i1")
+            || (lacks_signature(function) && !self.changes.has_same_arithmetic)
     }
 
     fn is_assertion(&self, opcode: Opcode) -> bool {
@@ -358,6 +369,10 @@ impl<'a> Doubts<'a> {
     fn program(&self, side: usize) -> &Program<'a> {
         &self.lowered.programs[side]
     }
+}
+
+fn lacks_signature(function: &Function) -> bool {
+    function.is_dumped && function.ir.keywords.is_empty()
 }
 
 /// Whether it has fast-math flags, or its function's attributes stand for them.

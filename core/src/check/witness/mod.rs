@@ -272,7 +272,7 @@ impl<'a> Search<'a> {
                 && run.accesses.iter().any(|it| is_near(it.address.into()))
                 && values.iter().filter(|it| is_near(it.1)).count() == 1
         };
-        let kept = mask(if self.lowered.programs[0].function.ir.has_keyword("i1") { 1 } else { 7 });
+        let kept = mask(if self.doubts.may_pass_bit() { 1 } else { 7 });
         let large = values.iter().filter(|it| it.1 > kept && !is_pointer(it.1));
         let narrowed = Vec::from_iter(large.map(|it| (it.0, it.1 & kept)));
         let others = set.iter().filter(|it| narrowed.iter().all(|new| new.0 != it.0));

@@ -8,6 +8,8 @@ use super::{Origin, Trail, What, Witness};
 use crate::check::placement::lowers_frame;
 use crate::exec::lower::Lowered;
 use crate::exec::program::{Cause, Role, Step};
+use crate::isa::conditions::Quirk;
+use crate::isa::meanings::Meanings;
 use crate::meaning::{Kind, ReturnAddress, Span, Symbol};
 use crate::mir::{Function, Inst, Operand, Reg, RegOperand, VReg};
 use crate::targets::{Opcode, PhysReg};
@@ -102,6 +104,15 @@ pub fn fills_placeholder(lowered: &Lowered) -> bool {
             before.isa().is_placeholder_register(before.target(), reg)
                 && defs(after, reg) > defs(before, reg)
         })
+}
+
+/// Whether the difference is in what an instruction loads whose configuration is yet to be filled in.
+pub fn is_in_configuration(lowered: &Lowered, witness: &Witness) -> bool {
+    let (program, recording) = (&lowered.programs[0], &witness.recordings[0]);
+    let seen =
+        recording.step(program, recording.moment_of(program, witness.difference.observation));
+    let conditions = &Meanings::of(program.function.target()).conditions;
+    seen.inst.is_some_and(|it| conditions.has(program.function[it].opcode, Quirk::Configuring))
 }
 
 /// `x ^ x` and `x << 1` have defined bits even if `x` has none. What a pass makes of them need not.

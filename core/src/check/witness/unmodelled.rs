@@ -8,12 +8,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::changes::names;
 use crate::check::placement::lowers_frame;
 use crate::exec::lower::{Lowered, saves_as_c_does};
-use crate::exec::program::Program;
+use crate::exec::program::{Program, Step};
 use crate::exec::run::Run;
 use crate::exec::seeds::digest;
 use crate::isa::{branches, spelling};
+use crate::meaning::{Kind, Name, Node, Operator};
 use crate::mir::{Function, Inst, InstFlags, RegFlags};
-use crate::targets::OpcodeTrait::{Call, MayLoad, MayStore, SideEffects};
+use crate::targets::OpcodeTrait::{Call, Commutable, MayLoad, MayStore, SideEffects};
 use crate::targets::PhysReg;
 
 /// For each side, those that the pass may have added, removed, rewritten or moved past an access.
@@ -26,10 +27,17 @@ pub fn touched(programs: [&Program; 2]) -> [FxHashSet<Inst>; 2] {
     let [before, after] =
         listed.each_ref().map(|it| it.iter().filter(|it| it.acts).map(|it| it.key));
     let is_reordered = !before.eq(after);
+    // A pass may move a negation through an operator, which no arbitrary function allows.
+    let negations = programs.map(|it| it.steps().flat_map(negations).count());
     listed.each_ref().map(|entries| {
-        let is_touched = |it: &&Entry| match it.has_meaning {
-            true => balances[&it.key] < 0,
-            false => balances[&it.key] != 0 || (it.acts && is_reordered),
+        let is_touched = |it: &&Entry| {
+            balances[&it.key] != 0
+                || it.hides_commuting
+                || if it.has_meaning {
+                    negations[0] != negations[1]
+                } else {
+                    it.acts && is_reordered
+                }
         };
         entries.iter().filter(is_touched).map(|it| it.inst).collect()
     })
@@ -45,14 +53,15 @@ pub fn rests_on_assumed_frame(lowered: &Lowered, runs: &[Run; 2], has_other_fram
     let (convention, before) = (&lowered.storage.convention, lowered.programs[0].function);
     let mut calls = before.all_insts().filter(|&it| before.is(it, Call));
     let pops = |call| convention.popped_by_callee(before, call) > 0;
-    let has_shadow_stack = lowered.storage.written.iter().any(|it| convention.globals.contains(it))
-        || pushes_elsewhere(lowered);
+    let has_further_state =
+        lowered.storage.written.iter().any(|it| convention.globals.contains(it))
+            || updates_callers_register(lowered);
     let is_assumed = convention.is_assumed
         || spelling::shares_frame_with_unwinder(before)
         || unwinds_past_pop(lowered)
         || before.blocks().any(|it| before[it].is_funclet_entry())
         || (lowers_frame(lowered)
-            && (has_shadow_stack || !saves_as_c_does(before) || calls.any(pops)));
+            && (has_further_state || !saves_as_c_does(before) || calls.any(pops)));
     is_assumed && (has_other_frame || !damage(0).eq(damage(1)))
 }
 
@@ -67,14 +76,23 @@ fn unwinds_past_pop(lowered: &Lowered) -> bool {
     after.is_frame_lowered() && tails.any(moves_stack)
 }
 
-/// Whether the prologue pushes through another register than the stack pointer.
-fn pushes_elsewhere(lowered: &Lowered) -> bool {
+/// Whether the prologue changes in place what the caller left in another register than the stack
+/// pointer, as when it pushes to a shadow stack or marks the frame pointer.
+fn updates_callers_register(lowered: &Lowered) -> bool {
     let (after, pointer) = (lowered.programs[1].function, lowered.storage.convention.stack_pointer);
-    after.all_insts().any(|inst| {
-        let written_back = after[inst].reg(0).filter(|_| after[inst].use_tied_to(0).is_some());
-        after[inst].flags.contains(InstFlags::FRAME_SETUP)
-            && after.is(inst, MayStore)
-            && written_back.is_some_and(|it| it.reg.phys() != pointer)
+    after.all_insts().filter(|&it| after[it].flags.contains(InstFlags::FRAME_SETUP)).any(|inst| {
+        let Some(reg) = after[inst]
+            .reg(0)
+            .filter(|it| it.is_def() && !it.is_implicit())
+            .and_then(|it| it.reg.phys())
+        else {
+            return false;
+        };
+        let overlaps = |other: PhysReg| after.target().regs_overlap(other, reg);
+        let mut earlier = std::iter::successors(after.previous(inst), |&it| after.previous(it));
+        !pointer.is_some_and(overlaps)
+            && after[inst].uses().any(|it| it.reads() && it.reg == reg.into())
+            && !earlier.any(|it| after[it].defs().filter_map(|def| def.reg.phys()).any(overlaps))
     })
 }
 
@@ -84,8 +102,10 @@ struct Entry {
     key: u64,
     /// Whether its place among the others like it matters.
     acts: bool,
-    /// It has one, but may not run exactly, as some floating-point work. Only more of it is suspect.
+    /// It has one, but may not run exactly, as some floating-point work.
     has_meaning: bool,
+    /// LLVM may exchange its inputs, and its meaning does not say that the result stays.
+    hides_commuting: bool,
 }
 
 fn listed(program: &Program) -> Vec<Entry> {
@@ -99,14 +119,35 @@ fn listed(program: &Program) -> Vec<Entry> {
         let destination = branches::destination(&function[inst]).filter(|_| is_rigid);
         let destination = destination.map(|block| function[block].written_number);
         let acts = [MayLoad, MayStore, SideEffects].into_iter().any(|it| function.is(inst, it));
-        Some(Entry {
-            inst,
-            key: digest((name, destination, (!has_meaning).then(|| state_reads(function, inst)))),
-            acts: acts && !has_meaning,
-            has_meaning,
-        })
+        let key = match has_meaning {
+            true => digest((name, Vec::from_iter(negations(step)), has_fixed_mode(step))),
+            false => digest((name, destination, state_reads(function, inst))),
+        };
+        let hides_commuting =
+            has_meaning && function.is(inst, Commutable) && step.nodes.iter().any(is_ordered);
+        Some(Entry { inst, key, acts: acts && !has_meaning, has_meaning, hides_commuting })
     });
     entries.collect()
+}
+
+fn is_ordered(node: &Node) -> bool {
+    matches!(&node.kind, Kind::Named(name) if name.commuting == 0 && &*name.text != Name::FEARED)
+}
+
+/// Each flip of a single bit, by how many reads come before it.
+fn negations(step: &Step) -> impl Iterator<Item = usize> {
+    let mut reads = 0;
+    step.nodes.iter().filter_map(move |node| {
+        reads += usize::from(matches!(node.kind, Kind::Read(_)));
+        (node.bits == 1 && node.kind == Kind::Apply(Operator::Xor)).then_some(reads)
+    })
+}
+
+/// A generic operation runs exactly, where the one that is selected for it follows the mode.
+fn has_fixed_mode(step: &Step) -> bool {
+    let floats = step.nodes.iter().filter(|it| matches!(it.kind, Kind::Apply(Operator::Float(_))));
+    let mut modes = floats.filter_map(|it| it.inputs.last());
+    modes.all(|it| matches!(step.nodes[it.index()].kind, Kind::Constant(_)))
 }
 
 /// How many fixed registers it reads beside its explicit operands. A pass may add one only to keep that alive.

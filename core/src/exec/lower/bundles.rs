@@ -81,8 +81,11 @@ impl Lowering<'_, '_> {
             self.bundle.borrow_mut().written.extend(written);
         }
         let bundle = self.bundle.take();
-        // A conditional return kills its results only if it is taken.
-        for &inst in members.iter().filter(|&&inst| !function.is(inst, OpcodeTrait::Return)) {
+        // A return or a jump out of the function kills what it passes on only if it is taken.
+        members.retain(|&mut inst| {
+            !function.is(inst, OpcodeTrait::Return) && !self.escapes(inst, assembly)
+        });
+        for inst in members {
             let is_last = |it: &&RegOperand| {
                 it.is_killed() && reads_outside(it) && !self.is_handed_over(inst, it)
             };

@@ -8,6 +8,7 @@ use super::instructions::{Departure, Destination};
 use super::operands::read_spans;
 use crate::analysis::cfg;
 use crate::exec::program::{Cause, Code, Effect, Event, EventKind};
+use crate::isa::branches;
 use crate::meaning::{Kind, Span, Value, zero_or_undefined};
 use crate::mir::{Block, Function, Inst, RegOperand};
 use crate::targets::OpcodeTrait;
@@ -258,6 +259,17 @@ impl Lowering<'_, '_> {
         });
     }
 
+    /// Whether `inst` is a pending indirect jump that leads to no block.
+    pub(super) fn escapes(&self, inst: Inst, assembly: &Assembly) -> bool {
+        let block = self.function.block_of(inst);
+        assembly.pending.iter().any(|(jump, departure)| {
+            *jump == inst
+                && matches!(departure.destination, Destination::Computed(_))
+                && indirect_destinations(self.function, block, departure.condition.is_some())
+                    .is_empty()
+        })
+    }
+
     fn take_pending(&self, assembly: &mut Assembly) {
         for (inst, Departure { condition, destination }) in std::mem::take(&mut assembly.pending) {
             match destination {
@@ -399,7 +411,11 @@ fn indirect_destinations(function: &Function, block: Block, is_conditional: bool
     let may_be_listed = |to: Block| {
         !function.jump_tables.tables.is_empty() && function.next_block(block) != Some(to)
     };
-    if is_conditional && others.iter().any(is_taken) {
+    let is_reached_otherwise = |&to: &Block| {
+        function.next_block(block) == Some(to)
+            || function.insts(block).any(|it| branches::destination(&function[it]) == Some(to))
+    };
+    if is_conditional && (others.iter().any(is_taken) || others.iter().all(is_reached_otherwise)) {
         others.retain(|to| is_taken(to) || may_be_listed(*to));
     }
     // A table may fit the successors of a computed `goto` by chance.

@@ -110,12 +110,20 @@ impl Lowering<'_, '_> {
 
     /// Each read of a register that changes by itself is an event.
     pub(super) fn reads_counter(&self, instruction: &Instruction) -> bool {
-        let mut read =
-            instruction.uses().filter(|it| !it.is_implicit()).filter_map(|it| it.reg.phys());
-        let counters = &self.convention.counters;
-        !counters.is_empty()
-            && read
-                .any(|reg| counters.iter().any(|&it| self.function.target().regs_overlap(it, reg)))
+        self.counters_read(instruction).next().is_some()
+    }
+
+    /// For each of them, the register that it follows.
+    pub(super) fn counters_read(
+        &self,
+        instruction: &Instruction,
+    ) -> impl Iterator<Item = Option<PhysReg>> {
+        let is_read = |counter| {
+            let mut read =
+                instruction.uses().filter(|it| !it.is_implicit()).filter_map(|it| it.reg.phys());
+            read.any(|reg| self.function.target().regs_overlap(counter, reg))
+        };
+        self.convention.counters.iter().filter(move |it| is_read(it.0)).map(|it| it.1)
     }
 
     pub(super) fn note_switch(&self, inst: Inst) {

@@ -3,7 +3,7 @@
 use crate::exec::storage::Storage;
 use crate::isa::spelling;
 use crate::meaning::{Convention, ReturnAddress};
-use crate::mir::{Function, RegMask};
+use crate::mir::{Function, Inst, RegMask};
 use crate::targets::{OpcodeTrait, PhysReg, RegSet};
 
 /// Those that any of the functions may lose. One that is lost only to a mask gets its place here.
@@ -31,12 +31,16 @@ pub fn handed_back(functions: &[&Function], storage: &mut Storage) -> Vec<PhysRe
 /// The tables list callee-saved registers for the C calling convention only.
 pub fn saves_as_c_does(function: &Function) -> bool {
     let ir = &function.ir;
-    // A dump names no convention, but a function saves no more than one that it jumps to.
+    // A dump names no convention, but a function saves no more than one that it jumps to, and a handler saves all.
     let saves_less =
         |mask| is_foreign(function, mask, &Vec::from_iter(function.subtarget.callee_saved()));
     let ends = function.blocks().filter_map(|block| function.insts_backward(block).next());
-    let tail_calls = ends.filter(|&it| function.is_dumped && function.is(it, OpcodeTrait::Return));
-    !tail_calls.flat_map(|it| function[it].reg_masks()).any(saves_less)
+    let mut exits = ends.filter(|&it| function.is_dumped && function.is(it, OpcodeTrait::Return));
+    let shows_other = |exit: Inst| {
+        function[exit].reg_masks().any(saves_less)
+            || spelling::is_interrupt_return(function[exit].name(function.target()))
+    };
+    !exits.any(shows_other)
         && ir.keywords.iter().all(|word| !spelling::changes_saved_registers(word))
         && ["interrupt", "no_caller_saved_registers", "no_callee_saved_registers"]
             .iter()

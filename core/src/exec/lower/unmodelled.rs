@@ -297,7 +297,10 @@ impl Lowering<'_, '_> {
             .filter(|it| crosses_threads || !function.isa().is_ignorable_use(function, inst, it));
         let is_passed = |_: &RegOperand| function.is(inst, OpcodeTrait::Return);
         let extras = self.extra_uses(inst).into_iter().filter(|it| !is_passed(it));
-        inputs.extend(state.chain(extras).map(|it| self.register_input(Role::Operand, &it)));
+        let followed = self.counters_read(instruction).flatten().map(RegOperand::read);
+        inputs.extend(
+            state.chain(extras).chain(followed).map(|it| self.register_input(Role::Operand, &it)),
+        );
         // Arithmetic has the whole environment in its result. Any other may hand the mode to the program.
         if !function.is(inst, OpcodeTrait::MayRaiseFpException) {
             let flipped = inputs.iter().find_map(|it| self.flipped_bits_of(&it.operand?));

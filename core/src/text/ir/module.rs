@@ -126,6 +126,14 @@ impl<'a> IrModule<'a> {
             } else if word.starts_with(|first: char| first.is_ascii_alphabetic()) {
                 function.keywords.push(word.into());
             }
+            // The type of what a parameter points to says nothing of how it is passed.
+            if matches!(word, "sret" | "byval" | "byref" | "inalloca" | "preallocated") {
+                let mut depth = 0;
+                all.find(|&word| {
+                    depth += i32::from(word == "(") - i32::from(word == ")");
+                    depth <= 0
+                });
+            }
         }
         function
     }

@@ -41,6 +41,12 @@ pub fn convention(function: &Function) -> Convention {
     let has_flat_scratch = has("architected-flat-scratch") || has("enable-flat-scratch");
     let stack_scale = if has_flat_scratch { 1 } else { size.into() };
     let apertures = [("src_shared_base", LOCAL_BASE), ("src_private_base", PRIVATE_BASE)];
+    let followers = [
+        ("src_pops_exiting_wave_id", None),
+        ("src_scc", Some("scc")),
+        ("src_vccz", Some(if is_wave32 { "vcc_lo" } else { "vcc" })),
+        ("src_execz", Some(mask)),
+    ];
     let return_address = reg("sgpr30_sgpr31").filter(|_| !is_entry(function));
     let descriptor = reg("sgpr0_sgpr1_sgpr2_sgpr3").filter(|&it| function.is_reserved(it));
     Convention {
@@ -50,7 +56,10 @@ pub fn convention(function: &Function) -> Convention {
         initial: apertures.iter().filter_map(|&(name, base)| Some((reg(name)?, base))).collect(),
         // The masks that llc infers from a callee lack its frame pointer and scratch descriptor.
         preserved: reg("sgpr33").into_iter().chain(descriptor).collect(),
-        counters: Vec::from_iter(reg("src_pops_exiting_wave_id")),
+        counters: followers
+            .iter()
+            .filter_map(|&(name, source)| Some((reg(name)?, source.and_then(reg))))
+            .collect(),
         zero_registers: ["sgpr_null", "sgpr_null64"].into_iter().filter_map(reg).collect(),
         wave: reg(mask).map(|mask| Wave { size, mask, stack_scale, is_per_thread, rejoining }),
         red_zone: None,

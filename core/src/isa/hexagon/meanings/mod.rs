@@ -53,7 +53,10 @@ pub fn convention(function: &Function) -> Convention {
         frame_bias: -8,
         preserved: Vec::from_iter(reg("r30")),
         globals: ["gp", "ugp"].into_iter().filter_map(reg).collect(),
-        counters: ["upcycle", "pktcount", "utimer"].into_iter().filter_map(reg).collect(),
+        counters: ["upcycle", "pktcount", "utimer"]
+            .into_iter()
+            .filter_map(|it| Some((reg(it)?, None)))
+            .collect(),
         has_packets: true,
         knows_narrow_arguments: true,
         // There a variadic function's prologue moves its arguments.

@@ -33,6 +33,7 @@ pub fn define(table: &mut Meanings) {
         "The MMX or x87 instructions before or after an `EMMS` have changed.",
     );
     table.conditions.add_quirk(Quirk::Sparing, "V*m{,r,i,b,bi}k* V{,P}MASKMOV*");
+    table.conditions.add_quirk(Quirk::Configuring, "PLDTILECFGV");
     arithmetic::define(table);
     bits::define(table);
     moves::define(table);

@@ -44,6 +44,16 @@ fn apply(v: &Vector, name: &str, broadcast: u32, is_float: bool) -> Value {
     let sources = Vec::from_iter((0..v.count()).map(source));
     Value::join((0..v.bits).step_by(128).map(|offset| {
         let parts = sources.iter().map(|source| source.slice(offset, 128));
-        v.m.operator(name, &Vec::from_iter(parts.chain(is_float.then(|| float::mode(v.m)))), 128)
+        let inputs = Vec::from_iter(parts.chain(is_float.then(|| float::mode(v.m))));
+        match (name, &inputs[..]) {
+            ("PCLMULQDQ", [a, b, _]) => {
+                let half = |source: &Value, bit: u32| {
+                    source.slice(64 * (v.immediate() >> bit & 1) as u32, 64)
+                };
+                v.m.commutative(name, &[half(a, 0), half(b, 4)], 128)
+            }
+            ("DPPS" | "DPPD" | "GF2P8MULB", _) => v.m.commutative(name, &inputs, 128),
+            _ => v.m.operator(name, &inputs, 128),
+        }
     }))
 }
