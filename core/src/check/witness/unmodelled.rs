@@ -24,20 +24,19 @@ pub fn touched(programs: [&Program; 2]) -> [FxHashSet<Inst>; 2] {
     for (entries, sign) in listed.iter().zip([1, -1]) {
         entries.iter().for_each(|entry| *balances.entry(entry.key).or_default() += sign);
     }
-    let [before, after] =
-        listed.each_ref().map(|it| it.iter().filter(|it| it.acts).map(|it| it.key));
+    let [before, after] = listed
+        .each_ref()
+        .map(|it| it.iter().filter(|it| it.acts && !it.has_meaning).map(|it| it.key));
     let is_reordered = !before.eq(after);
     // A pass may move a negation through an operator, which no arbitrary function allows.
     let negations = programs.map(|it| it.steps().flat_map(negations).count());
     listed.each_ref().map(|entries| {
-        let is_touched = |it: &&Entry| {
-            balances[&it.key] != 0
-                || it.hides_commuting
-                || if it.has_meaning {
-                    negations[0] != negations[1]
-                } else {
-                    it.acts && is_reordered
-                }
+        let is_touched = |it: &&Entry| match (it.has_meaning, balances[&it.key]) {
+            // Accesses that are merged share the operators of their address.
+            (true, 1..) if it.acts => false,
+            (true, 0) => it.hides_commuting || negations[0] != negations[1],
+            (false, 0) => it.acts && is_reordered,
+            _ => true,
         };
         entries.iter().filter(is_touched).map(|it| it.inst).collect()
     })
@@ -100,7 +99,7 @@ struct Entry {
     inst: Inst,
     /// The same for two instructions that differ only in their registers.
     key: u64,
-    /// Whether its place among the others like it matters.
+    /// It touches memory or has side effects. With no meaning, its place among the others like it then matters.
     acts: bool,
     /// It has one, but may not run exactly, as some floating-point work.
     has_meaning: bool,
@@ -125,7 +124,7 @@ fn listed(program: &Program) -> Vec<Entry> {
         };
         let hides_commuting =
             has_meaning && function.is(inst, Commutable) && step.nodes.iter().any(is_ordered);
-        Some(Entry { inst, key, acts: acts && !has_meaning, has_meaning, hides_commuting })
+        Some(Entry { inst, key, acts, has_meaning, hides_commuting })
     });
     entries.collect()
 }
@@ -134,12 +133,13 @@ fn is_ordered(node: &Node) -> bool {
     matches!(&node.kind, Kind::Named(name) if name.commuting == 0 && &*name.text != Name::FEARED)
 }
 
-/// Each flip of a single bit, by how many reads come before it.
+/// Each flip of a sign or another single bit, outside an access, by how many reads come before it.
 fn negations(step: &Step) -> impl Iterator<Item = usize> {
     let mut reads = 0;
     step.nodes.iter().filter_map(move |node| {
         reads += usize::from(matches!(node.kind, Kind::Read(_)));
-        (node.bits == 1 && node.kind == Kind::Apply(Operator::Xor)).then_some(reads)
+        let is_flip = node.bits == 1 && node.kind == Kind::Apply(Operator::Xor);
+        (is_flip && step.accessed_bytes() == 0).then_some(reads)
     })
 }
 
