@@ -153,6 +153,11 @@ impl Function {
         self.kept.iter().find(|section| section.key == key)?.value.as_ref()
     }
 
+    /// Whether a property such as `legalized` is stated to be true.
+    pub fn has_property(&self, key: &str) -> bool {
+        self.kept.iter().any(|it| it.key == key && it.text.contains("true"))
+    }
+
     pub fn set_section(&mut self, key: &str, value: Yaml) {
         let kept = Arc::make_mut(&mut self.kept);
         kept.retain(|section| section.key != key);

@@ -88,6 +88,7 @@ impl<'a> Doubts<'a> {
         let hides_fault = matches!(runs[1].end, End::Fault(..)) && !keeps_opaque(0);
         !is_misplaced
             && !hides_fault
+            && !self.program(1).function.has_property("failedISel")
             && !trusts_guess
             && !self.lowered.is_for_other_cpu
             && !invents_flags

@@ -409,7 +409,8 @@ fn indirect_destinations(function: &Function, block: Block, is_conditional: bool
     // A conditional `goto` falls through, and does not jump there.
     let is_taken = |to: &Block| function[*to].is_address_taken();
     let may_be_listed = |to: Block| {
-        !function.jump_tables.tables.is_empty() && function.next_block(block) != Some(to)
+        function.next_block(block) != Some(to)
+            && function.jump_tables.tables.iter().any(|it| it.1.contains(&to))
     };
     let is_reached_otherwise = |&to: &Block| {
         function.next_block(block) == Some(to)

@@ -276,7 +276,10 @@ impl Lowering<'_, '_> {
             };
             if let Some(position) = described.iter().position(|&it| operand.reg == it) {
                 described.swap_remove(position);
-            } else if reads_all || !instruction.regs().any(|it| !it.is_implicit() && is_about(it)) {
+            } else if reads_all
+                || operand.tied_to.is_some()
+                || !instruction.regs().any(|it| !it.is_implicit() && is_about(it))
+            {
                 extras.push(*operand);
             }
         }

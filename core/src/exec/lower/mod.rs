@@ -5,6 +5,7 @@ mod bundles;
 mod control;
 mod defs;
 mod events;
+mod forms;
 mod instructions;
 mod kills;
 mod modes;
@@ -12,6 +13,7 @@ mod moves;
 mod operands;
 mod saved;
 mod shared;
+mod signature;
 mod slots;
 mod unmodelled;
 

@@ -41,14 +41,12 @@ impl Type {
     }
 }
 
+/// Under `arm64_32` and the like, GlobalISel has pointers of two sizes that print alike.
 fn pointer_bits(m: &Context, address_space: u32) -> u32 {
-    match (m.convention.wave, address_space) {
-        (Some(_), 2 | 3 | 5 | 6) => 32,
-        (Some(_), 7) => 160,
-        (Some(_), 8) => 128,
-        (Some(_), 9) => 192,
-        _ => m.convention.pointer_bits,
-    }
+    let bits =
+        m.function.isa().pointer_size_in_bits(&m.function.subtarget, address_space.into()) as u32;
+    m.require(m.convention.wave.is_some() || bits == m.convention.pointer_bits);
+    bits
 }
 
 pub fn whole(m: &Context, position: usize) -> Value {

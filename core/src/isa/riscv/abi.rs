@@ -6,7 +6,7 @@ use crate::targets::{PhysReg, Subtarget};
 const SAVED: [u32; 12] = [8, 9, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27];
 
 /// What ends the ABI's name: `e`, `f`, `d` or nothing. Like llc, this ignores a name that the processor cannot follow.
-fn suffix(subtarget: &Subtarget) -> &str {
+pub fn suffix(subtarget: &Subtarget) -> &str {
     let base = if subtarget.triple.is_64_bit() { "lp64" } else { "ilp32" };
     let is_possible = |suffix: &&str| match *suffix {
         "e" => true,

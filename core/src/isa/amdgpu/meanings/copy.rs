@@ -56,8 +56,7 @@ fn is_boolean(m: &Context, position: usize) -> bool {
 /// SelectionDAG keeps `$scc` in a virtual register as a mask, until si-fix-sgpr-copies says so.
 /// GlobalISel, and any copy that is left, keep it as 0 or 1.
 fn stands_for_mask(m: &Context, position: usize) -> bool {
-    let mut sections = m.function.kept.iter();
-    let is_global_isel = sections.any(|it| it.key == "legalized" && it.text.contains("true"));
+    let is_global_isel = m.function.has_property("legalized");
     let is_virtual = m.instruction.reg(position).is_some_and(|it| it.reg.virt().is_some());
     is_virtual && !is_global_isel && m.bits(position) == m.wave_size() && !m.is_per_thread(position)
 }

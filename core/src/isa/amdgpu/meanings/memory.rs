@@ -335,11 +335,11 @@ fn flat_offset(m: &Context) -> i64 {
 
 /// Before gfx8, it counts words.
 fn scalar_offset(m: &Context) -> i64 {
-    m.require(m.option("offset") >= 0 || !m.instruction.name(m.target()).contains("BUFFER"));
+    // Together with the offset in a register, it may not be negative.
+    let name = m.instruction.name(m.target());
+    m.require(m.option("offset") >= 0 || (name.ends_with("SGPR_IMM") && !name.contains("BUFFER")));
     match m.generation() {
-        ..8 if m.instruction.name(m.target()).ends_with("_ci") => {
-            4 * immediate(m, "offset", 0..1 << 32)
-        }
+        ..8 if name.ends_with("_ci") => 4 * immediate(m, "offset", 0..1 << 32),
         ..8 => 4 * immediate(m, "offset", 0..1 << 8),
         8 => immediate(m, "offset", 0..1 << 20),
         9..12 => immediate(m, "offset", -1 << 20..1 << 20),

@@ -53,7 +53,7 @@ pub fn convention(function: &Function) -> Convention {
         frame_bias: -8,
         preserved: Vec::from_iter(reg("r30")),
         globals: ["gp", "ugp"].into_iter().filter_map(reg).collect(),
-        counters: ["upcycle", "pktcount", "utimer"]
+        counters: ["pc", "upcycle", "pktcount", "utimer"]
             .into_iter()
             .filter_map(|it| Some((reg(it)?, None)))
             .collect(),

@@ -42,7 +42,6 @@ pub fn define(table: &mut Meanings) {
     table.add("PseudoBRIND{,NonX7,X7}", |m| m.transfer(Transfer::Jump(x(m, 0) + x(m, 1))));
     table.add("PseudoCALL", |m| m.transfer(Transfer::Call(m.address(0))));
     table.add("PseudoCALLIndirect{,NonX7,X7}", |m| m.transfer(Transfer::Call(x(m, 0))));
-    table.add("PseudoTAIL", |m| m.transfer(Transfer::TailCall(m.address(0))));
     table.add("PseudoTAILIndirect{,NonX7,X7}", |m| m.transfer(Transfer::TailCall(x(m, 0))));
     table.add("PseudoRET", |m| m.transfer(Transfer::Return(None)));
     table.add("{,C_}UNIMP", |m| m.transfer(Transfer::Trap));

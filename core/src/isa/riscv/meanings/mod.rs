@@ -3,6 +3,7 @@
 mod conditions;
 mod control;
 mod float;
+mod frame;
 mod integer;
 mod memory;
 mod vector;
@@ -17,6 +18,7 @@ pub fn define(table: &mut Meanings) {
     conditions::define(&mut table.conditions);
     integer::define(table);
     memory::define(table);
+    frame::define(table);
     control::define(table);
     float::define(table);
     vector::define(table);
