@@ -83,12 +83,13 @@ impl Footprint {
         target: &Target,
         phys: PhysReg,
     ) -> impl Iterator<Item = (RegUnit, LaneMask, bool)> {
-        let mut below = None;
+        let (mut next, mut alike) = (None, LaneMask::NONE);
         target.units_with_lanes(phys).map(move |(unit, lanes)| {
-            let repeats = below.replace((unit, lanes)).is_some_and(|(below, lower)| {
-                below.0 + 1 == unit.0
-                    && self.groups.iter().all(|it| it.0.overlaps(lower) == it.0.overlaps(lanes))
-            });
+            let repeats = next.replace(unit.0 + 1) == Some(unit.0) && alike.covers(lanes);
+            if !repeats {
+                let side = |group: LaneMask| if group.overlaps(lanes) { group } else { !group };
+                alike = self.groups.iter().fold(LaneMask::ALL, |alike, it| alike & side(it.0));
+            }
             (unit, lanes, repeats)
         })
     }

@@ -38,6 +38,12 @@ pub fn add_live_ins(function: &mut Function, liveness: &Liveness) {
 /// A register may hold two virtual ones, or a virtual one and its physical twin, so the flags
 /// follow from the physical code alone. Of the input's own physical operands, flags are only taken away.
 pub fn set_last_uses(function: &mut Function, block: Block, live: &mut LiveUnits) {
+    let has_flags = |inst: Inst| {
+        function[inst].opcode == Opcode::KILL || function[inst].uses().next().is_some()
+    };
+    if !function.insts(block).any(has_flags) {
+        return;
+    }
     live.clear();
     live.add_live_outs(function, block);
     for head in function.bundles_backward(block).collect::<Vec<_>>() {
