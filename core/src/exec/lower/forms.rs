@@ -7,7 +7,7 @@ use super::operands::read_spans;
 use crate::analysis::effects;
 use crate::exec::program::{Input, PER_THREAD_RESULT, Role};
 use crate::isa::branches;
-use crate::meaning::{Kind, MAX_BITS, Name, Registers, Value, constant};
+use crate::meaning::{Kind, MAX_BITS, Name, Registers, Symbol, Value, constant};
 use crate::mir::{Inst, Instruction, Operand, Reg, RegFlags, RegOperand};
 use crate::targets::OpcodeTrait;
 
@@ -130,6 +130,11 @@ impl Lowering<'_, '_> {
         }
         inputs.extend(operand_inputs(self.unlisted_mask(inst).map(feared)));
         inputs.extend(operand_inputs(self.switch_history(inst)));
+        // A relocation elsewhere may name the label.
+        let label = instruction.trailing("pre-instr-symbol");
+        inputs.extend(operand_inputs(
+            label.map(|it| feared(context.symbol(Symbol::Other(it.into())))),
+        ));
         let state = self.described_uses(instruction);
         // Which threads are on shows in what is stored, and in a result that they share.
         let counts_threads = crosses_threads

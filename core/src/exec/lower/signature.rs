@@ -14,8 +14,6 @@ impl Lowering<'_, '_> {
         let untied = target.info(instruction.opcode).related(Relation::ThreeAddress);
         let mut text =
             untied.map_or(instruction.name(target), |it| target.opcode_name(it)).to_owned();
-        // A relocation elsewhere may name the label.
-        text.extend(instruction.trailing("pre-instr-symbol"));
         let is_call = instruction.is(self.function.target(), OpcodeTrait::Call);
         let is_generic = target.is_generic_opcode(instruction.opcode);
         let acts = instruction.is(target, OpcodeTrait::SideEffects) && !is_call;

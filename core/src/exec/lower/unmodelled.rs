@@ -11,7 +11,7 @@ use crate::exec::program::{Effect, Event, EventKind};
 use crate::isa::branches;
 use crate::isa::spills::{Direction, Recognizer};
 use crate::meaning::{Kind, Name, Registers, Span, Transfer, Value, constant};
-use crate::mir::{Inst, Instruction, Operand, Reg, SymbolKind};
+use crate::mir::{Block, Inst, Instruction, Operand, Reg, SymbolKind};
 use crate::targets::{Opcode, OpcodeTrait};
 
 /// The number of the result that says whether a load faults.
@@ -36,7 +36,9 @@ impl Lowering<'_, '_> {
             {
                 return self.unmodelled_tail_call(inst);
             }
-            _ if is(OpcodeTrait::Call) && is(OpcodeTrait::Return) => {
+            _ if is(OpcodeTrait::Return)
+                && (is(OpcodeTrait::Call) || instruction.reg_masks().next().is_some()) =>
+            {
                 return self.unmodelled_tail_call(inst);
             }
             _ if is(OpcodeTrait::Call) => return always(Destination::Call(None)),
@@ -62,6 +64,7 @@ impl Lowering<'_, '_> {
             || (is(OpcodeTrait::MayStore) && self.slot_of(instruction).is_none())
             || self.is_ordered(instruction);
         if is_plain_return
+            && self.unnamed_successors(inst).is_empty()
             && instruction.defs().next().is_none()
             && self.has_only_results(instruction)
         {
@@ -108,6 +111,23 @@ impl Lowering<'_, '_> {
         function.next(inst).is_none() && function[function.block_of(inst)].successors().len() == 0
     }
 
+    /// For a barrier that ends its block: the successors to which nothing before it leads. A funclet's
+    /// return goes on to one, and so does the setup of a `setjmp`.
+    fn unnamed_successors(&self, inst: Inst) -> Vec<Block> {
+        let (function, block) = (self.function, self.function.block_of(inst));
+        if function.next(inst).is_some() || !function.is(inst, OpcodeTrait::Barrier) {
+            return Vec::new();
+        }
+        let earlier = function.insts_backward(block).skip(1);
+        let is_named = |to: Block| {
+            earlier.clone().any(|it| {
+                function[it].operands.iter().any(|operand| operand.block() == Some(to))
+                    && function.is(it, OpcodeTrait::Terminator)
+            })
+        };
+        function[block].successors().filter(|&to| !is_named(to)).collect()
+    }
+
     /// Whether a return's explicit registers are all among its variadic operands.
     fn has_only_results(&self, instruction: &Instruction) -> bool {
         let described = self.function.target().info(instruction.opcode).operands().len();
@@ -129,16 +149,24 @@ impl Lowering<'_, '_> {
         let always = constant(1, 1);
         let decides = is(OpcodeTrait::Terminator)
             || matches!(instruction.opcode, Opcode::INLINEASM_BR | Opcode::UNKNOWN);
-        let blocks: Vec<_> =
+        let mut blocks: Vec<_> =
             instruction.operands.iter().filter_map(Operand::block).filter(|_| decides).collect();
+        let hidden = self.unnamed_successors(inst);
         if is(OpcodeTrait::Return) {
-            let ends = self.ends_function(inst);
-            return vec![
-                self.departure(Transfer::Return(None), if ends { always } else { choice(0, 1) }),
-            ];
+            let guard = if self.ends_function(inst) { always } else { choice(0, 1) };
+            let onward = hidden.iter().zip(1..).map(|(&to, number)| {
+                let guard = if number == hidden.len() { always } else { choice(number, 1) };
+                self.departure(Transfer::Branch(to), guard)
+            });
+            return [self.departure(Transfer::Return(None), guard)]
+                .into_iter()
+                .chain(onward)
+                .collect();
         } else if blocks.is_empty() && is(OpcodeTrait::Branch) && is(OpcodeTrait::Barrier) {
             return vec![self.departure(Transfer::Jump(choice(0, 32)), always)];
         }
+        let named = blocks.clone();
+        blocks.extend(hidden.into_iter().filter(|it| !named.is_empty() && !named.contains(it)));
         let is_inverted =
             blocks.len() == 1 && branches::canonical(function.target(), instruction).1;
         let taken = |number: usize| match choice(number, 1) {

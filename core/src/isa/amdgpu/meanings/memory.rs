@@ -333,16 +333,14 @@ fn flat_offset(m: &Context) -> i64 {
     immediate(m, "offset", if is_signed { -limit..limit } else { 0..limit })
 }
 
-/// Before gfx8, it counts words.
+/// Before gfx8, it counts words. A negative one needs a register that makes up for it, and has no meaning.
 fn scalar_offset(m: &Context) -> i64 {
-    // Together with the offset in a register, it may not be negative.
-    let name = m.instruction.name(m.target());
-    m.require(m.option("offset") >= 0 || (name.ends_with("SGPR_IMM") && !name.contains("BUFFER")));
     match m.generation() {
-        ..8 if name.ends_with("_ci") => 4 * immediate(m, "offset", 0..1 << 32),
+        ..8 if m.instruction.name(m.target()).ends_with("_ci") => {
+            4 * immediate(m, "offset", 0..1 << 32)
+        }
         ..8 => 4 * immediate(m, "offset", 0..1 << 8),
-        8 => immediate(m, "offset", 0..1 << 20),
-        9..12 => immediate(m, "offset", -1 << 20..1 << 20),
-        _ => immediate(m, "offset", -1 << 23..1 << 23),
+        8..12 => immediate(m, "offset", 0..1 << 20),
+        _ => immediate(m, "offset", 0..1 << 23),
     }
 }

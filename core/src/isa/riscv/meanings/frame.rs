@@ -29,6 +29,7 @@ pub fn define(table: &mut Meanings) {
         let Some(names) = routine(m, 1, "save") else { return m.require(false) };
         let lowest_first = Vec::from_iter(names.iter().rev().copied());
         push(m, &lowest_first, frame_bytes(m, names.len()));
+        m.require(m.reg_name(0) == "x5");
         m.set(0, undefined(xlen(m)));
         m.set("x6", undefined(xlen(m)));
     });
