@@ -75,3 +75,21 @@ pub fn unfit_for_delay_slot(function: &Function) -> Option<Inst> {
         slot.next().filter(names_link).or(slot.next())
     })
 }
+
+/// Whether only a fault can lead to some landing pad, as under `-fasync-exceptions`. No proof goes there.
+pub fn has_asynchronous_pad(function: &Function) -> bool {
+    let jumps_past = |&from: &Block| {
+        let leaves =
+            |inst| function.is(inst, OpcodeTrait::Call) || function.is(inst, OpcodeTrait::Return);
+        !function.insts(from).any(leaves)
+            && function.insts_backward(from).next().is_some_and(|it| {
+                function.is(it, OpcodeTrait::Barrier)
+                    && !function.is(it, OpcodeTrait::IndirectBranch)
+            })
+    };
+    let mut pads = function.blocks().filter(|&it| function[it].is_landing_pad());
+    pads.any(|pad| {
+        !function[pad].predecessors().is_empty()
+            && function[pad].predecessors().iter().all(jumps_past)
+    })
+}

@@ -53,6 +53,10 @@ pub fn find(lowered: &Lowered) -> Vec<Breach> {
                 != functions[1].isa().convention(functions[1]).float_mode,
             "The function starts in another floating-point mode than before the pass.",
         ),
+        (
+            control::has_asynchronous_pad(functions[1]),
+            "No call leads to one of the landing pads, and a fault that unwinds has no model.",
+        ),
         (has_looser_constant(functions), "A constant is less aligned than before the pass."),
         (has_other_tables, "The jump tables have another kind of entry than before the pass."),
         (

@@ -40,6 +40,10 @@ pub struct Changes {
     pub fills_placeholder: bool,
     /// *After* has more [masks that are typed as bits](masks_typed_as_bits).
     pub builds_masks: bool,
+    /// The choice of banks has one thread speak for all, where an operand has to be the same in all.
+    pub takes_for_uniform: bool,
+    /// The sides have other numbers of free choices, so that one seed may send them different ways.
+    pub has_other_choices: bool,
     /// One side alone has a constant whose bytes the text does not tell, so that a run makes them up.
     pub has_lone_constant: bool,
     /// For each side, its operators that cannot be run.
@@ -92,6 +96,16 @@ impl Changes {
             let events = it.steps().flat_map(|step| &step.event);
             events.filter(|it| it.kind.is_call()).count()
         });
+        let choices = programs.map(|it| {
+            it.steps()
+                .flat_map(|step| &step.event)
+                .filter(|it| it.kind == EventKind::Choice)
+                .count()
+        });
+        let gathers = programs.map(|it| {
+            it.steps().flat_map(|step| &step.nodes).filter(|it| it.kind == Kind::FromThread).count()
+        });
+        let has_banks = programs.map(|it| it.function.has_property("regBankSelected"));
         let helpers = programs.map(|it| helpers_of_llc(it.function));
         let ordered = programs.map(|it| {
             it.steps()
@@ -111,6 +125,8 @@ impl Changes {
             has_lone_constant: unread_constants(programs[0]) != unread_constants(programs[1])
                 || has_other_relocations(programs)
                 || guesses_jump_table(programs[0]) != guesses_jump_table(programs[1]),
+            takes_for_uniform: has_banks == [false, true] && gathers[1] > gathers[0],
+            has_other_choices: choices[0] != choices[1],
             fills_placeholder: super::origins::fills_placeholder(lowered),
             builds_masks: lowered.storage.convention.wave.is_some()
                 && masks_typed_as_bits(programs[1].function)

@@ -93,6 +93,8 @@ impl<'a> Doubts<'a> {
             && !self.lowered.is_for_other_cpu
             && !invents_flags
             && !self.changes.has_lone_constant
+            && !self.changes.has_other_choices
+            && !self.changes.takes_for_uniform
             && !self.changes.hides_ordered_access
             && !self.changes.is_outlined
             && !self.changes.calls_library

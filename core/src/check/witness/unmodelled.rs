@@ -13,7 +13,7 @@ use crate::exec::run::Run;
 use crate::exec::seeds::digest;
 use crate::isa::{branches, spelling};
 use crate::meaning::{Kind, Name, Node, Operator};
-use crate::mir::{Function, Inst, InstFlags, RegFlags};
+use crate::mir::{Function, Inst, InstFlags, RegFlags, RegOperand};
 use crate::targets::OpcodeTrait::{Call, Commutable, MayLoad, MayStore, SideEffects};
 use crate::targets::PhysReg;
 
@@ -52,15 +52,17 @@ pub fn rests_on_assumed_frame(lowered: &Lowered, runs: &[Run; 2], has_other_fram
     let (convention, before) = (&lowered.storage.convention, lowered.programs[0].function);
     let mut calls = before.all_insts().filter(|&it| before.is(it, Call));
     let pops = |call| convention.popped_by_callee(before, call) > 0;
-    let has_further_state =
+    let has_further_state = || {
         lowered.storage.written.iter().any(|it| convention.globals.contains(it))
-            || updates_callers_register(lowered);
+            || updates_callers_register(lowered)
+            || reads_frame_pointer(lowered)
+    };
     let is_assumed = convention.is_assumed
         || spelling::shares_frame_with_unwinder(before)
         || unwinds_past_pop(lowered)
         || before.blocks().any(|it| before[it].is_funclet_entry())
         || (lowers_frame(lowered)
-            && (has_further_state || !saves_as_c_does(before) || calls.any(pops)));
+            && (has_further_state() || !saves_as_c_does(before) || calls.any(pops)));
     is_assumed && (has_other_frame || !damage(0).eq(damage(1)))
 }
 
@@ -93,6 +95,26 @@ fn updates_callers_register(lowered: &Lowered) -> bool {
             && after[inst].uses().any(|it| it.reads() && it.reg == reg.into())
             && !earlier.any(|it| after[it].defs().filter_map(|def| def.reg.phys()).any(overlaps))
     })
+}
+
+/// Whether *before* reads a register that only the prologue sets, as `__builtin_frame_address` does.
+fn reads_frame_pointer(lowered: &Lowered) -> bool {
+    let [before, after] = [0, 1].map(|side| lowered.programs[side].function);
+    let units = |regs: &mut dyn Iterator<Item = PhysReg>| {
+        FxHashSet::from_iter(regs.flat_map(|reg| before.target().units(reg)))
+    };
+    let operands = |function: &Function, is_wanted: fn(&RegOperand) -> bool| {
+        let all = function.all_insts().flat_map(|it| function[it].regs());
+        units(
+            &mut all.filter(|it| is_wanted(it) && !it.is_implicit()).filter_map(|it| it.reg.phys()),
+        )
+    };
+    let live_ins = before.blocks().flat_map(|it| &before[it].live_ins).map(|it| it.reg);
+    let defined =
+        before.all_insts().flat_map(|it| before[it].defs()).filter_map(|it| it.reg.phys());
+    let given = units(&mut live_ins.chain(defined).chain(lowered.storage.convention.stack_pointer));
+    let set = operands(after, RegOperand::is_def);
+    operands(before, RegOperand::reads).difference(&given).any(|unit| set.contains(unit))
 }
 
 struct Entry {
@@ -150,7 +172,7 @@ fn has_fixed_mode(step: &Step) -> bool {
     modes.all(|it| matches!(step.nodes[it.index()].kind, Kind::Constant(_)))
 }
 
-/// How many fixed registers it reads beside its explicit operands. A pass may add one only to keep that alive.
+/// How many fixed or tied registers it reads beside its explicit operands. A pass may add one only to keep that alive.
 fn state_reads(function: &Function, inst: Inst) -> usize {
     let physical = |is_implicit: bool| {
         let operands = function[inst].regs().filter(move |it| it.is_implicit() == is_implicit);
@@ -162,5 +184,6 @@ fn state_reads(function: &Function, inst: Inst) -> usize {
     };
     let is_apart =
         |&reg: &PhysReg| !physical(false).any(|it| function.target().regs_overlap(it, reg));
-    physical(true).filter(is_apart).count()
+    let tied = function[inst].uses().filter(|it| it.is_implicit() && it.tied_to.is_some());
+    physical(true).filter(is_apart).count() + tied.count()
 }

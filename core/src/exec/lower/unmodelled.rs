@@ -60,6 +60,7 @@ impl Lowering<'_, '_> {
         let acts = is(OpcodeTrait::SideEffects) && !is(OpcodeTrait::Branch)
             || is_blind
             || is_convergent
+            || instruction.opcode == Opcode::LOCAL_ESCAPE
             || self.reads_counter(instruction)
             || (is(OpcodeTrait::MayStore) && self.slot_of(instruction).is_none())
             || self.is_ordered(instruction);

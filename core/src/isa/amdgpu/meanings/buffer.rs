@@ -5,6 +5,7 @@ use super::wave::{WaveContext, bit};
 use crate::isa::Isa;
 use crate::isa::amdgpu::Amdgpu;
 use crate::meaning::{Context, Value, constant};
+use crate::mir::Operand;
 
 /// What `vaddr` holds.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,6 +39,15 @@ pub fn locate(m: &Context, addressing: Addressing, step: i64) -> Location {
     // The function need not have set the scratch descriptor. The checker guards it by a rule.
     if Amdgpu.scratch_descriptor(m.target(), m.instruction).is_some() {
         m.require(matches!(addressing, Addressing::Nothing | Addressing::Offset));
+        // It is added after the swizzle, so only whole rows of words keep a thread in its own memory.
+        let row = 4 * i64::from(m.wave_size());
+        m.require(
+            m.instruction
+                .operands
+                .get(m.at("soffset"))
+                .and_then(Operand::imm)
+                .is_none_or(|it| it % row == 0),
+        );
         return private(match m.position_of("vaddr").is_some_and(|at| m.is_stack_object(at)) {
             true => offset,
             false => (shared >> i64::from(m.wave_size().ilog2())) + offset,
