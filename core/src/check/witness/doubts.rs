@@ -46,6 +46,21 @@ impl<'a> Doubts<'a> {
         Self { lowered, aliasing, changes: Changes::new(lowered, interpreters), places, objects }
     }
 
+    /// Whether the kind of change leaves any run that could be a witness.
+    pub fn allows_search(&self) -> bool {
+        let changes = &self.changes;
+        !(self.lowered.is_for_other_cpu
+            || self.program(1).function.has_property("failedISel")
+            || changes.has_lone_constant
+            || changes.has_other_choices
+            || changes.takes_for_uniform
+            || changes.hides_ordered_access
+            || changes.is_outlined
+            || changes.calls_library
+            || changes.fills_placeholder
+            || changes.builds_masks)
+    }
+
     /// Passes add and drop waits and fences, and turn pseudo-instructions into calls.
     pub fn allows_other_event(&self, observations: [&Observation; 2]) -> bool {
         let is_plain = |it: &&Observation| {
@@ -88,16 +103,8 @@ impl<'a> Doubts<'a> {
         let hides_fault = matches!(runs[1].end, End::Fault(..)) && !keeps_opaque(0);
         !is_misplaced
             && !hides_fault
-            && !self.program(1).function.has_property("failedISel")
             && !trusts_guess
-            && !self.lowered.is_for_other_cpu
             && !invents_flags
-            && !self.changes.has_lone_constant
-            && !self.changes.has_other_choices
-            && !self.changes.takes_for_uniform
-            && !self.changes.hides_ordered_access
-            && !self.changes.is_outlined
-            && !self.changes.calls_library
             && (!inputs.allows_opaque || (keeps_opaque(0) && keeps_opaque(1)))
             && promises::are_kept(self.lowered, self.aliasing, &self.places, runs)
             && !super::unmodelled::rests_on_assumed_frame(
@@ -161,9 +168,7 @@ impl<'a> Doubts<'a> {
         let seen = witness.recordings[0].run.observations[witness.difference.observation].kind;
         if (seen == EventKind::Trap && matches!(witness.difference.what, What::Memory { .. }))
             || self.faults_at_safe_load(witness)
-            || self.changes.fills_placeholder
             || origins::is_in_configuration(self.lowered, witness)
-            || self.changes.builds_masks
         {
             return false;
         }

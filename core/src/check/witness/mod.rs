@@ -185,7 +185,7 @@ impl<'a> Search<'a> {
         route: Option<&Route>,
         allowance: &mut Allowance,
     ) -> Option<Witness> {
-        if allowance.work == 0 || allowance.rejections == 0 {
+        if allowance.work == 0 || allowance.rejections == 0 || !self.doubts.allows_search() {
             return None;
         }
         let mut inputs =
