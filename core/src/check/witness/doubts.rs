@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::changes::{Changes, is_loose_copy, names, sets_constant};
 use super::places::Places;
-use super::{Origin, Trail, What, Witness, origins, promises};
+use super::{Origin, Trail, What, Witness, frames, origins, promises};
 use crate::check::aliasing::Aliasing;
 use crate::check::attempt::Open;
 use crate::check::colouring::is_live_at;
@@ -107,11 +107,7 @@ impl<'a> Doubts<'a> {
             && !invents_flags
             && (!inputs.allows_opaque || (keeps_opaque(0) && keeps_opaque(1)))
             && promises::are_kept(self.lowered, self.aliasing, &self.places, runs)
-            && !super::unmodelled::rests_on_assumed_frame(
-                self.lowered,
-                runs,
-                self.changes.has_other_frame,
-            )
+            && !frames::rests_on_assumed_frame(self.lowered, runs, self.changes.has_other_frame)
             && !(self.changes.has_other_frame && self.shows_frame_address(inputs))
     }
 

@@ -7,6 +7,7 @@
 mod changes;
 mod differences;
 mod doubts;
+mod frames;
 mod origins;
 mod places;
 mod promises;

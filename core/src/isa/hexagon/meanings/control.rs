@@ -30,12 +30,8 @@ const LOOPS: [(&str, &str, [&str; 2]); 2] =
 pub fn define(table: &mut Meanings) {
     for (sense, predicate) in with_predicates() {
         add_jump(table, format!("J2_jump{sense}{{,pt}}"), move |m| {
-            predicated(m, predicate, 0, &|to| match m
-                .instruction
-                .operands
-                .get(to)
-                .map(Operand::unflagged)
-            {
+            let operand = |at: usize| m.instruction.operands.get(at).map(Operand::unflagged);
+            predicated(m, predicate, 0, &|to| match operand(to) {
                 Some(Operand::Symbol(_)) => m.transfer(Transfer::TailCall(m.address(to))),
                 _ => m.branch(to),
             });

@@ -47,9 +47,8 @@ fn apply(v: &Vector, name: &str, broadcast: u32, is_float: bool) -> Value {
         let inputs = Vec::from_iter(parts.chain(is_float.then(|| float::mode(v.m))));
         match (name, &inputs[..]) {
             ("PCLMULQDQ", [a, b, _]) => {
-                let half = |source: &Value, bit: u32| {
-                    source.slice(64 * (v.immediate() >> bit & 1) as u32, 64)
-                };
+                let half =
+                    |source: &Value, bit: u32| source.slice(64 * (v.immediate() >> bit & 1), 64);
                 v.m.commutative(name, &[half(a, 0), half(b, 4)], 128)
             }
             ("DPPS" | "DPPD" | "GF2P8MULB", _) => v.m.commutative(name, &inputs, 128),
