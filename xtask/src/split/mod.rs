@@ -111,7 +111,9 @@ fn movable(module: &Module, paths: &[String]) -> Vec<u32> {
     let is_own = |function: u32| {
         let name = module.name(function);
         // A closure's shims are named for it, as in `<x86::add::{closure} as FnOnce>::call_once`.
-        let is_in = |path: &String| match module.pointed_at.contains(&function) {
+        // An iterator's methods are too, but many ignore the closure, and are merged with others'.
+        let is_shim = module.pointed_at.contains(&function) && !name.starts_with("<core::iter::");
+        let is_in = |path: &String| match is_shim {
             true => name.contains(path),
             false => name.find("::").is_some_and(|end| name[end..].starts_with(path)),
         };

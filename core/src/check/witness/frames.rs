@@ -68,19 +68,17 @@ fn updates_callers_register(lowered: &Lowered) -> bool {
 /// Whether *before* reads a register that only the prologue sets, as `__builtin_frame_address` does.
 fn reads_frame_pointer(lowered: &Lowered) -> bool {
     let [before, after] = [0, 1].map(|side| lowered.programs[side].function);
-    let units = |regs: &mut dyn Iterator<Item = PhysReg>| {
-        FxHashSet::from_iter(regs.flat_map(|reg| before.target().units(reg)))
-    };
+    let units = |reg: PhysReg| before.target().units(reg);
     let operands = |function: &Function, is_wanted: fn(&RegOperand) -> bool| {
         let all = function.all_insts().flat_map(|it| function[it].regs());
-        units(
-            &mut all.filter(|it| is_wanted(it) && !it.is_implicit()).filter_map(|it| it.reg.phys()),
-        )
+        let wanted = all.filter(|it| is_wanted(it) && !it.is_implicit());
+        FxHashSet::from_iter(wanted.filter_map(|it| it.reg.phys()).flat_map(units))
     };
     let live_ins = before.blocks().flat_map(|it| &before[it].live_ins).map(|it| it.reg);
     let defined =
         before.all_insts().flat_map(|it| before[it].defs()).filter_map(|it| it.reg.phys());
-    let given = units(&mut live_ins.chain(defined).chain(lowered.storage.convention.stack_pointer));
+    let given = live_ins.chain(defined).chain(lowered.storage.convention.stack_pointer);
+    let given = FxHashSet::from_iter(given.flat_map(units));
     let set = operands(after, RegOperand::is_def);
     operands(before, RegOperand::reads).difference(&given).any(|unit| set.contains(unit))
 }
