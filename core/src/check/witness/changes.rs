@@ -92,27 +92,19 @@ impl Changes {
         });
         let has_new_immediate =
             immediates[1].iter().any(|it| immediates[0].binary_search(it).is_err());
-        let calls = programs.map(|it| {
-            let events = it.steps().flat_map(|step| &step.event);
-            events.filter(|it| it.kind.is_call()).count()
-        });
-        let choices = programs.map(|it| {
-            it.steps()
-                .flat_map(|step| &step.event)
-                .filter(|it| it.kind == EventKind::Choice)
-                .count()
-        });
+        let count = |is_wanted: fn(EventKind) -> bool| {
+            programs.map(|it| {
+                it.steps().flat_map(|step| &step.event).filter(|it| is_wanted(it.kind)).count()
+            })
+        };
+        let calls = count(EventKind::is_call);
+        let choices = count(|kind| kind == EventKind::Choice);
+        let ordered = count(|kind| kind == EventKind::Access);
         let gathers = programs.map(|it| {
             it.steps().flat_map(|step| &step.nodes).filter(|it| it.kind == Kind::FromThread).count()
         });
         let has_banks = programs.map(|it| it.function.has_property("regBankSelected"));
         let helpers = programs.map(|it| helpers_of_llc(it.function));
-        let ordered = programs.map(|it| {
-            it.steps()
-                .flat_map(|step| &step.event)
-                .filter(|it| it.kind == EventKind::Access)
-                .count()
-        });
         let bare = programs.map(|Program { function, .. }| {
             let insts = function.all_insts().filter(|&it| function[it].memory.is_empty());
             let accesses = [OpcodeTrait::MayLoad, OpcodeTrait::MayStore];

@@ -124,12 +124,18 @@ impl<'a> Search<'a> {
 
     /// A short search, for a pair that has a proof by the hardware's facts.
     pub fn glance(&self) -> Option<Witness> {
+        if !self.doubts.allows_search() {
+            return None;
+        }
         let allowance = &mut Allowance { work: WORK / 8, rejections: 2 };
         (0..SEEDS_FOR_A_HAZARD * self.effort)
             .find_map(|number| self.try_run(seed(number), &[], None, allowance))
     }
 
     pub fn find(&self) -> Option<Witness> {
+        if !self.doubts.allows_search() {
+            return None;
+        }
         // A fault mostly makes a goal fail outright.
         let is_suspect = self.attempt.open.iter().any(|it| !it.is_at_limit);
         let work = if is_suspect { WORK } else { WORK / 3 } * self.effort;
@@ -186,7 +192,7 @@ impl<'a> Search<'a> {
         route: Option<&Route>,
         allowance: &mut Allowance,
     ) -> Option<Witness> {
-        if allowance.work == 0 || allowance.rejections == 0 || !self.doubts.allows_search() {
+        if allowance.work == 0 || allowance.rejections == 0 {
             return None;
         }
         let mut inputs =

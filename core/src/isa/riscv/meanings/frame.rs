@@ -26,33 +26,32 @@ pub fn define(table: &mut Meanings) {
         });
     }
     table.add("PseudoCALLReg", |m| {
-        let Some(names) = routine(m, 1, "save") else { return m.require(false) };
-        let lowest_first = Vec::from_iter(names.iter().rev().copied());
-        push(m, &lowest_first, frame_bytes(m, names.len()));
+        let Some((names, size)) = routine(m, 1, "save") else { return m.require(false) };
+        push(m, &names, size);
         m.require(m.reg_name(0) == "x5");
         m.set(0, undefined(xlen(m)));
         m.set("x6", undefined(xlen(m)));
     });
     table.add("PseudoTAIL", |m| {
-        let Some(names) = routine(m, 0, "restore") else {
+        let Some((names, size)) = routine(m, 0, "restore") else {
             return m.transfer(Transfer::TailCall(m.address(0)));
         };
-        let lowest_first = Vec::from_iter(names.iter().rev().copied());
-        pop(m, &lowest_first, frame_bytes(m, names.len()));
+        pop(m, &names, size);
         m.transfer(Transfer::Return(None));
     });
 }
 
-/// What a routine such as `__riscv_save_3` handles, from the highest address down. It fills its frame.
-fn routine(m: &Context, position: usize, verb: &str) -> Option<&'static [&'static str]> {
+/// What a routine such as `__riscv_save_3` handles, lowest address first, and the size of the frame that it fills.
+fn routine(m: &Context, position: usize, verb: &str) -> Option<(Vec<&'static str>, i64)> {
     let Operand::Symbol(name) = m.instruction.operands.get(position)?.unflagged() else {
         return None;
     };
     let number = name.text.strip_prefix("&__riscv_")?.strip_prefix(verb)?.strip_prefix('_')?;
     let number = number.parse::<usize>().ok().filter(|&it| it < PUSHED.len())?;
     m.require(abi::suffix(&m.function.subtarget) != "e");
-    let room = frame_bytes(m, number + 1) as usize / (xlen(m) as usize / 8);
-    Some(&PUSHED[..room.min(PUSHED.len())])
+    let size = frame_bytes(m, number + 1);
+    let room = size as usize / (xlen(m) as usize / 8);
+    Some((PUSHED.into_iter().take(room).rev().collect(), size))
 }
 
 fn frame_bytes(m: &Context, count: usize) -> i64 {
