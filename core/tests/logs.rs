@@ -49,7 +49,7 @@ fn each_step_of_a_log_gets_a_verdict() {
         dump("After Numbering (slotindexes)", "f", &copies.replacen("  ", "16B\t  ", 1)),
         dump("After Rewriter (rewriter)", "f", "  $r0 = COPY $r1"),
         dump("After Old Cleanup", "f", "  $r0 = COPY $r0"),
-        dump("After Vendor Pass (vendor)", "f", "  $r0 = COPY ?"),
+        dump("After Vendor Pass ()", "f", "  $r0 = COPY ?"),
         "# Machine code for function f: TracksLiveness\nbb.0:\nStack dump:".into(),
     ];
     let log = Log::open(&text.concat()).unwrap().unwrap();
@@ -62,7 +62,7 @@ fn each_step_of_a_log_gets_a_verdict() {
         ("slotindexes", false, Verdict::Proved),
         ("rewriter", true, Verdict::Proved),
         ("Old Cleanup", true, Verdict::Wrong),
-        ("vendor", true, Verdict::Unknown),
+        ("Vendor Pass", true, Verdict::Unknown),
     ];
     assert_eq!(steps.collect::<Vec<_>>(), expected);
     let summary = log.summary(&Settings::default(), CheckOptions::default()).unwrap();

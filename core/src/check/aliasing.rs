@@ -144,14 +144,20 @@ impl<'a> Aliasing<'a> {
             it.metadata.iter().any(|it| it.starts_with("!noalias"))
                 || self.functions[0].isa().is_constant_address_space(it.address_space)
         };
+        // The IR has no pointer to these, nor to a single argument, unlike a structure passed by value.
+        let is_unnamed = |it: &MemOperand| match it.pointer {
+            Pointer::Pseudo(_) => true,
+            Pointer::Stack(slot) => {
+                let object = self.functions[sites[0].0 as usize].stack.get(slot);
+                object.is_some_and(|object| object.is_fixed && object.size() == it.bytes)
+            }
+            _ => false,
+        };
         let may_know = |one: &MemOperand, other: &MemOperand| {
             let are_named = matches!((&one.pointer, &other.pointer), (Pointer::Ir(a), Pointer::Ir(b)) if a != b);
-            let is_argument = matches!(
-                (&one.pointer, &other.pointer),
-                (Pointer::Ir(_), Pointer::Pseudo(_)) | (Pointer::Pseudo(_), Pointer::Ir(_))
-            );
             have_other_tags(one, other)
-                || is_argument
+                || (matches!(one.pointer, Pointer::Ir(_)) && is_unnamed(other))
+                || (matches!(other.pointer, Pointer::Ir(_)) && is_unnamed(one))
                 || is_set_apart(one)
                 || is_set_apart(other)
                 // It follows selects, PHIs and indexes, and knows sizes. Only two arguments defeat it.

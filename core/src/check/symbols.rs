@@ -28,9 +28,12 @@ pub fn address(
         Symbol::Global(name) => {
             let (mut name, mut offset) = (&**name, 0i64);
             for _ in 0..MAX_ALIASES {
-                let Some((aliasee, further)) =
-                    function.global(name).and_then(|it| it.aliasee.as_ref())
-                else {
+                // An alias stays with this module's definition, whichever the linker takes.
+                let is_fixed = |it: &&(String, i64)| {
+                    !function.global(&it.0).is_some_and(|it| it.is_replaceable)
+                };
+                let aliasee = function.global(name).and_then(|it| it.aliasee.as_ref());
+                let Some((aliasee, further)) = aliasee.filter(is_fixed) else {
                     break;
                 };
                 (name, offset) = (aliasee, offset.wrapping_add(*further));

@@ -526,10 +526,12 @@ impl<'a> Context<'a> {
     }
 
     fn named(&self, name: &str, inputs: &[Value], bits: u32, commuting: u8) -> Value {
-        let (text, mut inputs) = (std::rc::Rc::<str>::from(name), narrow(inputs));
+        let widths = inputs.iter().map(|it| it.bits()).collect();
+        let name = Name { text: name.into(), part: 0, commuting, widths };
+        let mut inputs = narrow(inputs);
         inputs.extend(self.strict_environment());
         Value::in_chunks(bits, |offset, bits| {
-            let name = Name { text: text.clone(), part: offset / MAX_BITS, commuting };
+            let name = Name { part: offset / MAX_BITS, ..name.clone() };
             Value::node(Kind::Named(name), bits, &inputs)
         })
     }

@@ -50,13 +50,16 @@ pub enum Kind {
     FromThread,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Name {
     pub text: Rc<str>,
     /// Which stretch of a wide result, or which of several results, this is.
     pub part: u32,
     /// How many inputs at the front may change places with as many after them.
     pub commuting: u8,
+    /// The widths of a meaning's inputs: the CRC of a byte is not that of a word with the same value.
+    /// An instruction with no meaning has none, since it may read a wider register once that is physical.
+    pub widths: Rc<[u32]>,
 }
 
 impl Name {

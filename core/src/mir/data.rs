@@ -54,6 +54,8 @@ pub struct Global {
     pub is_alias: bool,
     /// `extern_weak`: the program may lack it.
     pub is_weak: bool,
+    /// `weak` or `linkonce`: the linker may take another definition.
+    pub is_replaceable: bool,
 }
 
 /// A value that is parsed when first asked for. Most uses of a file never ask.

@@ -216,7 +216,9 @@ fn forks(program: &Program) -> FxHashSet<Opcode> {
 
 pub fn names(step: &Step) -> impl Iterator<Item = u64> {
     let named = step.nodes.iter().filter_map(|node| match &node.kind {
-        Kind::Named(name) if &*name.text != Name::FEARED => Some(digest(&name.text)),
+        Kind::Named(name) if &*name.text != Name::FEARED => {
+            Some(digest((&name.text, &name.widths)))
+        }
         Kind::Apply(operator @ Operator::Float(_)) => {
             // With a mode of its own, as NEON has, it is another operator.
             let mode = node.inputs.last().map(|it| &step.nodes[it.index()].kind);

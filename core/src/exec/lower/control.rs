@@ -270,7 +270,7 @@ impl Lowering<'_, '_> {
         })
     }
 
-    fn take_pending(&self, assembly: &mut Assembly) {
+    pub(super) fn take_pending(&self, assembly: &mut Assembly) {
         for (inst, Departure { condition, destination }) in std::mem::take(&mut assembly.pending) {
             match destination {
                 Destination::Block(to) => assembly.branch(Some(inst), condition, to),

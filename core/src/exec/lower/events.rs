@@ -191,8 +191,8 @@ impl Lowering<'_, '_> {
         {
             let is_link = self.is_link(reg);
             let value = match address.filter(|_| is_link && kind == EventKind::Return) {
-                _ if !function.is_frame_lowered() => read_spans(&[at_entry], at_entry.bits),
                 Some(address) => address,
+                None if !function.is_frame_lowered() => read_spans(&[at_entry], at_entry.bits),
                 None => read_spans(&self.locate(&RegOperand::read(reg)).spans, at_entry.bits),
             };
             let role = if is_link { Role::ReturnAddress } else { Role::Preserved(reg) };

@@ -41,9 +41,9 @@ impl Lowering<'_, '_> {
                 .is(inst, OpcodeTrait::MayRaiseFpException)
                 .then(|| self.float_environment()),
         );
-        let text: std::rc::Rc<str> = name.into();
+        let name = Name { text: name.into(), commuting, ..Name::default() };
         Value::in_chunks(bits, |offset, bits| {
-            let name = Name { text: text.clone(), part: key as u32 + offset / MAX_BITS, commuting };
+            let name = Name { part: key as u32 + offset / MAX_BITS, ..name.clone() };
             Value::node(Kind::Named(name), MAX_BITS, &inputs).low(bits)
         })
     }
@@ -253,6 +253,7 @@ impl Lowering<'_, '_> {
 
 /// What all `undef` reads of one register find, the first of them at `position`.
 fn twin_value(position: usize, bits: u32) -> Value {
-    let name = Name { text: "one undefined register".into(), part: position as u32, commuting: 0 };
+    let name =
+        Name { text: "one undefined register".into(), part: position as u32, ..Name::default() };
     Value::in_chunks(bits, |_, bits| Value::node(Kind::Named(name.clone()), bits, &[]))
 }

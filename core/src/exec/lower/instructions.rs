@@ -160,10 +160,7 @@ impl Lowering<'_, '_> {
             Transfer::Jump(address) => Destination::Computed(self.keep(address)),
             Transfer::Call(address) => Destination::Call(Some(self.keep(address))),
             Transfer::TailCall(address) => Destination::TailCall(Some(self.keep(address))),
-            // A return may flag its address `undef`, and reads it all the same.
-            Transfer::Return(address) => Destination::Return(
-                address.filter(|it| it.data().kind != Kind::Undefined).map(|it| self.keep(it)),
-            ),
+            Transfer::Return(address) => Destination::Return(address.map(|it| self.keep(it))),
             Transfer::Trap => Destination::Trap,
         };
         Departure { condition: as_guard(guard).map(|guard| self.keep(guard)), destination }

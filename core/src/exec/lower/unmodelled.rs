@@ -227,7 +227,7 @@ impl Lowering<'_, '_> {
 }
 
 pub(super) fn feared(value: Value) -> Value {
-    let name = Name { text: Name::FEARED.into(), part: 0, commuting: 0 };
+    let name = Name { text: Name::FEARED.into(), ..Name::default() };
     Value::node(Kind::Named(name), value.bits(), &[value])
 }
 

@@ -7,9 +7,9 @@ use super::commute::change_immediate;
 use super::families::Family;
 use super::guessing::{GuessedTarget, has_any};
 use super::meanings::Meanings;
-use super::{Isa, branches, build, moves};
+use super::{Isa, branches, build, moves, reserved};
 use crate::meaning::Convention;
-use crate::mir::{Block, Function, Instruction, Operand};
+use crate::mir::{Block, Function, Instruction, Operand, Reserved};
 use crate::targets::{PhysReg, RegClass, Subtarget, Target};
 
 pub struct PowerPc;
@@ -69,6 +69,16 @@ impl Isa for PowerPc {
 
     fn is_copy_instr(&self, target: &'static Target, instruction: &Instruction) -> Option<usize> {
         moves::source_of_copy(target, instruction)
+    }
+
+    /// Position-independent code for 32 bits keeps the GOT's address in `$r30`, and so has `$r29` as its base pointer.
+    fn reserved_regs(&self, function: &Function) -> Reserved {
+        let (target, mut reserved) = (function.target(), reserved::for_frame(function));
+        if function.all_insts().any(|it| opcodes::GOT_SETUPS.contains(function[it].opcode)) {
+            let base = target.reg_named("r29").filter(|_| !reserved.with_aliases.is_empty());
+            reserved.with_aliases = target.reg_named("r30").into_iter().chain(base).collect();
+        }
+        reserved
     }
 
     fn stack_align(&self, _: &Subtarget) -> Option<u64> {

@@ -5,6 +5,7 @@ use crate::isa::families::{Family, Renaming, families};
 families! {
     PowerPc;
     JUMPS: Family = "B";
+    GOT_SETUPS: Family = "Move{GOT,PC}toLR";
     BRANCHES_ON_CODE: Family = "BCC";
     OPPOSITE_BRANCHES: Renaming = &[("BC", "BCn"), ("BDNZ* !BDNZL*", "BDZ*")];
     /// Of a register with itself, each is a move.

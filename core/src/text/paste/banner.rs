@@ -7,7 +7,7 @@ use crate::text::line::Line;
 pub struct Banner {
     pub is_before: bool,
     pub title: String,
-    /// What `-run-pass` calls the pass. Older versions do not say.
+    /// What `-run-pass` calls the pass. Older versions do not say, and some passes have no such name.
     pub argument: Option<String>,
 }
 
@@ -24,7 +24,10 @@ impl Banner {
             .rsplit_once(" (")
             .and_then(|(title, rest)| Some((title, rest.split_once(')')?.0)))
         {
-            Some((title, argument)) if !argument.contains(' ') => (title, Some(argument.into())),
+            Some((title, argument)) if !argument.contains(' ') => {
+                (title, (!argument.is_empty()).then(|| argument.into()))
+            }
+
             _ => (rest.rsplit_once(" on ").map_or(rest, |(title, _)| title), None),
         };
         Some(Self { is_before: when == "Before", title: title.into(), argument })

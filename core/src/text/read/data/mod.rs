@@ -86,9 +86,13 @@ impl Declarations {
             let is_type = name.starts_with('%') && third == "type";
             if (name, second) == ("target", "datalayout") {
                 layout = line.split('"').nth(1).filter(|text| !text.is_empty());
-            } else if name == "declare" && words(line).any(|it| it == "extern_weak") {
+            } else if matches!(name, "declare" | "define") {
+                // Of a function, only the linkage matters.
+                let linkage =
+                    words(line).find(|it| matches!(*it, "extern_weak" | "weak" | "linkonce"));
                 let function = words(line).find(|it| it.starts_with('@'));
-                globals.extend(function.map(|it| (it.into(), "extern_weak global i8".into())));
+                let as_global = linkage.map(|it| format!("{it} external global i8"));
+                globals.extend(function.map(String::from).zip(as_global));
             } else if second == "=" && (is_type || name.starts_with('@')) {
                 let value = line[name.len()..].trim_start_matches([' ', '\t', '=']);
                 let value = with_continuation(value, &mut lines);
@@ -137,10 +141,16 @@ fn global(text: &str, module: &Declarations) -> Global {
     };
     if kind == "alias" {
         let aliasee = parser.aliasee().filter(|_| !is_replaceable);
-        return Global { is_alias: true, aliasee, ..Global::default() };
+        return Global { is_alias: true, aliasee, is_replaceable, ..Global::default() };
     }
     let contents = (!is_declaration).then(|| contents(parser.item_text(), module));
-    Global { is_constant: kind == "constant", contents, is_weak, ..Global::default() }
+    Global {
+        is_constant: kind == "constant",
+        contents,
+        is_weak,
+        is_replaceable,
+        ..Global::default()
+    }
 }
 
 fn contents(text: &str, module: &Declarations) -> Contents {
