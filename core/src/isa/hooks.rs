@@ -380,7 +380,11 @@ pub trait Isa: Sync {
         None
     }
 
-    /// The third pointer, for a realigned frame whose size varies.
+    /// Whether the function needs a third pointer to reach its stack objects.
+    fn has_base_pointer(&self, function: &Function) -> bool {
+        reserved::has_realigned_varying_frame(function)
+    }
+
     fn base_register(&self, subtarget: &Subtarget) -> Option<PhysReg> {
         None
     }

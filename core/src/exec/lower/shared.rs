@@ -40,7 +40,6 @@ impl Shared {
         let mut reserved = storage.named.clone();
         reserved.retain(|&reg| functions.iter().any(|it| it.is_reserved(reg)));
         reserved.extend(evidently_reserved(functions[0], storage));
-        reserved.extend(convention.restored_by_linker.filter(|&it| is_passed_on(functions[0], it)));
         reserved.extend(handed_on.iter().chain(convention.initial.iter().map(|it| &it.0)));
         // A callee may assign to a global variable that lives in a register.
         let variables = functions[0].subtarget.reserved_by_features();
@@ -145,10 +144,4 @@ fn evidently_reserved(function: &Function, storage: &Storage) -> Vec<PhysReg> {
         !given.contains(reg) && !given.iter().any(|it| function.target().regs_overlap(it, reg))
     };
     RegSet::from_iter(read).iter().filter(is_unknown).collect()
-}
-
-/// LLVM reserves the TOC pointer in a function that uses it, and a `.mir` file does not say so.
-fn is_passed_on(function: &Function, reg: PhysReg) -> bool {
-    let calls = function.all_insts().filter(|&it| function.is(it, OpcodeTrait::Call));
-    calls.flat_map(|it| function[it].uses()).any(|it| it.reg == reg.into())
 }

@@ -7,7 +7,7 @@ pub mod opcodes;
 use super::coalescing::{Proposal, WidenedWeights};
 use super::families::Family;
 use super::meanings::Meanings;
-use super::{Isa, branches, build, moves};
+use super::{Isa, branches, build, moves, reserved};
 use crate::isa::arm_shared::ALWAYS;
 use crate::meaning::Convention;
 use crate::mir::{Block, Function, Inst, Instruction, Operand};
@@ -92,6 +92,12 @@ impl Isa for AArch64 {
 
     fn stack_align(&self, _: &Subtarget) -> Option<u64> {
         Some(16)
+    }
+
+    /// A negative offset has only nine bits.
+    fn has_base_pointer(&self, function: &Function) -> bool {
+        reserved::has_realigned_varying_frame(function)
+            || reserved::has_distant_locals(function, 256)
     }
 
     fn base_register(&self, subtarget: &Subtarget) -> Option<PhysReg> {

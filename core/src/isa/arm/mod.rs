@@ -11,7 +11,7 @@ use super::guessing::GuessedTarget;
 use super::hooks::PredicationBlocks;
 use super::meanings::Meanings;
 use super::spelling::NameKind;
-use super::{Isa, branches, build, commute, moves};
+use super::{Isa, branches, build, commute, moves, reserved};
 use crate::isa::arm_shared::ALWAYS;
 use crate::meaning::Convention;
 use crate::mir::{Block, Function, Instruction, Operand, Reg, RegOperand};
@@ -145,6 +145,14 @@ impl Isa for Arm {
 
     fn stack_align(&self, subtarget: &Subtarget) -> Option<u64> {
         Some(stack_alignment(subtarget).into())
+    }
+
+    /// Thumb-2 has only short negative offsets, and Thumb-1 has none.
+    fn has_base_pointer(&self, function: &Function) -> bool {
+        let has = |feature| function.subtarget.has_feature(feature);
+        let reach = if has("thumb2") { 128 } else { 0 };
+        reserved::has_realigned_varying_frame(function)
+            || (has("thumb-mode") && reserved::has_distant_locals(function, reach))
     }
 
     fn base_register(&self, subtarget: &Subtarget) -> Option<PhysReg> {

@@ -7,14 +7,22 @@ use super::coalescing::{Proposal, WidenedWeights};
 use super::families::Family;
 use super::meanings::Meanings;
 use super::spelling::NameKind;
-use super::{Isa, branches, build, moves};
+use super::{Isa, branches, build, moves, reserved};
 use crate::meaning::Convention;
-use crate::mir::{Block, Function, Instruction, Operand, RegFlags};
+use crate::mir::{Block, Function, Instruction, Operand, RegFlags, Reserved};
 use crate::targets::{Opcode, OpcodeTrait, RegClass, Subtarget, Target};
 
 pub struct Hexagon;
 
 impl Isa for Hexagon {
+    /// Each function chooses its own base pointer.
+    fn reserved_regs(&self, function: &Function) -> Reserved {
+        let stated =
+            function.section("machineFunctionInfo").and_then(|it| it.text("stackAlignBaseReg"));
+        let stated = stated.and_then(|name| function.target().reg_named(name.strip_prefix('$')?));
+        Reserved { with_aliases: Vec::from_iter(stated), ..reserved::for_frame(function) }
+    }
+
     /// A packet's header has this flag for `:mem_noshuf`.
     fn loads_before_stores(&self, head: &Instruction) -> bool {
         const KEEPS_ORDER: i64 = 4;

@@ -71,14 +71,26 @@ impl Isa for PowerPc {
         moves::source_of_copy(target, instruction)
     }
 
-    /// Position-independent code for 32 bits keeps the GOT's address in `$r30`, and so has `$r29` as its base pointer.
+    /// A file says neither that the function uses the TOC, nor that it is position-independent. Code for
+    /// 32 bits then keeps the GOT's address in `$r30`, and so has `$r29` as its base pointer.
     fn reserved_regs(&self, function: &Function) -> Reserved {
         let (target, mut reserved) = (function.target(), reserved::for_frame(function));
-        if function.all_insts().any(|it| opcodes::GOT_SETUPS.contains(function[it].opcode)) {
-            let base = target.reg_named("r29").filter(|_| !reserved.with_aliases.is_empty());
-            reserved.with_aliases = target.reg_named("r30").into_iter().chain(base).collect();
+        let fixed =
+            |name| target.reg_named(name).filter(|&it| reserved::is_named_as_fixed(function, it));
+        if function.subtarget.triple.is_64_bit() {
+            reserved.with_aliases.extend(fixed("x2"));
+        } else {
+            let has_got =
+                function.all_insts().any(|it| opcodes::GOT_SETUPS.contains(function[it].opcode));
+            let base = if has_got { target.reg_named("r29") } else { fixed("r29") };
+            reserved.with_aliases.extend(base.filter(|_| self.has_base_pointer(function)));
+            reserved.with_aliases.extend(target.reg_named("r30").filter(|_| has_got));
         }
         reserved
+    }
+
+    fn has_base_pointer(&self, function: &Function) -> bool {
+        reserved::realigns_stack(function)
     }
 
     fn stack_align(&self, _: &Subtarget) -> Option<u64> {
