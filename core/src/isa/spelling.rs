@@ -58,5 +58,5 @@ pub fn is_interrupt_return(name: &str) -> bool {
 /// Whether it has `__builtin_eh_return` or `__builtin_setjmp`, by which other code sets its frame's registers.
 pub fn shares_frame_with_unwinder(function: &Function) -> bool {
     let mut names = function.all_insts().map(|it| function[it].name(function.target()));
-    names.any(|name| ["EH_RETURN", "EH_SjLj_Setup"].iter().any(|it| name.contains(it)))
+    names.any(|name| ["EH_RETURN", "eh_return", "EH_SjLj_Setup"].iter().any(|it| name.contains(it)))
 }

@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::mir::{Function, Inst, Operand};
-use crate::targets::Opcode;
+use crate::targets::{Opcode, OpcodeTrait};
 
 /// For each operand of an opcode, the instructions with each symbol and set of target flags.
 type Relocations<'a> = BTreeMap<(Opcode, usize), BTreeMap<(&'a str, &'a str), Vec<Inst>>>;
@@ -14,10 +14,15 @@ fn relocations(function: &Function) -> Relocations<'_> {
     for inst in function.all_insts().filter(|&it| !function[it].is_debug()) {
         for (position, operand) in function[inst].operands.iter().enumerate() {
             let flags = if let Operand::Flagged(flagged) = operand { &flagged.0 } else { "" };
-            if let Operand::Symbol(symbol) = operand.unflagged() {
-                let place = all.entry((function[inst].opcode, position)).or_default();
-                place.entry((flags, &symbol.text)).or_default().push(inst);
-            }
+            // Tables and blocks may be numbered afresh. A branch's flag only says how far it goes.
+            let name = match operand.unflagged() {
+                Operand::Symbol(symbol) => &symbol.text,
+                Operand::JumpTable(_) => "",
+                Operand::Block(_) if !function.is(inst, OpcodeTrait::Branch) => "",
+                _ => continue,
+            };
+            let place = all.entry((function[inst].opcode, position)).or_default();
+            place.entry((flags, name)).or_default().push(inst);
         }
     }
     all

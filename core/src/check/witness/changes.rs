@@ -13,7 +13,7 @@ use crate::targets::{Opcode, OpcodeTrait};
 pub struct Changes {
     /// The sides may put their stack objects at different addresses.
     pub has_other_frame: bool,
-    /// *After* has no kind of event that *before* lacks, and has expanded no call that has no meaning.
+    /// *After* has no kind of event that *before* lacks, and has expanded no call or return that has no meaning.
     pub has_same_events: bool,
     /// Nor any operator: the pass only changed copies, lanes and flags, or dropped code.
     pub has_same_operators: bool,
@@ -132,7 +132,9 @@ impl Changes {
             has_other_frame: frames[0] != frames[1]
                 || lowered.storage.convention.call_area.is_some(),
             has_same_events: events[1].is_subset(&events[0])
-                && events[0].difference(&events[1]).all(|it| !it.0.is_call() || it.1.is_empty()),
+                && events[0]
+                    .difference(&events[1])
+                    .all(|it| !(it.0.is_call() || it.0 == EventKind::Return) || it.1.is_empty()),
             has_same_operators: operators[1].is_subset(&operators[0]),
             drops_operator: !operators[0].is_subset(&operators[1]),
             has_same_forks: forks(programs[0]) == forks(programs[1]),

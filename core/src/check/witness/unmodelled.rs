@@ -26,7 +26,8 @@ pub fn touched(programs: [&Program; 2]) -> [FxHashSet<Inst>; 2] {
         .map(|it| it.iter().filter(|it| it.acts && !it.has_meaning).map(|it| it.key));
     let is_reordered = !before.eq(after);
     // A pass may move a negation through an operator, which no arbitrary function allows.
-    let negations = programs.map(|it| it.steps().flat_map(negations).count());
+    let negations =
+        programs.map(|it| (it.steps().flat_map(negations).count(), negated_results(it)));
     listed.each_ref().map(|entries| {
         let is_touched = |it: &&Entry| match (it.has_meaning, balances[&it.key]) {
             // Accesses that are merged share the operators of their address.
@@ -85,6 +86,17 @@ fn negations(step: &Step) -> impl Iterator<Item = usize> {
         let is_flip = node.bits == 1 && node.kind == Kind::Apply(Operator::Xor);
         (is_flip && step.accessed_bytes() == 0).then_some(reads)
     })
+}
+
+/// How many negations are of a result that may not be exact.
+fn negated_results(program: &Program) -> usize {
+    let function = program.function;
+    let inexact = program.steps().filter(|it| names(it).next().is_some());
+    let inexact = FxHashSet::from_iter(inexact.filter_map(|it| it.inst));
+    let negating = program.steps().filter(|it| negations(it).next().is_some());
+    let inputs = negating.filter_map(|it| it.inst).flat_map(|it| function[it].uses());
+    let defs = inputs.filter_map(|it| function.only_def(it.reg.virt()?));
+    defs.filter(|it| inexact.contains(it)).count()
 }
 
 /// A generic operation runs exactly, where the one that is selected for it follows the mode.

@@ -71,34 +71,25 @@ impl Lowering<'_, '_> {
         }
         // What is in a delay slot runs before the branch or the call takes effect.
         members.sort_by_key(|&inst| function.is(inst, OpcodeTrait::DelaySlot));
-        // Outside a packet, a taken branch skips the members behind it.
-        let ends_run =
-            |&inst: &Inst| !self.convention.has_packets && function.is(inst, OpcodeTrait::Branch);
-        for (number, run) in members.split_inclusive(ends_run).enumerate() {
-            if number > 0 {
+        if members.len() > 1 {
+            assembly.push(self.plain_step(Some(head), || self.copy_overwritten_reads(&members)));
+        }
+        for (position, &inst) in members.iter().enumerate() {
+            // Outside a packet, a taken branch skips the members behind it.
+            if position > 0 && !self.convention.has_packets {
                 self.take_pending(assembly);
             }
-            self.members(head, run, assembly);
-        }
-    }
-
-    fn members(&self, head: Inst, members: &[Inst], assembly: &mut Assembly) {
-        let function = self.function;
-        if members.len() > 1 {
-            assembly.push(self.plain_step(Some(head), || self.copy_overwritten_reads(members)));
-        }
-        for &inst in members {
             self.bundle.borrow_mut().member = Some(inst);
             self.instruction(inst, assembly);
             let written = self.def_spans(inst);
             self.bundle.borrow_mut().written.extend(written);
         }
         let bundle = self.bundle.take();
-        for &inst in members {
-            // A return or a jump out of the function kills what it passes on only if it is taken.
-            if function.is(inst, OpcodeTrait::Return) || self.escapes(inst, assembly) {
-                continue;
-            }
+        // A return or a jump out of the function kills what it passes on only if it is taken.
+        members.retain(|&mut inst| {
+            !function.is(inst, OpcodeTrait::Return) && !self.escapes(inst, assembly)
+        });
+        for inst in members {
             let is_last = |it: &&RegOperand| {
                 it.is_killed() && reads_outside(it) && !self.is_handed_over(inst, it)
             };

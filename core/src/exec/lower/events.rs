@@ -7,10 +7,10 @@ use super::operands::read_spans;
 use super::unmodelled::feared;
 use crate::exec::program::{Cause, Event, EventKind, Input, Role, UNWIND_RESULT};
 use crate::isa::conditions::Quirk;
-use crate::meaning::{Kind, Registers, ReturnAddress, Span, Symbol, Value};
+use crate::meaning::{Context, Kind, Registers, ReturnAddress, Span, Symbol, Value, constant};
 use crate::mir::{
     Access, Block, Inst, Instruction, MemOperand, Operand, Pointer, Reg, RegFlags, RegMask,
-    RegOperand,
+    RegOperand, SymbolKind,
 };
 use crate::targets::{Opcode, OpcodeTrait, PhysReg};
 
@@ -147,6 +147,10 @@ impl Lowering<'_, '_> {
                         None => Value::node(address, self.convention.stack_bits(), &[]),
                     }]));
                 }
+                None if is_opaque && counts_by_contents(operand) => {
+                    let context = Context::new(function, instruction, &self.convention, self);
+                    inputs.extend(operand_inputs([context.address(position)]));
+                }
                 _ => {}
             }
         }
@@ -200,6 +204,15 @@ impl Lowering<'_, '_> {
         }
         if !function.is_frame_lowered() {
             self.fear(&mut inputs, self.shared.frame_registers.iter().copied());
+        }
+        // Nothing follows the link register yet, so a return through another is compared as it stands.
+        if let ReturnAddress::Register(link) = self.convention.return_address
+            && kind == EventKind::Return
+            && self.shared.callee_saved.is_empty()
+        {
+            let bits = self.convention.pointer_bits;
+            let other = address.map_or(constant(0, bits), |it| feared(it.zext(bits)));
+            inputs.push(Input::new(Role::Feared(link), None, other));
         }
         // A return from an interrupt is no ordinary one.
         let is_named = is_opaque || self.meanings.get(instruction.opcode).is_none();
@@ -289,4 +302,11 @@ impl Lowering<'_, '_> {
 
 fn fixed_register(operand: &RegOperand) -> Option<PhysReg> {
     operand.reg.phys().filter(|_| !operand.flags.contains(RegFlags::RENAMABLE))
+}
+
+fn counts_by_contents(operand: &Operand) -> bool {
+    match operand.unflagged() {
+        Operand::Symbol(it) => it.kind == SymbolKind::ConstantPool,
+        other => matches!(other, Operand::JumpTable(_)),
+    }
 }

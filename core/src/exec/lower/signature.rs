@@ -63,7 +63,7 @@ impl Lowering<'_, '_> {
                 {
                     write!(text, " {}", it.text)
                 }
-                Operand::Flagged(it) if is_call => write!(text, " {it:?}"),
+                Operand::Flagged(it) if is_call || it.1.imm().is_some() => write!(text, " {it:?}"),
                 Operand::SubIndex(index) => write!(text, " {}", index.index()),
                 _ => Ok(()),
             };

@@ -10,11 +10,15 @@ use crate::text::read::outline::Outline;
 
 /// `machine` is a triple and perhaps a CPU. `code` is the first block, and two empty ones follow.
 fn function(machine: &str, code: &str) -> Function {
+    function_with(machine, "", code)
+}
+
+fn function_with(machine: &str, yaml: &str, code: &str) -> Function {
     let (triple, cpu) = machine.split_once(' ').unwrap_or((machine, ""));
     let triple = Triple::parse(triple).unwrap();
     let subtarget = Arc::new(Subtarget::new(Target::get(triple.arch).unwrap(), triple, cpu, &[]));
     let code = code.replace("; ", "\n    ");
-    let text = format!("name: f\nbody: |\n  bb.0:\n    {code}\n  bb.1:\n  bb.2:\n");
+    let text = format!("name: f\n{yaml}\nbody: |\n  bb.0:\n    {code}\n  bb.1:\n  bb.2:\n");
     let mut diagnostics = Vec::new();
     let mut file = crate::text::read::read(
         &Outline::of(&crate::text::Pasted::new(&text)),
@@ -261,4 +265,39 @@ fn the_system_decides_how_the_stack_is_aligned() {
     check(&cases.map(|(triple, bytes)| (triple, "KILL", bytes)), |function, _| {
         Some(function.isa().stack_align(&function.subtarget)?.to_string())
     });
+}
+
+#[test]
+fn a_function_reserves_the_pointers_that_it_needs() {
+    let varying = |size: u32| {
+        format!(
+            "frameInfo:\n  localFrameSize: {size}\nstack:\n  - {{ id: 0, type: variable-sized }}"
+        )
+    };
+    let realigned = "frameInfo:\n  maxAlignment: 64";
+    let setup = "$r7 = frame-setup tMOVr $sp, 14, $noreg";
+    let as_scratch = format!("{setup}; renamable $r7 = IMPLICIT_DEF");
+    for (machine, yaml, code, name, is_reserved) in [
+        ("thumbv6m", &*varying(0), "", "r6", true),
+        ("thumbv7", &varying(124), "", "r6", false),
+        ("thumbv7", &varying(128), "", "r6", true),
+        ("armv7", &varying(128), "", "r6", false),
+        ("thumbv6m", "", setup, "r7", true),
+        ("thumbv6m", "", &as_scratch, "r7", false),
+        ("aarch64", &varying(248), "", "x19", false),
+        ("aarch64", &varying(256), "", "x19", true),
+        ("hexagon", "machineFunctionInfo:\n  stackAlignBaseReg: '$r16'", "", "r16", true),
+        ("powerpc64le", realigned, "", "x30", true),
+        ("powerpc64le", "", "$x3 = COPY $x2", "x2", true),
+        ("powerpc64le", "", "renamable $x2 = COPY $x3", "x2", false),
+        ("powerpc", "", "MovePCtoLR implicit-def $lr", "r30", true),
+        ("powerpc", "", "", "r30", false),
+        ("powerpc", realigned, "$r29 = OR $r1, $r1", "r29", true),
+        ("x86_64 diamondrapids", "", "", "r16", false),
+        ("x86_64 sapphirerapids", "", "", "r16", true),
+    ] {
+        let function = function_with(machine, yaml, code);
+        let reg = function.target().reg_named(name).unwrap();
+        assert_eq!(function.is_reserved(reg), is_reserved, "{machine}: {yaml} {code}");
+    }
 }
