@@ -153,3 +153,33 @@ fn parts_have_the_names_that_operands_use() {
     assert_eq!(parts("riscv64", "gpr", None), "");
     assert_eq!(parts("avr", "dregs", Some("sub_lo")), "sub_hi sub_lo");
 }
+
+#[test]
+fn every_cpu_has_a_profile_that_fits() {
+    let triples = [
+        "x86_64-linux-gnu",
+        "aarch64-linux-gnu",
+        "armv7-linux-gnueabihf",
+        "thumbv8.1m.main-none-eabihf",
+        "riscv32",
+        "riscv64",
+        "powerpc64le-linux-gnu",
+        "s390x-linux-gnu",
+        "hexagon",
+        "amdgcn-amd-amdhsa",
+    ];
+    let mut misfits = Vec::new();
+    for triple in triples {
+        let target = subtarget(triple, "", &[]).target;
+        for cpu in target.cpu_names() {
+            let subtarget = subtarget(triple, cpu, &[]);
+            // That one only changes the order of allocation.
+            let features = target.feature_names().filter(|&it| it != "wide-stride-vfp");
+            let ignored = features.filter(|it| subtarget.ignores_feature(it));
+            misfits.extend(ignored.map(|feature| format!("{triple} {feature} {cpu}")));
+        }
+    }
+    assert!(misfits.is_empty(), "{}", misfits.join("\n"));
+    let short = subtarget("armv7-linux-gnueabihf", "", &["+vfp3d16", "-d32"]);
+    assert!(short.reserved(false).contains(short.target.reg_named("d16").unwrap()));
+}

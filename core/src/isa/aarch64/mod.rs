@@ -94,10 +94,11 @@ impl Isa for AArch64 {
         Some(16)
     }
 
-    /// A negative offset has only nine bits.
+    /// A negative offset has only nine bits, and scalable objects may come to lie between.
     fn has_base_pointer(&self, function: &Function) -> bool {
+        let reach = if function.subtarget.has_feature("sve") { 0 } else { 256 };
         reserved::has_realigned_varying_frame(function)
-            || reserved::has_distant_locals(function, 256)
+            || reserved::has_distant_locals(function, reach)
     }
 
     fn base_register(&self, subtarget: &Subtarget) -> Option<PhysReg> {

@@ -9,7 +9,7 @@ use self::opcodes::Move;
 use super::families::Family;
 use super::meanings::Meanings;
 use super::three_address::Conversion;
-use super::{Isa, build, commute, moves};
+use super::{Isa, build, commute, moves, reserved};
 use crate::meaning::Convention;
 use crate::mir::{Block, Function, Inst, Instruction, Operand, RegFlags, RegOperand};
 use crate::targets::{OpcodeTrait, PhysReg, RegClass, Subtarget, Target};
@@ -130,6 +130,14 @@ impl Isa for RiscV {
 
     fn stack_align(&self, subtarget: &Subtarget) -> Option<u64> {
         Some(abi::stack_alignment(subtarget).into())
+    }
+
+    /// With vectors, the stack pointer moves for each call's arguments.
+    fn has_base_pointer(&self, function: &Function) -> bool {
+        let moves_for_calls =
+            function.subtarget.has_feature("zve32x") && function.max_call_frame_size() != Some(0);
+        (moves_for_calls || function.has_variable_sized_objects())
+            && reserved::realigns_stack(function)
     }
 
     fn base_register(&self, subtarget: &Subtarget) -> Option<PhysReg> {
