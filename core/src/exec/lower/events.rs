@@ -154,14 +154,13 @@ impl Lowering<'_, '_> {
                 _ => {}
             }
         }
-        let is_stack = |it: &RegOperand| {
-            it.reg
-                .phys()
-                .zip(self.convention.stack_pointer)
-                .is_some_and(|(reg, stack)| function.target().regs_overlap(reg, stack))
-        };
-        let described = self.described_uses(instruction).filter(|it| is_opaque && !is_stack(it));
+        let described =
+            self.described_uses(instruction).filter(|it| is_opaque && !self.is_stack_pointer(it));
         inputs.extend(described.map(|it| self.register_input(Role::Operand, &it)));
+        let has_meaning = self.meanings.get(instruction.opcode).is_some();
+        if kind == EventKind::Return && !has_meaning {
+            inputs.extend(self.inputs_of_unmodelled_return(instruction));
+        }
         let mut handed_on: Vec<PhysReg> =
             self.convention.float_mode.iter().map(|it| it.0).collect();
         handed_on.extend(self.convention.wave.map(|wave| wave.mask));
@@ -215,9 +214,21 @@ impl Lowering<'_, '_> {
             inputs.push(Input::new(Role::Feared(link), None, other));
         }
         // A return from an interrupt is no ordinary one.
-        let is_named = is_opaque || self.meanings.get(instruction.opcode).is_none();
+        let is_named = is_opaque || !has_meaning;
         let name = if is_named { self.signature(instruction) } else { String::new() };
         Event::new(kind, name, inputs)
+    }
+
+    /// It may take its address or a stack adjustment from the operands that its opcode describes.
+    fn inputs_of_unmodelled_return(&self, instruction: &Instruction) -> Vec<Input> {
+        let count = self.function.target().info(instruction.opcode).operands().len();
+        let explicit = instruction.explicit_operands().iter().take(count).filter_map(Operand::reg);
+        let explicit = explicit.copied().filter(|it| it.is_use() && it.reg != Reg::None);
+        let is_followed = |it: &RegOperand| {
+            self.is_stack_pointer(it) || it.reg.phys().is_some_and(|it| self.is_link(it))
+        };
+        let own = explicit.chain(self.described_uses(instruction)).filter(|it| !is_followed(it));
+        own.map(|it| self.feared_input(Role::Operand, &it)).collect()
     }
 
     /// A jump out of the function, as `longjmp` is, counts as a call that does not return.
@@ -232,11 +243,20 @@ impl Lowering<'_, '_> {
         for reg in regs {
             if inputs.iter().all(|it| ![Role::Preserved(reg), Role::Feared(reg)].contains(&it.role))
             {
-                let mut input = self.register_input(Role::Feared(reg), &RegOperand::read(reg));
-                input.values.iter_mut().for_each(|it| *it = feared(*it));
-                inputs.push(input);
+                inputs.push(self.feared_input(Role::Feared(reg), &RegOperand::read(reg)));
             }
         }
+    }
+
+    fn feared_input(&self, role: Role, operand: &RegOperand) -> Input {
+        let mut input = self.register_input(role, operand);
+        input.values.iter_mut().for_each(|it| *it = feared(*it));
+        input
+    }
+
+    fn is_stack_pointer(&self, operand: &RegOperand) -> bool {
+        let regs = operand.reg.phys().zip(self.convention.stack_pointer);
+        regs.is_some_and(|(reg, stack)| self.function.target().regs_overlap(reg, stack))
     }
 
     fn is_link(&self, reg: PhysReg) -> bool {

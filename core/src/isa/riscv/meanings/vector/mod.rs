@@ -44,14 +44,14 @@ fn vlen(m: &Context) -> u32 {
 }
 
 pub fn define(table: &mut Meanings) {
-    table.add("PseudoVSETVLI", |m| configure(m, Some(x(m, 1))));
-    table.add("PseudoVSETIVLI", |m| configure(m, Some(m.value(1, 5).zext(xlen(m)))));
-    table.add("PseudoVSETVLIX0", |m| configure(m, None));
+    table.add("PseudoVSETVLI", |m| configure(m, Some(x(m, 1)), None));
+    table.add("PseudoVSETIVLI", |m| configure(m, Some(m.value(1, 5).zext(xlen(m))), None));
+    table.add("PseudoVSETVLIX0", |m| configure(m, None, None));
     table.add("PseudoVSETVLIX0X0", |m| {
         // The form is reserved unless SEW / LMUL stays.
         let ratio = |vtype: Value| vtype.slice(3, 3) - vtype.low(3);
         let keeps_ratio = ratio(m.field("vtype", 0, 8)).eq(ratio(m.value(2, 8)));
-        configure(m, Some(keeps_ratio.select(m.field("vl", 0, xlen(m)), undefined(xlen(m)))));
+        configure(m, Some(m.field("vl", 0, xlen(m))), Some(keeps_ratio));
     });
     table.add("PseudoReadVL", |m| m.set(0, m.field("vl", 0, xlen(m))));
     table.add("PseudoReadVLENB", |m| m.set(0, constant(vlen(m) / 8, xlen(m))));
@@ -69,16 +69,18 @@ pub fn define(table: &mut Meanings) {
 }
 
 /// `vsetvli`. With no AVL, it asks for VLMAX.
-fn configure(m: &Context, avl: Option<Value>) {
+fn configure(m: &Context, avl: Option<Value>, is_valid: Option<Value>) {
     let Some(vlmax) = Vtype::decode(m.imm(2)).and_then(|vtype| vtype.vlmax(vlen(m))) else {
         m.unsupported();
         return;
     };
     let vlmax = constant(vlmax, xlen(m));
-    let vl = avl.map_or(vlmax, |avl| avl.umin(vlmax));
+    let if_valid =
+        |it: Value| is_valid.map_or(it, |is_valid| is_valid.select(it, undefined(it.bits())));
+    let vl = avl.map_or(vlmax, |avl| if_valid(avl).umin(vlmax));
     m.set(0, vl);
     set_csr(m, "vl", vl);
-    set_csr(m, "vtype", m.value(2, 8));
+    set_csr(m, "vtype", if_valid(m.value(2, 8)));
 }
 
 /// Gives one meaning to the pseudos of these instructions, at every LMUL and SEW, masked or not.
