@@ -58,6 +58,10 @@ pub fn find(lowered: &Lowered) -> Vec<Breach> {
             "No call leads to one of the landing pads, and a fault that unwinds has no model.",
         ),
         (has_looser_constant(functions), "A constant is less aligned than before the pass."),
+        (
+            relocations::has_other_deactivations(functions),
+            "Other instructions have a `deactivation-symbol` than before the pass.",
+        ),
         (has_other_tables, "The jump tables have another kind of entry than before the pass."),
         (
             has_other_freezes(functions),

@@ -7,7 +7,7 @@ use crate::exec::lower::Lowered;
 use crate::exec::program::{Code, Effect, EventKind, Program, Step};
 use crate::exec::seeds::digest;
 use crate::meaning::{Kind, Name, Operator, Symbol};
-use crate::mir::{Function, Inst, Operand, RegOperand, VReg};
+use crate::mir::{Function, Inst, InstFlags, Operand, RegOperand, VReg};
 use crate::targets::{Opcode, OpcodeTrait};
 
 pub struct Changes {
@@ -29,7 +29,7 @@ pub struct Changes {
     pub has_same_arithmetic: bool,
     /// Each opcode has each of its constants as often as it had, so no condition is reversed.
     pub has_same_immediates: bool,
-    /// *After* has more calls and names a new global, as when an operation became a call of the library.
+    /// *After* has more calls and names a new global, as when an operation became a call of the library, or has one in its prologue.
     pub calls_library: bool,
     /// An ordered access has lost its memory operand. LLVM keeps it in order, but to a run it is plain.
     pub hides_ordered_access: bool,
@@ -127,7 +127,8 @@ impl Changes {
             has_same_arithmetic: computations[0] == computations[1],
             has_same_immediates: immediates[0] == immediates[1],
             drops_constants: constants[1] < constants[0],
-            calls_library: calls[1] > calls[0] && !globals[1].is_subset(&globals[0]),
+            calls_library: calls[1] > calls[0]
+                && (!globals[1].is_subset(&globals[0]) || calls_in_prologue(programs[1].function)),
             mends_loose_copies: loose_copies[1] < loose_copies[0],
             has_other_frame: frames[0] != frames[1]
                 || lowered.storage.convention.call_area.is_some(),
@@ -142,6 +143,11 @@ impl Changes {
             names: programs.map(|it| it.steps().flat_map(names).collect()),
         }
     }
+}
+
+fn calls_in_prologue(function: &Function) -> bool {
+    let mut calls = function.all_insts().filter(|&it| function.is(it, OpcodeTrait::Call));
+    calls.any(|it| function[it].flags.contains(InstFlags::FRAME_SETUP))
 }
 
 fn sorted<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {

@@ -11,7 +11,7 @@ use crate::check::aliasing::Aliasing;
 use crate::exec::lower::Lowered;
 use crate::exec::run::{Access, End, Run};
 use crate::meaning::mask;
-use crate::mir::{Inst, InstFlags, MemOperand};
+use crate::mir::{Function, Inst, InstFlags, MemOperand};
 use crate::targets::OpcodeTrait;
 
 /// An access is at most this far from the pointer that it is made through, for this purpose.
@@ -46,7 +46,7 @@ pub fn are_kept(lowered: &Lowered, aliasing: &Aliasing, places: &Places, runs: &
     if (runs[0].has_renewed_memory && runs[0].accesses.iter().any(reads_invariant))
         || enters_critical_section(lowered, runs)
         || runs[0].has_left_alloca
-        || overwrites_saves(lowered, &runs[0])
+        || runs.iter().zip(&lowered.programs).any(|(run, it)| overwrites_saves(it.function, run))
         || runs.iter().any(|run| wraps_round(lowered, run))
         || overlaps(&runs[0], false).iter().any(|it| may_be_apart(it) && places.differ_for(*it))
     {
@@ -90,9 +90,8 @@ fn enters_critical_section(lowered: &Lowered, runs: &[Run; 2]) -> bool {
     })
 }
 
-/// An `alloca` of a negative size takes the stack pointer back over what the prologue has saved.
-fn overwrites_saves(lowered: &Lowered, run: &Run) -> bool {
-    let function = lowered.programs[0].function;
+/// An `alloca` of no size, or a negative one, leaves the stack pointer at what the prologue has saved.
+fn overwrites_saves(function: &Function, run: &Run) -> bool {
     let is_prologue = |inst: Inst| function[inst].flags.contains(InstFlags::FRAME_SETUP);
     function.has_variable_sized_objects()
         && overlaps(run, true).into_iter().any(|[first, second]| {

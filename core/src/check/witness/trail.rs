@@ -9,7 +9,7 @@ use crate::check::align::{Node, Product, Successor};
 use crate::exec::lower::Lowered;
 use crate::exec::program::{Cause, Code, Effect, Program};
 use crate::meaning::{Bits, Kind, Operator, Value, mask};
-use crate::mir::RegOperand;
+use crate::mir::{Operand, RegOperand};
 
 /// A trail through more instructions than this is cut short.
 const MAX_READERS: usize = 400;
@@ -260,7 +260,16 @@ fn differing_input(sides: &[Side; 2], at: [usize; 2]) -> Option<[Cursor; 2]> {
                 .map(|it| Value::at(it, step.nodes[it].bits)),
         )
     });
-    if opcodes[0] != opcodes[1] || inputs[0].len() != inputs[1].len() {
+    // Where a stack object has become an offset, the inputs do not correspond.
+    let names_object = [0, 1].map(|side| {
+        let mut operands =
+            steps[side].inst.iter().flat_map(|&it| &sides[side].program.function[it].operands);
+        operands.any(|it| matches!(it, Operand::Stack(_)))
+    });
+    if opcodes[0] != opcodes[1]
+        || inputs[0].len() != inputs[1].len()
+        || names_object[0] != names_object[1]
+    {
         return None;
     }
     let values = [0, 1].map(|side| {
@@ -400,7 +409,8 @@ impl<'a> Side<'a> {
 
     /// One step back within an instruction.
     fn through(&mut self, at: usize, value: Value, bit: u32) -> Result<Cursor, Origin> {
-        let node = &self.recording.step(self.program, at).nodes[value.index()];
+        let nodes = &self.recording.step(self.program, at).nodes;
+        let node = &nodes[value.index()];
         let input = |position: usize, bit| Cursor::Node(at, node.inputs[position], bit);
         let is_undefined = self.recording.value(at, value).slice(bit, 1).get().is_none();
         let source = node.inputs.first().map(|&it| self.recording.value(at, it));
@@ -408,6 +418,13 @@ impl<'a> Side<'a> {
             Kind::Read(start) => Cursor::Register(at, start + bit),
             Kind::Undefined => return Err(Origin::UndefOperand(at)),
             Kind::Apply(Operator::Extract(offset)) => input(0, offset + bit),
+            // An extending load only moves the low bits.
+            Kind::Apply(Operator::SignExtend)
+                if bit < node.inputs[0].bits()
+                    && nodes[node.inputs[0].index()].kind == Kind::Load =>
+            {
+                input(0, bit)
+            }
             Kind::Apply(Operator::Concat) => {
                 let (piece, bit) = piece_with(&node.inputs, bit);
                 Cursor::Node(at, piece, bit)

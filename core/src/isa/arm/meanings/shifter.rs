@@ -42,6 +42,7 @@ impl Source {
         let plain = |value| (value, None);
         let first = || r(m, position);
         match self {
+            Self::Word if m.target_flags(position) == "arm-nonlazy" => plain(m.got_entry(position)),
             Self::Register | Self::Word => plain(first()),
             Self::Zero => plain(constant(0, 32)),
             Self::Halfword => plain(halfword(m, position).zext(32)),

@@ -2,6 +2,7 @@
 
 use crate::isa::conditions::{Conditions, Site};
 use crate::mir::{Inst, RegFlags, RegOperand};
+use crate::targets::OpcodeTrait;
 
 pub fn define(conditions: &mut Conditions) {
     conditions.add_alignment("* !V6_* !PS_v*", 8, |_| true);
@@ -19,6 +20,23 @@ pub fn define(conditions: &mut Conditions) {
         "A2_tfrrcr A4_tfrpcp COPY",
         "changes where a hardware loop goes back to.",
         |site| matches!(site.reg_name(0), "sa0" | "sa1" | "c1_0" | "c3_2"),
+    );
+    conditions.add(
+        "* !BUNDLE",
+        "reads a control register before its packet has written it.",
+        |site| {
+            let is_new =
+                |it: &&RegOperand| it.is_implicit() && it.flags.contains(RegFlags::INTERNAL);
+            let mut regs = site.instruction.uses().filter(is_new).filter_map(|it| it.reg.phys());
+            regs.any(|it| {
+                matches!(site.function.target().reg_name(it), "usr" | "cs" | "cs0" | "cs1" | "gp")
+            })
+        },
+    );
+    conditions.add(
+        "J2_call{,r}{t,f}",
+        "shares its packet with a jump, which a taken call cancels.",
+        |site| site.function.bundle_is(site.function.bundle_head(site.inst), OpcodeTrait::Branch),
     );
     conditions.add("PS_fia", "counts from a register that is not the aligned base.", |site| {
         let base = site.instruction.reg(1).and_then(|it| site.function.only_def(it.reg.virt()?));

@@ -40,6 +40,15 @@ pub fn define(table: &mut Meanings) {
         m.branch(1);
     });
     table.add("PseudoBRIND{,NonX7,X7}", |m| m.transfer(Transfer::Jump(x(m, 0) + x(m, 1))));
+    // An outlined function returns so. The tables call it neither a jump nor a call.
+    table.add("JALR", |m| {
+        let target = x(m, 1) + x(m, 2);
+        m.transfer(if m.reg_name(0) == "x0" {
+            Transfer::Jump(target)
+        } else {
+            Transfer::Call(target)
+        });
+    });
     table.add("PseudoCALL", |m| m.transfer(Transfer::Call(m.address(0))));
     table.add("PseudoCALLIndirect{,NonX7,X7}", |m| m.transfer(Transfer::Call(x(m, 0))));
     table.add("PseudoTAILIndirect{,NonX7,X7}", |m| m.transfer(Transfer::TailCall(x(m, 0))));
