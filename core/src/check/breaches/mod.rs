@@ -128,6 +128,9 @@ pub fn of_pair(lowered: &Lowered, insts: [Inst; 2], kind: EventKind) -> Option<&
     if old.trailing("cfi-type") != new.trailing("cfi-type") {
         return Some("has another `cfi-type` than before the pass.");
     }
+    if old.trailing("deactivation-symbol") != new.trailing("deactivation-symbol") {
+        return Some("has another `deactivation-symbol` than before the pass.");
+    }
     (kind == EventKind::Call).then(|| calls::of_pair(lowered, insts))?
 }
 
