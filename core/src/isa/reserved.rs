@@ -11,7 +11,7 @@ pub(super) fn for_frame(function: &Function) -> Reserved {
 }
 
 pub fn has_frame_pointer(function: &Function) -> bool {
-    let frame_says = |key| frame_field(function, key) == Some("true");
+    let frame_says = |key| function.frame_info(key) == Some("true");
     let is_asked_for = match function.ir.attribute("frame-pointer") {
         Some("all" | "reserved") => true,
         Some("non-leaf") => frame_says("hasCalls"),
@@ -55,16 +55,12 @@ pub(super) fn has_realigned_varying_frame(function: &Function) -> bool {
 
 /// Whether the frame's size varies, and its objects reach at least so far from the frame pointer.
 pub(super) fn has_distant_locals(function: &Function, bytes: u64) -> bool {
-    let size = frame_field(function, "localFrameSize").and_then(|it| it.parse().ok());
+    let size = function.frame_info("localFrameSize").and_then(|it| it.parse().ok());
     function.has_variable_sized_objects() && size.unwrap_or(0) >= bytes
 }
 
-fn frame_field<'a>(function: &'a Function, key: &str) -> Option<&'a str> {
-    function.section("frameInfo")?.text(key)
-}
-
 pub(super) fn realigns_stack(function: &Function) -> bool {
-    let frame = frame_field(function, "maxAlignment");
+    let frame = function.frame_info("maxAlignment");
     let objects = function.stack.values().filter(|object| !object.is_fixed);
     let stated = objects.filter_map(|object| object.fields.text("alignment")).chain(frame);
     let greatest = stated.filter_map(|text| text.parse().ok()).max().unwrap_or(1);

@@ -219,7 +219,7 @@ impl<'a> Context<'a> {
 
     /// The same, wherever the object is among the operands.
     pub fn names_stack_object(&self) -> bool {
-        (0..self.count()).any(|position| self.is_stack_object(position))
+        self.instruction.names_stack_object()
     }
 
     /// Whether the operand is a stack object that the frame's layout aligns to so many bytes.

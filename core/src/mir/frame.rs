@@ -61,9 +61,14 @@ impl StackObject {
 }
 
 impl Function {
+    /// A value under `frameInfo`.
+    pub fn frame_info(&self, key: &str) -> Option<&str> {
+        self.section("frameInfo")?.text(key)
+    }
+
     /// The most bytes that a call passes on the stack. A dump does not say.
     pub fn max_call_frame_size(&self) -> Option<u32> {
-        let stated = self.section("frameInfo")?.text("maxCallFrameSize")?;
+        let stated = self.frame_info("maxCallFrameSize")?;
         stated.parse().ok().filter(|&it| it != u32::MAX)
     }
 
@@ -73,7 +78,7 @@ impl Function {
 
     /// Whether prologue and epilogue insertion has run, so that stack objects have their offsets.
     pub fn is_frame_lowered(&self) -> bool {
-        let stated = self.section("frameInfo").and_then(|info| info.text("isCalleeSavedInfoValid"));
+        let stated = self.frame_info("isCalleeSavedInfoValid");
         // In a file from llc, the size of the calls' frames comes with the prologue.
         let is_early = || {
             self.subtarget.triple.arch.lists_saves_early()

@@ -128,6 +128,10 @@ impl Instruction {
         entry.map(|entry| entry.1.as_str())
     }
 
+    pub fn names_stack_object(&self) -> bool {
+        self.operands.iter().any(|it| matches!(it, Operand::Stack(_)))
+    }
+
     pub fn annotations_mut(&mut self) -> &mut Annotations {
         Arc::make_mut(self.annotations.get_or_insert_default())
     }

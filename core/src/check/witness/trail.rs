@@ -9,7 +9,7 @@ use crate::check::align::{Node, Product, Successor};
 use crate::exec::lower::Lowered;
 use crate::exec::program::{Cause, Code, Effect, Program};
 use crate::meaning::{Bits, Kind, Operator, Value, mask};
-use crate::mir::{Operand, RegOperand};
+use crate::mir::RegOperand;
 
 /// A trail through more instructions than this is cut short.
 const MAX_READERS: usize = 400;
@@ -262,9 +262,7 @@ fn differing_input(sides: &[Side; 2], at: [usize; 2]) -> Option<[Cursor; 2]> {
     });
     // Where a stack object has become an offset, the inputs do not correspond.
     let names_object = [0, 1].map(|side| {
-        let mut operands =
-            steps[side].inst.iter().flat_map(|&it| &sides[side].program.function[it].operands);
-        operands.any(|it| matches!(it, Operand::Stack(_)))
+        steps[side].inst.is_some_and(|it| sides[side].program.function[it].names_stack_object())
     });
     if opcodes[0] != opcodes[1]
         || inputs[0].len() != inputs[1].len()

@@ -221,7 +221,7 @@ impl Isa for Amdgpu {
         let position = target.info(instruction.opcode).named_operand("srsrc")?;
         let descriptor = instruction.reg(position)?.reg.phys()?;
         let is_private = instruction.memory.iter().any(|access| access.address_space == 5);
-        let has_object = instruction.operands.iter().any(|it| matches!(it, Operand::Stack(_)));
+        let has_object = instruction.names_stack_object();
         (is_private || has_object || self.is_placeholder_register(target, descriptor))
             .then_some(descriptor)
     }

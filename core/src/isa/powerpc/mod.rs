@@ -82,8 +82,10 @@ impl Isa for PowerPc {
         } else {
             let has_got =
                 function.all_insts().any(|it| opcodes::GOT_SETUPS.contains(function[it].opcode));
-            let base = if has_got { target.reg_named("r29") } else { fixed("r29") };
-            reserved.with_aliases.extend(base.filter(|_| self.has_base_pointer(function)));
+            if self.has_base_pointer(function) {
+                let base = if has_got { target.reg_named("r29") } else { fixed("r29") };
+                reserved.with_aliases.extend(base);
+            }
             reserved.with_aliases.extend(target.reg_named("r30").filter(|_| has_got));
         }
         reserved

@@ -27,7 +27,6 @@ impl Banner {
             Some((title, argument)) if !argument.contains(' ') => {
                 (title, (!argument.is_empty()).then(|| argument.into()))
             }
-
             _ => (rest.rsplit_once(" on ").map_or(rest, |(title, _)| title), None),
         };
         Some(Self { is_before: when == "Before", title: title.into(), argument })
