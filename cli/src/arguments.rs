@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use lanescope_core::LlcFlags;
 use lanescope_protocol::Diagnostic;
 
@@ -94,7 +94,9 @@ impl Invocation {
             flags.diagnostics.retain(Diagnostic::is_error);
         }
         input::report_plain(&flags.diagnostics)?;
-        let Arguments { command, tables } = Arguments::parse_from(&flags.rest);
+        let Arguments { command, tables } =
+            Arguments::from_arg_matches(&definition.get_matches_from(&flags.rest))
+                .unwrap_or_else(|error| error.exit());
         flags.settings.tables = tables.as_deref().map(tables::install).transpose()?;
         Ok(Self { command, flags })
     }

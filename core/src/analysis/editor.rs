@@ -11,6 +11,7 @@ use rustc_hash::FxHashSet;
 use super::components::{Groups, split_interval};
 use super::intervals::{Computed, Lanes, Liveness};
 use super::live_range::{LiveInterval, Segment};
+use super::loops::Loops;
 use super::physical::LiveUnits;
 use super::slots::{Slot, Slots};
 use crate::mir::{
@@ -84,6 +85,10 @@ impl<'a> Editor<'a> {
 
     pub fn liveness(&self) -> &Liveness {
         &self.liveness
+    }
+
+    pub fn loops(&self) -> &Loops {
+        self.liveness.loops(self.function)
     }
 
     pub fn slots(&self) -> &Slots {

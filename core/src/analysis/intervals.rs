@@ -8,6 +8,7 @@ use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
 use super::live_range::{LiveInterval, LiveRange, SubRange};
+use super::loops::Loops;
 use super::reaching::{Events, Workspace};
 use super::slots::{Slot, Slots};
 use crate::mir::{Block, Function, RegOperand, VReg, with_room};
@@ -31,6 +32,7 @@ pub struct Liveness {
     lanes: Lanes,
     intervals: SecondaryMap<VReg, OnceCell<Computed>>,
     workspace: RefCell<(Workspace, Events)>,
+    loops: OnceCell<Loops>,
     /// How often each interval has been forgotten or replaced.
     revisions: SecondaryMap<VReg, u32>,
 }
@@ -58,20 +60,25 @@ impl Liveness {
         let workspace = RefCell::new((Workspace::new(function, &slots), Events::default()));
         let mut revisions = SecondaryMap::new();
         revisions.resize(function.vregs().len());
-        Self { slots, lanes, intervals, workspace, revisions }
+        Self { slots, lanes, intervals, workspace, loops: OnceCell::new(), revisions }
     }
 
     /// With the slots that [`Self::new`] would give, so that edits leave no trace in distances.
     pub fn renumbered(mut self, function: &Function) -> Self {
-        let fresh = Self::new(function, self.lanes);
+        let slots = Slots::compute(function);
         for Computed { interval, .. } in self.intervals.values_mut().filter_map(OnceCell::get_mut) {
             let subranges = interval.subranges.iter_mut().map(|it| &mut it.range);
             for LiveRange { segments, defs } in subranges.chain([&mut interval.main]) {
                 let ends = segments.iter_mut().flat_map(|it| [&mut it.start, &mut it.end]);
-                ends.chain(defs).for_each(|it| *it = self.slots.renumbered(*it, &fresh.slots));
+                ends.chain(defs).for_each(|it| *it = self.slots.renumbered(*it, &slots));
             }
         }
-        Self { intervals: self.intervals, ..fresh }
+        self.workspace.get_mut().0.renumber(&slots);
+        Self { slots, ..self }
+    }
+
+    pub fn loops(&self, function: &Function) -> &Loops {
+        self.loops.get_or_init(|| Loops::compute(function))
     }
 
     pub fn interval(&self, function: &Function, reg: VReg) -> &LiveInterval {

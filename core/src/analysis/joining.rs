@@ -175,11 +175,8 @@ impl Editor<'_> {
         for inst in function.users(reg) {
             let slot = self.slots().of(inst);
             for (position, operand) in function[inst].regs_with_positions() {
-                let has_value = || {
-                    let lanes = function.target().index_lanes(operand.sub);
-                    let mut parts = interval.subranges.iter();
-                    parts.any(|part| part.lanes.overlaps(lanes) && part.range.is_live_at(slot))
-                };
+                let has_value =
+                    || interval.has_live_lane_at(slot, function.target().index_lanes(operand.sub));
                 if operand.reg == reg.into() && operand.is_use() && operand.reads() && !has_value()
                 {
                     let flags = operand.flags | RegFlags::UNDEF;

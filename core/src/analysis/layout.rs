@@ -31,14 +31,21 @@ impl Layout {
         blocks.iter().enumerate().for_each(|(place, &block)| places[block] = place);
         let (mut starts, mut predecessors) = (Vec::with_capacity(blocks.len() + 1), Vec::new());
         for &block in &blocks {
-            starts.push((slots.start(block), predecessors.len()));
+            starts.push((Slot::default(), predecessors.len()));
             predecessors.extend(function[block].predecessors().iter().map(|&from| places[from]));
         }
-        starts.extend(blocks.last().map(|&last| (slots.end(last), predecessors.len())));
+        starts.push((Slot::default(), predecessors.len()));
         let (bypasses, dominators) = (Vec::with_capacity(blocks.len()), OnceCell::new());
         let mut layout = Self { blocks, places, starts, predecessors, bypasses, dominators };
+        layout.renumber(slots);
         layout.find_bypasses(function);
         layout
+    }
+
+    pub fn renumber(&mut self, slots: &Slots) {
+        for (place, &block) in self.blocks.iter().enumerate() {
+            self.starts[place + 1].0 = slots.end(block);
+        }
     }
 
     fn find_bypasses(&mut self, function: &Function) {

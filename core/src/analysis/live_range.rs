@@ -128,6 +128,11 @@ impl LiveInterval {
         self.subranges.iter().map(|subrange| (subrange.lanes, &subrange.range)).chain(whole)
     }
 
+    /// Without subranges, whether the register is live.
+    pub fn has_live_lane_at(&self, slot: Slot, lanes: LaneMask) -> bool {
+        self.lane_ranges(lanes).any(|(own, range)| own.overlaps(lanes) && range.is_live_at(slot))
+    }
+
     pub fn live_lanes_at(&self, slot: Slot, all_lanes: LaneMask) -> LaneMask {
         let live = self.lane_ranges(all_lanes).filter(|(_, range)| range.is_live_at(slot));
         live.fold(LaneMask::NONE, |sum, (lanes, _)| sum | lanes)

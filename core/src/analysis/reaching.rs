@@ -92,6 +92,10 @@ impl Workspace {
         }
     }
 
+    pub fn renumber(&mut self, slots: &Slots) {
+        self.layout.renumber(slots);
+    }
+
     /// Also tells whether every read finds a value, on every path.
     pub fn live_range(
         &mut self,

@@ -12,7 +12,7 @@ use crate::analysis::editor::read_point;
 use crate::analysis::intervals::{Lanes, Liveness};
 use crate::analysis::live_range::{LiveInterval, LiveRange};
 use crate::mir::{Block, Function, Inst, RegOperand, VReg};
-use crate::targets::{LaneLayout, LaneMask, Opcode};
+use crate::targets::{LaneLayout, Opcode};
 use crate::text::print::{block_name, operand_text, register_name};
 
 pub fn check(function: &Function, report: &mut Report) {
@@ -216,10 +216,7 @@ impl<'a> Checker<'a> {
             return self.range(reg).is_live_at(after);
         }
         function.tracks_lanes_of(reg)
-            && self
-                .by_lane(reg)
-                .live_lanes_at(after, LaneMask::ALL)
-                .overlaps(function.target().index_lanes(def.sub))
+            && self.by_lane(reg).has_live_lane_at(after, function.target().index_lanes(def.sub))
     }
 
     fn lanes(&self, reg: VReg, report: &mut Report) {

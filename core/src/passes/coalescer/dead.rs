@@ -21,8 +21,7 @@ impl Coalescer<'_, '_> {
         }
         let (function, slot) = (self.function(), self.editor.slots().of(copy.inst));
         let source = self.editor.interval(pair.source.reg);
-        let live = source.live_lanes_at(slot, function.lanes_of(pair.source.reg));
-        if !live.overlaps(function.target().index_lanes(copy.from.sub)) {
+        if !source.has_live_lane_at(slot, function.target().index_lanes(copy.from.sub)) {
             self.eliminate_undef_copy(copy, pair.destination.reg);
             return Some(Outcome::Settled);
         }

@@ -10,23 +10,20 @@ use rustc_hash::FxHashMap;
 use super::pair::CopyOperands;
 use super::state::{Coalescer, Outcome, is_in_one_block};
 use crate::analysis::editor::Editor;
-use crate::analysis::loops::Loops;
 use crate::mir::{Block, Function, Inst, VReg};
 
 pub fn try_all_copies(coalescer: &mut Coalescer) {
-    let function = coalescer.function();
-    let loops = Loops::compute(function);
-    let mut blocks: Vec<Block> = function.blocks().collect();
-    blocks.sort_by_cached_key(|&block| {
-        let edges = function[block].predecessors().len() + function[block].edges().len();
-        Reverse((loops.depth(block), edges))
+    let (function, loops) = (coalescer.function(), coalescer.editor.loops());
+    let mut blocks = Vec::from_iter(function.blocks().map(|block| (block, loops.depth(block))));
+    blocks.sort_by_cached_key(|&(block, depth)| {
+        Reverse((depth, function[block].predecessors().len() + function[block].edges().len()))
     });
     let defers_local_copies = function.subtarget.joins_global_copies_first();
 
     let mut postponed = Vec::new();
-    for level in blocks.chunk_by(|&a, &b| loops.depth(a) == loops.depth(b)) {
+    for level in blocks.chunk_by(|a, b| a.1 == b.1) {
         let mut deferred = Vec::new();
-        for &block in level {
+        for &(block, _) in level {
             let editor = &coalescer.editor;
             let (local, mut global): (Vec<Inst>, Vec<Inst>) = copies_of(editor, block)
                 .partition(|&copy| defers_local_copies && is_local(editor, copy));

@@ -26,7 +26,6 @@ use cranelift_entity::SecondaryMap;
 
 use super::{Context, Form, Note, Pass, Variant};
 use crate::analysis::editor::Editor;
-use crate::analysis::loops::Loops;
 use crate::isa::remat::ConstantRegisters;
 use crate::mir::{Block, Function, Inst, StackSlot, VReg};
 use crate::targets::{PhysReg, RegClass};
@@ -90,7 +89,6 @@ struct Allocator<'a, 'c> {
     context: &'a mut Context<'c>,
     matrix: Matrix,
     orders: Orders,
-    loops: Loops,
     frequencies: SecondaryMap<Block, f64>,
     constants: ConstantRegisters,
     states: SecondaryMap<VReg, State>,
@@ -101,19 +99,17 @@ struct Allocator<'a, 'c> {
 
 fn run(function: &mut Function, context: &mut Context) -> Result<(), Note> {
     require_allocatable(function)?;
-    let loops = Loops::compute(function);
-    let (frequencies, constants) = (loops.frequencies(function), ConstantRegisters::of(function));
+    let constants = ConstantRegisters::of(function);
     let orders = Orders::new(function, context.settings.stress_regalloc);
     let reliefs_left = 16 * function.all_insts().count();
     let liveness = context.inherited.take().map(|it| it.renumbered(function));
     let editor = Editor::resuming(function, liveness);
     let mut allocator = Allocator {
         matrix: Matrix::new(&editor),
+        frequencies: editor.loops().frequencies(editor.function()),
         editor,
         context,
         orders,
-        loops,
-        frequencies,
         constants,
         states: SecondaryMap::new(),
         queue: BinaryHeap::new(),

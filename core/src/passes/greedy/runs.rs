@@ -121,8 +121,7 @@ impl Allocator<'_, '_> {
 
     fn run(&self, reg: VReg, accesses: SmallVec<[Access; 2]>) -> Run {
         let (first, last) = (accesses[0], accesses[accesses.len() - 1]);
-        let is_live =
-            |slot| !self.editor.interval(reg).live_lanes_at(slot, LaneMask::ALL).is_empty();
+        let is_live = |slot| self.editor.interval(reg).has_live_lane_at(slot, LaneMask::ALL);
         let last_def = accesses.iter().rfind(|access| access.writes);
         let stored = last_def.filter(|def| def.was_stored || is_live(last.slot.dead()));
         Run { loads: is_live(first.slot), stores_after: stored.map(|def| def.head), accesses }

@@ -100,10 +100,11 @@ impl Allocator<'_, '_> {
         let blocks = || live.blocks.iter().copied().zip(tight);
         let troubled = blocks().filter(|(_, conflict)| conflict.is_some());
         let mut headers: Vec<Block> =
-            troubled.filter_map(|(block, _)| self.loops.headers(block).next()).collect();
+            troubled.filter_map(|(block, _)| self.editor.loops().headers(block).next()).collect();
         headers.sort();
         let widen = |(block, conflict): (Block, &Option<Span>)| {
-            let is_inside = self.loops.headers(block).any(|it| headers.binary_search(&it).is_ok());
+            let is_inside =
+                self.editor.loops().headers(block).any(|it| headers.binary_search(&it).is_ok());
             if is_inside { Some(live.span(block)) } else { *conflict }
         };
         (!headers.is_empty()).then(|| blocks().map(widen).collect())

@@ -58,10 +58,7 @@ fn in_register(
     let (interval, slot) = (liveness.interval(function, reg), liveness.slots.of(inst));
     if function.tracks_lanes_of(reg) {
         let lanes = target.index_lanes(operand.sub);
-        if operand.is_use()
-            && operand.reads()
-            && !interval.live_lanes_at(slot, lanes).overlaps(lanes)
-        {
+        if operand.is_use() && operand.reads() && !interval.has_live_lane_at(slot, lanes) {
             flags |= RegFlags::UNDEF;
         }
     } else if operand.sub.is_part() {
