@@ -152,6 +152,10 @@ impl Checker<'_> {
         if verdict <= Verdict::Hazard && self.aliasing.has_used_tags.get() {
             reporter.say("This takes accesses with different TBAA tags to be apart, which a dump cannot show.");
         }
+        let has_guessed_mask = self.lowered.programs.iter().any(|it| it.function.has_guessed_mask);
+        if verdict <= Verdict::Hazard && has_guessed_mask {
+            reporter.say("This rests on a guess at a register mask that the dump cuts short.");
+        }
         verdict
     }
 

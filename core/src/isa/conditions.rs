@@ -20,6 +20,8 @@ pub struct Conditions {
 /// What neither an opcode's description nor its meaning tells.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Quirk {
+    /// It is a branch that may skip its delay slot.
+    Annulling,
     /// It is atomic whatever its memory operands say, and with none.
     Atomic,
     /// It loads a configuration that a later pass fills in.

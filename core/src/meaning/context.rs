@@ -320,13 +320,7 @@ impl<'a> Context<'a> {
     pub fn value(&self, position: usize, bits: u32) -> Value {
         match self.instruction.operands.get(position) {
             Some(Operand::Reg(_)) => self.field(position, 0, bits),
-            Some(Operand::Flagged(flagged)) => match symbol(&flagged.1) {
-                Some((symbol, offset)) => {
-                    let flags = format!("{} {offset}", flagged.0).into();
-                    self.symbol(Symbol::Relocation(flags, symbol.into())).sext(bits)
-                }
-                None => Arena::spoil(bits),
-            },
+            Some(Operand::Flagged(flagged)) => self.relocation(position, &flagged.0).sext(bits),
             Some(Operand::Imm(value)) => constant(*value, bits),
             Some(operand) => match literal(operand) {
                 Some(value) => constant(value, bits),
@@ -348,6 +342,16 @@ impl<'a> Context<'a> {
     pub fn address(&self, position: usize) -> Value {
         match self.instruction.operands.get(position).and_then(|it| symbol(it.unflagged())) {
             Some((symbol, offset)) => self.symbol(symbol) + offset,
+            None => Arena::spoil(self.convention.pointer_bits),
+        }
+    }
+
+    /// What the linker makes of the operand's symbol under `flags`.
+    pub fn relocation(&self, position: usize, flags: &str) -> Value {
+        match self.instruction.operands.get(position).and_then(|it| symbol(it.unflagged())) {
+            Some((symbol, offset)) => {
+                self.symbol(Symbol::Relocation(format!("{flags} {offset}").into(), symbol.into()))
+            }
             None => Arena::spoil(self.convention.pointer_bits),
         }
     }

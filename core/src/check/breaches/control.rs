@@ -1,5 +1,7 @@
 //! Jumps and their delay slots.
 
+use crate::isa::conditions::Quirk;
+use crate::isa::meanings::Meanings;
 use crate::mir::{AsmTraits, Block, Function, Inst, Operand};
 use crate::targets::{Opcode, OpcodeTrait};
 
@@ -73,6 +75,15 @@ pub fn unfit_for_delay_slot(function: &Function) -> Option<Inst> {
             regs.any(|reg| link.is_some_and(|link| target.regs_overlap(reg, link)))
         };
         slot.next().filter(names_link).or(slot.next())
+    })
+}
+
+/// Whether some branch may skip a delay slot that does something.
+pub fn has_annulled_slot(function: &Function) -> bool {
+    let conditions = &Meanings::of(function.target()).conditions;
+    let is_annulling = |&inst: &Inst| conditions.has(function[inst].opcode, Quirk::Annulling);
+    function.all_insts().filter(is_annulling).any(|branch| {
+        function.bundle(branch).skip(1).any(|slot| function[slot].regs().next().is_some())
     })
 }
 

@@ -59,8 +59,8 @@ pub fn find(lowered: &Lowered) -> Vec<Breach> {
         ),
         (has_looser_constant(functions), "A constant is less aligned than before the pass."),
         (
-            relocations::has_other_deactivations(functions),
-            "Other instructions have a `deactivation-symbol` than before the pass.",
+            functions.into_iter().any(control::has_annulled_slot),
+            "A branch may skip its delay slot, and that has no model.",
         ),
         (has_other_tables, "The jump tables have another kind of entry than before the pass."),
         (

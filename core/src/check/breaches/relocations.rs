@@ -28,19 +28,6 @@ fn relocations(function: &Function) -> Relocations<'_> {
     all
 }
 
-/// The linker turns an instruction with a `deactivation-symbol` into a no-op if that symbol is defined.
-pub fn has_other_deactivations(functions: [&Function; 2]) -> bool {
-    let [old, new] = functions.map(|function| {
-        let marked = function.all_insts().map(|it| &function[it]);
-        let mut marks = Vec::from_iter(
-            marked.filter_map(|it| Some((it.opcode, it.trailing("deactivation-symbol")?))),
-        );
-        marks.sort_unstable();
-        marks
-    });
-    old != new
-}
-
 /// An instruction of *after* with a new relocation, where its opcode has lost one of another kind.
 pub fn of_other_kind(functions: [&Function; 2]) -> Option<Inst> {
     let [old, new] = functions.map(relocations);

@@ -1,5 +1,7 @@
 //! What kind of change a pass has made, as far as that decides which runs may be witnesses.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashSet;
 
 use crate::exec::interpreter::Interpreter;
@@ -181,7 +183,9 @@ fn has_other_relocations(programs: [&Program; 2]) -> bool {
     });
     let kinds = FxHashSet::from_iter(old.iter().map(|it| it.0));
     let shared = [&old, &new].map(|it| FxHashSet::from_iter(it.iter().map(|it| (it.0, it.1))));
+    let is_resolved = |lost: &(&str, &Rc<Symbol>)| symbols(programs[1]).any(|it| *it == **lost.1);
     new.iter().any(|it| !kinds.contains(it.0))
+        || shared[0].difference(&shared[1]).any(is_resolved)
         || (old.symmetric_difference(&new))
             .any(|it| shared.iter().all(|side| side.contains(&(it.0, it.1))))
 }

@@ -119,7 +119,49 @@ impl Lowering<'_, '_> {
         let (function, instruction) = (self.function, &self.function[inst]);
         let address = address.map(|span| read_spans(&[span], span.bits));
         let is_opaque = kind != EventKind::Return && address.is_none();
+        let has_meaning = self.meanings.get(instruction.opcode).is_some();
         let mut inputs = operand_inputs(address.filter(|_| kind != EventKind::Return));
+        let passed = self.add_explicit_inputs(&mut inputs, inst, kind, is_opaque);
+        if kind == EventKind::Return && !has_meaning {
+            inputs.extend(self.inputs_of_unmodelled_return(instruction));
+        }
+        let state = self.state_registers();
+        for operand in passed.into_iter().chain(self.extra_uses(inst)) {
+            let fixed = fixed_register(&operand);
+            let is_state = |reg| {
+                Some(reg) == self.convention.stack_pointer
+                    || state.contains(&reg)
+                    || self.convention.zero_registers.contains(&reg)
+                    || (kind != EventKind::Call && self.is_handed_back(reg))
+            };
+            if !fixed.is_some_and(is_state) {
+                inputs
+                    .push(self.register_input(fixed.map_or(Role::Operand, Role::Passed), &operand));
+            }
+        }
+        self.add_state(&mut inputs, inst, kind, state);
+        if kind != EventKind::Call {
+            inputs.extend(self.handed_back(kind, address));
+        }
+        if !function.is_frame_lowered() {
+            self.fear(&mut inputs, self.shared.frame_registers.iter().copied());
+        }
+        inputs.extend(self.other_return_address(address).filter(|_| kind == EventKind::Return));
+        // A return from an interrupt is no ordinary one.
+        let is_named = is_opaque || !has_meaning;
+        let name = if is_named { self.signature(instruction) } else { String::new() };
+        Event::new(kind, name, inputs)
+    }
+
+    /// Adds what the opcode describes, if it has no meaning. Returns the operands that it passes on.
+    fn add_explicit_inputs(
+        &self,
+        inputs: &mut Vec<Input>,
+        inst: Inst,
+        kind: EventKind,
+        is_opaque: bool,
+    ) -> Vec<RegOperand> {
+        let (function, instruction) = (self.function, &self.function[inst]);
         let described = function.target().info(instruction.opcode).operands().len();
         let explicit = instruction.explicit_operands().iter().enumerate();
         // Some list what they pass as explicit operands. A return that loads lists what it pops.
@@ -157,66 +199,57 @@ impl Lowering<'_, '_> {
         let described =
             self.described_uses(instruction).filter(|it| is_opaque && !self.is_stack_pointer(it));
         inputs.extend(described.map(|it| self.register_input(Role::Operand, &it)));
-        let has_meaning = self.meanings.get(instruction.opcode).is_some();
-        if kind == EventKind::Return && !has_meaning {
-            inputs.extend(self.inputs_of_unmodelled_return(instruction));
-        }
-        let mut handed_on: Vec<PhysReg> =
-            self.convention.float_mode.iter().map(|it| it.0).collect();
-        handed_on.extend(self.convention.wave.map(|wave| wave.mask));
-        handed_on.extend(&self.shared.globals);
-        for operand in passed.into_iter().chain(self.extra_uses(inst)) {
-            let fixed = fixed_register(&operand);
-            let is_state = |reg| {
-                Some(reg) == self.convention.stack_pointer
-                    || handed_on.contains(&reg)
-                    || self.convention.zero_registers.contains(&reg)
-                    || (kind != EventKind::Call && self.is_handed_back(reg))
-            };
-            if !fixed.is_some_and(is_state) {
-                inputs
-                    .push(self.register_input(fixed.map_or(Role::Operand, Role::Passed), &operand));
-            }
-        }
+        passed
+    }
 
+    /// The registers that calls and returns hand on, whether or not they list them.
+    fn state_registers(&self) -> Vec<PhysReg> {
+        let modes = self.convention.float_mode.iter().map(|it| it.0);
+        let mask = self.convention.wave.map(|wave| wave.mask);
+        modes.chain(mask).chain(self.shared.globals.iter().copied()).collect()
+    }
+
+    fn add_state(
+        &self,
+        inputs: &mut Vec<Input>,
+        inst: Inst,
+        kind: EventKind,
+        mut state: Vec<PhysReg>,
+    ) {
         if kind == EventKind::Call {
-            handed_on.extend(self.convention.stack_pointer);
+            state.extend(self.convention.stack_pointer);
         } else if matches!(self.convention.return_address, ReturnAddress::None) {
             // Nothing runs after a kernel. A shader that has results falls into its epilogue.
-            handed_on.clear();
-            let goes_on = function.is(inst, OpcodeTrait::Variadic);
-            self.fear(&mut inputs, self.convention.wave.filter(|_| goes_on).map(|it| it.mask));
+            let goes_on = self.function.is(inst, OpcodeTrait::Variadic);
+            return self.fear(inputs, self.convention.wave.filter(|_| goes_on).map(|it| it.mask));
         }
-        inputs.extend(self.mode_input().filter(|_| !handed_on.is_empty()));
+        inputs.extend(self.mode_input().filter(|_| !state.is_empty()));
         let current = |reg| self.register_input(Role::Preserved(reg), &RegOperand::read(reg));
-        inputs.extend(handed_on.into_iter().map(current));
-        for &(reg, at_entry) in self.shared.callee_saved.iter().filter(|_| kind != EventKind::Call)
-        {
+        inputs.extend(state.into_iter().map(current));
+    }
+
+    /// The callee-saved registers, with the return address.
+    fn handed_back(&self, kind: EventKind, address: Option<Value>) -> impl Iterator<Item = Input> {
+        self.shared.callee_saved.iter().map(move |&(reg, at_entry)| {
             let is_link = self.is_link(reg);
             let value = match address.filter(|_| is_link && kind == EventKind::Return) {
                 Some(address) => address,
-                None if !function.is_frame_lowered() => read_spans(&[at_entry], at_entry.bits),
+                None if !self.function.is_frame_lowered() => read_spans(&[at_entry], at_entry.bits),
                 None => read_spans(&self.locate(&RegOperand::read(reg)).spans, at_entry.bits),
             };
             let role = if is_link { Role::ReturnAddress } else { Role::Preserved(reg) };
-            inputs.push(Input::new(role, Some(RegOperand::read(reg)), value));
-        }
-        if !function.is_frame_lowered() {
-            self.fear(&mut inputs, self.shared.frame_registers.iter().copied());
-        }
-        // Nothing follows the link register yet, so a return through another is compared as it stands.
-        if let ReturnAddress::Register(link) = self.convention.return_address
-            && kind == EventKind::Return
-            && self.shared.callee_saved.is_empty()
-        {
+            Input::new(role, Some(RegOperand::read(reg)), value)
+        })
+    }
+
+    /// While nothing follows the link register, a return through another is compared as it stands.
+    fn other_return_address(&self, address: Option<Value>) -> Option<Input> {
+        let ReturnAddress::Register(link) = self.convention.return_address else { return None };
+        self.shared.callee_saved.is_empty().then(|| {
             let bits = self.convention.pointer_bits;
             let other = address.map_or(constant(0, bits), |it| feared(it.zext(bits)));
-            inputs.push(Input::new(Role::Feared(link), None, other));
-        }
-        // A return from an interrupt is no ordinary one.
-        let is_named = is_opaque || !has_meaning;
-        let name = if is_named { self.signature(instruction) } else { String::new() };
-        Event::new(kind, name, inputs)
+            Input::new(Role::Feared(link), None, other)
+        })
     }
 
     /// It may take its address or a stack adjustment from the operands that its opcode describes.

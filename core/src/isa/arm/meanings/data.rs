@@ -122,7 +122,7 @@ fn position_independent_addresses(table: &mut Predicated) {
     fn address(m: &Context) -> Value {
         match m.target_flags(1) {
             "" => m.address(1),
-            "arm-got" | "arm-nonlazy" => m.got_entry(1),
+            "arm-got" => m.got_entry(1),
             _ => r(m, 1),
         }
     }

@@ -42,7 +42,6 @@ impl Source {
         let plain = |value| (value, None);
         let first = || r(m, position);
         match self {
-            Self::Word if m.target_flags(position) == "arm-nonlazy" => plain(m.got_entry(position)),
             Self::Register | Self::Word => plain(first()),
             Self::Zero => plain(constant(0, 32)),
             Self::Halfword => plain(halfword(m, position).zext(32)),
@@ -84,12 +83,17 @@ impl Source {
     }
 }
 
+/// `arm-nonlazy` gives the symbol's address if it is local, and else that of a pointer to it.
 pub fn halfword(m: &Context, position: usize) -> Value {
-    match m.target_flags(position).split(',').map(str::trim).collect::<Vec<_>>()[..] {
-        ["arm-lo16"] => m.address(position).low(16),
-        ["arm-hi16"] => m.address(position).high(16),
-        ["arm-lo16", "arm-nonlazy"] => m.got_entry(position).low(16),
-        ["arm-hi16", "arm-nonlazy"] => m.got_entry(position).high(16),
+    let flags = m.target_flags(position);
+    let (half, kind) = flags.split_once(',').unwrap_or((flags, ""));
+    let whole = || match kind.trim() {
+        "" => m.address(position),
+        kind => m.relocation(position, kind),
+    };
+    match half {
+        "arm-lo16" => whole().low(16),
+        "arm-hi16" => whole().high(16),
         _ => m.value(position, 16),
     }
 }

@@ -4,6 +4,7 @@ use crate::isa::conditions::{Conditions, Quirk, Site};
 use crate::mir::{Instruction, RegOperand};
 
 pub fn define(conditions: &mut Conditions) {
+    conditions.add_quirk(Quirk::Annulling, "B{EQ,NE,GTZ,LEZ,C1F,C1T}L B{GE,LT}Z{,AL}L");
     conditions.add_quirk(Quirk::Atomic, "LL{,D,64}{,_R6}");
     conditions.add(
         "SLT{,i}{,u} B{EQ,NE} B{LT,GE,GT,LE}Z MOV{Z,N}_I_*",

@@ -1,5 +1,6 @@
 //! What the hardware asks beyond the meanings.
 
+use super::vector::Vtype;
 use crate::isa::conditions::{Conditions, Facts, Quirk, Site};
 use crate::mir::{Function, Inst, RegOperand};
 use crate::targets::OpcodeTrait;
@@ -29,6 +30,12 @@ pub fn define(conditions: &mut Conditions) {
         "stores its elements in any order.",
         |_| true,
     );
+    conditions.add("PseudoVSET{,I}VLI*", "sets a `$vtype` that needs 64-bit elements.", |site| {
+        let vtype = site.instruction.imm(2).and_then(Vtype::decode);
+        site.has_feature("zve32x")
+            && !site.has_feature("zve64x")
+            && vtype.is_some_and(Vtype::needs_elen_64)
+    });
     conditions.add("VMV{1,2,4,8}R_V COPY", "traps unless a `vsetvli` has run.", |site| {
         site.reg_name(0).strip_prefix('v').is_some_and(|it| it.starts_with(char::is_numeric))
             && site.holds_for_function(lists_vtype)

@@ -10,8 +10,8 @@ mod pseudo;
 
 use std::sync::Arc;
 
-pub use pseudo::VECTOR_STATE;
-use pseudo::{Form, Pseudo, Vtype};
+use pseudo::{Form, Pseudo};
+pub use pseudo::{VECTOR_STATE, Vtype};
 
 use super::{set_csr, x, xlen};
 use crate::isa::meanings::Meanings;

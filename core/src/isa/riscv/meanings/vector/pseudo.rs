@@ -34,6 +34,11 @@ impl Vtype {
         Some(Self { vsew: bits >> 3 & 7, vlmul: bits & 7 })
     }
 
+    /// Whether elements of up to 32 bits are not enough to make it legal.
+    pub fn needs_elen_64(self) -> bool {
+        self.vsew > 2 || (self.vlmul > 4 && self.vsew + 6 > self.vlmul)
+    }
+
     /// Absent if the combination is reserved.
     pub fn vlmax(self, vlen: u32) -> Option<u32> {
         let group = match self.vlmul {
@@ -311,7 +316,12 @@ impl<'a> Pseudo<'a> {
         let (vsew, vlmul) = (i64::from(vsew), i64::from(vlmul));
         let mut agrees = match self.demand {
             Demand::Everything => vtype.low(6).eq(vsew << 3 | vlmul) & vl.eq(self.vl),
-            Demand::Ratio => (set_vsew - set_vlmul).eq(vsew - vlmul) & vl.eq(self.vl),
+            Demand::Ratio => {
+                let (set, own) = (set_vsew - set_vlmul, vsew - vlmul);
+                // A greater ratio takes less of one register, but may put a group's fields closer.
+                let fits = if (1..=3).contains(&vlmul) { set.eq(own) } else { !set.slt(own) };
+                fits & vl.eq(self.vl)
+            }
             Demand::OneElement { may_be_wider } => {
                 // A larger group would reach the next register.
                 let is_one_register = set_vlmul.eq(0) | set_vlmul.bit(2);
