@@ -377,7 +377,7 @@ fn a_splat_of_one_element_stays_in_one_register() {
         "riscv64 generic-rv64 +v",
         "$x10",
         &splat(208),
-        &[(Proved, &splat(215)), (Wrong, &splat(209))],
+        &[(Proved, &splat(215)), (Unknown, &splat(209)), (Wrong, &splat(200))],
     );
 }
 

@@ -62,6 +62,10 @@ pub fn find(lowered: &Lowered) -> Vec<Breach> {
             functions.into_iter().any(control::has_annulled_slot),
             "A branch may skip its delay slot, and that has no model.",
         ),
+        (
+            functions.into_iter().any(relocations::has_deactivation),
+            "The linker may drop an instruction with a `deactivation-symbol`, and that has no model.",
+        ),
         (has_other_tables, "The jump tables have another kind of entry than before the pass."),
         (
             has_other_freezes(functions),
@@ -127,9 +131,6 @@ pub fn of_pair(lowered: &Lowered, insts: [Inst; 2], kind: EventKind) -> Option<&
     }
     if old.trailing("cfi-type") != new.trailing("cfi-type") {
         return Some("has another `cfi-type` than before the pass.");
-    }
-    if old.trailing("deactivation-symbol") != new.trailing("deactivation-symbol") {
-        return Some("has another `deactivation-symbol` than before the pass.");
     }
     (kind == EventKind::Call).then(|| calls::of_pair(lowered, insts))?
 }

@@ -28,6 +28,10 @@ fn relocations(function: &Function) -> Relocations<'_> {
     all
 }
 
+pub fn has_deactivation(function: &Function) -> bool {
+    function.all_insts().any(|it| function[it].trailing("deactivation-symbol").is_some())
+}
+
 /// An instruction of *after* with a new relocation, where its opcode has lost one of another kind.
 pub fn of_other_kind(functions: [&Function; 2]) -> Option<Inst> {
     let [old, new] = functions.map(relocations);

@@ -29,9 +29,7 @@ impl Lowering<'_, '_> {
     pub(super) fn instruction(&self, inst: Inst, assembly: &mut Assembly) {
         let instruction = &self.function[inst];
         let reads_counter = self.reads_counter(instruction);
-        let is_opaque = instruction.flags.contains(InstFlags::OPAQUE)
-            || reads_counter
-            || self.deactivation_symbol(instruction).is_some();
+        let is_opaque = instruction.flags.contains(InstFlags::OPAQUE) || reads_counter;
         let meaning = self.meanings.get(instruction.opcode).filter(|_| !is_opaque);
         let modelled = meaning.and_then(|meaning| {
             self.step(Some(inst), || {

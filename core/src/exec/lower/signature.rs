@@ -75,18 +75,10 @@ impl Lowering<'_, '_> {
             text.extend(memory.atomic.iter().flat_map(|word| [" ", word]));
             text.extend(memory.value_type.iter().filter(|_| is_generic).flat_map(|it| [" ", it]));
         }
-        text.extend(self.deactivation_symbol(instruction).into_iter().flat_map(|it| [" ", it]));
         if instruction.flags.contains(InstFlags::OPAQUE) {
             text.push('?');
         }
         text
-    }
-
-    /// The linker turns the instruction into a no-op if that symbol is defined, so it has no meaning.
-    /// A call keeps its meaning, and is compared with its partner.
-    pub(super) fn deactivation_symbol<'i>(&self, instruction: &'i Instruction) -> Option<&'i str> {
-        let symbol = instruction.trailing("deactivation-symbol");
-        symbol.filter(|_| !instruction.is(self.function.target(), OpcodeTrait::Call))
     }
 
     /// Whether no allocator chose it: no spill takes it, and no virtual register could get it.

@@ -1,13 +1,14 @@
 //! Instructions from memory to memory: `MVC`, `NC`, `OC`, `XC` and `CLC`.
 //!
 //! They go a byte at a time from the left, so `MVC 1(255,%r1), 0(%r1)` repeats one byte. That is
-//! the only overlap that LLVM uses, and any other gives undefined bytes.
+//! the only overlap that LLVM uses. Any other has no model, and in a pseudo gives undefined bytes.
 
 use super::condition_code::{self as cc, of_comparison};
 use super::operands::based;
 use crate::isa::meanings::Meanings;
 use crate::meaning::{Context, Value, constant, undefined};
 use crate::mir::Operand;
+use crate::targets::OpcodeTrait;
 
 #[derive(Clone, Copy)]
 enum Operation {
@@ -107,11 +108,19 @@ fn run(m: &Context, operation: Operation, at: (usize, usize), pieces: &[Piece], 
         Some(known) if known == 0 || known >= MAX_BYTES as u128 => constant(0, 1),
         _ => (distance - 1).ult(last),
     };
-    let mut code = constant(0, 2);
+    let is_pseudo = m.instruction.is(m.target(), OpcodeTrait::Pseudo);
+    let (mut code, mut earlier) = (constant(0, 2), distance);
     for &Piece { offset, bits, is_used } in pieces {
         m.when(is_used, || {
             let [old, source] = [to, from].map(|base| move || m.load(base + offset, bits));
-            let unless_overlapping = |value| overlaps.select(undefined(bits), value);
+            let mut unless_overlapping = |value, inputs: &[Value]| {
+                if is_pseudo || overlaps.as_constant() == Some(0) {
+                    return overlaps.select(undefined(bits), value);
+                }
+                let name = format!("overlapping {}", m.instruction.name(m.target()));
+                earlier = m.operator(&name, &[&[earlier], inputs].concat(), bits);
+                overlaps.select(earlier, value)
+            };
             let new = match operation {
                 Operation::Compare => {
                     code =
@@ -121,12 +130,18 @@ fn run(m: &Context, operation: Operation, at: (usize, usize), pieces: &[Piece], 
                 Operation::Move if distance.as_constant() == Some(1) => m.load(from, 8).splat(bits),
                 Operation::Move if overlaps.as_constant() == Some(0) => source(),
                 Operation::Move => {
-                    distance.eq(1).select(m.load(from, 8).splat(bits), unless_overlapping(source()))
+                    let (first, source) = (m.load(from, 8), source());
+                    distance.eq(1).select(first.splat(bits), unless_overlapping(source, &[source]))
                 }
-                Operation::Combine(combine) => unless_overlapping(combine(old(), source())),
+                Operation::Combine(combine) => {
+                    let both = [old(), source()];
+                    unless_overlapping(combine(both[0], both[1]), &both)
+                }
                 Operation::ExclusiveOr if distance.as_constant() == Some(0) => constant(0, bits),
                 Operation::ExclusiveOr => {
-                    distance.eq(0).select(constant(0, bits), unless_overlapping(old() ^ source()))
+                    let both = [old(), source()];
+                    let combined = unless_overlapping(both[0] ^ both[1], &both);
+                    distance.eq(0).select(constant(0, bits), combined)
                 }
             };
             m.store(to + offset, new);

@@ -6,7 +6,8 @@
 
 use super::super::{x, xlen};
 use super::vlen;
-use crate::meaning::{Context, Value, constant, undefined};
+use crate::meaning::{Context, Name, Value, constant, undefined};
+use crate::targets::OpcodeTrait;
 
 // Bits of an opcode's target flags.
 const VLMUL_SHIFT: u32 = 8;
@@ -303,8 +304,16 @@ impl<'a> Pseudo<'a> {
         self.m.set(0, self.checked(value));
     }
 
+    /// The first SEW that is too wide. A float needs more of the processor than an integer does.
+    fn vsew_limit(&self) -> i64 {
+        let has = |feature| self.m.function.subtarget.has_feature(feature);
+        let is_float = self.m.instruction.name(self.m.target()).starts_with("PseudoVFMV");
+        if is_float && has("zve32f") && !has("zve64d") { 3 } else { 4 }
+    }
+
     /// Once `vsetvli`s are in place, the hardware goes by `$vtype` and `$vl` and not by the operands.
-    /// Where those disagree, nothing is known of the value.
+    /// Where those disagree, nothing is known of the value. If only LMUL differs, or the tail is
+    /// shorter, it may well be the same, so no witness rests on that.
     pub fn checked(&self, value: Value) -> Value {
         if !self.lists("vtype") {
             return value;
@@ -314,38 +323,37 @@ impl<'a> Pseudo<'a> {
         let vl = if self.lists("vl") { m.field("vl", 0, VL_BITS) } else { self.vl };
         let (set_vlmul, set_vsew) = (vtype.low(3), vtype.slice(3, 3));
         let (vsew, vlmul) = (i64::from(vsew), i64::from(vlmul));
-        let mut agrees = match self.demand {
-            Demand::Everything => vtype.low(6).eq(vsew << 3 | vlmul) & vl.eq(self.vl),
-            Demand::Ratio => {
-                let (set, own) = (set_vsew - set_vlmul, vsew - vlmul);
-                // A greater ratio takes less of one register, but may put a group's fields closer.
-                let fits = if (1..=3).contains(&vlmul) { set.eq(own) } else { !set.slt(own) };
-                fits & vl.eq(self.vl)
+        let has_tail = self.has_passthru() || m.instruction.is(m.target(), OpcodeTrait::MayStore);
+        let covers = if has_tail { vl.eq(self.vl) } else { !vl.ult(self.vl) };
+        let starts = |may_be_wider| {
+            let fits = if may_be_wider {
+                !set_vsew.ult(vsew) & set_vsew.ult(self.vsew_limit())
+            } else {
+                set_vsew.eq(vsew)
+            };
+            fits & vl.eq(0).eq(self.vl.eq(0))
+        };
+        let is_same = vtype.low(6).eq(vsew << 3 | vlmul);
+        let (mut has_elements, is_exact) = match self.demand {
+            Demand::Everything => (set_vsew.eq(vsew) & covers, is_same & vl.eq(self.vl)),
+            Demand::Ratio => (covers, (set_vsew - set_vlmul).eq(vsew - vlmul) & vl.eq(self.vl)),
+            Demand::OneElement { may_be_wider: false } => (starts(false), is_same),
+            // A larger group would reach the next register.
+            Demand::OneElement { may_be_wider: true } => {
+                (starts(true), is_same | set_vlmul.eq(0) | set_vlmul.bit(2))
             }
-            Demand::OneElement { may_be_wider } => {
-                // A larger group would reach the next register.
-                let is_one_register = set_vlmul.eq(0) | set_vlmul.bit(2);
-                let is_same = vtype.low(6).eq(vsew << 3 | vlmul);
-                let fits = if may_be_wider {
-                    is_same | !set_vsew.ult(vsew) & is_one_register
-                } else {
-                    is_same
-                };
-                fits & vl.eq(0).eq(self.vl.eq(0))
-            }
-            Demand::FirstElement { may_be_wider } => {
-                let fits = if may_be_wider { !set_vsew.ult(vsew) } else { set_vsew.eq(vsew) };
-                fits & vl.eq(0).eq(self.vl.eq(0))
-            }
+            Demand::FirstElement { may_be_wider } => (starts(may_be_wider), constant(1, 1)),
         };
         if self.has_passthru() && self.policy & TAIL_AGNOSTIC == 0 {
-            agrees = agrees & !vtype.bit(6);
+            has_elements = has_elements & !vtype.bit(6);
         }
         if self.has_passthru() && self.form.is_masked && self.policy & MASK_AGNOSTIC == 0 {
-            agrees = agrees & !vtype.bit(7);
+            has_elements = has_elements & !vtype.bit(7);
         }
         Value::join(value.chunks().map(|(_, part)| {
-            agrees.select(part, m.operator("another vtype", &[vtype, vl, part], part.bits()))
+            let [feared, other] = [Name::FEARED, "another vtype"]
+                .map(|name| m.operator(name, &[vtype, vl, part], part.bits()));
+            (has_elements & is_exact).select(part, has_elements.select(part ^ feared, other))
         }))
     }
 }
