@@ -30,6 +30,8 @@ pub enum Quirk {
     Indexing,
     /// Its mask may keep it from the end of its operand, so that need not exist.
     Sparing,
+    /// It stands for the IR's `unreachable`, although the block has a successor.
+    Unreachable,
     /// It waits for other threads, but is no fence.
     Waiting,
 }

@@ -142,6 +142,7 @@ impl<'a> Doubts<'a> {
         };
         if witness.recordings[0].breaks_any_flag(self.program(0), is_relied_on)
             || promises::rests_on_misalignment(self.lowered, &witness.recordings)
+            || promises::passes_unreachable(self.program(0), &witness.recordings[0])
             || self.may_break_pointer_attribute(witness)
             || self.is_in_dead_object(witness)
         {

@@ -1,4 +1,4 @@
-//! Whether a run's accesses do what their memory operands say. A pass may rely on that.
+//! Whether a run does what the MIR says of it, mostly in memory operands. A pass may rely on that.
 
 use std::collections::BTreeSet;
 
@@ -9,7 +9,10 @@ use super::places::Places;
 use super::recording::Recording;
 use crate::check::aliasing::Aliasing;
 use crate::exec::lower::Lowered;
+use crate::exec::program::Program;
 use crate::exec::run::{Access, End, Run};
+use crate::isa::conditions::Quirk;
+use crate::isa::meanings::Meanings;
 use crate::meaning::mask;
 use crate::mir::{Function, Inst, InstFlags, MemOperand};
 use crate::targets::OpcodeTrait;
@@ -35,6 +38,13 @@ pub fn rests_on_misalignment(lowered: &Lowered, recordings: &[Recording; 2]) -> 
         |side: usize| recordings[side].inputs_of_logic(&lowered.programs[side]).any(is_pointer);
     !addresses.is_empty()
         && (matches!(recordings[1].run.end, End::Fault(_)) || masks(0) || masks(1))
+}
+
+/// Whether the run goes on past a trap or a call that does not return.
+pub fn passes_unreachable(program: &Program, recording: &Recording) -> bool {
+    let conditions = &Meanings::of(program.function.target()).conditions;
+    let mut ran = recording.moments.iter().filter_map(|it| program.step(it.position)?.inst);
+    ran.any(|inst| conditions.has(program.function[inst].opcode, Quirk::Unreachable))
 }
 
 pub fn are_kept(lowered: &Lowered, aliasing: &Aliasing, places: &Places, runs: &[Run; 2]) -> bool {

@@ -54,6 +54,7 @@ pub fn define(conditions: &mut Conditions) {
          DS_{ADD,SUB,RSUB,AND,OR,XOR,MIN,MAX,INC,DEC,WRXCHG,CMPST,CMPSTORE}_*",
     );
     conditions.add_quirk(Quirk::Indexing, "{S,V}_MOVREL*");
+    conditions.add_quirk(Quirk::Unreachable, "SI_MASKED_UNREACHABLE");
     conditions.add_quirk(Quirk::Waiting, "S_BARRIER{,_WAIT,_SIGNAL_IMM} WAVE_BARRIER");
     conditions.add_not_atomic("DS_{READ,WRITE}2*");
 }
