@@ -120,8 +120,7 @@ impl<'a> Pair<'a> {
                 (&*printed.text, Span { start: bytes.start as u32, end: bytes.end as u32 })
             }
         };
-        let breaks =
-            text.as_bytes().get(..span.start as usize)?.iter().filter(|&&byte| byte == b'\n');
+        let breaks = memchr::memchr_iter(b'\n', text.as_bytes().get(..span.start as usize)?);
         Some((span, breaks.count() as u32 + 1))
     }
 }

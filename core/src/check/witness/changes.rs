@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::exec::interpreter::Interpreter;
 use crate::exec::lower::Lowered;
@@ -48,6 +48,8 @@ pub struct Changes {
     pub has_other_choices: bool,
     /// One side alone has a constant whose bytes the text does not tell, so that a run makes them up.
     pub has_lone_constant: bool,
+    /// The opcodes that *after* has less often.
+    pub rarer_opcodes: FxHashSet<Opcode>,
     /// For each side, its operators that cannot be run.
     pub names: [FxHashSet<u64>; 2],
     pub touched: [FxHashSet<Inst>; 2],
@@ -141,10 +143,21 @@ impl Changes {
             has_same_operators: operators[1].is_subset(&operators[0]),
             drops_operator: !operators[0].is_subset(&operators[1]),
             has_same_forks: forks(programs[0]) == forks(programs[1]),
+            rarer_opcodes: rarer_opcodes(programs.map(|it| it.function)),
             touched: super::unmodelled::touched(programs),
             names: programs.map(|it| it.steps().flat_map(names).collect()),
         }
     }
+}
+
+fn rarer_opcodes(functions: [&Function; 2]) -> FxHashSet<Opcode> {
+    let mut balances = FxHashMap::<Opcode, i64>::default();
+    for (function, sign) in functions.into_iter().zip([-1, 1]) {
+        function
+            .all_insts()
+            .for_each(|it| *balances.entry(function[it].opcode).or_default() += sign);
+    }
+    balances.into_iter().filter(|it| it.1 < 0).map(|it| it.0).collect()
 }
 
 fn calls_in_prologue(function: &Function) -> bool {

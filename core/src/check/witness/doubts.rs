@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::changes::{Changes, is_loose_copy, names, sets_constant};
 use super::places::Places;
-use super::{Origin, Trail, What, Witness, frames, origins, promises};
+use super::{Origin, Trail, What, Witness, alignment, frames, origins, promises, races};
 use crate::check::aliasing::Aliasing;
 use crate::check::attempt::Open;
 use crate::check::colouring::is_live_at;
@@ -129,6 +129,7 @@ impl<'a> Doubts<'a> {
     pub fn allows_cause(&self, witness: &Witness) -> bool {
         let is_forced = !witness.options.force_branch.is_empty();
         // A pass that counts a loop's rounds takes it that no arithmetic on the way wraps.
+        // An instruction that the pass has replaced may decide a branch, which the trail does not follow.
         // A generic pass follows known bits any distance, and decides branches by them.
         // A store that only one side makes has another address, which the trail does not follow.
         // A sum that promises disjoint inputs may become an `or`, however far from what is observed.
@@ -136,12 +137,13 @@ impl<'a> Doubts<'a> {
         let is_relied_on = |opcode| {
             !self.changes.has_same_forks
                 || witness.trail.as_ref().is_some_and(Trail::has_lone_store)
+                || self.changes.rarer_opcodes.contains(&opcode)
                 || self.is_assertion(opcode)
                 || (witness.trail.is_none() && target.is_generic_opcode(opcode))
                 || (!self.changes.has_same_operators && function.isa().has_disjoint_inputs(opcode))
         };
         if witness.recordings[0].breaks_any_flag(self.program(0), is_relied_on)
-            || promises::rests_on_misalignment(self.lowered, &witness.recordings)
+            || alignment::rests_on_misalignment(self.lowered, &witness.recordings)
             || promises::passes_unreachable(self.program(0), &witness.recordings[0])
             || self.may_break_pointer_attribute(witness)
             || self.is_in_dead_object(witness)
@@ -157,7 +159,7 @@ impl<'a> Doubts<'a> {
         }
         if let What::Memory { address, .. } = witness.difference.what
             && self.lowered.storage.convention.wave.is_some()
-            && witness.recordings.iter().any(|it| promises::is_raced_for(&it.run, address))
+            && witness.recordings.iter().any(|it| races::is_raced_for(&it.run, address))
         {
             return false;
         }

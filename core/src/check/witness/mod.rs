@@ -4,6 +4,7 @@
 //! runs that are steered to where the proof failed. A run that [`differences`] tells apart is
 //! followed back by [`trail`] to its cause, and [`doubts`] may still reject it.
 
+mod alignment;
 mod changes;
 mod differences;
 mod doubts;
@@ -11,6 +12,7 @@ mod frames;
 mod origins;
 mod places;
 mod promises;
+mod races;
 mod recording;
 mod steering;
 mod trail;
@@ -253,17 +255,15 @@ impl<'a> Search<'a> {
                 differences::first(self.lowered, [&stated, &runs[1]], &self.doubts, false)?;
         }
         let witness = self.followed(inputs.clone(), set, difference);
-        if self.doubts.may_lack_extension(&witness)
-            && let Some(set) = self.narrowed(set, &witness.recordings[0], &runs[0])
-        {
+        if let Some(set) = self.mended(set, &witness) {
             return self.replay(Inputs { set: self.settings(&set), ..inputs }, &set);
         }
         self.doubts.allows_cause(&witness).then_some(witness)
     }
 
-    /// With each argument that is no pointer cut down to what any extension of a byte, or of a bit, gives.
-    /// Absent if all are so already.
-    fn narrowed(&self, set: &[Setting], recording: &Recording, run: &Run) -> Option<Vec<Setting>> {
+    /// With other arguments in place of those that a caller may not pass. Absent if there are none.
+    fn mended(&self, set: &[Setting], witness: &Witness) -> Option<Vec<Setting>> {
+        let (function, recording) = (self.lowered.programs[0].function, &witness.recordings[0]);
         let words =
             self.arguments().filter(|it| it.1.bits <= self.lowered.storage.convention.pointer_bits);
         let values = Vec::from_iter(words.filter_map(|(reg, span)| {
@@ -272,6 +272,24 @@ impl<'a> Search<'a> {
                 recording.live_ins.iter().find(|it| it.0 == reg)?.1.slice(0, span.bits).get()?,
             ))
         }));
+        let mut changed = Vec::new();
+        if self.doubts.may_lack_extension(witness) {
+            changed = self.narrowed(&values, &recording.run);
+        }
+        if changed.is_empty() && alignment::rests_on_misalignment(self.lowered, &witness.recordings)
+        {
+            changed.extend(values.iter().filter_map(|&(reg, value)| {
+                let aligned = alignment::realigned(function, &recording.run, value)?;
+                (aligned != value).then_some((reg, aligned))
+            }));
+        }
+        let others = set.iter().filter(|it| changed.iter().all(|new| new.0 != it.0));
+        let all = Vec::from_iter(others.chain(&changed).copied());
+        (!changed.is_empty() && all != set).then_some(all)
+    }
+
+    /// Each argument that is no pointer, cut down to what any extension of a byte, or of a bit, gives.
+    fn narrowed(&self, values: &[Setting], run: &Run) -> Vec<Setting> {
         // Of two that are near one access, either may be the number.
         let is_pointer = |value: u128| {
             let is_near = |other: u128| other.abs_diff(value) < POINTER_REACH;
@@ -281,10 +299,7 @@ impl<'a> Search<'a> {
         };
         let kept = mask(if self.doubts.may_pass_bit() { 1 } else { 7 });
         let large = values.iter().filter(|it| it.1 > kept && !is_pointer(it.1));
-        let narrowed = Vec::from_iter(large.map(|it| (it.0, it.1 & kept)));
-        let others = set.iter().filter(|it| narrowed.iter().all(|new| new.0 != it.0));
-        let all = Vec::from_iter(others.chain(&narrowed).copied());
-        (!narrowed.is_empty() && all != set).then_some(all)
+        large.map(|it| (it.0, it.1 & kept)).collect()
     }
 
     fn followed(&self, inputs: Inputs, set: &[Setting], difference: Difference) -> Witness {

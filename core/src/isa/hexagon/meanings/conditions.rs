@@ -18,8 +18,8 @@ pub fn define(conditions: &mut Conditions) {
     );
     conditions.add(
         "A2_tfrrcr A4_tfrpcp COPY",
-        "changes where a hardware loop goes back to.",
-        |site| matches!(site.reg_name(0), "sa0" | "sa1" | "c1_0" | "c3_2"),
+        "sets up part of a hardware loop by itself.",
+        |site| matches!(site.reg_name(0), "sa0" | "sa1" | "lc0" | "lc1" | "c1_0" | "c3_2"),
     );
     conditions.add(
         "* !BUNDLE",
