@@ -48,7 +48,7 @@ pub struct Changes {
     pub has_other_choices: bool,
     /// One side alone has a constant whose bytes the text does not tell, so that a run makes them up.
     pub has_lone_constant: bool,
-    /// The opcodes that *after* has less often.
+    /// The opcodes that *after* has less often with a flag such as `nsw`.
     pub rarer_opcodes: FxHashSet<Opcode>,
     /// For each side, its operators that cannot be run.
     pub names: [FxHashSet<u64>; 2],
@@ -153,9 +153,14 @@ impl Changes {
 fn rarer_opcodes(functions: [&Function; 2]) -> FxHashSet<Opcode> {
     let mut balances = FxHashMap::<Opcode, i64>::default();
     for (function, sign) in functions.into_iter().zip([-1, 1]) {
-        function
-            .all_insts()
-            .for_each(|it| *balances.entry(function[it].opcode).or_default() += sign);
+        let flags = InstFlags::NO_SIGNED_WRAP
+            | InstFlags::NO_UNSIGNED_WRAP
+            | InstFlags::DISJOINT
+            | InstFlags::SAME_SIGN;
+        let all = function.all_insts().map(|it| &function[it]);
+        for promising in all.filter(|it| it.flags.intersects(flags)) {
+            *balances.entry(promising.opcode).or_default() += sign;
+        }
     }
     balances.into_iter().filter(|it| it.1 < 0).map(|it| it.0).collect()
 }
