@@ -27,14 +27,14 @@ impl Machine<'_, '_> {
         for (index, node) in step.nodes.iter().enumerate() {
             let mut term = self.evaluate(step, node, index, side, happening);
             // The threads that an earlier write left out do not run this instruction either.
-            let is_input = match node.kind {
+            let is_input = || match node.kind {
                 meaning::Kind::Read(start) => self.lowered.storage.is_per_thread(start),
                 meaning::Kind::ThreadBit => true,
                 _ => false,
             };
             if let Some((is_on, matters_when_off)) = &own_thread
-                && is_input
                 && !matters_when_off[index]
+                && is_input()
             {
                 term = self.terms.assuming(term, *is_on);
             }

@@ -193,11 +193,13 @@ impl<'a> Doubts<'a> {
         let recording = &witness.recordings[0];
         let is_rewritten = self.changes.drops_operator || !self.changes.has_same_operators;
         let depth = if is_rewritten { u32::MAX } else { FLAG_DEPTH };
-        let sources = trail
-            .made(0)
-            .map(|at| recording.sources(self.program(0), at, depth))
-            .unwrap_or_default();
-        if sources.iter().any(|&at| recording.breaks_flags(self.program(0), at)) {
+        let sources_of = |at: Option<usize>| {
+            at.map(|at| recording.sources(self.program(0), at, depth)).unwrap_or_default()
+        };
+        let sources = sources_of(trail.made(0));
+        // Poison in another operand of the reader spoils its result too.
+        let beside = sources_of(trail.made(0).and(trail.readers.last()).map(|it| it.at[0]));
+        if sources.iter().chain(&beside).any(|&at| recording.breaks_flags(self.program(0), at)) {
             return false;
         }
         if origins::is_selected_blank(self.lowered, trail)
