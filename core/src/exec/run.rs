@@ -79,6 +79,12 @@ pub struct Access {
     pub is_in_frame: bool,
 }
 
+impl Access {
+    pub fn end(&self) -> u64 {
+        self.address.saturating_add(self.bytes.into())
+    }
+}
+
 impl Wide {
     pub fn known(value: u128, bits: u32) -> Self {
         Self(smallvec::smallvec![(Bits::known(value), bits)])

@@ -67,6 +67,18 @@ fn a_stage_that_a_pass_made_is_marked_in_its_printed_text() {
 }
 
 #[test]
+fn a_proof_says_if_it_rests_on_a_guessed_mask() {
+    let says_so = |mask: &str| {
+        let body = format!("bb.0:\nCALL64pcrel32 @g, {mask}, implicit $rsp\nRET 0");
+        let comparison = before(crate::X86, &body).compare(&[]);
+        assert_eq!(comparison.verdict, Verdict::Proved);
+        comparison.message.contains("a guess at a register mask")
+    };
+    assert!(says_so("<regmask $bh $bl $bp $bph $bpl $bx $ebp $ebx $hbp $hbx and 27 more...>"));
+    assert!(!says_so("csr_64"));
+}
+
+#[test]
 fn an_output_takes_its_target_from_the_input() {
     let text = two_words().text;
     let input = format!("# RUN: llc -mtriple=amdgcn -mcpu=gfx900 -run-pass=none %s\n{text}");

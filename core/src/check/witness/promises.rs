@@ -71,10 +71,6 @@ fn wraps_round(lowered: &Lowered, run: &Run) -> bool {
     run.accesses.iter().any(|it| u128::from(it.address) + u128::from(it.bytes) > last + 1)
 }
 
-pub fn end(access: &Access) -> u64 {
-    access.address.saturating_add(access.bytes.into())
-}
-
 fn overlaps(run: &Run, is_in_frame: bool) -> Vec<[Inst; 2]> {
     meetings(run, is_in_frame).into_iter().map(|pair| pair.map(|it| it.inst)).collect()
 }
@@ -84,11 +80,12 @@ pub fn meetings(run: &Run, is_in_frame: bool) -> Vec<[&Access; 2]> {
     let mut by_word: FxHashMap<u64, Vec<&Access>> = FxHashMap::default();
     let (mut pairs, mut seen) = (Vec::new(), FxHashSet::default());
     for access in run.accesses.iter().filter(|it| it.is_in_frame == is_in_frame) {
-        for word in access.address / 16..=(end(access) - 1) / 16 {
+        for word in access.address / 16..=(access.end() - 1) / 16 {
             let earlier = by_word.entry(word).or_default();
             for other in earlier.iter().filter(|it| access.is_store || it.is_store) {
                 let key = [other.inst.min(access.inst), other.inst.max(access.inst)];
-                if other.address < end(access) && access.address < end(other) && seen.insert(key) {
+                if other.address < access.end() && access.address < other.end() && seen.insert(key)
+                {
                     pairs.push([*other, access]);
                 }
             }

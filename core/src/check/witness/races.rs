@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use super::promises::end;
 use crate::exec::lower::Lowered;
 use crate::exec::run::{Access, Run};
 
@@ -51,8 +50,8 @@ pub fn loads_torn_store(run: &Run) -> bool {
             accesses.iter().partition(|it| it.is_store);
         stores.sort_by_key(|it| it.address);
         for [low, high] in stores.array_windows().filter(|[low, high]| low.thread != high.thread) {
-            torn.extend((high.address..end(low)).filter(|_| low.address != high.address));
+            torn.extend((high.address..low.end()).filter(|_| low.address != high.address));
         }
-        loads.iter().any(|it| torn.range(it.address..end(it)).next().is_some())
+        loads.iter().any(|it| torn.range(it.address..it.end()).next().is_some())
     })
 }
